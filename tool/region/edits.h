@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// Edits are placed from their pragma, so that they apply to the user's files and to preprocessed text alike.
+enum class Anchor : std::uint8_t { AtPragma, AfterBodyOpens, BeforeBodyCloses };
+
+struct Insertion {
+  /// Counts the `approx` pragmas of the translation unit from 0, in the preprocessor's order.
+  std::size_t pragma = 0;
+  Anchor anchor = Anchor::AtPragma;
+  /// The body opens at this `{` after the pragma, counted from 0 once macros are expanded.
+  unsigned bodyBrace = 0;
+  /// C++ that uses no macro and no directive. It may span lines and hold `//` comments.
+  std::string code;
+};
+
+/// All changes to one translation unit in one pass of nvcc. Its pragmas are always removed.
+struct Edits {
+  /// Source that is read after cuda_runtime.h and before the user's code. It may include runtime headers.
+  std::string prelude;
+  std::vector<Insertion> insertions;
+  /// How many pragmas analysis met. If nvcc's preprocessor meets another number, insertions must not be made.
+  std::size_t pragmaCount = 0;
+};
+
+} // namespace approxcc

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "region/diagnostic.h"
+#include "region/metric.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// The most inputs, and the most outputs, of one region.
+inline constexpr std::size_t kMaxValues = 64;
+
+/// Generated code carries an Integer (enums too) as `long long`, and the 16-bit types as `float`.
+enum class ScalarType : std::uint8_t { Bool, Integer, Half, BFloat16, Float, Double };
+
+/// Both ends belong to it.
+struct Range {
+  double low = 0;
+  double high = 0;
+  bool logarithmic = false;
+};
+
+/// One scalar that a region reads or writes.
+struct Value {
+  /// As users write it in clauses and CSV headers: `spot`, `o.strike`, `in[i]`, `return.x`.
+  std::string name;
+  ScalarType type = ScalarType::Float;
+  /// A C++ expression for it, valid at the region's start.
+  std::string code;
+  /// A C++ expression, valid at the region's start, that holds when the region touches it. Empty: always.
+  std::string condition;
+};
+
+struct Input : Value {
+  /// From a `range` clause. A bool always has one.
+  std::optional<Range> range;
+};
+
+struct Output : Value {
+  Metric metric = Metric::L2;
+  /// Part of the function's result. `code` then starts with kResultCode.
+  bool isReturned = false;
+};
+
+/// What generated code calls the function's result while it fills it in.
+inline constexpr const char* kResultCode = "approxcc_result.value";
+
+enum class RegionForm : std::uint8_t { Function, Statement };
+
+/// What the rewriter needs to put code around a region.
+struct Site {
+  RegionForm form = RegionForm::Function;
+  /// Index into TranslationUnit::pragmas. The instantiations of a template share it.
+  std::size_t pragma = 0;
+  /// A function's body opens at this `{` after the pragma, counted from 0 once macros are expanded.
+  unsigned bodyBrace = 0;
+  /// A function's result type as C++. Empty for `void` and for statements.
+  std::string resultType;
+  /// In a template: a constant expression that holds in this instantiation alone.
+  std::string instantiationTest;
+  bool isConstexpr = false;
+};
+
+/// Annotated code, as one compile sees it. Each instantiation of a template is a region of its own.
+struct Region {
+  /// From `name()`, or else the function's name.
+  std::string name;
+  /// Identifies the region within its file: `name()`, or else the function's name with its scopes.
+  /// Overloads and instantiations share it, and differ by fingerprint.
+  std::string qualifiedName;
+  /// Tells instantiations and overloads apart for people: `Transit<double, 100>::operator()(double)`.
+  std::string signature;
+  /// The pragma's.
+  Location location;
+
+  /// Set when the region is unsafe or unsupported. The members below may then be empty.
+  std::optional<Diagnostic> refusal;
+
+  std::vector<Input> inputs;
+  /// In the order in which generated code must store them.
+  std::vector<Output> outputs;
+  /// As a fraction, or in the output's own unit for `max_abs`.
+  double budget = 0.01;
+  double floor = 0;
+
+  /// Hash of the code and of all that it reaches, without the clauses. Samples are keyed by it.
+  std::string codeHash;
+  /// Hash of `codeHash` and of the clauses but `name`. Models are keyed by it.
+  std::string fingerprint;
+
+  /// Estimated picoseconds a call of the exact code, on a fully loaded H100.
+  double exactCost = 0;
+  /// Indices into TranslationUnit::pragmas of the other regions that this one runs.
+  std::vector<std::size_t> innerPragmas;
+
+  /// A C++ source for the host compiler, or empty with the cause in `whyNotOnHost`. It includes
+  /// <approxcc/host/stand_ins.h> and defines `void approxcc_call(const double* inputs, double* outputs)`,
+  /// which leaves alone the outputs that the call does not write.
+  std::string hostSource;
+  std::string whyNotOnHost;
+
+  Site site;
+};
+
+} // namespace approxcc

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "region/region.h"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// Byte offsets into one file.
+struct Span {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+/// One `#pragma approx` or `APPROX()`, as the preprocessor met it.
+struct Pragma {
+  Location location;
+  /// The pragma's own text in `location.file`. Unset when another macro holds it.
+  std::optional<Span> text;
+  /// The annotated function's body in that file, braces included. Unset when a macro holds a brace.
+  std::optional<Span> body;
+};
+
+/// What analysis finds in one source, for one GPU architecture.
+struct TranslationUnit {
+  std::string mainFile;
+  /// In the order of the preprocessor's output.
+  std::vector<Pragma> pragmas;
+  std::vector<Region> regions;
+  /// Malformed pragmas, which are errors, and pragmas that mark nothing that is used.
+  std::vector<Diagnostic> diagnostics;
+
+  /// Macros to define before cuda_fp16.h, so that including it early changes nothing for the user's code.
+  std::vector<std::string> halfMacros;
+  /// Macros from the command line, which must not reach the runtime's headers.
+  std::vector<std::string> commandLineMacros;
+};
+
+} // namespace approxcc

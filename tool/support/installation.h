@@ -1,0 +1,17 @@
+#pragma once
+
+#include "support/files.h"
+
+/// Where approxcc's own files are. A build tree, an install prefix and a wheel share one layout.
+namespace approxcc::installation {
+
+Path executable();
+/// The include directory that holds `approxcc/`, the headers of runtime/.
+Path runtimeHeaders();
+Path templates();
+Path clangResources();
+/// The directory to put on Python's path for `approxcc_trainer` to be importable.
+Path trainer();
+const char* version();
+
+} // namespace approxcc::installation

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "support/files.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+struct Command {
+  /// The program, looked up in PATH if it has no slash, then its arguments. No shell reads them.
+  std::vector<std::string> arguments;
+  /// Added to this process's environment.
+  std::map<std::string, std::string> environment;
+  /// A stream that is not captured is this process's own.
+  bool captureOutput = false;
+  bool captureErrors = false;
+  /// 0 means no limit.
+  unsigned timeLimitSeconds = 0;
+};
+
+struct ProcessResult {
+  /// The exit status, or 128 plus the signal that ended the process.
+  int status = 0;
+  bool timedOut = false;
+  std::string output;
+  std::string errors;
+};
+
+/// Throws Error only when the program cannot be started.
+ProcessResult run(const Command& command);
+
+std::optional<Path> findProgram(const std::string& name);
+
+} // namespace approxcc

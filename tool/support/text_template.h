@@ -1,0 +1,12 @@
+#pragma once
+
+#include <llvm/Support/JSON.h>
+
+#include <string>
+
+namespace approxcc {
+
+/// Renders templates/NAME.mustache. Values are inserted as they are, with no HTML escaping.
+std::string renderTemplate(llvm::StringRef name, llvm::json::Object values);
+
+} // namespace approxcc
