@@ -11,6 +11,7 @@ using Path = std::filesystem::path;
 std::string readFile(const Path& path);
 
 /// Writes beside `path` and renames, so that a kill or a full disk leaves the old file or the new one.
+/// Creates the directories above `path`.
 void writeFile(const Path& path, std::string_view contents);
 
 /// A fresh directory, removed with its contents on destruction.

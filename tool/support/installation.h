@@ -12,6 +12,9 @@ Path templates();
 Path clangResources();
 /// The directory to put on Python's path for `approxcc_trainer` to be importable.
 Path trainer();
+/// The interpreter for the trainer: APPROXCC_PYTHON, else that of the environment approxcc is installed in (for a
+/// build tree, the checkout's .venv), else `python3`.
+Path python();
 const char* version();
 
 } // namespace approxcc::installation

@@ -19,6 +19,8 @@ struct Command {
   bool captureErrors = false;
   /// 0 means no limit.
   unsigned timeLimitSeconds = 0;
+  /// Empty means this process's own.
+  Path workingDirectory;
 };
 
 struct ProcessResult {
@@ -33,5 +35,8 @@ struct ProcessResult {
 ProcessResult run(const Command& command);
 
 std::optional<Path> findProgram(const std::string& name);
+
+/// The value of an environment variable, unless it is unset or empty.
+std::optional<std::string> environmentVariable(const char* name);
 
 } // namespace approxcc

@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(approxcc VERSION 0.1.0 LANGUAGES C CXX) # LLVM's package needs C.
+
+option(APPROXCC_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
+option(APPROXCC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/StaticClang.cmake)
+find_package(CLI11 CONFIG REQUIRED)
+
+add_subdirectory(tool)
+include(cmake/Layout.cmake)
+
+if(APPROXCC_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,20 @@
+find_package(GTest CONFIG REQUIRED)
+
+# test/unit/STEP/*.cpp become STEP_tests. They sit in bin/ to find templates and headers as approxcc does.
+add_custom_target(unit_tests)
+file(GLOB_RECURSE allSources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*.cpp)
+list(TRANSFORM allSources REPLACE "/.*" "" OUTPUT_VARIABLE steps)
+list(REMOVE_DUPLICATES steps)
+
+foreach(step IN LISTS steps)
+  file(GLOB sources unit/${step}/*.cpp)
+  add_executable(${step}_tests ${sources})
+  target_include_directories(${step}_tests PRIVATE unit)
+  target_compile_definitions(${step}_tests PRIVATE APPROXCC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Tests are compiled far more often than they are run at length.
+  target_compile_options(${step}_tests PRIVATE -O0)
+  target_link_libraries(${step}_tests PRIVATE approxcc_${step} GTest::gtest_main)
+  set_target_properties(${step}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_dependencies(unit_tests ${step}_tests)
+  add_test(NAME ${step} COMMAND ${step}_tests --gtest_brief=1)
+endforeach()

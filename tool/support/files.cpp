@@ -1,0 +1,85 @@
+#include "support/files.h"
+
+#include "support/error.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+namespace approxcc {
+namespace {
+
+std::error_code writeAndClose(int descriptor, std::string_view contents) {
+  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
+  stream << contents;
+  stream.close();
+  const std::error_code error = stream.error();
+  stream.clear_error();
+  return error;
+}
+
+/// Renaming over a device or a pipe would replace it instead of writing to it.
+bool isWrittenInPlace(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_other(std::filesystem::status(path, ignored));
+}
+
+std::error_code writeInPlace(const Path& path, std::string_view contents) {
+  int descriptor = -1;
+  if (auto error = llvm::sys::fs::openFileForWrite(path.string(), descriptor)) return error;
+  return writeAndClose(descriptor, contents);
+}
+
+std::error_code writeAndRename(const Path& path, std::string_view contents) {
+  std::error_code error;
+  const Path target = std::filesystem::weakly_canonical(path, error);
+  if (error) return error;
+  if (target.has_parent_path()) std::filesystem::create_directories(target.parent_path(), error);
+  if (error) return error;
+
+  // The model is relative to the directory, whose own name may hold the model's wildcard, '%'.
+  llvm::SmallString<32> name;
+  llvm::sys::fs::createUniquePath(".%%%%%%%%%%%%%%%%.tmp", name, /*MakeAbsolute=*/false);
+  const Path beside = target.parent_path() / name.c_str();
+  error = writeInPlace(beside, contents);
+  if (!error) std::filesystem::rename(beside, target, error);
+  std::error_code ignored;
+  if (error) std::filesystem::remove(beside, ignored);
+  return error;
+}
+
+} // namespace
+
+std::string readFile(const Path& path) {
+  auto buffer =
+      llvm::MemoryBuffer::getFile(path.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!buffer) fail("cannot read {0}: {1}", path.string(), buffer.getError().message());
+  return (*buffer)->getBuffer().str();
+}
+
+void writeFile(const Path& path, std::string_view contents) {
+  const std::error_code error =
+      isWrittenInPlace(path) ? writeInPlace(path, contents) : writeAndRename(path, contents);
+  if (error) fail("cannot write {0}: {1}", path.string(), error.message());
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  llvm::SmallString<128> parent;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, parent);
+  std::string name = std::filesystem::absolute(Path(parent.c_str()) / "approxcc-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr)
+    fail("cannot create a temporary directory in {0}: {1}", parent, std::strerror(errno));
+  directory = name;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  std::filesystem::remove_all(directory, ignored);
+}
+
+} // namespace approxcc

@@ -1,0 +1,24 @@
+#include "support/text_template.h"
+
+#include "support/files.h"
+#include "support/installation.h"
+
+#include <llvm/Support/Mustache.h>
+
+namespace approxcc {
+
+std::string renderTemplate(llvm::StringRef name, llvm::json::Object values) {
+  const std::string source = readFile(installation::templates() / (name + ".mustache").str());
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::mustache::MustacheContext context(allocator, saver);
+  llvm::mustache::Template parsed(source, context);
+  parsed.overrideEscapeCharacters(llvm::mustache::EscapeMap());
+
+  std::string rendered;
+  llvm::raw_string_ostream stream(rendered);
+  parsed.render(llvm::json::Value(std::move(values)), stream);
+  return rendered;
+}
+
+} // namespace approxcc
