@@ -1,0 +1,26 @@
+#pragma once
+
+#include "region/region.h"
+#include "samples/table.h"
+#include "support/files.h"
+
+namespace approxcc {
+
+/// Calls of one region. The table has the columns of `sampleColumns`.
+struct Samples {
+  Table table;
+  /// The first so many rows lie on the domain's faces and corners. The rest follow the calls' distribution.
+  std::size_t boundaryRows = 0;
+  /// How many calls of a profiled program the rows stand for. 0 for samples from elsewhere.
+  std::uint64_t calls = 0;
+};
+
+std::vector<std::string> inputColumns(const Region& region);
+/// The inputs' names, then the outputs'. An output that shares an input's name is `out:NAME`.
+std::vector<std::string> sampleColumns(const Region& region);
+
+/// One NPY file holds all three members, and is replaced atomically.
+void writeSamples(const Path& path, const Samples& samples);
+Samples readSamples(const Path& path);
+
+} // namespace approxcc

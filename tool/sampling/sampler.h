@@ -1,0 +1,41 @@
+#pragma once
+
+#include "samples/samples.h"
+
+namespace approxcc {
+
+/// The compiler that nvcc uses for host code.
+struct HostCompiler {
+  std::string program = "g++";
+  /// As in `c++17`, or empty. An older standard than C++17 is raised to it.
+  std::string standard;
+  /// `-I` and `-isystem` arguments, the toolkit's own among them.
+  std::vector<std::string> includeFlags;
+};
+
+/// A region, built as a program for the CPU. All members throw Error. If a call crashes or never ends, the
+/// message gives its inputs, and reads well after "cannot sample 'NAME': ".
+class Sampler {
+public:
+  /// Builds `region.hostSource` in `cache`, unless it is already there. Parallel builds are safe.
+  Sampler(const Region& region, const HostCompiler& compiler, const Path& cache);
+
+  /// The `oracle` command of a fitting job.
+  [[nodiscard]] std::vector<std::string> oracle() const;
+
+  /// The exact outputs for each row of `inputs`, which has the columns of `inputColumns`.
+  /// The result has one column for each output.
+  [[nodiscard]] Table evaluate(const Table& inputs) const;
+
+  /// Samples the declared ranges, which every input must have. A slow region gets fewer rows.
+  [[nodiscard]] Samples sample(std::uint64_t seed = 0) const;
+
+private:
+  Region region;
+  Path program;
+};
+
+/// Whether the region runs on the CPU and all its inputs have ranges.
+bool canSampleRanges(const Region& region);
+
+} // namespace approxcc
