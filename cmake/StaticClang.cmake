@@ -19,7 +19,9 @@ endfunction()
 llvm_map_components_to_libnames(llvmArchives
   support option targetparser frontendopenmp frontendhlsl frontenddriver windowsdriver profiledata bitreader plugins)
 foreach(target IN LISTS CLANG_EXPORTED_TARGETS)
-  approxcc_replace_dependency(${target} "^LLVM$" ${llvmArchives})
+  if(TARGET ${target})
+    approxcc_replace_dependency(${target} "^LLVM$" ${llvmArchives})
+  endif()
 endforeach()
 approxcc_replace_dependency(LLVMSupport "^zstd::libzstd_shared$" ${APPROXCC_ZSTD})
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "nvcc/build.h"
+#include "region/edits.h"
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace approxcc::nvcc {
+
+struct Changes {
+  /// By index into `Build::passes`. A pass without edits only loses its pragmas.
+  std::map<std::size_t, Edits> edits;
+  /// By `Pass::source`: more files for depfiles and -E to name. They need not exist.
+  std::map<std::string, std::vector<Path>> dependencies;
+};
+
+struct CompileResult {
+  /// nvcc's exit status.
+  int status = 0;
+  /// Set when the original source compiled and the rewritten one did not: the first error, on one line.
+  /// The build's outputs are then the original's.
+  std::optional<std::string> rewriteFailure;
+};
+
+/// Runs the build with its changes. nvcc's diagnostics reach standard error once.
+CompileResult compile(const Build& build, const Changes& changes);
+
+/// Runs nvcc on the build's own arguments, and returns its exit status.
+int runUnchanged(const Build& build);
+
+/// For a compile that is declared failed after nvcc succeeded, so that Make does not take it as done.
+void removeOutputs(const Build& build);
+
+} // namespace approxcc::nvcc
