@@ -1,0 +1,1 @@
+"""Samples in, candidate networks out. docs/training.md describes the method, docs/formats.md the files."""

@@ -1,0 +1,126 @@
+"""A network with all that surrounds it, and its errors."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .cost import Design, fallback_cost, network_cost
+from .dataset import Dataset, HeldOut
+from .encoding import Encoding
+from .job import Job
+from .metrics import METRICS, call_errors, measure, upper_bound
+from .network import Network, emulate
+from .samples import Rows
+from .values import Array
+
+WORST_CALLS = 5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    design: Design
+    encoding: Encoding
+    network: Network
+    doubt_threshold: float | None = None  # For the network's last output.
+
+    def results(self, inputs: Array) -> Array:
+        return emulate(self.network, self.design.precision, self.encoding.features_of(inputs))
+
+    def outputs(self, rows: Rows) -> tuple[Array, Array]:
+        """What the program would compute for each call, and whether the call ran exactly."""
+        results = self.results(rows.inputs)
+        doubted = (
+            np.zeros(len(rows), bool) if self.doubt_threshold is None else results[-1] > self.doubt_threshold
+        )
+        return np.where(doubted, rows.outputs, self.encoding.decode(results)), doubted
+
+
+def load(job: Job, held_out: HeldOut, approximate: Array) -> float:
+    """The largest share of its allowance that any output's error may take. A model is accepted at 1 or less."""
+    loads = []
+    for output, exact, values in zip(job.outputs, held_out.rows.outputs, approximate, strict=True):
+        counted = held_out.counted(output.metric)
+        bound = upper_bound(
+            output.metric, exact[counted], values[counted], job.floor, held_out.groups[counted]
+        )
+        loads.append(bound / (job.budget * METRICS[output.metric].margin))
+    return max(loads)
+
+
+def total_cost(job: Job, dataset: Dataset, candidate: Candidate, doubted_share: float) -> float:
+    exact_share = dataset.outside_share + (1 - dataset.outside_share) * doubted_share
+    return network_cost(candidate.design, candidate.encoding) + fallback_cost(exact_share, job.exact_cost)
+
+
+def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]:
+    """The candidate in its file format. Nothing else reads the reporting samples' outputs."""
+    encoding, rows = candidate.encoding, dataset.report.rows
+    approximate, doubted = candidate.outputs(rows)
+    share = float(doubted[rows.typical].mean())
+    threshold = candidate.doubt_threshold
+    return {
+        "domain": [
+            {"input": span.input.name, "low": span.low, "high": span.high}
+            | ({"values": list(span.values)} if span.values else {})
+            for span in dataset.domain
+        ],
+        "features": [
+            {
+                member: getattr(feature, member)
+                for member in ("input", "transform", "parameter", "center", "scale")
+            }
+            for feature in encoding.features
+        ],
+        "activation": candidate.network.activation,
+        "precision": candidate.design.precision,
+        "layers": [
+            {"weights": _floats(weights), "biases": _floats(biases)}
+            for weights, biases in candidate.network.layers()
+        ],
+        "outputs": [
+            {"name": decoder.output.name, "column": column, "classes": list(decoder.classes)}
+            | {
+                name: getattr(decoder, name)
+                for name in ("transform", "parameter", "center", "scale", "low", "high")
+            }
+            | {"bypass": _floats(candidate.network.bypass_weights()[column])}
+            for decoder, column in zip(encoding.decoders, encoding.columns, strict=False)
+        ],
+        "doubt": None if threshold is None else {"column": encoding.columns[-1], "threshold": threshold},
+        "exact_share": share,
+        "cost": round(total_cost(job, dataset, candidate, share), 2),
+        "held_out_samples": int(np.count_nonzero(rows.typical)),
+        "errors": [_errors(job, dataset.report, index, values) for index, values in enumerate(approximate)],
+    }
+
+
+def _errors(job: Job, report: HeldOut, index: int, approximate: Array) -> dict[str, Any]:
+    output, exact = job.outputs[index], report.rows.outputs[index]
+    metrics = {}
+    for metric in METRICS:
+        counted = report.counted(metric)
+        metrics[metric] = _finite(measure(metric, exact[counted], approximate[counted], job.floor))
+    errors = np.where(
+        report.counted(output.metric), call_errors(output.metric, exact, approximate, job.floor), -1
+    )
+    distinct = np.unique(report.groups, return_index=True)[1]
+    worst = [
+        {
+            "inputs": report.rows.inputs[:, call].tolist(),
+            "exact": _finite(exact[call]),
+            "approximate": _finite(approximate[call]),
+        }
+        for call in distinct[np.argsort(-errors[distinct], kind="stable")[:WORST_CALLS]]
+    ]
+    return {"output": output.name, "metrics": metrics, "worst": worst}
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def _floats(values: Array) -> Any:
+    """Nested lists of the shortest decimals that name the same float32 numbers."""
+    return values.astype(np.float32).astype(str).astype(np.float64).tolist()

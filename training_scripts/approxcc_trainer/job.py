@@ -1,0 +1,112 @@
+"""What the trainer is asked to do."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .metrics import METRICS
+from .values import TYPES
+
+FORMAT_VERSION = 1
+MAX_VALUES = 64
+
+
+class JobError(Exception):
+    """The job or its samples cannot be used. The text is for the user."""
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float
+    high: float
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    type: str = "float"
+    range: Range | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    column: str
+    type: str = "float"
+    metric: str = "l2"
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    samples: Path
+    inputs: tuple[Input, ...]
+    outputs: tuple[Output, ...]
+    budget: float
+    floor: float = 0.0
+    seed: int = 0
+    boundary_rows: int = 0
+    exact_cost: float | None = None
+    force: bool = False
+    oracle: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        _require(0 < len(self.inputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} inputs")
+        _require(0 < len(self.outputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} outputs")
+        _require(0 < self.budget < math.inf, f"the budget must be above 0, but is {self.budget}")
+        _require(0 <= self.floor < math.inf, f"the floor must be 0 or more, but is {self.floor}")
+        _require(self.seed >= 0 and self.boundary_rows >= 0, "the seed and boundary_rows must be 0 or more")
+        for given in self.inputs:
+            _require(given.type in TYPES, f"input '{given.name}' has the unknown type '{given.type}'")
+            if span := given.range:
+                _require(
+                    -math.inf < span.low <= span.high < math.inf, f"the range of '{given.name}' is empty"
+                )
+                _require(not span.log or span.low > 0, f"the log range of '{given.name}' must lie above 0")
+        for output in self.outputs:
+            _require(output.type in TYPES, f"output '{output.name}' has the unknown type '{output.type}'")
+            _require(
+                output.metric in METRICS, f"output '{output.name}' has the unknown metric '{output.metric}'"
+            )
+
+
+def _require(condition: bool, message: str) -> None:
+    if not condition:
+        raise JobError(message)
+
+
+def read_job(path: Path) -> Job:
+    try:
+        return _parse(json.loads(path.read_text(encoding="utf-8")), path.parent)
+    except KeyError as error:
+        raise JobError(f"{path}: the member {error} is missing") from error
+    except (OSError, ValueError, TypeError, AttributeError, JobError) as error:
+        raise JobError(f"{path}: {error}") from error
+
+
+def _parse(job: dict[str, Any], folder: Path) -> Job:
+    _require(job["version"] <= FORMAT_VERSION, f"version {job['version']} is newer than this trainer")
+    return Job(
+        name=str(job["name"]),
+        samples=folder / job["samples"],
+        inputs=tuple(
+            Input(each["name"], each["type"], _parse_range(each.get("range"))) for each in job["inputs"]
+        ),
+        outputs=tuple(
+            Output(each["name"], each["column"], each["type"], each["metric"]) for each in job["outputs"]
+        ),
+        budget=float(job["budget"]),
+        floor=float(job.get("floor", 0)),
+        seed=int(job.get("seed", 0)),
+        boundary_rows=int(job.get("boundary_rows", 0)),
+        exact_cost=None if job.get("exact_cost") is None else float(job["exact_cost"]),
+        force=bool(job.get("force", False)),
+        oracle=tuple(job["oracle"]) if job.get("oracle") else None,
+    )
+
+
+def _parse_range(span: dict[str, Any] | None) -> Range | None:
+    return Range(float(span["low"]), float(span["high"]), bool(span.get("log", False))) if span else None

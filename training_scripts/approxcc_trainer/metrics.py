@@ -1,0 +1,103 @@
+"""The error metrics, and how far a sample's figure can be trusted."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .values import Array
+
+STANDARD_ERRORS = 3.0
+
+
+@dataclass(frozen=True)
+class Metric:
+    relative: bool  # Each call's error is divided by its own exact value.
+    power: float  # The exponent of the loss that fits it.
+    worst_case: bool = False
+
+    @property
+    def margin(self) -> float:
+        """The share of the budget that a model may use."""
+        return 0.7 if self.worst_case else 0.9
+
+
+METRICS = {
+    "l2": Metric(relative=False, power=2),
+    "l1": Metric(relative=False, power=1),
+    "mean_rel": Metric(relative=True, power=1),
+    "p99_rel": Metric(relative=True, power=3),
+    "max_rel": Metric(relative=True, power=6, worst_case=True),
+    "max_abs": Metric(relative=False, power=6, worst_case=True),
+    "mismatch": Metric(relative=False, power=2),
+}
+
+
+def call_errors(metric: str, exact: Array, approximate: Array, floor: float) -> Array:
+    """Each call's error. A call whose two results differ, and are not both finite, has an infinite one."""
+    with np.errstate(all="ignore"):
+        errors = np.abs(approximate - exact)
+        if METRICS[metric].relative:
+            errors /= np.maximum(np.abs(exact), floor)
+    same = (approximate == exact) | (np.isnan(approximate) & np.isnan(exact))
+    return np.where(same, 0.0, np.where(np.isnan(errors), np.inf, errors))
+
+
+def measure(metric: str, exact: Array, approximate: Array, floor: float) -> float:
+    if np.any(np.isfinite(exact) & ~np.isfinite(approximate)):
+        return math.inf
+    errors = call_errors(metric, exact, approximate, floor)
+    if METRICS[metric].worst_case:
+        return float(errors.max())
+    if metric == "p99_rel":
+        return _quantile(errors, 0.99)
+    parts, wholes, root = _ratio_terms(metric, exact, errors)
+    return float(_ratio(parts, wholes) ** root)
+
+
+def upper_bound(metric: str, exact: Array, approximate: Array, floor: float, groups: Array) -> float:
+    """What the metric may well be on fresh calls. Rows of one group are repeats, and count as one observation."""
+    value = measure(metric, exact, approximate, floor)
+    if not math.isfinite(value):
+        return math.inf
+    errors = call_errors(metric, exact, approximate, floor)
+    count = np.count_nonzero(np.bincount(groups))
+    if METRICS[metric].worst_case:
+        return value * (1 + 8 / math.sqrt(count))
+    if metric == "p99_rel":
+        level = 0.99 + STANDARD_ERRORS * math.sqrt(0.99 * 0.01 / count)
+        return _quantile(errors, level) if level < 1 else float(errors.max()) * (1 + 8 / math.sqrt(count))
+    parts, wholes, root = _ratio_terms(metric, exact, errors)
+    ratio = _ratio(parts, wholes)
+    influence = np.bincount(groups, parts - ratio * wholes)
+    spread = float(np.linalg.norm(influence) / wholes.sum()) if ratio else 0.0
+    if metric == "mismatch":
+        return ratio + STANDARD_ERRORS * spread + 1 / count
+    return float((ratio + STANDARD_ERRORS * spread) ** root * (1 + 16 / count))
+
+
+def _quantile(errors: Array, level: float) -> float:
+    return float(np.quantile(errors, level, method="inverted_cdf"))
+
+
+def _ratio_terms(metric: str, exact: Array, errors: Array) -> tuple[Array, Array, float]:
+    """Writes an averaging metric as (sum of parts / sum of wholes) ** root."""
+    if metric in ("mismatch", "mean_rel"):
+        return (np.sign(errors) if metric == "mismatch" else errors), np.ones(len(errors)), 1.0
+    sizes = np.where(np.isfinite(exact), np.abs(exact), 0.0)
+    unit, power = sizes.max() or 1.0, METRICS[metric].power  # The unit keeps squares of 1e±200 finite.
+    with np.errstate(over="ignore"):
+        return (errors / unit) ** power, (sizes / unit) ** power, 1 / power
+
+
+def _ratio(parts: Array, wholes: Array) -> float:
+    part, whole = float(parts.sum()), float(wholes.sum())
+    if part == 0:
+        return 0.0
+    return part / whole if whole else math.inf
+
+
+def format_error(metric: str, value: float) -> str:
+    if not math.isfinite(value):
+        return "unbounded"
+    return f"{value:.3g}" if metric == "max_abs" else f"{float(f'{100 * value:.3g}'):g}%"

@@ -1,0 +1,136 @@
+"""The loss whose minimum is a small error in the metric asked for."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .encoding import Decoder, Encoding
+from .job import Job
+from .metrics import METRICS
+from .samples import Rows
+from .values import Array
+
+PLACED_ROW_MASS = 0.1
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The sum over calls of mass * (1 + (residual / knee)²) ** (power / 2), suitably scaled.
+
+    Arrays have a row per feature or network output, and a column per call.
+    """
+
+    features: Array
+    targets: Array
+    weights: Array  # From a network output's error to the metric's units.
+    mass: Array  # Each call's share; they add up to 1.
+    hinged: Array  # Which outputs are a class's score, and right anywhere beyond their target.
+    power: Array
+    knee: Array
+
+    def __len__(self) -> int:
+        return len(self.mass)
+
+    def residuals(self, results: Array) -> Array:
+        residuals: Array = (results - self.targets) * self.weights
+        if self.hinged.any():
+            residuals[self.hinged & (results * self.targets > 1)] = 0
+        return residuals
+
+    def call_losses(self, residuals: Array) -> Array:
+        if np.all(self.power == 2):
+            return np.asarray((residuals * residuals).sum(axis=0))
+        grown = np.expm1(np.log1p((residuals.astype(np.float64) / self.knee) ** 2) * (self.power / 2))
+        return np.asarray((grown * (2 * self.knee**2 / self.power)).sum(axis=0))
+
+    def loss(self, residuals: Array) -> float:
+        return float(self.call_losses(residuals).astype(np.float64) @ self.mass)
+
+    def pull(self, residuals: Array) -> Array:
+        """Half the loss's derivative by each network output."""
+        return np.asarray(self._emphasis(residuals) * residuals * self.weights, residuals.dtype)
+
+    def stiffness(self, residuals: Array) -> Array:
+        """Half its second derivative, or a bound on that where the power is under 2."""
+        squared = residuals * residuals
+        growth = 1 + np.maximum(self.power - 2, 0) * squared / (squared + self.knee**2)
+        active = ~self.hinged | (residuals != 0)
+        return np.asarray(self._emphasis(residuals) * growth * active * self.weights**2, residuals.dtype)
+
+    def _emphasis(self, residuals: Array) -> Array:
+        if np.all(self.power == 2):
+            return self.mass
+        return np.asarray(self.mass * (1 + (residuals / self.knee) ** 2) ** (self.power / 2 - 1))
+
+    def tuned_to(self, residuals: Array) -> "Objective":
+        """Puts the knee where the metric's weight lies: at typical errors for a mean, near the top for a maximum."""
+        typical, large = np.quantile(np.abs(residuals[:, :8192]), [0.5, 0.98], axis=1, keepdims=True)
+        return replace(self, knee=np.maximum(np.where(self.power > 2, large, typical), 1e-9))
+
+    def take(self, calls: Array, mass: Array) -> "Objective":
+        features, targets, weights = (
+            each.take(calls, axis=1) for each in (self.features, self.targets, self.weights)
+        )
+        return replace(self, features=features, targets=targets, weights=weights, mass=mass / mass.sum())
+
+    def draw(self, count: int, residuals: Array, random: np.random.Generator) -> "Objective":
+        """About `count` calls that stand for all, those with large errors more often and with less mass."""
+        blame = self.call_losses(residuals) * self.mass
+        chance = np.minimum(count * (0.6 * self.mass + 0.4 * blame / (blame.sum() or 1.0)), 1)
+        if count >= len(self):
+            chance = np.sign(self.mass)
+        calls = np.flatnonzero(random.random(len(self)) < chance)
+        return self.take(calls, self.mass[calls] / chance[calls])
+
+
+def rows_to_fit(job: Job, rows: Rows) -> Rows:
+    """The usable rows, less placed ones with wild results, which would drag an average that they are no part of."""
+    rows = rows[rows.usable]
+    kept = np.ones(len(rows), bool)
+    for output, exact in zip(job.outputs, rows.outputs, strict=True):
+        if not METRICS[output.metric].worst_case:
+            low, high = exact[rows.typical].min(), exact[rows.typical].max()
+            slack = (high - low) / 4
+            lowest = low / 4 if low > 0 and METRICS[output.metric].relative else low - slack
+            highest = high / 4 if high < 0 and METRICS[output.metric].relative else high + slack
+            kept &= (exact >= lowest) & (exact <= highest)
+    return rows[kept]
+
+
+def make_objective(job: Job, encoding: Encoding, rows: Rows) -> Objective:
+    pairs = list(zip(encoding.decoders, rows.outputs, strict=True))
+    widths = [decoder.width for decoder in encoding.decoders]
+    worst_case = any(METRICS[output.metric].worst_case for output in job.outputs)
+    mass = np.where(rows.typical | worst_case, 1.0, PLACED_ROW_MASS)
+    weights = np.repeat([residual_weights(job, decoder, exact) for decoder, exact in pairs], widths, axis=0)
+    weights /= np.median(weights, axis=1).max() or 1.0
+    return Objective(
+        features=encoding.features_of(rows.inputs),
+        targets=np.vstack([decoder.encode(exact) for decoder, exact in pairs]).astype(np.float32),
+        weights=weights.astype(np.float32),
+        mass=mass / mass.sum(),
+        hinged=np.repeat([bool(decoder.classes) for decoder in encoding.decoders], widths)[:, None],
+        power=np.repeat([METRICS[output.metric].power for output in job.outputs], widths)[:, None],
+        knee=np.ones((sum(widths), 1)),
+    )
+
+
+def residual_weights(job: Job, decoder: Decoder, exact: Array) -> Array:
+    """What a unit of error in a network output adds to the metric, at each call."""
+    metric = decoder.output.metric
+    if decoder.low is not None and decoder.low == decoder.high:
+        return np.zeros(len(exact))
+    if decoder.classes:
+        return np.full(len(exact), np.sqrt(job.budget) / 2)
+    sizes = np.abs(exact)
+    weights = decoder.slope(exact)
+    if METRICS[metric].relative:
+        weights = weights / np.maximum(sizes, max(job.floor, sizes[sizes > 0].min()))
+        return np.asarray(np.minimum(weights, 30 * np.median(weights)))
+    if metric == "mismatch":
+        weights = weights * job.budget * 4  # An error of a quarter is about all that rounding forgives.
+    elif metric != "max_abs":
+        power = METRICS[metric].power
+        weights = weights / (sizes.max() * np.mean((sizes / sizes.max()) ** power) ** (1 / power))
+    # Where a transform flattens the output, a weight near 0 would leave the network free to do anything.
+    return np.asarray(np.maximum(weights, 0.1 * weights.mean()))

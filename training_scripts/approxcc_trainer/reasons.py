@@ -1,0 +1,64 @@
+"""Says why no network met the budget, and what the user can do about it."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .dataset import Dataset
+from .job import Job
+from .metrics import METRICS, format_error
+from .samples import Rows
+from .trial import Fit
+
+MAX_INPUTS_NAMED = 8
+FEW_SAMPLES = 1000
+
+
+def _call(job: Job, inputs: Iterable[float]) -> str:
+    named = [f"{given.name} = {value:.6g}" for given, value in zip(job.inputs, inputs, strict=True)]
+    return ", ".join(named[:MAX_INPUTS_NAMED] + ["..."] * (len(named) > MAX_INPUTS_NAMED))
+
+
+def explain_unusable_calls(job: Job, rows: Rows) -> str:
+    bad = ~np.isfinite(rows.outputs)
+    index = int(bad.sum(axis=1).argmax())
+    return (
+        f"'{job.outputs[index].name}' is NaN, infinite or unwritten in {format_error('l2', bad[index].mean())} of the "
+        f"calls, such as {_call(job, rows.inputs[:, bad[index].argmax()])}, and a network cannot leave them all to "
+        "the exact code; narrow the ranges, or test for such calls outside the region"
+    )
+
+
+def explain_miss(job: Job, dataset: Dataset, best: Fit, reported: dict[str, Any]) -> str:
+    errors = [
+        each["metrics"][output.metric] for each, output in zip(reported["errors"], job.outputs, strict=True)
+    ]
+    errors = [math.inf if error is None else error for error in errors]
+    index = int(np.argmax(errors))
+    output, worst = job.outputs[index], reported["errors"][index]["worst"][0]
+    if math.isinf(errors[index]) and not dataset.report.rows.usable.all():
+        return explain_unusable_calls(job, dataset.report.rows)
+    return (
+        f"the best {output.metric} error of '{output.name}' is {format_error(output.metric, errors[index])} "
+        f"({best.trial.design}) against a budget of {format_error(output.metric, job.budget)}, and it is worst at "
+        f"{_call(job, worst['inputs'])}; {_advice(job, dataset, index, errors[index])}"
+    )
+
+
+def _advice(job: Job, dataset: Dataset, index: int, error: float) -> str:
+    metric, rows = METRICS[job.outputs[index].metric], dataset.fit
+    exact = rows.outputs[index, rows.usable]
+    if metric.relative and job.floor == 0 and exact.min() <= 0 <= exact.max():
+        return (
+            "the output reaches zero, where a relative error has no bound: add floor(...), or use metric(l2)"
+        )
+    if (distinct := int(rows.groups().max()) + 1) < FEW_SAMPLES:
+        return f"only {distinct} distinct samples were there to fit, and few samples widen the margin: give it more"
+    if error <= job.budget:
+        return (
+            f"a model must stay under {metric.margin:.0%} of its budget with room for chance, which is wide where "
+            "rare calls carry the error: raise the budget, or narrow the ranges"
+        )
+    return "raise the budget, narrow the ranges, or annotate a smoother part of the code"

@@ -1,0 +1,72 @@
+"""Levenberg-Marquardt steps, each followed by corrections that reuse its matrix."""
+
+import numpy as np
+
+from .curvature import Solver, curvature_of
+from .derivatives import Pass
+from .network import Network
+from .objective import Objective
+from .values import Array
+
+# The relative variance that a precision's roundings add to each product. Times the matrix's diagonal it is the
+# loss that they add, so as a ridge it steers the fit away from large terms that cancel.
+ROUNDING_VARIANCE = {"half": 1e-7, "mixed": 5e-8, "split": 1e-12}
+CORRECTIONS = 3
+MIN_DAMPING, MAX_DAMPING = 1e-12, 1e4
+
+
+class Refiner:
+    def __init__(self, network: Network, precision: str, random: np.random.Generator) -> None:
+        self.network = network
+        self._variance = ROUNDING_VARIANCE[precision]
+        self._random = random
+        self._damping = 1e-3
+
+    def run(self, objective: Objective, steps: int) -> None:
+        evaluated = Pass(self.network, objective.features)
+        self._damping = min(self._damping, 1.0)
+        for _ in range(steps):
+            better = self._step(objective, evaluated)
+            if better is None:
+                return
+            evaluated, self.network = better, better.network
+
+    def _step(self, objective: Objective, start: Pass) -> Pass | None:
+        residuals = objective.residuals(start.results)
+        curvature = curvature_of(start, objective.stiffness(residuals), self._random)
+        loss = objective.loss(residuals)
+        ridge = self._variance * curvature.diagonal + 1e-5 * loss
+        loss += float(ridge @ start.network.vector() ** 2)
+        while self._damping < MAX_DAMPING:
+            if solve := curvature.solver(ridge + self._damping):
+                reached, evaluated = self._follow(objective, start, solve, ridge, loss)
+                if reached < loss:
+                    self._damping = max(self._damping / 2.5, MIN_DAMPING)
+                    return evaluated
+            self._damping *= 4
+        return None
+
+    def _follow(
+        self, objective: Objective, start: Pass, solve: Solver, ridge: Array, loss: float
+    ) -> tuple[float, Pass]:
+        """Solves again with each new residual and the old Jacobian, which bends the step along a curved valley."""
+        origin = weights = start.network.vector()
+        residuals = objective.residuals(start.results)
+        best, least = start, np.inf
+        for _ in range(1 + CORRECTIONS):
+            gradient = (
+                start.gradient(objective.pull(residuals))
+                + ridge * weights
+                + self._damping * (weights - origin)
+            )
+            weights = weights - solve(gradient)
+            evaluated = Pass(start.network.with_vector(weights), objective.features)
+            residuals = objective.residuals(evaluated.results)
+            reached = objective.loss(residuals) + float(ridge @ weights**2)
+            if not reached < least:
+                break
+            settled = least - reached < 0.1 * (loss - reached)
+            best, least = evaluated, reached
+            if settled:
+                break
+        return least, best

@@ -1,0 +1,91 @@
+"""From samples to a verdict."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .candidate import describe
+from .cost import LINEAR, fallback_cost, network_cost
+from .dataset import Dataset, divide
+from .doubt import MAX_EXACT_SHARE
+from .job import FORMAT_VERSION, Job
+from .objective import rows_to_fit
+from .progress import Progress
+from .reasons import explain_miss, explain_unusable_calls
+from .samples import read_samples
+from .search import Search
+from .transforms import plain_encoding
+from .trial import Fit
+from .workers import Workers
+
+WORTHWHILE_COST = 0.75  # Of the exact code's, which is only an estimate.
+
+Json = dict[str, Any]
+
+
+def train(job: Job, workers: Workers, progress: Progress) -> Json:
+    """The result in its file format. Raises JobError if the samples cannot be used."""
+    with np.errstate(all="ignore"):  # Overflows become infinite errors, which the metrics report.
+        dataset = divide(job, read_samples(job))
+        return _verdict_without_fitting(job, dataset) or _verdict(
+            job, dataset, Search(job, dataset, workers, progress).run()
+        )
+
+
+def _result(outcome: str, reason: str, candidates: list[Json], choice: int | None = None) -> Json:
+    return {
+        "version": FORMAT_VERSION,
+        "outcome": outcome,
+        "reason": reason,
+        "choice": choice,
+        "candidates": candidates,
+    }
+
+
+def _cost_limit(job: Job) -> float:
+    return math.inf if job.force or job.exact_cost is None else WORTHWHILE_COST * job.exact_cost
+
+
+def _no_gain(job: Job, dataset: Dataset, which: str, cost: float) -> str:
+    reason = f"{which} costs about {cost:.3g} ps a call, and the exact code about {job.exact_cost:.3g}"
+    if dataset.outside_share > 0.001:
+        reason += f"; {dataset.outside_share:.1%} of the calls lie outside the domain, and would run exactly"
+    return reason
+
+
+def _verdict_without_fitting(job: Job, dataset: Dataset) -> Json | None:
+    encoding = plain_encoding(job, dataset.domain, rows_to_fit(job, dataset.fit))
+    least = network_cost(LINEAR, encoding) + fallback_cost(dataset.outside_share, job.exact_cost)
+    if least > _cost_limit(job):
+        return _result("exact", _no_gain(job, dataset, "the cheapest network", least), [])
+    typical = dataset.fit[dataset.fit.typical]
+    if np.mean(~typical.usable) > MAX_EXACT_SHARE:
+        return _result("over-budget", explain_unusable_calls(job, typical), [])
+    return None
+
+
+def _front(fits: list[Fit]) -> list[Fit]:
+    """By rising cost, the fits that are more accurate than every cheaper one, up to the first that is accepted."""
+    front: list[Fit] = []
+    for fit in sorted(fits, key=lambda fit: (fit.cost, fit.load)):
+        finite = np.isfinite(fit.candidate.network.vector()).all()
+        if finite and (not front or 1 < front[-1].load > fit.load):
+            front.append(fit)
+    return front
+
+
+def _verdict(job: Job, dataset: Dataset, fits: list[Fit]) -> Json:
+    front = _front(fits)
+    candidates = [describe(job, dataset, fit.candidate) for fit in front]
+    best, reported = front[-1], candidates[-1]
+    # The reporting samples may veto the one choice, but never get a second to judge.
+    errors = [
+        each["metrics"][output.metric] for each, output in zip(reported["errors"], job.outputs, strict=True)
+    ]
+    if best.load > 1 or any(error is None or error > job.budget for error in errors):
+        return _result("over-budget", explain_miss(job, dataset, best, reported), candidates)
+    if best.cost > _cost_limit(job):
+        which = f"the cheapest network that meets the budget, {best.trial.design},"
+        return _result("exact", _no_gain(job, dataset, which, best.cost), candidates)
+    return _result("approximated", "", candidates, len(candidates) - 1)

@@ -1,0 +1,106 @@
+"""Reads a samples file, in bounded memory."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from .job import Job, JobError
+from .values import Array, round_to_type
+
+MAX_ROWS = 1 << 18
+MAX_CELLS = 1 << 23
+CHUNK_BYTES = 1 << 25
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Calls, one to a column of `inputs` and `outputs`."""
+
+    inputs: Array
+    outputs: Array
+    typical: (
+        Array  # False for a call that was placed on purpose, and says nothing of how calls are distributed.
+    )
+
+    def __len__(self) -> int:
+        return len(self.typical)
+
+    def __getitem__(self, which: Array | slice) -> "Rows":
+        return Rows(self.inputs[:, which], self.outputs[:, which], self.typical[which])
+
+    @property
+    def usable(self) -> Array:
+        """Which calls wrote a finite value to every output."""
+        return np.asarray(np.isfinite(self.outputs).all(axis=0))
+
+    def groups(self) -> Array:
+        """A number for each call, from 0 up, shared by calls with the same inputs."""
+        cells = np.ascontiguousarray(self.inputs.T + 0.0)  # Adding 0 turns -0 into 0.
+        return np.unique(cells.view(f"V{cells.itemsize * cells.shape[1]}").ravel(), return_inverse=True)[1]
+
+
+def join(*parts: Rows) -> Rows:
+    return Rows(
+        np.hstack([part.inputs for part in parts]),
+        np.hstack([part.outputs for part in parts]),
+        np.hstack([part.typical for part in parts]),
+    )
+
+
+def open_table(path: Path) -> "np.memmap[tuple[int], np.dtype[np.void]]":
+    try:
+        if path.stat().st_size == 0:
+            raise JobError(f"{path} is empty")
+        table = np.lib.format.open_memmap(path, mode="r")
+    except OSError as error:
+        raise JobError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, EOFError) as error:
+        raise JobError(f"{path} is not a whole .npy file: {error}") from error
+    fields = table.dtype.names
+    if table.ndim != 1 or not fields or any(table.dtype[name].kind not in "fiub" for name in fields):
+        raise JobError(
+            f"{path} must hold a one-dimensional array with a named number for each input and output"
+        )
+    if len(table) == 0:
+        raise JobError(f"{path} has no samples")
+    return table
+
+
+def read_samples(job: Job) -> Rows:
+    """All of a small file. Of a large one, an even random part and the calls at each input's extremes."""
+    columns = [given.name for given in job.inputs] + [output.column for output in job.outputs]
+    table = open_table(job.samples)
+    for column in columns:
+        if column not in (table.dtype.names or ()):
+            raise JobError(f"{job.samples} has no column '{column}'")
+    share = min(MAX_ROWS, MAX_CELLS // len(columns)) / len(table)
+    random = np.random.default_rng(job.seed)
+    parts = []
+    for chunk in _chunks(job, columns):
+        kept = random.random(len(chunk)) < share
+        parts += [chunk[kept], _extremes(chunk[~kept & chunk.usable])]
+    return join(*parts)
+
+
+def _chunks(job: Job, columns: list[str]) -> Iterator[Rows]:
+    # Plain reads, because the pages of a mapped file would count as this process's memory.
+    table = open_table(job.samples)
+    step = max(1, CHUNK_BYTES // table.itemsize)
+    for first in range(0, len(table), step):
+        count = min(step, len(table) - first)
+        records = np.fromfile(job.samples, table.dtype, count, offset=table.offset + first * table.itemsize)
+        cells = np.array([records[column] for column in columns], dtype=np.float64)
+        inputs = np.array(
+            [round_to_type(row, given.type) for row, given in zip(cells, job.inputs, strict=False)]
+        )
+        rows = Rows(inputs, cells[len(job.inputs) :], np.arange(first, first + count) >= job.boundary_rows)
+        yield rows[np.asarray(np.isfinite(inputs).all(axis=0))]
+
+
+def _extremes(rows: Rows) -> Rows:
+    if len(rows) == 0:
+        return rows
+    ends = rows[np.union1d(rows.inputs.argmin(axis=1), rows.inputs.argmax(axis=1))]
+    return Rows(ends.inputs, ends.outputs, np.zeros(len(ends), bool))

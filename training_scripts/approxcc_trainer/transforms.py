@@ -1,0 +1,203 @@
+"""Chooses features and output transforms from the data."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .domain import Domain, Interval
+from .encoding import Decoder, Encoding, Feature, transform
+from .job import MAX_VALUES, Job, Output
+from .metrics import METRICS, call_errors
+from .objective import residual_weights
+from .samples import Rows
+from .values import Array, arithmetic_of, is_whole
+
+MAX_CLASSES = 16
+PROBE_ROWS = 3072
+PROBE_UNITS = 96
+MAX_PROBED = 12  # Inputs or outputs. With more, the probe is too coarse to tell one's transforms apart.
+WORTHWHILE = 0.88  # Another transform must cut the probe's error to this share.
+MAX_FEATURE = 1000.0
+
+Group = tuple[Feature, ...]  # The features of one input.
+
+
+def plain_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
+    """No transforms, so that a linear region stays linear."""
+    features = [_feature(index, span, rows.inputs[index], "linear") for index, span in _varying(domain)]
+    options = _decoder_options(job, rows)
+    decoders = [
+        next((each for each in option if each.transform == "linear"), option[0]) for option in options
+    ]
+    return Encoding(tuple(features), tuple(decoders))
+
+
+def choose_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
+    """Starts from what the values' spread suggests, and keeps each change that a quick linear fit confirms."""
+    inputs = [_feature_options(index, span, rows.inputs[index]) for index, span in _varying(domain)]
+    outputs = _decoder_options(job, rows)
+    groups, decoders = _within_limit(inputs), [options[0] for options in outputs]
+    if len(rows) >= 8 * PROBE_UNITS and len(outputs) <= MAX_PROBED:
+        probe = _Probe(job, rows[:PROBE_ROWS])
+        decoders = probe.best_decoders(groups, outputs)
+        if len(inputs) <= MAX_PROBED:
+            groups = probe.best_groups(groups, inputs, decoders)
+            decoders = probe.best_decoders(groups, outputs)
+    return Encoding(sum(groups, ()), tuple(decoders))
+
+
+def _varying(domain: Domain) -> list[tuple[int, Interval]]:
+    return [(index, span) for index, span in enumerate(domain) if span.low < span.high]
+
+
+def _within_limit(inputs: list[list[Group]]) -> list[Group]:
+    spare, groups = MAX_VALUES - len(inputs), []
+    for options in inputs:
+        groups.append(next(group for group in options if len(group) - 1 <= spare))
+        spare -= len(groups[-1]) - 1
+    return groups
+
+
+def _center_and_spread(values: Array, type_name: str) -> tuple[float, float]:
+    unit = np.abs(values).max() or 1.0  # Keeps squares of 1e±200 finite.
+    rounded = arithmetic_of(type_name)
+    spread = max(np.std(values / unit) * unit, np.finfo(rounded).tiny) if np.ptp(values) else 1.0
+    return float(rounded(np.mean(values / unit) * unit)), float(rounded(spread))
+
+
+def _feature(index: int, span: Interval, column: Array, name: str, parameter: float = 0.0) -> Feature:
+    center, spread = _center_and_spread(transform(name, parameter, column), span.input.type)
+    farthest = np.abs(transform(name, parameter, np.array([span.low, span.high])) - center).max()
+    scale = 1 / max(np.sqrt(3) * spread, farthest / MAX_FEATURE)  # An even spread becomes -1 to 1.
+    return Feature(
+        index, span.input.type, name, parameter, center, float(arithmetic_of(span.input.type)(scale))
+    )
+
+
+def _feature_options(index: int, span: Interval, column: Array) -> list[Group]:
+    """The likeliest comes first."""
+    linear = (_feature(index, span, column, "linear"),)
+    if len(span.values) > 2:
+        return [tuple(_feature(index, span, column, "equals", value) for value in span.values[1:]), linear]
+    if span.values:
+        return [linear]
+    options: list[Group] = [linear]
+    lower, upper = np.quantile(column, [0.25, 0.75])
+    crowded = upper - lower < (span.high - span.low) / 16
+    if span.low > 0 and span.high > 2 * span.low:
+        declared = span.input.range is not None and span.input.range.log
+        options.insert(0 if crowded or declared else 1, (_feature(index, span, column, "log"),))
+    elif span.low <= 0:
+        knee = _small_size(column, span.input.type)
+        options.insert(0 if crowded else 1, (_feature(index, span, column, "asinh", knee),))
+    if span.low >= 0 and span.high > 2 * span.low:
+        options.append((_feature(index, span, column, "sqrt"),))
+    return options
+
+
+def _small_size(values: Array, type_name: str, level: float = 0.05) -> float:
+    """A size that few values are under, but that no value overflows when divided by."""
+    sizes = np.abs(values[values != 0])
+    rounded = arithmetic_of(type_name)
+    return float(rounded(max(np.quantile(sizes, level), sizes.max() * 1e-30, 1e-36))) if len(sizes) else 1.0
+
+
+def _decoder_options(job: Job, rows: Rows) -> list[list[Decoder]]:
+    spare, options = MAX_VALUES - len(job.outputs), []
+    for output, exact in zip(job.outputs, rows.outputs, strict=True):
+        values = np.unique(exact)
+        discrete = is_whole(output.type) or output.metric == "mismatch"
+        if len(values) == 1:
+            value = float(values[0])
+            options.append([Decoder(output, "linear", center=value, low=value, high=value)])
+        elif discrete and len(values) <= min(MAX_CLASSES, spare + 1):
+            options.append([Decoder(output, "classes", classes=tuple(values.tolist()))])
+            spare -= len(values) - 1
+        else:
+            options.append(_regression_options(job, output, exact))
+    return options
+
+
+def _regression_options(job: Job, output: Output, exact: Array) -> list[Decoder]:
+    low, high = float(exact.min()), float(exact.max())
+    relative = METRICS[output.metric].relative
+    linear = _decoder(output, exact, "linear")
+    if is_whole(output.type):  # The clamp keeps an index inside the table that it was always inside.
+        linear = replace(linear, low=low, high=high)
+    if is_whole(output.type) and not relative:
+        return [linear]
+    if (low > 0 or high < 0) and not (relative and job.floor > np.abs(exact).min()):
+        curved = _decoder(output, exact, "log", 1.0 if low > 0 else -1.0)
+    else:
+        knee = _small_size(exact, output.type, 0.002 if relative else 0.5)
+        curved = _decoder(
+            output, exact, "asinh", float(np.float32(job.floor)) if relative and job.floor else knee
+        )
+    curved = replace(curved, low=linear.low, high=linear.high)
+    small, large = np.quantile(np.maximum(np.abs(exact), job.floor), [0.01, 0.99])
+    return [curved, linear] if relative and large > 8 * small else [linear, curved]
+
+
+def _decoder(output: Output, exact: Array, name: str, parameter: float = 0.0) -> Decoder:
+    center, spread = _center_and_spread(transform(name, parameter, exact), output.type)
+    low, high = (0.0 if exact.min() >= 0 else None), (0.0 if exact.max() <= 0 else None)
+    return Decoder(output, name, parameter, center, spread, low, high)
+
+
+class _Probe:
+    """Least squares on fixed random tanh units: in milliseconds, a rough measure of how hard an encoding is."""
+
+    def __init__(self, job: Job, rows: Rows) -> None:
+        self._job, self._rows = job, rows
+        self._weights = np.random.default_rng(0).normal(size=(PROBE_UNITS, MAX_VALUES + 1)).astype(np.float32)
+
+    def best_decoders(self, groups: list[Group], outputs: list[list[Decoder]]) -> list[Decoder]:
+        basis, chosen = self._basis(groups), []
+        for options, exact in zip(outputs, self._rows.outputs, strict=True):
+            errors = (
+                [self._error(basis, decoder, exact) for decoder in options] if len(options) > 1 else [0.0]
+            )
+            errors[0] *= (
+                WORTHWHILE**3
+            )  # The probe flatters an output transform more than a trained network does.
+            chosen.append(options[int(np.argmin(errors))])
+        return chosen
+
+    def best_groups(
+        self, groups: list[Group], inputs: list[list[Group]], decoders: list[Decoder]
+    ) -> list[Group]:
+        least = self._total_error(groups, decoders)
+        for position, options in enumerate(inputs):
+            trials = [[*groups[:position], other, *groups[position + 1 :]] for other in options[1:]]
+            errors = [self._total_error(trial, decoders) for trial in trials]
+            if trials and min(errors) < WORTHWHILE * least:
+                groups, least = trials[int(np.argmin(errors))], min(errors)
+        return groups
+
+    def _total_error(self, groups: list[Group], decoders: list[Decoder]) -> float:
+        basis = self._basis(groups)
+        return sum(self._error(basis, *pair) for pair in zip(decoders, self._rows.outputs, strict=True))
+
+    def _basis(self, groups: list[Group]) -> Array:
+        features = np.array([feature.of(self._rows.inputs) for group in groups for feature in group])
+        sums = (
+            self._weights[:, : len(features)] @ features * len(features) ** -0.5 + self._weights[:, -1:] * 0.7
+        )
+        return np.vstack([np.tanh(sums), features, np.ones(len(self._rows))])
+
+    def _error(self, basis: Array, decoder: Decoder, exact: Array) -> float:
+        if np.ptp(exact) == 0:
+            return 0.0
+        weights = residual_weights(self._job, decoder, exact)
+        weights = weights / weights.mean()
+        weighted = basis * weights
+        normal = weighted @ weighted.T + 1e-7 * len(exact) * np.eye(len(basis))
+        results = np.linalg.solve(normal, weighted @ (decoder.encode(exact) * weights).T).T @ basis
+        metric = decoder.output.metric
+        errors = call_errors(metric, exact, decoder.decode(results), self._job.floor)
+        if metric == "mismatch":
+            return float(np.mean(errors > 0))
+        errors = np.minimum(errors, np.quantile(errors, 0.99, method="lower"))
+        errors /= 1.0 if METRICS[metric].relative else np.abs(exact).max()
+        power = min(METRICS[metric].power, 2)
+        return float(np.mean(errors**power) ** (1 / power))

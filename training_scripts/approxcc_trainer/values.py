@@ -1,0 +1,40 @@
+"""The scalar types of a region's inputs and outputs."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+
+TYPES = ("bool", "integer", "half", "bfloat16", "float", "double")
+
+
+def is_whole(type_name: str) -> bool:
+    return type_name in ("bool", "integer")
+
+
+def arithmetic_of(type_name: str) -> type[np.floating[Any]]:
+    """The format in which a value of this type is scaled and transformed."""
+    return np.float64 if type_name in ("double", "integer") else np.float32
+
+
+def to_half(values: Array) -> Array:
+    """The nearest fp16 numbers, held as float32."""
+    return values.astype(np.float16).astype(np.float32)
+
+
+def round_to_type(values: Array, type_name: str) -> Array:
+    """The nearest values of the type, held as float64."""
+    if type_name == "bool":
+        values = np.clip(np.rint(values), 0, 1)
+    elif type_name == "integer":
+        values = np.rint(values)
+    elif type_name == "half":
+        values = to_half(values)
+    elif type_name == "bfloat16":
+        fraction, exponent = np.frexp(values)
+        values = np.ldexp(np.rint(fraction * 256), exponent - 8)
+    elif type_name == "float":
+        values = values.astype(np.float32)
+    return values.astype(np.float64)
