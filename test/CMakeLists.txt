@@ -18,3 +18,8 @@ foreach(step IN LISTS steps)
   add_dependencies(unit_tests ${step}_tests)
   add_test(NAME ${step} COMMAND ${step}_tests --gtest_brief=1)
 endforeach()
+
+add_executable(network_driver gpu/network_driver.cpp)
+target_link_libraries(network_driver PRIVATE approxcc_rewrite)
+set_target_properties(network_driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(unit_tests network_driver)

@@ -1,0 +1,69 @@
+// All that a generated model needs. docs/runtime.md describes what it does at run time.
+#ifndef APPROXCC_NETWORK_H
+#define APPROXCC_NETWORK_H
+
+#include "network/guard.h"
+#include "network/shape.h"
+#include "network/thread.h"
+#include "network/transforms.h"
+#include "network/warp.h"
+
+namespace approxcc {
+namespace device {
+
+/// What a call does when some lanes of its warp are elsewhere.
+enum class InPartialWarp : unsigned char { PerThread, Exact };
+
+/// One call of a network of shape S. Construct it before the guard and the features, which may branch by lane.
+template <class S, InPartialWarp Partial> class Network {
+public:
+  /// `vectors` is in global memory, and does not change while the kernel runs.
+  __device__ __forceinline__ explicit Network(const uint4 (&vectors)[S::kSize])
+      : weights(vectors), warp(vectors) {
+    // Not __activemask(): under -G that is a function, in which lanes from two call sites could meet.
+    // The register cap finds rewritten kernels by the comment.
+    unsigned lanes;
+    asm volatile("activemask.b32 %0; // approxcc network" : "=r"(lanes));
+    isWholeWarp = lanes == kAllLanes;
+  }
+
+  /// Whether the call may use `columns`. Lanes that are not `inside` the domain must call it too.
+  __device__ __forceinline__ bool run(bool inside, const float* features,
+                                      float (&columns)[S::kColumns]) const {
+    float sums[S::Last::kBlocks * kQuad];
+    if (__builtin_expect(isWholeWarp, true)) {
+      __syncwarp();
+      warp.run(inside, features, sums);
+    } else if (Partial == InPartialWarp::PerThread && inside) {
+      ThreadNetwork<S>::run(weights, features, sums);
+    } else {
+      return false;
+    }
+#pragma unroll
+    for (int column = 0; column < S::kColumns; ++column) {
+      columns[column] = sums[column] + lastBias(column);
+      if (kCanOverflow) inside &= fits(columns[column], 3.40282347e38f);
+    }
+    return inside;
+  }
+
+private:
+  static constexpr unsigned kAllLanes = 0xffffffff;
+  /// Features fit fp16, and the other activations are bounded.
+  static constexpr bool kCanOverflow = S::kActivation == Activation::Relu && S::kHiddenLayers > 0;
+
+  __device__ __forceinline__ float lastBias(int column) const {
+    const uint4 vector = weights[S::kLastBiasOffset + column / kQuad];
+    const unsigned words[] = {vector.x, vector.y, vector.z, vector.w};
+    return __uint_as_float(words[column % kQuad]);
+  }
+
+  const uint4* weights;
+  WarpNetwork<S> warp;
+  bool isWholeWarp;
+};
+
+} // namespace device
+} // namespace approxcc
+
+#endif

@@ -1,0 +1,150 @@
+// Activation functions on two sums at once: fp16 in one word, or two floats.
+// They are PTX, so that no compiler flag or cuda_fp16.h macro changes them, and so that -G adds no branch.
+#ifndef APPROXCC_NETWORK_ACTIVATIONS_H
+#define APPROXCC_NETWORK_ACTIVATIONS_H
+
+#include "shape.h"
+
+namespace approxcc {
+namespace device {
+
+__device__ __forceinline__ unsigned toHalves(float2 pair) {
+  unsigned halves;
+#if __CUDA_ARCH__ >= 800
+  asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(halves) : "f"(pair.x), "f"(pair.y));
+#else
+  asm("{.reg .f16 x, y; cvt.rn.f16.f32 x, %1; cvt.rn.f16.f32 y, %2; mov.b32 %0, {x, y};}"
+      : "=r"(halves)
+      : "f"(pair.x), "f"(pair.y));
+#endif
+  return halves;
+}
+
+__device__ __forceinline__ float2 toFloats(unsigned halves) {
+  float2 pair;
+  asm("{.reg .f16 x, y; mov.b32 {x, y}, %2; cvt.f32.f16 %0, x; cvt.f32.f16 %1, y;}"
+      : "=f"(pair.x), "=f"(pair.y)
+      : "r"(halves));
+  return pair;
+}
+
+/// What rounding `pair` to `high` lost.
+__device__ __forceinline__ unsigned lowHalves(float2 pair, unsigned high) {
+  const float2 rounded = toFloats(high);
+  return toHalves(float2{pair.x - rounded.x, pair.y - rounded.y});
+}
+
+constexpr unsigned kHalfOnes = 0x3c003c00;
+constexpr unsigned kHalfSigns = 0x80008000;
+
+template <Activation> struct Activate;
+
+/// Keeps a NaN, so that an overflow in any layer reaches the outputs.
+template <> struct Activate<Activation::Relu> {
+  static __device__ __forceinline__ unsigned halves(unsigned z) {
+#if __CUDA_ARCH__ >= 800 && defined(X_FMA)
+    asm("fma.rn.relu.f16x2 %0, %0, %1, %2;" : "+r"(z) : "r"(kHalfOnes), "r"(kHalfSigns));
+#elif __CUDA_ARCH__ >= 800
+    asm("max.NaN.f16x2 %0, %0, %1;" : "+r"(z) : "r"(0));
+#else
+    asm("{.reg .b32 keep; set.gtu.u32.f16x2 keep, %0, %1; and.b32 %0, %0, keep;}" : "+r"(z) : "r"(0));
+#endif
+    return z;
+  }
+
+  static __device__ __forceinline__ float precise(float z) {
+#if __CUDA_ARCH__ >= 800
+    asm("max.NaN.f32 %0, %0, 0f00000000;" : "+f"(z));
+#else
+    asm("{.reg .pred keep; setp.gtu.f32 keep, %0, 0f00000000; selp.f32 %0, %0, 0f00000000, keep;}" : "+f"(z));
+#endif
+    return z;
+  }
+
+  static __device__ __forceinline__ unsigned mixed(float2 z) {
+#if __CUDA_ARCH__ >= 800
+    unsigned result;
+    asm("cvt.rn.relu.f16x2.f32 %0, %2, %1;" : "=r"(result) : "f"(z.x), "f"(z.y));
+    return result;
+#else
+    return halves(toHalves(z));
+#endif
+  }
+};
+
+template <> struct Activate<Activation::Tanh> {
+  static __device__ __forceinline__ unsigned halves(unsigned z) {
+    asm("tanh.approx.f16x2 %0, %0;" : "+r"(z));
+    return z;
+  }
+
+  /// 1 - 2 / (exp(2z) + 1): tanh.approx.f32 is too coarse for split precision.
+  static __device__ __forceinline__ float precise(float z) {
+    constexpr float kTwoOverLn2 = 2.88539008f;
+    float reciprocal;
+    asm("ex2.approx.ftz.f32 %0, %1; add.f32 %0, %0, 0f3f800000; rcp.approx.ftz.f32 %0, %0;"
+        : "=f"(reciprocal)
+        : "f"(z * kTwoOverLn2));
+    return __fmaf_rn(reciprocal, -2.0f, 1.0f);
+  }
+
+  static __device__ __forceinline__ unsigned mixed(float2 z) {
+    asm("tanh.approx.f32 %0, %0; tanh.approx.f32 %1, %1;" : "+f"(z.x), "+f"(z.y));
+    return toHalves(z);
+  }
+};
+
+template <> struct Activate<Activation::Cubic> {
+  static __device__ __forceinline__ unsigned halves(unsigned z) {
+    constexpr unsigned kMinusHalves = 0xb800b800, kThreeHalves = 0x3e003e00;
+#if __CUDA_ARCH__ >= 860
+    asm("min.xorsign.abs.f16x2 %0, %0, %1;" : "+r"(z) : "r"(kHalfOnes));
+#else
+    unsigned magnitude;
+    asm("abs.f16x2 %0, %1; mul.sat.f16x2 %0, %0, %2;" : "=r"(magnitude) : "r"(z), "r"(kHalfOnes));
+    z = magnitude | (z & kHalfSigns);
+#endif
+    asm("{.reg .b32 p; mul.rn.f16x2 p, %0, %0; fma.rn.f16x2 p, p, %1, %2; mul.rn.f16x2 %0, %0, p;}"
+        : "+r"(z)
+        : "r"(kMinusHalves), "r"(kThreeHalves));
+    return z;
+  }
+
+  static __device__ __forceinline__ float precise(float z) {
+#if __CUDA_ARCH__ >= 860
+    asm("min.xorsign.abs.f32 %0, %0, 0f3f800000;" : "+f"(z));
+#else
+    asm("min.f32 %0, %0, 0f3f800000; max.f32 %0, %0, 0fbf800000;" : "+f"(z));
+#endif
+    return __fmul_rn(z, __fmaf_rn(z * z, -0.5f, 1.5f));
+  }
+
+  static __device__ __forceinline__ unsigned mixed(float2 z) {
+    return toHalves(float2{precise(z.x), precise(z.y)});
+  }
+};
+
+/// Two features or activations, as the tensor cores take them. Only split precision uses `low`.
+struct Operands {
+  unsigned high, low;
+};
+
+__device__ __forceinline__ Operands toOperands(float2 pair) {
+  const unsigned high = toHalves(pair);
+  return {high, lowHalves(pair, high)};
+}
+
+template <Activation A, Precision> __device__ __forceinline__ Operands activate(unsigned sums) {
+  return {Activate<A>::halves(sums), 0};
+}
+
+template <Activation A, Precision P> __device__ __forceinline__ Operands activate(float2 sums) {
+  return P == Precision::Split
+             ? toOperands(float2{Activate<A>::precise(sums.x), Activate<A>::precise(sums.y)})
+             : Operands{Activate<A>::mixed(sums), 0};
+}
+
+} // namespace device
+} // namespace approxcc
+
+#endif

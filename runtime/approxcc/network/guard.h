@@ -1,0 +1,34 @@
+// The tests that send a call to exact code. NaN fails each. Those on a float input are PTX, because
+// --use_fast_math would take a subnormal number for zero.
+#ifndef APPROXCC_NETWORK_GUARD_H
+#define APPROXCC_NETWORK_GUARD_H
+
+namespace approxcc {
+namespace device {
+
+__device__ __forceinline__ bool within(float x, float low, float high) {
+  unsigned holds;
+  asm("{.reg .pred p; setp.ge.f32 p, %1, %2; setp.le.and.f32 p, %1, %3, p; selp.u32 %0, 1, 0, p;}"
+      : "=r"(holds)
+      : "f"(x), "f"(low), "f"(high));
+  return holds != 0;
+}
+
+__device__ __forceinline__ bool within(double x, double low, double high) { return (x >= low) & (x <= high); }
+
+__device__ __forceinline__ bool equals(float x, float value) {
+  unsigned holds;
+  asm("{.reg .pred p; setp.eq.f32 p, %1, %2; selp.u32 %0, 1, 0, p;}" : "=r"(holds) : "f"(x), "f"(value));
+  return holds != 0;
+}
+
+__device__ __forceinline__ bool equals(double x, double value) { return x == value; }
+
+/// Whether an output's type, whose largest value is `largest`, can hold it.
+__device__ __forceinline__ bool fits(float y, float largest) { return ::fabsf(y) <= largest; }
+__device__ __forceinline__ bool fits(double y, double largest) { return ::fabs(y) <= largest; }
+
+} // namespace device
+} // namespace approxcc
+
+#endif

@@ -1,0 +1,101 @@
+// From inputs to features, and from the last layer's columns to outputs, as in docs/formats.md.
+// Float arithmetic is PTX wherever --use_fast_math would flush a subnormal input or output to zero.
+#ifndef APPROXCC_NETWORK_TRANSFORMS_H
+#define APPROXCC_NETWORK_TRANSFORMS_H
+
+#include "activations.h"
+
+namespace approxcc {
+namespace device {
+
+__device__ __forceinline__ float times(float a, float b) {
+  asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+__device__ __forceinline__ double times(double a, double b) { return a * b; }
+
+__device__ __forceinline__ float logOf(float x) {
+  asm("lg2.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+__device__ __forceinline__ double logOf(double x) { return ::log2(x); }
+
+__device__ __forceinline__ float sqrtOf(float x) {
+  asm("sqrt.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+__device__ __forceinline__ double sqrtOf(double x) { return ::sqrt(x); }
+
+__device__ __forceinline__ float asinhOf(float x) { return ::asinhf(x); }
+__device__ __forceinline__ double asinhOf(double x) { return ::asinh(x); }
+
+__device__ __forceinline__ float feature(float t, float center, float scale) {
+  asm("sub.rn.f32 %0, %0, %1;" : "+f"(t) : "f"(center));
+  return times(t, scale);
+}
+__device__ __forceinline__ float feature(double t, double center, double scale) {
+  return static_cast<float>((t - center) * scale);
+}
+
+template <int N>
+__device__ __forceinline__ float withBypass(float u, const float* features, const float (&bypass)[N]) {
+#pragma unroll
+  for (int k = 0; k < N; ++k) u = __fmaf_rn(bypass[k], features[k], u);
+  return u;
+}
+
+__device__ __forceinline__ float rescaled(float u, float scale, float center) {
+  asm("fma.rn.f32 %0, %0, %1, %2;" : "+f"(u) : "f"(scale), "f"(center));
+  return u;
+}
+__device__ __forceinline__ double rescaled(float u, double scale, double center) {
+  return __fma_rn(static_cast<double>(u), scale, center);
+}
+
+__device__ __forceinline__ float expOf(float t) {
+  asm("ex2.approx.f32 %0, %0;" : "+f"(t));
+  return t;
+}
+__device__ __forceinline__ double expOf(double t) { return ::exp2(t); }
+
+__device__ __forceinline__ float sinhOf(float t) { return ::sinhf(t); }
+__device__ __forceinline__ double sinhOf(double t) { return ::sinh(t); }
+
+/// The first class with the largest score.
+template <class Real, int N>
+__device__ __forceinline__ Real bestClass(const float* scores, const Real (&classes)[N]) {
+  float best = scores[0];
+  Real choice = classes[0];
+#pragma unroll
+  for (int i = 1; i < N; ++i) {
+    choice = scores[i] > best ? classes[i] : choice;
+    best = ::fmaxf(best, scores[i]);
+  }
+  return choice;
+}
+
+__device__ __forceinline__ float atLeast(float y, float low) {
+  asm("max.f32 %0, %0, %1;" : "+f"(y) : "f"(low));
+  return y;
+}
+__device__ __forceinline__ double atLeast(double y, double low) { return y < low ? low : y; }
+
+__device__ __forceinline__ float atMost(float y, float high) {
+  asm("min.f32 %0, %0, %1;" : "+f"(y) : "f"(high));
+  return y;
+}
+__device__ __forceinline__ double atMost(double y, double high) { return y > high ? high : y; }
+
+__device__ __forceinline__ bool nearestBool(float y) { return y > 0.5f; }
+__device__ __forceinline__ long long nearestInteger(double y) { return __double2ll_rn(y); }
+__device__ __forceinline__ float nearestHalf(float y) { return toFloats(toHalves(float2{y, 0})).x; }
+
+__device__ __forceinline__ float nearestBFloat16(float y) {
+  const unsigned bits = __float_as_uint(y);
+  return __uint_as_float((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000);
+}
+
+} // namespace device
+} // namespace approxcc
+
+#endif

@@ -1,0 +1,71 @@
+#include "model/arithmetic.h"
+
+namespace approxcc {
+namespace {
+
+constexpr double kLargestFloat = std::numeric_limits<float>::max();
+constexpr double kLargestBFloat16 = 0x1.fep127;
+
+double roundToFloat(double x) { return static_cast<float>(x); }
+
+double roundToBFloat16(double x) {
+  constexpr double kOverflow = 0x1.ffp127;
+  return std::abs(x) < kOverflow ? roundToBits(x, 7, 0x1p-126) : x * std::numeric_limits<double>::infinity();
+}
+
+double cubic(double sum, double (*round)(double)) {
+  const double c = std::clamp(sum, -1.0, 1.0);
+  return round(c * round(1.5 - (0.5 * round(c * c))));
+}
+
+} // namespace
+
+std::uint16_t halfBits(double half) {
+  // Scaled so that fp16's exponents, the subnormal one too, are float's lowest.
+  const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(half * 0x1p-112));
+  return static_cast<std::uint16_t>((bits >> 16 & 0x8000) | (bits >> 13 & 0x7fff));
+}
+
+double truncateToFloat(double x) {
+  constexpr std::uint64_t kExtraBits = (std::uint64_t{1} << 29) - 1;
+  return roundToFloat(std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & ~kExtraBits));
+}
+
+double roundToType(double x, ScalarType type) {
+  switch (type) {
+  case ScalarType::Bool: return std::isnan(x) ? x : static_cast<double>(x > 0.5);
+  case ScalarType::Integer: return std::nearbyint(x) + 0.0;
+  case ScalarType::Half: return roundToHalf(x);
+  case ScalarType::BFloat16: return roundToBFloat16(x);
+  case ScalarType::Float: return roundToFloat(x);
+  case ScalarType::Double: break;
+  }
+  return x;
+}
+
+double largestValue(ScalarType type) {
+  switch (type) {
+  case ScalarType::Integer: return std::nextafter(0x1p63, 0.0);
+  case ScalarType::Half: return kLargestHalf;
+  case ScalarType::BFloat16: return kLargestBFloat16;
+  case ScalarType::Double: return std::numeric_limits<double>::max();
+  case ScalarType::Bool:
+  case ScalarType::Float: break;
+  }
+  return kLargestFloat;
+}
+
+double boundFor(double bound, ScalarType type) {
+  return isWide(type) ? bound : roundToFloat(std::clamp(bound, -kLargestFloat, kLargestFloat));
+}
+
+double activate(Activation activation, Precision precision, double sum) {
+  switch (activation) {
+  case Activation::Relu: return sum < 0 ? 0 : sum;
+  case Activation::Cubic: return cubic(sum, precision == Precision::Half ? roundToHalf : roundToFloat);
+  case Activation::Tanh: break;
+  }
+  return std::tanh(static_cast<float>(sum));
+}
+
+} // namespace approxcc

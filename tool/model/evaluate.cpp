@@ -1,0 +1,159 @@
+#include "model/evaluate.h"
+
+#include "model/arithmetic.h"
+#include "model/transforms.h"
+#include "support/error.h"
+
+namespace approxcc {
+namespace {
+
+constexpr std::size_t kFeaturesPerStep = 4;
+constexpr std::size_t kActivationsPerStep = 16;
+/// Sums are made for so many units at once, which the compiler turns into vector instructions.
+constexpr std::size_t kUnitsAtOnce = 8;
+
+using Values = std::array<double, kMaxColumns + kUnitsAtOnce>;
+using Group = std::array<double, kUnitsAtOnce>;
+
+/// A layer's inputs as the tensor cores get them. Only split precision uses `low`.
+struct Operands {
+  Values high;
+  Values low;
+
+  void set(std::size_t index, double value, Precision precision) {
+    high[index] = roundToHalf(value);
+    if (precision == Precision::Split) low[index] = roundToHalf(value - high[index]);
+  }
+};
+
+/// Each `high[k]` and `low[k]` holds the weights from input `k` to a group of units.
+struct UnitGroup {
+  std::vector<Group> high;
+  std::vector<Group> low;
+  Group start{};
+};
+
+class TensorLayer {
+public:
+  TensorLayer(const Layer& layer, Precision precision, bool isFirst, bool isLast)
+      : inputs(layer.weights.front().size()), stepSize(isFirst ? kFeaturesPerStep : kActivationsPerStep),
+        isSplit(precision == Precision::Split), hasHalfSums(precision == Precision::Half && !isLast) {
+    for (std::size_t unit = 0; unit < layer.weights.size(); ++unit) {
+      const std::size_t place = unit % kUnitsAtOnce;
+      if (place == 0) groups.push_back({std::vector<Group>(inputs), std::vector<Group>(inputs)});
+      UnitGroup& group = groups.back();
+      if (!isLast) group.start[place] = hasHalfSums ? roundToHalf(layer.biases[unit]) : layer.biases[unit];
+      for (std::size_t k = 0; k < inputs; ++k) {
+        const SplitHalf weight = splitHalf(layer.weights[unit][k]);
+        group.high[k][place] = weight.high;
+        group.low[k][place] = weight.low;
+      }
+    }
+  }
+
+  /// The last layer's sums leave its biases out.
+  void sum(const Operands& in, Values& out) const {
+    double* next = out.data();
+    for (const UnitGroup& group : groups) {
+      Group sums = group.start;
+      for (std::size_t first = 0; first < inputs; first += stepSize) {
+        if (isSplit) {
+          addStep(sums, in.low, group.high, first);
+          addStep(sums, in.high, group.low, first);
+        }
+        addStep(sums, in.high, group.high, first);
+      }
+      next = std::ranges::copy(sums, next).out;
+    }
+  }
+
+private:
+  /// One tensor-core instruction: exact products, and one rounding of their sum.
+  void addStep(Group& sums, const Values& in, const std::vector<Group>& weights, std::size_t first) const {
+    Group exact = sums;
+    for (std::size_t k = first; k < std::min(first + stepSize, inputs); ++k)
+      for (std::size_t n = 0; n < kUnitsAtOnce; ++n) exact[n] += in[k] * weights[k][n];
+    for (std::size_t n = 0; n < kUnitsAtOnce; ++n)
+      sums[n] = hasHalfSums ? roundToHalf(exact[n]) : truncateToFloat(exact[n]);
+  }
+
+  std::size_t inputs;
+  std::size_t stepSize;
+  bool isSplit;
+  bool hasHalfSums;
+  std::vector<UnitGroup> groups;
+};
+
+} // namespace
+
+struct Evaluator::Model {
+  Candidate candidate;
+  std::vector<ScalarType> inputTypes;
+  std::vector<ScalarType> outputTypes;
+  std::vector<TensorLayer> layers;
+
+  /// False where a column is not finite.
+  [[nodiscard]] bool runLayers(std::span<const float> features, std::span<float> columns) const {
+    const Precision precision = candidate.precision;
+    Operands operands;
+    Values sums;
+    for (std::size_t k = 0; k < features.size(); ++k) operands.set(k, features[k], precision);
+    for (std::size_t index = 0; index + 1 < layers.size(); ++index) {
+      layers[index].sum(operands, sums);
+      for (std::size_t n = 0; n < candidate.layers[index].biases.size(); ++n)
+        operands.set(n, activate(candidate.activation, precision, sums[n]), precision);
+    }
+    layers.back().sum(operands, sums);
+    for (std::size_t n = 0; n < columns.size(); ++n)
+      columns[n] = static_cast<float>(sums[n]) + candidate.layers.back().biases[n];
+    return std::ranges::all_of(columns, [](float column) { return std::isfinite(column); });
+  }
+};
+
+Evaluator::Evaluator(const Region& region, const Candidate& candidate) {
+  checkFits(candidate, region);
+  auto made = std::make_shared<Model>();
+  made->candidate = candidate;
+  for (const Input& input : region.inputs) made->inputTypes.push_back(input.type);
+  for (const Output& output : region.outputs) made->outputTypes.push_back(output.type);
+  for (std::size_t index = 0; index < candidate.layers.size(); ++index)
+    made->layers.emplace_back(candidate.layers[index], candidate.precision, index == 0,
+                              index + 1 == candidate.layers.size());
+  model = std::move(made);
+}
+
+std::optional<std::vector<double>> Evaluator::operator()(std::span<const double> inputs) const {
+  const Candidate& candidate = model->candidate;
+  if (inputs.size() != candidate.domain.size())
+    fail("the model takes {0} inputs, not {1}", candidate.domain.size(), inputs.size());
+
+  std::array<double, kMaxValues> rounded{};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const ScalarType type = model->inputTypes[i];
+    // Rounding would make 2 or infinity a valid bool.
+    rounded[i] = type == ScalarType::Bool && std::abs(inputs[i] - 0.5) > 0.5 ? inputs[i]
+                                                                             : roundToType(inputs[i], type);
+    if (!isInDomain(candidate.domain[i], type, rounded[i])) return std::nullopt;
+  }
+
+  std::array<float, kMaxFeatures> featureStorage{};
+  const std::span features(featureStorage.data(), candidate.features.size());
+  std::ranges::transform(candidate.features, features.begin(), [&](const Feature& feature) {
+    return featureValue(feature, model->inputTypes[feature.input], rounded[feature.input]);
+  });
+
+  std::array<float, kMaxColumns> columnStorage{};
+  const std::span columns(columnStorage.data(), candidate.layers.back().biases.size());
+  if (!model->runLayers(features, columns)) return std::nullopt;
+  if (candidate.doubt && columns[candidate.doubt->column] > candidate.doubt->threshold) return std::nullopt;
+
+  std::vector<double> outputs(candidate.outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const auto value = outputValue(candidate.outputs[i], model->outputTypes[i], features, columns);
+    if (!value) return std::nullopt;
+    outputs[i] = *value;
+  }
+  return outputs;
+}
+
+} // namespace approxcc
