@@ -24,6 +24,8 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # A precompiled header without a time stamp can be cached.
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+  # Clang warns inside libstdc++ 12 wherever std::stable_sort is used.
+  add_compile_options(-Wno-deprecated-declarations)
   string(REGEX MATCH "^[0-9]+" clangMajor ${CMAKE_CXX_COMPILER_VERSION})
   find_program(APPROXCC_LLD ld.lld-${clangMajor})
   if(APPROXCC_LLD)

@@ -1,0 +1,53 @@
+#include "nvcc/build.h"
+
+#include "nvcc/dry_run.h"
+#include "nvcc/shell.h"
+#include "nvcc/toolkit.h"
+#include "support/installation.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc::nvcc {
+namespace {
+
+/// A dry run would use up a source that comes from standard input.
+bool readsStandardInput(const Words& arguments) {
+  const Words outputOptions = {"-o", "--output-file", "-MF", "--dependency-output", "-time", "--time"};
+  for (std::size_t index = 0; index < arguments.size(); ++index)
+    if (arguments[index] == "-" && (index == 0 || !hasWord(outputOptions, arguments[index - 1]))) return true;
+  return false;
+}
+
+std::string messagesIn(const std::string& printed) {
+  std::string messages;
+  for (const llvm::StringRef line : llvm::split(printed, '\n'))
+    if (!line.starts_with("#$ ")) messages += line.str() + "\n";
+  return llvm::StringRef(messages).trim().str();
+}
+
+} // namespace
+
+Build describeBuild(const Path& nvcc, const std::vector<std::string>& arguments,
+                    const Path& workingDirectory) {
+  Build build{.nvcc = nvcc, .arguments = arguments, .workingDirectory = workingDirectory};
+  if (readsStandardInput(arguments) || hasWord(arguments, "--dryrun") || hasWord(arguments, "-dryrun"))
+    return build;
+
+  Command dryRun = command(nvcc, arguments);
+  dryRun.arguments.insert(dryRun.arguments.begin() + 1, "--dryrun");
+  // nvcc.profile adds to this variable, and every run of the host compiler gets it after the user's flags.
+  dryRun.environment["INCLUDES"] = environmentVariable("INCLUDES").value_or("") +
+                                   " -D__APPROXCC__ -isystem " +
+                                   quoteWord(installation::runtimeHeaders().string());
+  dryRun.captureOutput = dryRun.captureErrors = true;
+  dryRun.workingDirectory = workingDirectory;
+
+  const ProcessResult result = run(dryRun);
+  if (result.status == 0)
+    readDryRun(result.errors, build);
+  else
+    build.rejection = messagesIn(result.errors + result.output);
+  return build;
+}
+
+} // namespace approxcc::nvcc

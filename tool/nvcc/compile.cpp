@@ -1,0 +1,162 @@
+#include "nvcc/compile.h"
+
+#include "nvcc/listings.h"
+#include "nvcc/preprocessed.h"
+#include "nvcc/preprocessor.h"
+#include "nvcc/stage.h"
+#include "nvcc/toolkit.h"
+#include "support/error.h"
+#include "support/hash.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <future>
+
+namespace approxcc::nvcc {
+namespace {
+
+using EditsByPass = std::map<std::size_t, Edits>;
+
+Path realProgram(const Build& build, const std::string& name) {
+  llvm::SmallVector<llvm::StringRef> directories;
+  for (const char* variable : {"CICC_PATH", "_HERE_", "PATH"})
+    if (const auto value = build.variables.find(variable); value != build.variables.end())
+      llvm::StringRef(value->second).split(directories, ':', -1, /*KeepEmpty=*/false);
+  const auto found = llvm::sys::findProgramByName(name, directories);
+  if (!found) fail("the CUDA toolkit at {0} has no {1}", build.toolkitRoot.string(), name);
+  return *found;
+}
+
+/// Without its profile, nvcc takes the profile's variables from the environment, and so runs our stand-ins.
+Command commandWithStandIns(const Build& build, const Path& stageDirectory) {
+  const Stage stage(stageDirectory);
+  for (const char* name : {kHostFrontEnd, kDeviceFrontEnd}) stage.addStandIn(name, realProgram(build, name));
+
+  Command result = command(build.nvcc, build.arguments);
+  result.arguments.insert(result.arguments.begin() + 1, "--dont-use-profile");
+  result.workingDirectory = build.workingDirectory;
+  auto& environment = result.environment = build.variables;
+  environment.try_emplace("PATH", environmentVariable("PATH").value_or(""));
+  environment["PATH"].insert(0, stage.standIns().string() + ":");
+  environment["CICC_PATH"] = stage.standIns().string();
+  environment[kStageVariable] = stageDirectory.string();
+  // The host compiler reads these sources itself, pragmas and all.
+  if (!build.hostSources.empty()) environment["INCLUDES"] += " -Wno-unknown-pragmas";
+  return result;
+}
+
+void stageEdits(const Build& build, const EditsByPass& edits, const Stage& stage) {
+  std::vector<std::future<void>> staged;
+  staged.reserve(edits.size());
+  for (const auto& entry : edits)
+    staged.push_back(std::async(std::launch::async, [&] {
+      const Pass& pass = build.passes.at(entry.first);
+      const std::string preprocessed = preprocess(build, pass, entry.second.prelude);
+      stage.addPass(pass.source, pass.target, makeInsertions(preprocessed, entry.second),
+                    pass.assemblerOptions);
+    }));
+  for (auto& pass : staged) pass.get();
+}
+
+ProcessResult runWithEdits(const Build& build, const EditsByPass& edits) {
+  const TemporaryDirectory directory;
+  try {
+    stageEdits(build, edits, Stage(directory.path()));
+  } catch (const Error& error) {
+    return {.status = 1, .errors = error.what()};
+  }
+  Command nvcc = commandWithStandIns(build, directory.path());
+  nvcc.captureOutput = true;
+  // An attempt that may be repeated without its edits must not speak yet.
+  nvcc.captureErrors = !edits.empty();
+  return run(nvcc);
+}
+
+std::string firstError(const ProcessResult& result) {
+  const std::string printed = result.errors + result.output;
+  for (const llvm::StringRef line : llvm::split(printed, '\n'))
+    if (!line.starts_with("#$ ") &&
+        (line.contains("error:") || line.contains("error ") || line.contains("fatal")))
+      return line.trim().str();
+  const llvm::StringRef firstLine = llvm::StringRef(printed).ltrim().split('\n').first;
+  return firstLine.empty() ? text("nvcc ended with status {0}", result.status) : firstLine.str();
+}
+
+std::string hashOf(const EditsByPass& edits) {
+  std::string all;
+  for (const auto& [pass, one] : edits) {
+    all += one.prelude;
+    for (const Insertion& insertion : one.insertions) all += text("{0}{1}", insertion.pragma, insertion.code);
+  }
+  return shortHash(all);
+}
+
+/// Rewrites each file of `listings`, or `standardOutput`, given the extra dependencies of the sources it lists.
+template <class Amend>
+void amendListings(const Build& build, const std::vector<Listing>& listings, const Changes& changes,
+                   std::string& standardOutput, Amend amend) {
+  std::map<std::string, std::set<Path>> dependenciesByFile;
+  for (const Listing& listing : listings) {
+    std::set<Path>& files = dependenciesByFile[listing.file];
+    if (const auto found = changes.dependencies.find(listing.source); found != changes.dependencies.end())
+      files.insert(found->second.begin(), found->second.end());
+  }
+  for (const auto& [name, dependencies] : dependenciesByFile) {
+    const Path file = build.workingDirectory / name;
+    if (name.empty() || name == "-" || name == "/dev/stdout")
+      standardOutput = amend(standardOutput, dependencies);
+    else if (std::filesystem::is_regular_file(file))
+      writeFile(file, amend(readFile(file), dependencies));
+  }
+}
+
+void listDependencies(const Build& build, const Changes& changes, std::string& standardOutput) {
+  amendListings(build, build.dependencyFiles, changes, standardOutput, withDependencies);
+  amendListings(build, build.preprocessedFiles, changes, standardOutput,
+                [&](const std::string& preprocessed, const std::set<Path>& dependencies) {
+                  const std::string result = removePragmas(preprocessed) + dependencyMarkers(dependencies);
+                  return changes.edits.empty() ? result : result + text("/* {0} */\n", hashOf(changes.edits));
+                });
+}
+
+} // namespace
+
+CompileResult compile(const Build& build, const Changes& changes) {
+  if (build.passes.empty() && build.hostSources.empty()) return {.status = runUnchanged(build)};
+
+  EditsByPass edits = changes.edits;
+  std::erase_if(edits, [&](const auto& entry) {
+    const auto& [pass, one] = entry;
+    return build.passes.at(pass).target.empty() || (one.prelude.empty() && one.insertions.empty());
+  });
+
+  ProcessResult result = runWithEdits(build, edits);
+  std::optional<std::string> rewriteFailure;
+  if (result.status != 0 && !edits.empty()) {
+    std::string error = firstError(result);
+    result = runWithEdits(build, {});
+    if (result.status == 0) rewriteFailure = std::move(error);
+  }
+  if (result.status == 0) listDependencies(build, changes, result.output);
+  llvm::errs() << result.errors;
+  (llvm::outs() << result.output).flush();
+  return {result.status, rewriteFailure};
+}
+
+int runUnchanged(const Build& build) {
+  Command nvcc = command(build.nvcc, build.arguments);
+  nvcc.workingDirectory = build.workingDirectory;
+  return run(nvcc).status;
+}
+
+void removeOutputs(const Build& build) {
+  std::error_code ignored;
+  for (const std::string& output : build.outputs)
+    if (const Path file = build.workingDirectory / output;
+        std::filesystem::is_regular_file(std::filesystem::symlink_status(file, ignored)))
+      std::filesystem::remove(file, ignored);
+}
+
+} // namespace approxcc::nvcc

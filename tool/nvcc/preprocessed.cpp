@@ -1,0 +1,108 @@
+#include "nvcc/preprocessed.h"
+
+#include "nvcc/lexer.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace approxcc::nvcc {
+namespace {
+
+struct Replacement {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  Anchor anchor = Anchor::AtPragma;
+  std::string code;
+};
+
+bool isApproxPragma(const Token& token) {
+  if (token.kind != TokenKind::Directive) return false;
+  Lexer words(token.text.substr(1));
+  const auto reads = [&](std::string_view expected) {
+    const auto word = words.next();
+    return word && word->text == expected;
+  };
+  return reads("pragma") && reads("approx");
+}
+
+std::vector<Token> findPragmas(std::string_view preprocessed) {
+  std::vector<Token> pragmas;
+  Lexer lexer(preprocessed);
+  while (const auto token = lexer.next())
+    if (isApproxPragma(*token)) pragmas.push_back(*token);
+  return pragmas;
+}
+
+std::string onOneLine(std::string_view code) {
+  std::string line = " ";
+  std::size_t previousEnd = 0;
+  Lexer lexer(code);
+  while (const auto token = lexer.next()) {
+    if (token->kind == TokenKind::Comment) continue;
+    if (token->offset != previousEnd) line += ' ';
+    line += token->text;
+    previousEnd = token->end();
+  }
+  return line + ' ';
+}
+
+std::size_t offsetOf(const Insertion& insertion, const Token& pragma, std::string_view preprocessed) {
+  if (insertion.anchor == Anchor::AtPragma) return pragma.end();
+
+  Lexer lexer(preprocessed.substr(pragma.end()));
+  unsigned opened = 0;
+  unsigned depthInBody = 0;
+  while (const auto token = lexer.next()) {
+    if (token->kind == TokenKind::OpenBrace && opened++ >= insertion.bodyBrace) {
+      if (insertion.anchor == Anchor::AfterBodyOpens) return pragma.end() + token->end();
+      ++depthInBody;
+    }
+    if (token->kind == TokenKind::CloseBrace && depthInBody > 0 && --depthInBody == 0)
+      return pragma.end() + token->offset;
+  }
+  fail("nvcc's preprocessor gives no body after '{0}'", pragma.text);
+}
+
+std::vector<Replacement> removalsOf(const std::vector<Token>& pragmas) {
+  std::vector<Replacement> removals;
+  removals.reserve(pragmas.size());
+  for (const Token& pragma : pragmas) removals.push_back({.begin = pragma.offset, .end = pragma.end()});
+  return removals;
+}
+
+std::string replace(std::string_view source, std::vector<Replacement> replacements) {
+  std::ranges::stable_sort(replacements, {},
+                           [](const Replacement& one) { return std::tie(one.begin, one.anchor); });
+  std::string result;
+  std::size_t copied = 0;
+  for (const Replacement& replacement : replacements) {
+    result.append(source, copied, replacement.begin - copied).append(replacement.code);
+    copied = replacement.end;
+  }
+  return result.append(source, copied);
+}
+
+} // namespace
+
+std::size_t countPragmas(std::string_view preprocessed) { return findPragmas(preprocessed).size(); }
+
+std::string removePragmas(std::string_view preprocessed) {
+  return replace(preprocessed, removalsOf(findPragmas(preprocessed)));
+}
+
+std::string makeInsertions(std::string_view preprocessed, const Edits& edits) {
+  const std::vector<Token> pragmas = findPragmas(preprocessed);
+  if (!edits.insertions.empty() && pragmas.size() != edits.pragmaCount)
+    fail("nvcc's preprocessor meets {0} approx pragmas where Clang's meets {1}", pragmas.size(),
+         edits.pragmaCount);
+
+  std::vector<Replacement> replacements = removalsOf(pragmas);
+  for (const Insertion& insertion : edits.insertions) {
+    const std::size_t offset = offsetOf(insertion, pragmas.at(insertion.pragma), preprocessed);
+    replacements.push_back({offset, offset, insertion.anchor, onOneLine(insertion.code)});
+  }
+  return replace(preprocessed, std::move(replacements));
+}
+
+} // namespace approxcc::nvcc

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "nvcc/shell.h"
+#include "support/files.h"
+
+#include <vector>
+
+/// Keeps every launch that worked before the rewrite from failing for lack of registers after it.
+namespace approxcc::nvcc {
+
+/// The most registers a thread may have without fewer warps fitting on a multiprocessor than with `registers`.
+int mostRegistersAtOccupancyOf(int registers);
+
+/// The limit for a kernel that used `original` registers, and after the rewrite uses `rewritten` when left alone.
+int registerCap(int original, int rewritten);
+
+/// Sets `.maxnreg` on the kernels of `rewrittenPtx` that run generated code. `frontEnd` is the command of cicc that
+/// made the file, and `assemblerOptions` are those of nvcc's own runs of ptxas on it.
+void capRegisters(const Path& rewrittenPtx, const Path& originalPtx, const Words& frontEnd,
+                  const std::vector<Words>& assemblerOptions);
+
+} // namespace approxcc::nvcc

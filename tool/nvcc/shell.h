@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// nvcc gives each of its steps to `sh -c`, and `--dryrun` prints them in that form.
+namespace approxcc::nvcc {
+
+using Words = std::vector<std::string>;
+
+/// Removes quotes and backslashes as the shell does. Expands nothing.
+Words splitWords(std::string_view command);
+
+std::string quoteWord(std::string_view word);
+
+/// The word after the last `option`, or nothing.
+std::string valueOf(const Words& words, std::string_view option);
+
+bool hasWord(const Words& words, std::string_view word);
+
+} // namespace approxcc::nvcc
