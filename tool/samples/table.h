@@ -3,8 +3,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,6 +19,13 @@ inline constexpr double kUnwritten = std::bit_cast<double>(kUnwrittenBits);
 constexpr bool isUnwritten(double value) { return std::bit_cast<std::uint64_t>(value) == kUnwrittenBits; }
 
 using Row = std::span<const double>;
+/// The row is valid only during the call.
+using RowSink = std::function<void(Row)>;
+
+/// For files, and to compare rows that may hold NaNs.
+inline std::string_view bytesOf(std::span<const double> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
 
 /// Rows of numbers under named columns.
 class Table {

@@ -2,15 +2,8 @@
 
 #include "samples/samples.h"
 
-#include <functional>
-
 /// Users' own CSV and NPY files, told apart by their content. docs/samples.md lists the forms.
 namespace approxcc {
-
-inline constexpr std::size_t kMaxUserRows = 50'000'000;
-
-/// The row is valid only during the call.
-using RowSink = std::function<void(Row)>;
 
 /// Streams the region's inputs, in the region's order. Values are as written, not yet rounded to their types.
 /// Throws Error with the row and column of what is wrong, or if the file has no rows.

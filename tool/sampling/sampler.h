@@ -2,6 +2,8 @@
 
 #include "samples/samples.h"
 
+#include <chrono>
+
 namespace approxcc {
 
 /// The compiler that nvcc uses for host code.
@@ -27,8 +29,10 @@ public:
   /// The result has one column for each output.
   [[nodiscard]] Table evaluate(const Table& inputs) const;
 
-  /// Samples the declared ranges, which every input must have. A slow region gets fewer rows.
-  [[nodiscard]] Samples sample(std::uint64_t seed = 0) const;
+  /// Samples the declared ranges, which every input must have. A slow region gets fewer rows:
+  /// they are added in growing steps, until the next step would take longer than `patience`.
+  [[nodiscard]] Samples sample(std::uint64_t seed = 0,
+                               std::chrono::duration<double> patience = std::chrono::seconds(30)) const;
 
 private:
   Region region;

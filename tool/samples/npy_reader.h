@@ -1,0 +1,12 @@
+#pragma once
+
+#include "samples/columns.h"
+#include "samples/npy_header.h"
+#include "samples/table.h"
+
+namespace approxcc {
+
+/// Streams the requested columns from a stream that is just past its header. Throws Error.
+void readNpyRows(std::istream& stream, const NpyHeader& header, const Request& request, const RowSink& sink);
+
+} // namespace approxcc
