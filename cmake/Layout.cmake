@@ -14,6 +14,7 @@ approxcc_link_into_build_tree(${PROJECT_SOURCE_DIR}/templates templates)
 approxcc_link_into_build_tree(${PROJECT_SOURCE_DIR}/training_scripts trainer)
 approxcc_link_into_build_tree(${PROJECT_SOURCE_DIR}/.venv environment)
 approxcc_link_into_build_tree(${APPROXCC_CLANG_HEADERS} clang/include)
+approxcc_link_into_build_tree(${CMAKE_CURRENT_LIST_DIR}/fallback clang/fallback)
 
 if(SKBUILD)
   # pip puts these two parts of a wheel at the environment's bin/ and at its root.
@@ -37,6 +38,8 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
 endif()
 file(REAL_PATH ${APPROXCC_CLANG_HEADERS} clangHeaders)
 install(DIRECTORY ${clangHeaders}/ DESTINATION ${data}/clang/include REGEX "/(${unusedHeaders})[^/]*\\.h$" EXCLUDE)
+
+install(DIRECTORY cmake/fallback DESTINATION ${data}/clang)
 
 include(CMakePackageConfigHelpers)
 set(package ${PROJECT_BINARY_DIR}/share/approxcc/cmake)
