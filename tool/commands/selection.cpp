@@ -1,0 +1,91 @@
+#include "commands/selection.h"
+
+#include "pipeline/usage.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace approxcc {
+namespace {
+
+std::string placeOf(const Region& region) {
+  return text("{0}:{1}", region.location.file, region.location.line);
+}
+
+std::string pragmaOf(const Region& region) {
+  std::error_code ignored;
+  return text("{0}:{1}:{2} {3}", std::filesystem::weakly_canonical(region.location.file, ignored).string(),
+              region.location.line, region.location.column, region.qualifiedName);
+}
+
+bool hasFullName(const Region& region, const std::string& name) {
+  return name == region.qualifiedName || name == region.signature;
+}
+
+bool hasShortName(const Region& region, const std::string& name) {
+  const llvm::StringRef withoutParameters = llvm::StringRef(region.signature).rsplit('(').first;
+  return name == region.name || ("::" + region.qualifiedName).ends_with("::" + name) ||
+         ("::" + withoutParameters.str()).ends_with("::" + name) ||
+         ("/" + placeOf(region)).ends_with("/" + name);
+}
+
+[[noreturn]] void failAmbiguous(const std::vector<FoundRegion>& regions, const std::string& message) {
+  std::string choices;
+  for (const FoundRegion& found : regions)
+    choices += text("\n  {0}: {1}", placeOf(*found.region),
+                    found.region->signature.empty() ? found.region->qualifiedName : found.region->signature);
+  fail("{0}:{1}", message, choices);
+}
+
+[[noreturn]] void failUnknown(const std::vector<FoundRegion>& regions, const std::string& name) {
+  std::set<std::string> names;
+  for (const FoundRegion& found : regions) names.insert(found.region->name);
+  fail("there is no region '{0}'{1}", name, suggestion(name, {names.begin(), names.end()}));
+}
+
+} // namespace
+
+std::string identityOf(const Region& region) {
+  return text("{0} {1} {2}", pragmaOf(region), region.signature, region.fingerprint);
+}
+
+std::vector<FoundRegion> distinctRegions(const std::vector<Source>& sources) {
+  std::vector<FoundRegion> regions;
+  std::set<std::string> seen;
+  for (const Source& source : sources)
+    for (const AnalysedPass& pass : source.passes)
+      for (const Region& region : pass.unit.regions)
+        if (source.covers(region) && seen.insert(identityOf(region)).second)
+          regions.push_back({.source = &source, .pass = &pass, .region = &region});
+  return regions;
+}
+
+std::vector<FoundRegion> regionsNamed(const std::vector<FoundRegion>& regions, const std::string& name) {
+  if (regions.empty()) fail("there is no region; mark one with '#pragma approx'");
+  std::vector<FoundRegion> matches;
+  for (const auto hasName : {hasFullName, hasShortName})
+    if (matches.empty())
+      llvm::copy_if(regions, std::back_inserter(matches),
+                    [&](const FoundRegion& found) { return name.empty() || hasName(*found.region, name); });
+  if (matches.empty()) failUnknown(regions, name);
+
+  std::set<std::string> pragmas;
+  for (const FoundRegion& found : matches) pragmas.insert(pragmaOf(*found.region));
+  if (pragmas.size() > 1)
+    failAmbiguous(matches, name.empty() ? "there are several regions; name one with --region"
+                                        : text("'{0}' is ambiguous; give a signature or FILE:LINE", name));
+  return matches;
+}
+
+FoundRegion oneRegionNamed(const std::vector<FoundRegion>& regions, const std::string& name) {
+  const std::vector<FoundRegion> matches = regionsNamed(regions, name);
+  if (matches.size() > 1)
+    failAmbiguous(matches,
+                  text("'{0}' has several variants; give --region a signature, or give the flags of one "
+                       "target and one architecture",
+                       matches.front().region->name));
+  return matches.front();
+}
+
+} // namespace approxcc

@@ -1,0 +1,97 @@
+#include "pipeline/compile.h"
+
+#include "nvcc/annotations.h"
+#include "nvcc/compile.h"
+#include "pipeline/crash_barrier.h"
+#include "pipeline/planner.h"
+#include "rewrite/recorder_code.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+
+namespace approxcc {
+namespace {
+
+/// -M and its like. Under -E the plans do matter: ccache takes that output to stand for the object.
+bool onlyListsDependencies(const nvcc::Build& build) {
+  return build.preprocessedFiles.empty() &&
+         std::ranges::all_of(build.passes, [](const nvcc::Pass& pass) { return pass.target.empty(); });
+}
+
+/// One run of nvcc over annotated sources.
+class Compilation {
+public:
+  Compilation(const nvcc::Build& build, const Options& options, const std::optional<std::string>& trial)
+      : build(build), trial(trial), reporter(llvm::errs(), options.strict), planner(options, reporter) {}
+
+  int run() {
+    const std::vector<AnalysedPass> passes = analysePasses(build);
+    for (const AnalysedPass& pass : passes)
+      for (const Diagnostic& diagnostic : pass.unit.diagnostics) reporter.report(diagnostic);
+    if (reporter.hasErrors()) return 1;
+
+    for (const AnalysedPass& pass : passes) addChanges(pass);
+    if (reporter.hasErrors()) return 1;
+
+    const nvcc::CompileResult result = nvcc::compile(build, changes);
+    if (!result.rewriteFailure) return result.status;
+    reporter.report(
+        {.severity = trial ? Severity::Error : Severity::Warning,
+         .message = "every region stays exact, because the rewritten source does not compile: " +
+                    *result.rewriteFailure,
+         .notes = {{.message = "this is a fault in approxcc; 'approxcc rewrite' prints that source"}}});
+    if (!reporter.hasErrors()) return result.status;
+    nvcc::removeOutputs(build);
+    return 1;
+  }
+
+private:
+  void addChanges(const AnalysedPass& pass) {
+    const std::string& source = build.passes[pass.index].source;
+    std::vector<Path>& dependencies = changes.dependencies[source];
+    for (const Path& file : planner.dependencies(pass.unit))
+      if (!llvm::is_contained(dependencies, file)) dependencies.push_back(file);
+    if (onlyListsDependencies(build)) return;
+
+    changes.edits[pass.index] =
+        rewrite(pass.unit, trial ? planner.planRecording(pass.unit) : planner.plan(pass));
+    if (trial && !dependencies.empty()) addTrialChanges(pass.unit, source);
+  }
+
+  void addTrialChanges(const TranslationUnit& unit, const std::string& source) {
+    for (std::size_t i = 0; i < build.passes.size(); ++i)
+      if (build.passes[i].isHost() && build.passes[i].source == source)
+        changes.edits[i] = recorderHostEdits(unit, *trial);
+    // A missing dependency makes the next ordinary build replace this object, even if the trial is killed.
+    std::vector<Path>& dependencies = changes.dependencies[source];
+    const Path missing = dependencies.front().parent_path() / "cache" / ("trial-" + *trial);
+    if (!llvm::is_contained(dependencies, missing)) dependencies.push_back(missing);
+  }
+
+  const nvcc::Build& build;
+  const std::optional<std::string>& trial;
+  Reporter reporter;
+  Planner planner;
+  nvcc::Changes changes;
+};
+
+} // namespace
+
+int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<std::string>& trial) {
+  if (!nvcc::mayUseApproxcc(build)) return nvcc::runUnchanged(build);
+  if (options.off) return nvcc::compile(build, {}).status;
+  try {
+    return runBehindCrashBarrier([&] { return Compilation(build, options, trial).run(); });
+  } catch (const Error& error) {
+    Reporter reporter(llvm::errs(), options.strict);
+    reporter.report({.severity = trial ? Severity::Error : Severity::Warning,
+                     .message = text("every region stays exact: {0}", error.what()),
+                     .notes = {{.message = "--approx-off builds exact code without trying"}}});
+    return reporter.hasErrors() ? 1 : nvcc::compile(build, {}).status;
+  }
+}
+
+} // namespace approxcc

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "pipeline/options.h"
+#include "sampling/sampler.h"
+#include "store/store.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace approxcc {
+
+struct FitRequest {
+  HostCompiler hostCompiler;
+  /// A CSV or NPY file of the user's. Empty: the cached samples, or else the declared ranges.
+  Path userSamples;
+  std::uint32_t seed = 0;
+  std::string scheduler;
+  /// Set in a compile, which must not date what it writes after its own start.
+  std::optional<FileTime> latestDate;
+};
+
+/// Fits the region and stores the result, whatever its outcome. The caller holds `StoreEntry::lockForFitting`.
+/// Throws Error, with the store's models as they were, when there is no result.
+void fitAndStore(const Region& region, const Options& options, const FitRequest& request);
+
+} // namespace approxcc

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "support/files.h"
+
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// The `--approx-*` flags and their variables. docs/commands.md explains them.
+struct Options {
+  bool off = false;
+  bool strict = false;
+  bool force = false;
+  /// Empty: the store nearest to each annotated file.
+  Path store;
+};
+
+Options optionsFromEnvironment();
+
+/// Removes the `--approx-*` flags from `arguments`, and returns them with one element each.
+std::vector<std::string> takeOwnFlags(std::vector<std::string>& arguments);
+
+/// `options`, changed by those flags, whose paths start from `directory`. Throws UsageError for a wrong flag.
+Options withFlags(Options options, const std::vector<std::string>& flags, const Path& directory = {});
+
+} // namespace approxcc

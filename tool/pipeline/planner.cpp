@@ -1,0 +1,84 @@
+#include "pipeline/planner.h"
+
+#include "pipeline/fitting.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace approxcc {
+namespace {
+
+/// A build tool notes the time a little before this process starts.
+constexpr std::chrono::seconds kStartMargin(1);
+
+} // namespace
+
+Planner::Planner(Options options, Reporter& reporter)
+    : options(std::move(options)), reporter(reporter), start(FileTime::clock::now() - kStartMargin) {}
+
+std::vector<Path> Planner::dependencies(const TranslationUnit& unit) const {
+  std::vector<Path> files;
+  for (const Region& region : unit.regions)
+    if (!region.refusal)
+      std::ranges::move(StoreEntry(region, options.store).createDependencies(start),
+                        std::back_inserter(files));
+  return files;
+}
+
+std::vector<Plan> Planner::plan(const AnalysedPass& pass) {
+  const std::vector<Status> statuses =
+      statusesOf(pass.unit, [&](const Region& region) { return resolve(region, pass); });
+  std::vector<Plan> plans;
+  for (const Region& region : pass.unit.regions) {
+    const Status& status = statuses[plans.size()];
+    if (!status.model) reporter.report(explain(region, status));
+    plans.push_back(status.model ? Plan(*status.model) : Plan(KeepExact{}));
+  }
+  return plans;
+}
+
+std::vector<Plan> Planner::planRecording(const TranslationUnit& unit) {
+  std::vector<Plan> plans;
+  for (const Region& region : unit.regions) {
+    if (region.refusal) reporter.report(explain(region, statusOf(region, unit.mainFile, options)));
+    plans.push_back(region.refusal ? Plan(KeepExact{}) : Plan(RecordCalls{}));
+  }
+  return plans;
+}
+
+Status Planner::resolve(const Region& region, const AnalysedPass& pass) {
+  if (region.refusal) return statusOf(region, pass.unit.mainFile, options);
+  const StoreEntry entry(region, options.store);
+  const std::pair key(entry.file(), region.fingerprint);
+  if (const auto known = resolved.find(key); known != resolved.end()) return known->second;
+
+  Status status = statusOf(region, pass.unit.mainFile, options);
+  if (status.isFittable && !options.strict) status = fit(region, pass, status);
+  if (status.lacksVariant() && !options.strict) entry.noteBuiltUnfitted();
+  return resolved[key] = status;
+}
+
+Status Planner::fit(const Region& region, const AnalysedPass& pass, Status status) {
+  const auto current = [&] { return statusOf(region, pass.unit.mainFile, options); };
+  try {
+    const FileLock lock = StoreEntry(region, options.store).lockForFitting();
+    // Another compile may have done the work while this one waited.
+    status = current();
+    if (!status.isFittable) return status;
+    fitAndStore(region, options, {.hostCompiler = pass.hostCompiler, .latestDate = start});
+  } catch (const Error& error) {
+    status = current();
+    if (status.isFittable) status.reason = text("cannot fit it: {0}", error.what());
+    return status;
+  }
+  status = current();
+  if (status.model)
+    reporter.report({.severity = Severity::Remark,
+                     .location = region.location,
+                     .message = text("'{0}' is approximated: {1}", displayName(region),
+                                     describeModel(region, *status.model))});
+  return status;
+}
+
+} // namespace approxcc

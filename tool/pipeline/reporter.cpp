@@ -1,0 +1,37 @@
+#include "pipeline/reporter.h"
+
+#include "support/error.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <array>
+
+namespace approxcc {
+namespace {
+
+/// In the order of Severity.
+constexpr std::array<const char*, 3> kSeverityNames = {"remark", "warning", "error"};
+
+} // namespace
+
+std::string describe(const Location& location) {
+  if (location.file.empty()) return "approxcc";
+  if (location.line == 0) return location.file;
+  return text("{0}:{1}:{2}", location.file, location.line, location.column);
+}
+
+void Reporter::report(const Diagnostic& diagnostic) {
+  const bool isPromoted = warningsAreErrors && diagnostic.severity == Severity::Warning;
+  const Severity severity = isPromoted ? Severity::Error : diagnostic.severity;
+  sawError = sawError || severity == Severity::Error;
+
+  std::string lines = text("{0}: {1}: {2}{3}\n", describe(diagnostic.location),
+                           kSeverityNames[static_cast<std::size_t>(severity)], diagnostic.message,
+                           isPromoted ? " [--approx-strict]" : "");
+  for (const Note& note : diagnostic.notes)
+    lines += text("{0}: note: {1}\n", describe(note.location), note.message);
+  // One write, so that the lines of parallel compiles do not mix.
+  if (printed.insert(lines).second) stream << lines;
+}
+
+} // namespace approxcc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "region/diagnostic.h"
+
+#include <set>
+#include <string>
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace approxcc {
+
+/// `file:line:col`, or `approxcc` for a place in no file.
+std::string describe(const Location& location);
+
+/// Prints diagnostics as compilers do, each once however many passes give it.
+class Reporter {
+public:
+  Reporter(llvm::raw_ostream& stream, bool warningsAreErrors)
+      : stream(stream), warningsAreErrors(warningsAreErrors) {}
+
+  void report(const Diagnostic& diagnostic);
+  [[nodiscard]] bool hasErrors() const { return sawError; }
+
+private:
+  llvm::raw_ostream& stream;
+  bool warningsAreErrors;
+  bool sawError = false;
+  std::set<std::string> printed;
+};
+
+} // namespace approxcc

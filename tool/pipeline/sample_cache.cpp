@@ -1,0 +1,91 @@
+#include "pipeline/sample_cache.h"
+
+#include "support/error.h"
+#include "support/hash.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <bit>
+
+namespace approxcc {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string rangesText(const Region& region) {
+  std::string ranges;
+  for (const Input& input : region.inputs) {
+    const Range range = input.range.value_or(Range{});
+    ranges += text(" {0} {1} {2}", std::bit_cast<std::uint64_t>(range.low),
+                   std::bit_cast<std::uint64_t>(range.high), range.logarithmic);
+  }
+  return ranges;
+}
+
+} // namespace
+
+SampleCache::SampleCache(const Region& region, const StoreEntry& entry)
+    : region(region), cache(entry.cache()),
+      // `in` and `out` clauses change the columns of the same code.
+      valuesKey(shortHash(region.codeHash + " " + llvm::join(sampleColumns(region), " "))),
+      rangesKey(shortHash(valuesKey + rangesText(region))) {}
+
+Path SampleCache::rangesFile(std::uint32_t seed) const { return file(rangesKey, text(".{0}.npy", seed)); }
+
+std::optional<Path> SampleCache::measuredFile() const {
+  std::optional<Path> newest;
+  FileTime newestDate = FileTime::min();
+  for (const Path& path : {profileFile(), userFile()}) {
+    std::error_code missing;
+    const FileTime date = fs::last_write_time(path, missing);
+    if (missing || date < newestDate) continue;
+    newest = path;
+    newestDate = date;
+  }
+  return newest;
+}
+
+Sampler SampleCache::sampler(const HostCompiler& compiler) const {
+  return Sampler(region, compiler, cache / "samplers");
+}
+
+Samples SampleCache::sampleRanges(const Sampler& sampler, std::uint32_t seed) const {
+  Samples samples;
+  try {
+    samples = sampler.sample(seed);
+  } catch (const Error& error) {
+    writeFile(failureFile(), error.what());
+    throw;
+  }
+  writeSamples(rangesFile(seed), samples);
+  std::error_code ignored;
+  fs::remove(failureFile(), ignored);
+  return samples;
+}
+
+std::optional<std::string> SampleCache::samplingFailure() const {
+  std::error_code ignored;
+  if (!fs::is_regular_file(failureFile(), ignored)) return std::nullopt;
+  return readFile(failureFile());
+}
+
+Path SampleCache::file(const std::string& key, const std::string& suffix) const {
+  return cache / "samples" / (key + suffix);
+}
+
+std::optional<std::string> whyNotSampled(const Region& region) {
+  if (canSampleRanges(region)) return std::nullopt;
+  if (region.hostSource.empty()) return "it cannot run on the CPU: " + region.whyNotOnHost;
+  constexpr std::size_t kMaxListed = 6;
+  std::vector<std::string> names;
+  for (const Input& input : region.inputs)
+    if (!input.range) names.push_back("'" + input.name + "'");
+  const std::size_t count = names.size();
+  if (count > kMaxListed) {
+    names.resize(kMaxListed);
+    names.back() = text("and {0} more", count - kMaxListed + 1);
+  }
+  return text("{0} {1} no range", llvm::join(names, ", "), count == 1 ? "has" : "have");
+}
+
+} // namespace approxcc

@@ -1,0 +1,164 @@
+#include "pipeline/status.h"
+
+#include "pipeline/gain.h"
+#include "pipeline/sample_cache.h"
+#include "store/store.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <numeric>
+
+namespace approxcc {
+namespace {
+
+/// In the order of State.
+constexpr std::array<std::string_view, 6> kStateNames = {"approximated", "exact", "over-budget",
+                                                         "unfitted",     "stale", "refused"};
+
+Status noGain(const std::string& reason) {
+  return {.state = State::Exact, .reason = reason, .remedy = "--approx-force approximates it all the same"};
+}
+
+std::string describeBudget(const Region& region) {
+  return describeError(region.outputs.empty() ? Metric::L2 : region.outputs.front().metric, region.budget);
+}
+
+bool meetsBudget(const Candidate& model, const Region& region) {
+  for (std::size_t i = 0; i < region.outputs.size(); ++i) {
+    const double error = heldOutError(model, i, region.outputs[i].metric);
+    if (error < 0 || error > region.budget) return false;
+  }
+  return true;
+}
+
+Status statusOfVariant(const Region& region, const Variant& variant, const std::string& source, bool force) {
+  const Fit& fit = variant.fit;
+  if (fit.outcome == Outcome::Exact) return noGain(fit.reason);
+  if (fit.outcome == Outcome::OverBudget)
+    return {.state = State::OverBudget,
+            .reason = fit.reason,
+            .remedy = "raise its error(), narrow its ranges, or annotate a smoother part of the code"};
+
+  const Candidate& model = fit.candidates[*fit.choice];
+  if (!meetsBudget(model, region))
+    return {.state = State::OverBudget,
+            .reason = text("its stored model's error, {0}, is over the budget of {1}",
+                           describeErrors(model, region), describeBudget(region)),
+            .remedy = text("run 'approxcc fit {0}'", source)};
+  if (const auto reason = whyNoGain(region, model); reason && variant.forced && !force)
+    return noGain(*reason);
+  return {.state = State::Approximated, .model = model};
+}
+
+Status statusWithoutVariant(const Region& region, const SampleCache& samples, const std::string& source,
+                            bool isStale) {
+  Status status{.state = isStale ? State::Stale : State::Unfitted,
+                .reason = isStale ? "its stored models are for other code or clauses" : "it has no model"};
+  const auto obstacle = whyNotSampled(region);
+  const auto failure = samples.samplingFailure();
+  if (samples.measuredFile() || (!obstacle && !failure)) {
+    status.remedy = text("run 'approxcc fit {0}'", source);
+    status.isFittable = true;
+  } else if (obstacle) {
+    status.reason += ", and " + *obstacle;
+    status.remedy = text("{0}run 'approxcc profile {1} --run COMMAND' and then 'approxcc fit {1}'",
+                         region.hostSource.empty() ? "" : "give each input a range() clause, or ", source);
+  } else {
+    status.reason = "cannot sample it: " + *failure;
+    status.remedy = text("narrow its ranges, or run 'approxcc profile {0} --run COMMAND'; "
+                         "'approxcc fit {0}' tries again",
+                         source);
+  }
+  return status;
+}
+
+/// The file, with the region's variant checked against the region.
+RegionFile loadChecked(const StoreEntry& entry, const Region& region) {
+  RegionFile file = entry.load();
+  const auto found = file.variants.find(region.fingerprint);
+  if (found == file.variants.end() || !found->second.fit.choice) return file;
+  try {
+    checkFits(found->second.fit.candidates[*found->second.fit.choice], region);
+  } catch (const Error& error) {
+    fail("cannot use {0}: {1}", entry.file().string(), error.what());
+  }
+  return file;
+}
+
+} // namespace
+
+std::string_view nameOf(State state) { return kStateNames[static_cast<std::size_t>(state)]; }
+
+Status statusOf(const Region& region, const std::string& source, const Options& options) {
+  if (region.refusal) return {.state = State::Refused, .reason = region.refusal->message};
+  if (options.off) return {.state = State::Exact, .reason = "--approx-off is set"};
+
+  const StoreEntry entry(region, options.store);
+  RegionFile file;
+  try {
+    file = loadChecked(entry, region);
+  } catch (const Error& error) {
+    return {.reason = error.what(), .remedy = "restore that file, or delete it to fit the region again"};
+  }
+  if (const auto reason = whyNoGain(region); reason && !options.force) return noGain(*reason);
+
+  const auto found = file.variants.find(region.fingerprint);
+  const bool isStored = found != file.variants.end();
+  // An unforced fit never tried the networks that cost more than the exact code.
+  if (isStored && (found->second.fit.choice || found->second.forced || !options.force))
+    return statusOfVariant(region, found->second, source, options.force);
+  return statusWithoutVariant(region, SampleCache(region, entry), source,
+                              !isStored && !file.variants.empty());
+}
+
+std::vector<Status> statusesOf(const TranslationUnit& unit,
+                               const std::function<Status(const Region&)>& resolve) {
+  // An outer region runs all that its inner ones run, so it comes first and spares them their fits.
+  std::vector<std::size_t> order(unit.regions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::size_t i) { return std::pair(-std::ssize(unit.regions[i].innerPragmas), i); });
+
+  std::vector<Status> statuses(unit.regions.size());
+  std::map<std::size_t, std::string> outerNames;
+  const auto isInner = [&](const Region& region) {
+    return !region.refusal && outerNames.contains(region.site.pragma);
+  };
+  for (const std::size_t i : order) {
+    const Region& region = unit.regions[i];
+    if (isInner(region)) continue;
+    statuses[i] = resolve(region);
+    if (statuses[i].state != State::Approximated) continue;
+    for (const std::size_t inner : region.innerPragmas)
+      if (inner != region.site.pragma) outerNames.emplace(inner, displayName(region));
+  }
+  for (const std::size_t i : order)
+    if (isInner(unit.regions[i]))
+      statuses[i] = {.state = State::Exact,
+                     .reason = text("it is part of '{0}', which is approximated as a whole",
+                                    outerNames[unit.regions[i].site.pragma])};
+  return statuses;
+}
+
+Diagnostic explain(const Region& region, const Status& status) {
+  Diagnostic diagnostic = region.refusal.value_or(Diagnostic{.location = region.location});
+  diagnostic.severity = status.state == State::Exact ? Severity::Remark : Severity::Warning;
+  diagnostic.message = text("'{0}' stays exact: {1}", displayName(region), status.reason);
+  if (!status.remedy.empty()) diagnostic.notes.push_back({region.location, status.remedy});
+  return diagnostic;
+}
+
+std::string describeModel(const Region& region, const Candidate& model) {
+  std::string description = text("{0}, held-out error {1}, budget {2}", describeNetwork(model),
+                                 describeErrors(model, region), describeBudget(region));
+  if (model.exactShare > 0) description += text(", {0:P} of calls exact", model.exactShare);
+  return description;
+}
+
+std::string displayName(const Region& region) {
+  return region.site.instantiationTest.empty() || region.signature.empty() ? region.name : region.signature;
+}
+
+} // namespace approxcc

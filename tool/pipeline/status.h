@@ -1,0 +1,52 @@
+#pragma once
+
+#include "model/candidate.h"
+#include "pipeline/options.h"
+#include "region/translation_unit.h"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace approxcc {
+
+enum class State : std::uint8_t { Approximated, Exact, OverBudget, Unfitted, Stale, Refused };
+
+std::string_view nameOf(State state);
+
+/// Where a region stands.
+struct Status {
+  State state = State::Unfitted;
+  /// Empty when approximated. It reads well after "'NAME' stays exact: ".
+  std::string reason;
+  /// What the user can do about it. May be empty.
+  std::string remedy;
+  /// Set exactly when approximated.
+  std::optional<Candidate> model;
+  /// Unfitted or stale, and nothing is known to stand in the way of a fit.
+  bool isFittable = false;
+
+  [[nodiscard]] bool lacksVariant() const { return state == State::Unfitted || state == State::Stale; }
+};
+
+/// Reads the store, and changes nothing. `source` is the file to name in a remedy's command.
+Status statusOf(const Region& region, const std::string& source, const Options& options);
+
+/// One status for each of the unit's regions. A region that an approximated one runs stays exact, so that the outer
+/// one's exact path is exact. `resolve` gives the status of the others.
+std::vector<Status> statusesOf(const TranslationUnit& unit,
+                               const std::function<Status(const Region&)>& resolve);
+
+/// What a compile says about a region that it does not approximate.
+Diagnostic explain(const Region& region, const Status& status);
+
+/// `2x16 tanh, held-out error l2 0.12%, budget 1%`.
+std::string describeModel(const Region& region, const Candidate& model);
+
+/// The shortest name that tells the region from the other instantiations of its template.
+std::string displayName(const Region& region);
+
+} // namespace approxcc

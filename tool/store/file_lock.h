@@ -1,0 +1,20 @@
+#pragma once
+
+#include "support/files.h"
+
+namespace approxcc {
+
+/// Waits until no other process or thread holds the lock. The kernel frees it when its holder is killed.
+class FileLock {
+public:
+  /// Creates the file, and throws Error if that fails.
+  explicit FileLock(const Path& path);
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+
+private:
+  int descriptor = -1;
+};
+
+} // namespace approxcc

@@ -1,0 +1,72 @@
+#include "store/region_file.h"
+
+#include "support/error.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace approxcc {
+namespace {
+
+constexpr int kVersion = 1;
+
+std::string requiredString(const llvm::json::Object& object, llvm::StringRef member) {
+  const auto value = object.getString(member);
+  if (!value) fail("'{0}' is not a string", member);
+  return value->str();
+}
+
+/// A path need not be UTF-8, but JSON must be.
+std::string asUnicode(const std::string& bytes) {
+  return llvm::json::isUTF8(bytes) ? bytes : llvm::json::fixUTF8(bytes);
+}
+
+void readVariant(const llvm::json::Value& json, RegionFile& file) {
+  const llvm::json::Object* object = json.getAsObject();
+  if (object == nullptr) fail("a variant is not an object");
+  const std::string fingerprint = requiredString(*object, "fingerprint");
+  if (file.variants.contains(fingerprint)) fail("it has two variants with the fingerprint {0}", fingerprint);
+  file.variants[fingerprint] = {.signature = requiredString(*object, "signature"),
+                                .forced = object->getBoolean("forced").value_or(false),
+                                .fit = readFit(*object)};
+}
+
+void writeVariant(llvm::json::OStream& stream, const std::string& fingerprint, const Variant& variant) {
+  stream.object([&] {
+    stream.attribute("fingerprint", fingerprint);
+    stream.attribute("signature", asUnicode(variant.signature));
+    stream.attribute("forced", variant.forced);
+    writeFit(stream, variant.fit);
+  });
+}
+
+} // namespace
+
+RegionFile parseRegionFile(const std::string& contents) {
+  if (contents.starts_with("<<<<<<<") || llvm::StringRef(contents).contains("\n<<<<<<<"))
+    fail("it holds an unresolved merge conflict");
+  const llvm::json::Object object = readVersionedObject(contents, kVersion);
+  RegionFile file{
+      .source = requiredString(object, "source"), .region = requiredString(object, "region"), .variants = {}};
+  const llvm::json::Array* variants = object.getArray("variants");
+  if (variants == nullptr) fail("'variants' is not a list");
+  for (const llvm::json::Value& variant : *variants) readVariant(variant, file);
+  return file;
+}
+
+std::string printRegionFile(const RegionFile& file) {
+  std::string contents;
+  llvm::raw_string_ostream out(contents);
+  llvm::json::OStream stream(out, /*IndentSize=*/2);
+  stream.object([&] {
+    stream.attribute("version", kVersion);
+    stream.attribute("source", asUnicode(file.source));
+    stream.attribute("region", asUnicode(file.region));
+    stream.attributeArray("variants", [&] {
+      for (const auto& [fingerprint, variant] : file.variants) writeVariant(stream, fingerprint, variant);
+    });
+  });
+  out << '\n';
+  return contents;
+}
+
+} // namespace approxcc

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "region/region.h"
+#include "store/file_lock.h"
+#include "store/region_file.h"
+#include "support/files.h"
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+using FileTime = std::filesystem::file_time_type;
+
+inline constexpr std::uintmax_t kMaxRegionFileBytes = std::uintmax_t{64} << 20;
+
+/// The nearest `.approxcc` at or above `source`, else a new one at the repository's root, else beside `source`.
+Path locateStore(const Path& source);
+
+/// A name that is safe on any file system, and differs for any two regions.
+std::string regionFileName(const std::string& source, const std::string& qualifiedName);
+
+/// One region's place in a store. Constructing it changes nothing. Members throw Error, naming the file.
+class StoreEntry {
+public:
+  /// An empty `store` means the one that `locateStore` gives.
+  StoreEntry(const Region& region, const Path& store);
+
+  [[nodiscard]] const Path& file() const { return path; }
+
+  /// A missing file has no variants.
+  [[nodiscard]] RegionFile load() const;
+
+  /// Where the cache is, whether or not it exists.
+  [[nodiscard]] Path cache() const { return path.parent_path() / "cache"; }
+
+  /// Creates the cache, which ignores itself in git. Throws if it cannot be written to.
+  void createCache() const;
+
+  /// Throws unless `save` can be expected to work, so that no fit is made in vain.
+  void checkWritable() const;
+
+  /// The files that an object built from this region depends on: the region's, and the stamp of trials.
+  /// Missing ones are created with `date`, or left out if the store is read-only.
+  [[nodiscard]] std::vector<Path> createDependencies(FileTime date) const;
+
+  /// Makes build tools and ccache compile the store's regions again.
+  void stampTrial(const std::string& trial) const;
+
+  /// Held while the region's variant is fitted, so that parallel compiles fit it once.
+  [[nodiscard]] FileLock lockForFitting() const;
+
+  /// Records that an object was built without the region's variant, and is out of date once there is one.
+  void noteBuiltUnfitted() const;
+
+  /// Adds or replaces the region's variant, and keeps all others. A compile passes its start as `latestDate`.
+  void save(const Variant& variant, std::optional<FileTime> latestDate = std::nullopt) const;
+
+  /// Drops the variants whose fingerprints are not in `used`, and returns how many.
+  [[nodiscard]] std::size_t prune(const std::set<std::string>& used) const;
+
+private:
+  [[nodiscard]] Path stamp() const { return cache() / "trial.stamp"; }
+  [[nodiscard]] Path builtUnfittedNote() const;
+  [[nodiscard]] FileLock lock(const std::string& name) const;
+  void write(const RegionFile& contents, std::optional<FileTime> date) const;
+
+  Path path;
+  std::string source;
+  std::string qualifiedName;
+  std::string fingerprint;
+};
+
+} // namespace approxcc

@@ -1,0 +1,83 @@
+#include "training/fit.h"
+
+#include "model/candidate_json.h"
+#include "support/error.h"
+
+#include <llvm/Support/JSON.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace approxcc {
+namespace {
+
+/// In the order of Outcome.
+constexpr std::array<llvm::StringLiteral, 3> kOutcomeNames = {"approximated", "exact", "over-budget"};
+
+constexpr int kMaxNesting = 64;
+
+/// LLVM's parser recurses, so a file of brackets would overflow the stack.
+bool nestsTooDeeply(const std::string& json) {
+  int depth = 0;
+  bool inString = false;
+  for (std::size_t i = 0; i < json.size() && depth <= kMaxNesting; ++i) {
+    const char c = json[i];
+    if (c == '"')
+      inString = !inString;
+    else if (inString)
+      i += c == '\\' ? 1 : 0;
+    else if (c == '[' || c == '{')
+      ++depth;
+    else if (c == ']' || c == '}')
+      --depth;
+  }
+  return depth > kMaxNesting;
+}
+
+Outcome readOutcome(const llvm::json::Object& object) {
+  const auto* found = std::ranges::find(kOutcomeNames, object.getString("outcome").value_or(""));
+  if (found == kOutcomeNames.end()) fail("'outcome' is not approximated, exact or over-budget");
+  return static_cast<Outcome>(found - kOutcomeNames.begin());
+}
+
+} // namespace
+
+llvm::json::Object readVersionedObject(const std::string& contents, int newestVersion) {
+  if (nestsTooDeeply(contents)) fail("it nests more than {0} levels deep", kMaxNesting);
+  llvm::json::Value root = unwrap(llvm::json::parse(contents), "it is not valid JSON");
+  llvm::json::Object* object = root.getAsObject();
+  const std::int64_t version = object != nullptr ? object->getInteger("version").value_or(0) : 0;
+  if (version < 1) fail("it has no 'version'");
+  if (version > newestVersion)
+    fail("it has version {0}, from a newer approxcc: this one reads up to version {1}", version,
+         newestVersion);
+  return std::move(*object);
+}
+
+Fit readFit(const llvm::json::Object& object) {
+  Fit fit;
+  fit.outcome = readOutcome(object);
+  fit.reason = object.getString("reason").value_or("").str();
+  const llvm::json::Array* candidates = object.getArray("candidates");
+  if (candidates == nullptr) fail("'candidates' is not a list");
+  for (const llvm::json::Value& candidate : *candidates) fit.candidates.push_back(readCandidate(candidate));
+  if (fit.outcome == Outcome::Approximated) {
+    const std::int64_t choice = object.getInteger("choice").value_or(-1);
+    if (choice < 0 || std::cmp_greater_equal(choice, fit.candidates.size()))
+      fail("'choice' is not the index of a candidate");
+    fit.choice = static_cast<std::size_t>(choice);
+  }
+  return fit;
+}
+
+void writeFit(llvm::json::OStream& stream, const Fit& fit) {
+  stream.attribute("outcome", kOutcomeNames[static_cast<std::size_t>(fit.outcome)]);
+  stream.attribute("reason", fit.reason);
+  stream.attribute("choice", fit.choice ? llvm::json::Value(*fit.choice) : llvm::json::Value(nullptr));
+  stream.attributeArray("candidates", [&] {
+    for (const Candidate& candidate : fit.candidates) writeCandidate(stream, candidate);
+  });
+}
+
+} // namespace approxcc

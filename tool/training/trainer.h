@@ -1,0 +1,35 @@
+#pragma once
+
+#include "region/region.h"
+#include "support/files.h"
+#include "training/fit.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// What the trainer needs besides the region. docs/formats.md, "Fitting jobs", explains the members.
+struct TrainingJob {
+  Path samples;
+  std::size_t boundaryRows = 0;
+  /// Empty: there is none.
+  std::vector<std::string> oracle;
+  std::uint32_t seed = 0;
+  bool force = false;
+  /// The address of a Dask scheduler. Empty: fit on this machine.
+  std::string scheduler;
+};
+
+/// The text of the job's file.
+std::string jobJson(const Region& region, const TrainingJob& job);
+
+/// Throws Error, saying what to install, unless the trainer and the packages that it needs can be found.
+void checkTrainer();
+
+/// Runs the trainer, whose progress goes to standard error. Throws Error when it gives no result.
+Fit train(const Region& region, const TrainingJob& job);
+
+} // namespace approxcc
