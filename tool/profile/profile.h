@@ -21,7 +21,7 @@ ProfiledRun runProfiled(Command command, const std::vector<Region>& regions, con
 
 /// Joins profiles of one region, so that every call of any of them is as likely to be among the rows.
 /// Parts with no `calls`, which are not profiles, are left out.
-Samples mergeProfiles(const std::vector<Samples>& parts);
+Samples mergeProfiles(const Region& region, const std::vector<Samples>& parts);
 
 /// Warns of a region never reached, a thin profile, and the same inputs with different outputs.
 std::vector<Diagnostic> checkProfile(const Region& region, const Samples& profile);
