@@ -58,8 +58,8 @@ std::size_t offsetOf(const Insertion& insertion, const Token& pragma, std::strin
       if (insertion.anchor == Anchor::AfterBodyOpens) return pragma.end() + token->end();
       ++depthInBody;
     }
-    if (token->kind == TokenKind::CloseBrace && depthInBody > 0 && --depthInBody == 0)
-      return pragma.end() + token->offset;
+    if (token->kind != TokenKind::CloseBrace || depthInBody == 0) continue;
+    if (--depthInBody == 0) return pragma.end() + token->offset;
   }
   fail("nvcc's preprocessor gives no body after '{0}'", pragma.text);
 }
