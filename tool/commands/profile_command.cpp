@@ -87,7 +87,7 @@ void storeProfile(const FoundRegion& found, const Samples& recorded, Reporter& r
     const FileLock lock = entry.lockForFitting();
     const Path file = SampleCache(region, entry).profileFile();
     if (std::error_code ignored; std::filesystem::exists(file, ignored))
-      profile = mergeProfiles({readSamples(file), recorded});
+      profile = mergeProfiles(region, {readSamples(file), recorded});
     writeSamples(file, profile);
     llvm::outs() << text("{0}: {1} samples of {2} calls, in {3}\n", displayName(region),
                          profile.table.rowCount(), profile.calls, displayPath(file).string());

@@ -36,7 +36,6 @@ private:
   }
 
   [[nodiscard]] Fit fitRanges() const {
-    if (const auto obstacle = whyNotSampled(region)) fail("it has no samples, and {0}", *obstacle);
     const Sampler sampler = cache.sampler(request.hostCompiler);
     return trainOn(cache.rangesFile(request.seed), rangeSamples(sampler), sampler.oracle());
   }
@@ -72,6 +71,9 @@ private:
 void fitAndStore(const Region& region, const Options& options, const FitRequest& request) {
   const StoreEntry entry(region, options.store);
   entry.checkWritable();
+  const auto obstacle = whyNotSampled(region);
+  if (obstacle && request.userSamples.empty() && !SampleCache(region, entry).measuredFile())
+    fail("it has no samples, and {0}", *obstacle);
   checkTrainer();
   const Fit fit = Fitter(region, entry, options, request).fit();
   entry.save({.signature = region.signature, .forced = options.force, .fit = fit}, request.latestDate);

@@ -2,8 +2,6 @@
 
 #include "support/error.h"
 
-#include <llvm/Support/raw_ostream.h>
-
 #include <array>
 
 namespace approxcc {

@@ -2,12 +2,10 @@
 
 #include "region/diagnostic.h"
 
+#include <llvm/Support/raw_ostream.h>
+
 #include <set>
 #include <string>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
 
 namespace approxcc {
 

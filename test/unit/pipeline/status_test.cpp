@@ -1,0 +1,108 @@
+#include "pipeline/sample_cache.h"
+#include "pipeline/status.h"
+#include "store/fixtures.h"
+
+#include <gtest/gtest.h>
+
+namespace approxcc {
+namespace {
+
+class RegionStatus : public testing::Test {
+protected:
+  [[nodiscard]] StoreEntry entry() const { return StoreEntry(region, store); }
+  [[nodiscard]] Status status(bool force = false) const {
+    return statusOf(region, "line.cu", {.force = force, .store = store});
+  }
+
+  TemporaryDirectory directory;
+  Path store = directory.path() / ".approxcc";
+  Region region = lineRegion(directory.path() / "line.cu");
+};
+
+TEST_F(RegionStatus, FollowsTheFingerprint) {
+  EXPECT_EQ(status().state, State::Unfitted);
+  EXPECT_TRUE(status().isFittable);
+  entry().save(lineVariant());
+  EXPECT_EQ(status().state, State::Approximated);
+  EXPECT_EQ(status().reason, "");
+  region.fingerprint = "edited";
+  EXPECT_EQ(status().state, State::Stale);
+  EXPECT_TRUE(status().isFittable);
+}
+
+TEST_F(RegionStatus, WithoutRangesNeedsAProfileWhichOutlivesTheBudget) {
+  region.inputs[0].range.reset();
+  EXPECT_FALSE(status().isFittable);
+  EXPECT_EQ(status().reason, "it has no model, and 'x' has no range");
+  writeFile(SampleCache(region, entry()).profileFile(), "");
+  region.fingerprint = "another budget";
+  EXPECT_TRUE(status().isFittable);
+  region.codeHash = "other code";
+  EXPECT_FALSE(status().isFittable);
+}
+
+TEST_F(RegionStatus, StoredErrorMustMeetTheBudget) {
+  entry().save(lineVariant());
+  region.budget = 0.001;
+  EXPECT_EQ(status().state, State::OverBudget);
+  region.budget = 0.01;
+  region.outputs[0].metric = Metric::MaxRel; // Stored as null.
+  EXPECT_EQ(status(/*force=*/true).state, State::OverBudget);
+}
+
+TEST_F(RegionStatus, ModelOfAnotherShapeIsNeitherUsedNorReplaced) {
+  entry().save(lineVariant());
+  region.inputs.push_back(Input{{.name = "y"}, Range{0, 1}});
+  EXPECT_EQ(status().state, State::Unfitted);
+  EXPECT_FALSE(status().isFittable);
+  EXPECT_NE(status().reason.find(entry().file().string()), std::string::npos);
+}
+
+TEST_F(RegionStatus, CheapOrMemoryBoundCodeIsExactUnlessForced) {
+  region.exactCost = 7;
+  EXPECT_EQ(status().state, State::Exact);
+  EXPECT_TRUE(status(/*force=*/true).isFittable);
+  region.exactCost = 30;
+  EXPECT_EQ(status().state, State::Unfitted);
+  region.inputs.resize(29, region.inputs[0]);
+  EXPECT_EQ(status().state, State::Exact);
+  EXPECT_NE(status().reason.find("120 bytes takes 40 ps"), std::string::npos) << status().reason;
+}
+
+TEST_F(RegionStatus, ForceGetsPastAStoredChoiceOnce) {
+  for (const auto [outcome, state] :
+       {std::pair(Outcome::Exact, State::Exact), {Outcome::OverBudget, State::OverBudget}}) {
+    entry().save({.fit = {.outcome = outcome}});
+    EXPECT_EQ(status().state, state);
+    EXPECT_TRUE(status(/*force=*/true).isFittable);
+    entry().save({.forced = true, .fit = {.outcome = outcome}});
+    EXPECT_EQ(status(/*force=*/true).state, state);
+  }
+}
+
+TEST_F(RegionStatus, ForcedModelServesOtherBuildsOnlyIfItGains) {
+  entry().save({.forced = true, .fit = lineVariant().fit});
+  EXPECT_EQ(status().state, State::Approximated);
+  region.exactCost = 40;
+  EXPECT_EQ(status().state, State::Exact);
+  EXPECT_EQ(status(/*force=*/true).state, State::Approximated);
+}
+
+TEST(InnerRegion, StaysExactAndUnresolvedOnlyInsideAnApproximatedOne) {
+  TranslationUnit unit;
+  unit.regions = {{.name = "inner", .site = {.pragma = 0}},
+                  {.name = "outer", .innerPragmas = {0}, .site = {.pragma = 1}}};
+  std::vector<std::string> resolved;
+  State outerState = State::Approximated;
+  const auto resolve = [&](const Region& region) {
+    resolved.push_back(region.name);
+    return Status{.state = region.name == "outer" ? outerState : State::Approximated};
+  };
+  EXPECT_EQ(statusesOf(unit, resolve)[0].state, State::Exact);
+  EXPECT_EQ(resolved, std::vector<std::string>{"outer"});
+  outerState = State::OverBudget;
+  EXPECT_EQ(statusesOf(unit, resolve)[0].state, State::Approximated);
+}
+
+} // namespace
+} // namespace approxcc
