@@ -60,7 +60,9 @@ void stageEdits(const Build& build, const EditsByPass& edits, const Stage& stage
   for (auto& pass : staged) pass.get();
 }
 
-ProcessResult runWithEdits(const Build& build, const EditsByPass& edits) {
+enum class Streams : std::uint8_t { Shown, Captured };
+
+ProcessResult runWithEdits(const Build& build, const EditsByPass& edits, Streams streams) {
   const TemporaryDirectory directory;
   try {
     stageEdits(build, edits, Stage(directory.path()));
@@ -68,9 +70,7 @@ ProcessResult runWithEdits(const Build& build, const EditsByPass& edits) {
     return {.status = 1, .errors = error.what()};
   }
   Command nvcc = commandWithStandIns(build, directory.path());
-  nvcc.captureOutput = true;
-  // An attempt that may be repeated without its edits must not speak yet.
-  nvcc.captureErrors = !edits.empty();
+  nvcc.captureOutput = nvcc.captureErrors = streams == Streams::Captured;
   return run(nvcc);
 }
 
@@ -121,28 +121,44 @@ void listDependencies(const Build& build, const Changes& changes, std::string& s
                 });
 }
 
-} // namespace
-
-CompileResult compile(const Build& build, const Changes& changes) {
-  if (build.passes.empty() && build.hostSources.empty()) return {.status = runUnchanged(build)};
-
-  EditsByPass edits = changes.edits;
+EditsByPass editsToCompile(const Build& build, EditsByPass edits) {
   std::erase_if(edits, [&](const auto& entry) {
     const auto& [pass, one] = entry;
     return build.passes.at(pass).target.empty() || (one.prelude.empty() && one.insertions.empty());
   });
+  return edits;
+}
 
-  ProcessResult result = runWithEdits(build, edits);
+/// Only the attempt that counts is heard.
+CompileResult compileOrFallBack(const Build& build, const Changes& changes) {
+  const EditsByPass edits = editsToCompile(build, changes.edits);
+  ProcessResult result = runWithEdits(build, edits, Streams::Captured);
   std::optional<std::string> rewriteFailure;
   if (result.status != 0 && !edits.empty()) {
     std::string error = firstError(result);
-    result = runWithEdits(build, {});
+    result = runWithEdits(build, {}, Streams::Captured);
     if (result.status == 0) rewriteFailure = std::move(error);
   }
   if (result.status == 0) listDependencies(build, changes, result.output);
   llvm::errs() << result.errors;
   (llvm::outs() << result.output).flush();
   return {result.status, rewriteFailure};
+}
+
+} // namespace
+
+CompileResult compile(const Build& build, const Changes& changes) {
+  if (build.passes.empty() && build.hostSources.empty()) return {.status = runUnchanged(build)};
+
+  Build withoutRun = build;
+  const bool runs = std::erase(withoutRun.arguments, "--run") + std::erase(withoutRun.arguments, "-run") > 0;
+  CompileResult result = compileOrFallBack(withoutRun, changes);
+  if (!runs || result.status != 0) return result;
+
+  // The program must run once, and its failure must not pass for the rewrite's.
+  const EditsByPass edits = result.rewriteFailure ? EditsByPass() : editsToCompile(build, changes.edits);
+  result.status = runWithEdits(build, edits, Streams::Shown).status;
+  return result;
 }
 
 int runUnchanged(const Build& build) {
