@@ -30,21 +30,21 @@ public:
   /// Whether the call may use `columns`. Lanes that are not `inside` the domain must call it too.
   __device__ __forceinline__ bool run(bool inside, const float* features,
                                       float (&columns)[S::kColumns]) const {
-    float sums[S::Last::kBlocks * kQuad];
+    float sums[S::Last::kBlocks * kQuad] = {};
     if (__builtin_expect(isWholeWarp, true)) {
       __syncwarp();
       warp.run(inside, features, sums);
     } else if (Partial == InPartialWarp::PerThread && inside) {
       ThreadNetwork<S>::run(weights, features, sums);
-    } else {
-      return false;
     }
+    // No early return: a flag that comes from several branches is kept in a register, not a predicate.
+    bool usable = inside & (isWholeWarp | (Partial == InPartialWarp::PerThread));
 #pragma unroll
     for (int column = 0; column < S::kColumns; ++column) {
       columns[column] = sums[column] + lastBias(column);
-      if (kCanOverflow) inside &= fits(columns[column], 3.40282347e38f);
+      if (kCanOverflow) usable &= fits(columns[column], 3.40282347e38f);
     }
-    return inside;
+    return usable;
   }
 
 private:

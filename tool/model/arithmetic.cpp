@@ -18,6 +18,14 @@ double cubic(double sum, double (*round)(double)) {
   return round(c * round(1.5 - (0.5 * round(c * c))));
 }
 
+/// tanh.approx.f16 rounds toward zero.
+double halfTanh(double x) {
+  if (std::abs(x) < 0x1p-8) return x;
+  if (std::abs(x) >= 8) return std::copysign(1.0, x);
+  constexpr std::uint32_t kBitsOfHalf = 0xffffe000;
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(std::tanh(static_cast<float>(x))) & kBitsOfHalf);
+}
+
 } // namespace
 
 std::uint16_t halfBits(double half) {
@@ -65,7 +73,7 @@ double activate(Activation activation, Precision precision, double sum) {
   case Activation::Cubic: return cubic(sum, precision == Precision::Half ? roundToHalf : roundToFloat);
   case Activation::Tanh: break;
   }
-  return std::tanh(static_cast<float>(sum));
+  return precision == Precision::Half ? halfTanh(sum) : std::tanh(static_cast<float>(sum));
 }
 
 } // namespace approxcc

@@ -58,13 +58,14 @@ private:
   }
 
   void addHiddenBiases(const Layer& layer, std::size_t first) {
-    for (std::size_t t = 0; t < kQuad; ++t)
-      for (const std::size_t unit : columnsOfLane(first, t)) {
-        if (precision == Precision::Half)
-          pieces.push_back(halfBits(roundToHalf(layer.biases[unit])));
-        else
-          addFloat(layer.biases[unit]);
-      }
+    for (std::size_t t = 0; t < kQuad; ++t) {
+      const Four units = columnsOfLane(first, t);
+      if (precision == Precision::Half)
+        for (const std::size_t i : {0, 1, 0, 1, 2, 3, 2, 3})
+          pieces.push_back(halfBits(roundToHalf(layer.biases[units[i]])));
+      else
+        for (const std::size_t unit : units) addFloat(layer.biases[unit]);
+    }
   }
 
   void addWeights(const Layer& layer, std::size_t unit, const Four& inputs, double SplitHalf::* part) {

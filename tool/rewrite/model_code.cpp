@@ -15,9 +15,6 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 
-/// Picoseconds of a per-thread call on the H100, from benchmarks/network.
-constexpr double kThreadCostPerWeight = 0.2;
-
 /// Text that cannot end a line comment, continue it, or start another kind.
 std::string commentText(std::string words) {
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -152,10 +149,12 @@ Array weightLines(const Candidate& candidate) {
   return lines;
 }
 
+/// Picoseconds on the H100, fitted to benchmarks/network/speed.py.
 double threadCost(const Candidate& candidate) {
   std::size_t weights = 0;
   for (const Layer& layer : candidate.layers) weights += layer.weights.size() * layer.weights.front().size();
-  return kThreadCostPerWeight * static_cast<double>(weights);
+  const double perWeight = candidate.precision == Precision::Split ? 0.34 : 0.24;
+  return 6 + (perWeight * static_cast<double>(weights));
 }
 
 void addInputs(Object& values, const Region& region, const Candidate& candidate) {
@@ -173,7 +172,7 @@ void addInputs(Object& values, const Region& region, const Candidate& candidate)
 
 void addOutputs(Object& values, const Region& region, const Candidate& candidate) {
   Array outputs;
-  std::string results = "fits";
+  std::string results = "trusted";
   for (const auto& [index, output, readout] : llvm::enumerate(region.outputs, candidate.outputs)) {
     const std::string error = describeError(output.metric, heldOutError(candidate, index, output.metric));
     results += ", " + resultCode(index, output.type);

@@ -42,10 +42,9 @@ template <Activation> struct Activate;
 /// Keeps a NaN, so that an overflow in any layer reaches the outputs.
 template <> struct Activate<Activation::Relu> {
   static __device__ __forceinline__ unsigned halves(unsigned z) {
-#if __CUDA_ARCH__ >= 800 && defined(X_FMA)
+#if __CUDA_ARCH__ >= 800
+    // z * 1 - 0, rather than max: that shares its pipeline with the guard.
     asm("fma.rn.relu.f16x2 %0, %0, %1, %2;" : "+r"(z) : "r"(kHalfOnes), "r"(kHalfSigns));
-#elif __CUDA_ARCH__ >= 800
-    asm("max.NaN.f16x2 %0, %0, %1;" : "+r"(z) : "r"(0));
 #else
     asm("{.reg .b32 keep; set.gtu.u32.f16x2 keep, %0, %1; and.b32 %0, %0, keep;}" : "+r"(z) : "r"(0));
 #endif

@@ -16,7 +16,8 @@ constexpr int kQuad = 4;
 // The weights are an array of 16-byte vectors. Layer follows layer, and the last layer's biases, as floats,
 // end the array. A layer is a list of blocks: 16 hidden units each, or 4 columns. A block holds
 //
-// - in a hidden layer, its biases: for t from 0 to 3, those of units 2t, 2t+1, 2t+8 and 2t+9;
+// - in a hidden layer, its biases: vector t has those of units 2t, 2t+1, 2t+8 and 2t+9. They are floats, or in
+//   half precision two fp16 pairs that each stand twice, as a tile of sums has them;
 // - for each step, a tile of fp16 weights; in split precision, the high parts and then the low parts.
 //
 // A tile has `rows` x `parts` vectors. Vector (r, t) holds four weights of unit r, then four of unit r + rows.
@@ -31,7 +32,7 @@ template <Precision P, int Inputs, int Units, bool IsFirst, bool IsLast> struct 
   static constexpr int kParts = IsFirst ? 1 : kQuad;
   static constexpr int kSteps = (Inputs + kQuad * kParts - 1) / (kQuad * kParts);
   static constexpr int kBlocks = (Units + 2 * kRows - 1) / (2 * kRows);
-  static constexpr int kBiasSize = IsLast ? 0 : P == Precision::Half ? 2 : 4;
+  static constexpr int kBiasSize = IsLast ? 0 : kQuad;
   static constexpr int kTileSize = kRows * kParts;
   static constexpr int kStepSize = (P == Precision::Split ? 2 : 1) * kTileSize;
   static constexpr int kBlockSize = kBiasSize + kSteps * kStepSize;

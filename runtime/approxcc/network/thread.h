@@ -68,7 +68,7 @@ private:
     return sums;
   }
 
-  /// Activations are stored in the order of a tile's weights, which is that of the biases too.
+  /// Activations are stored in the order of a tile's weights.
   template <class L>
   static __device__ __forceinline__ void hiddenLayer(const uint4* layer, const float4* in, float4* out) {
     constexpr bool kIsHalf = S::kPrecision == Precision::Half;
@@ -76,7 +76,7 @@ private:
     for (unsigned pair = 0; pair != L::kBlocks * L::kRows; ++pair) {
       const unsigned row = pair % L::kRows, place = row / 2 * kQuad + row % 2;
       const uint4* block = layer + pair / L::kRows * L::kBlockSize;
-      const float2 sums = addInputs<L, kIsHalf>(biasesAt(block, place), block, row, in);
+      const float2 sums = addInputs<L, kIsHalf>(biasesOf(block, row), block, row, in);
       const float2 activations = valuesOf(kIsHalf ? activate<S::kActivation, S::kPrecision>(toHalves(sums))
                                                   : activate<S::kActivation, S::kPrecision>(sums));
       float* own = reinterpret_cast<float*>(out) + pair / L::kRows * kTile + place;
@@ -84,14 +84,11 @@ private:
     }
   }
 
-  static __device__ __forceinline__ float2 biasesAt(const uint4* block, unsigned place) {
-    if (S::kPrecision == Precision::Half) {
-      const unsigned short* halves = reinterpret_cast<const unsigned short*>(block) + place;
-      return toFloats(__ldg(halves) | unsigned(__ldg(halves + 2)) << 16);
-    } else {
-      const float* floats = reinterpret_cast<const float*>(block) + place;
-      return {__ldg(floats), __ldg(floats + 2)};
-    }
+  static __device__ __forceinline__ float2 biasesOf(const uint4* block, unsigned row) {
+    const uint4 bits = block[row / 2];
+    const unsigned left = row % 2 ? bits.y : bits.x, right = row % 2 ? bits.w : bits.z;
+    return S::kPrecision == Precision::Half ? toFloats(__byte_perm(left, right, row % 2 ? 0x7632 : 0x5410))
+                                            : float2{__uint_as_float(left), __uint_as_float(right)};
   }
 
   static __device__ __forceinline__ void lastLayer(const uint4* layer, const float4* in, float* out) {

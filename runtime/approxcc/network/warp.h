@@ -13,14 +13,24 @@
 namespace approxcc {
 namespace device {
 
-/// Volatile, or a loop around the call would keep a wide network's weights in registers.
-__device__ __forceinline__ uint4 loadVector(const uint4* address) {
-  uint4 v;
-  asm volatile("ld.global.nc.v4.u32 {%0,%1,%2,%3}, [%4];"
-               : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
-               : "l"(__cvta_generic_to_global(address)));
-  return v;
-}
+/// A vector's address in global memory.
+struct VectorAddress {
+  size_t bytes;
+
+  /// PTX, so that the compiler leaves constant offsets to the loads instead of adding each to `index`.
+  __device__ __forceinline__ VectorAddress(const uint4* base, unsigned index) {
+    asm("mad.wide.u32 %0, %1, 16, %2;" : "=l"(bytes) : "r"(index), "l"(__cvta_generic_to_global(base)));
+  }
+
+  /// Volatile, or a loop around the call would keep a wide network's weights in registers.
+  __device__ __forceinline__ uint4 load(int offset) const {
+    uint4 v;
+    asm volatile("ld.global.nc.v4.u32 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+                 : "l"(bytes + offset * sizeof(uint4)));
+    return v;
+  }
+};
 
 /// `?:` would be a branch under -G, and lanes must not part between tensor-core instructions.
 __device__ __forceinline__ unsigned selectIfEqual(unsigned a, unsigned b, unsigned chosen, unsigned other) {
@@ -32,8 +42,7 @@ __device__ __forceinline__ unsigned selectIfEqual(unsigned a, unsigned b, unsign
 
 template <Precision> struct HiddenSums {
   using Type = FloatTile;
-  static __device__ __forceinline__ Type biases(const uint4* block, unsigned t) {
-    const uint4 bits = loadVector(block + t);
+  static __device__ __forceinline__ Type ofBiases(uint4 bits) {
     const float2 left{__uint_as_float(bits.x), __uint_as_float(bits.y)};
     const float2 right{__uint_as_float(bits.z), __uint_as_float(bits.w)};
     return {left, left, right, right};
@@ -42,24 +51,23 @@ template <Precision> struct HiddenSums {
 
 template <> struct HiddenSums<Precision::Half> {
   using Type = HalfTile;
-  static __device__ __forceinline__ Type biases(const uint4* block, unsigned t) {
-    unsigned left, right;
-    asm volatile("ld.global.nc.v2.u32 {%0,%1}, [%2];"
-                 : "=r"(left), "=r"(right)
-                 : "l"(__cvta_generic_to_global(reinterpret_cast<const uint2*>(block) + t)));
-    return {left, left, right, right};
-  }
+  static __device__ __forceinline__ Type ofBiases(uint4 bits) { return bits; }
 };
 
 template <class S> class WarpNetwork {
 public:
+  /// Starts the first loads, so that they overlap those of the call's inputs. More would cost occupancy.
   __device__ __forceinline__ explicit WarpNetwork(const uint4* vectors) : weights(vectors) {
     asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    if (S::kHiddenLayers > 0) {
+      firstBiases = VectorAddress(weights, lane % kQuad).load(0);
+      firstWeights = ownPart<typename S::First>().load(S::First::kBiasSize);
+    }
   }
 
   /// All 32 lanes must call it together. A lane that is not `inside` puts in zeros. Adds no last biases.
   __device__ __forceinline__ void run(bool inside, const float* features, float* columns) const {
-    runLayers(FeatureSteps{features, lane % kQuad + kQuad * unsigned(!inside)}, columns,
+    runLayers(FeatureSteps{features, selectIfEqual(inside, 0, kQuad, lane % kQuad)}, columns,
               HasHiddenLayers<S::kHiddenLayers != 0>{});
   }
 
@@ -98,14 +106,19 @@ private:
     }
   };
 
+  /// This lane's vector of a tile that starts the weights.
+  template <class L> __device__ __forceinline__ VectorAddress ownPart() const {
+    const unsigned index = L::kIsFirst ? lane / kQuad : lane;
+    return {weights, L::kRows == kHiddenRows ? index : index % L::kTileSize};
+  }
+
   template <class L, class Sums>
-  __device__ __forceinline__ void addStep(Sums (&sums)[2], const Step& in, const uint4* layer, int block,
-                                          int step) const {
-    const unsigned own = L::kIsFirst ? lane / kQuad % L::kRows : lane % L::kTileSize;
-    const uint4* address = layer + own + (block * L::kBlockSize + L::kBiasSize + step * L::kStepSize);
-    const HalfTile high = loadVector(address);
+  __device__ __forceinline__ void addStep(Sums (&sums)[2], const Step& in, int blockOffset, int step) const {
+    const int tile = blockOffset + L::kBiasSize + step * L::kStepSize;
+    const HalfTile high =
+        S::kHiddenLayers > 0 && blockOffset + step == 0 ? firstWeights : ownPart<L>().load(tile);
     if (kIsSplit) {
-      const HalfTile low = loadVector(address + L::kTileSize);
+      const HalfTile low = ownPart<L>().load(tile + L::kTileSize);
       multiplyAdd(sums[0], in.tiles[0].low, high), multiplyAdd(sums[1], in.tiles[1].low, high);
       multiplyAdd(sums[0], in.tiles[0].high, low), multiplyAdd(sums[1], in.tiles[1].high, low);
     }
@@ -119,17 +132,19 @@ private:
                   activate<kA, kP>(sums.w));
   }
 
-  /// `in` and `out` may be the same.
+  /// `layer` is its offset in the weights. `in` and `out` may be the same.
   template <class L, class Steps>
-  __device__ __forceinline__ void hiddenLayer(const uint4* layer, const Steps& in, Step* out) const {
+  __device__ __forceinline__ void hiddenLayer(int layer, const Steps& in, Step* out) const {
     using Sums = HiddenSums<S::kPrecision>;
     Step result[L::kBlocks];
 #pragma unroll
     for (int block = 0; block < L::kBlocks; ++block) {
-      const typename Sums::Type biases = Sums::biases(layer + block * L::kBlockSize, lane % kQuad);
+      const int offset = layer + block * L::kBlockSize;
+      const auto biases =
+          Sums::ofBiases(offset == 0 ? firstBiases : VectorAddress(weights, lane % kQuad).load(offset));
       typename Sums::Type sums[2] = {biases, biases};
 #pragma unroll
-      for (int step = 0; step < L::kSteps; ++step) addStep<L>(sums, in[step], layer, block, step);
+      for (int step = 0; step < L::kSteps; ++step) addStep<L>(sums, in[step], offset, step);
       result[block] = {{activated(sums[0]), activated(sums[1])}};
     }
 #pragma unroll
@@ -149,7 +164,7 @@ private:
       FloatTile sums[2] = {};
 #pragma unroll
       for (int step = 0; step < L::kSteps; ++step)
-        addStep<L>(sums, in[step], weights + S::kLastOffset, block, step);
+        addStep<L>(sums, in[step], S::kLastOffset + block * L::kBlockSize, step);
       const FloatTile &a = sums[0], &b = sums[1];
       float* own = columns + block * kQuad;
       own[0] = ofOwnRow(a.x.x, a.y.x, b.x.x, b.y.x), own[1] = ofOwnRow(a.x.y, a.y.y, b.x.y, b.y.y);
@@ -165,16 +180,16 @@ private:
   __device__ __forceinline__ void runLayers(const FeatureSteps& in, float* columns,
                                             HasHiddenLayers<true>) const {
     Step activations[S::First::kBlocks];
-    hiddenLayer<typename S::First>(weights, in, activations);
+    hiddenLayer<typename S::First>(0, in, activations);
 #pragma unroll
     for (int inner = 0; inner < S::kHiddenLayers - 1; ++inner)
-      hiddenLayer<typename S::Inner>(weights + S::First::kSize + inner * S::Inner::kSize, activations,
-                                     activations);
+      hiddenLayer<typename S::Inner>(S::First::kSize + inner * S::Inner::kSize, activations, activations);
     lastLayer(activations, columns);
   }
 
   const uint4* weights;
   unsigned lane;
+  uint4 firstBiases{}, firstWeights{};
 };
 
 } // namespace device
