@@ -1,0 +1,48 @@
+#include "model/examples.h"
+#include "rewrite/model_code.h"
+
+#include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc {
+namespace {
+
+bool has(llvm::StringRef code, llvm::StringRef part) { return code.contains(part); }
+
+TEST(ModelCode, DescribesTheModelAndTypesItsValues) {
+  const Candidate candidate = lineCandidate();
+  const std::string code =
+      modelCode(regionFor(candidate, ScalarType::Integer, ScalarType::Half), candidate, "m");
+  for (const char* part : {"// line: linear", "in0: x0 in [-1, 1]", "out0: y, l2 error 0.123%",
+                           "namespace m {", "Result approximate(long long in0)", "  float out0;"})
+    EXPECT_TRUE(has(code, part)) << part << " is not in\n" << code;
+}
+
+TEST(ModelCode, KeepsNamesInsideTheirComments) {
+  Candidate candidate = lineCandidate();
+  candidate.domain[0].input = candidate.outputs[0].name = "evil\nevil\revil /* {{symbol}} */ ?\?/\\";
+  Region region = regionFor(candidate);
+  region.name = candidate.domain[0].input;
+  const std::string code = modelCode(region, candidate, "m");
+  int mentions = 0;
+  for (const llvm::StringRef line : llvm::split(code, '\n')) {
+    if (!line.contains("evil")) continue;
+    ++mentions;
+    EXPECT_TRUE(line.starts_with("//")) << line.str();
+    for (const char* part : {"\r", "\\", "/*", "*/", "??"}) EXPECT_FALSE(line.contains(part)) << line.str();
+  }
+  EXPECT_EQ(mentions, 3);
+}
+
+TEST(ModelCode, GivesPartialWarpsTheCheaperPath) {
+  std::mt19937 random(1);
+  const Candidate candidate = randomCandidate(random, 2, 16);
+  Region region = regionFor(candidate);
+  region.exactCost = 20;
+  EXPECT_TRUE(has(modelCode(region, candidate, "m"), "InPartialWarp::Exact"));
+  region.exactCost = 1600;
+  EXPECT_TRUE(has(modelCode(region, candidate, "m"), "InPartialWarp::PerThread"));
+}
+
+} // namespace
+} // namespace approxcc
