@@ -43,10 +43,15 @@ private:
       if (line == header.line || start.starts_with("# ") || start.starts_with("##")) continue;
       splitRow();
       // `#N/A` and `#7` are cells.
-      if (line.starts_with('#') && (line.size() == 1 || cells.size() != header.cellCount)) continue;
+      if (line.starts_with('#') && (line.size() == 1 || !hasShapeOfRow())) continue;
       if (!llvm::all_of(cells, [](std::string_view cell) { return cell.empty(); })) return true;
     }
     return false;
+  }
+
+  [[nodiscard]] bool hasShapeOfRow() const {
+    if (header.separator == kBlanks) return cells.size() == header.cellCount;
+    return cells.size() > *llvm::max_element(header.positions);
   }
 
   /// Quoted text may go on over several lines.

@@ -86,7 +86,8 @@ Path buildHostProgram(const Region& region, const HostCompiler& compiler, const 
   const std::string sourceFile = program.string() + ".cpp";
   const std::string unfinished = text("{0}.{1}.tmp", program.string(), llvm::sys::Process::GetRandomNumber());
   writeFile(sourceFile, source);
-  command.insert(command.end(), {sourceFile, (hostHeaders() / "harness.cpp").string(), "-o", unfinished});
+  command.insert(command.end(),
+                 {sourceFile, (hostHeaders() / "harness.cpp").string(), "-lstdc++", "-lm", "-o", unfinished});
   const ProcessResult result = run({.arguments = command,
                                     .captureOutput = true,
                                     .captureErrors = true,

@@ -1,11 +1,9 @@
 // CUDA's integer functions and intrinsics.
 #pragma once
 
-#include <stddef.h>
-
 #define APPROXCC_MIN_MAX(prefix, Result, A, B)                                                               \
-  inline Result prefix##min(A a, B b) { return Result(a) < Result(b) ? a : b; }                              \
-  inline Result prefix##max(A a, B b) { return Result(a) > Result(b) ? a : b; }
+  inline Result prefix##min(A a, B b) { return static_cast<Result>(a) < static_cast<Result>(b) ? a : b; }    \
+  inline Result prefix##max(A a, B b) { return static_cast<Result>(a) > static_cast<Result>(b) ? a : b; }
 #define APPROXCC_SIGNS(Signed, Unsigned)                                                                     \
   APPROXCC_MIN_MAX(, Signed, Signed, Signed)                                                                 \
   APPROXCC_MIN_MAX(, Unsigned, Unsigned, Unsigned)                                                           \
@@ -14,18 +12,18 @@
 
 namespace approxcc::host {
 
-using Unsigned64 = unsigned long long;
-
-inline Unsigned64 joined(unsigned low, unsigned high) { return Unsigned64{high} << 32 | low; }
+inline unsigned long long joined(unsigned low, unsigned high) {
+  return static_cast<unsigned long long>(high) << 32 | low;
+}
 
 } // namespace approxcc::host
 
 APPROXCC_SIGNS(int, unsigned)
-APPROXCC_SIGNS(long, size_t)
-APPROXCC_SIGNS(long long, approxcc::host::Unsigned64)
+APPROXCC_SIGNS(long, unsigned long)
+APPROXCC_SIGNS(long long, unsigned long long)
 APPROXCC_MIN_MAX(u, unsigned, unsigned, unsigned)
 APPROXCC_MIN_MAX(ll, long long, long long, long long)
-APPROXCC_MIN_MAX(ull, approxcc::host::Unsigned64, unsigned long long, unsigned long long)
+APPROXCC_MIN_MAX(ull, unsigned long long, unsigned long long, unsigned long long)
 #undef APPROXCC_SIGNS
 #undef APPROXCC_MIN_MAX
 

@@ -20,7 +20,7 @@ namespace recording {
 constexpr unsigned kMaxTapes = 512;
 constexpr unsigned kMaxShards = 32;
 constexpr unsigned kMaxRows = 1 << 18;
-/// Room for the extremes of the widest region, and for as many sampled rows again.
+/// Room for the extremes of the widest region, and for a hundred of its rows.
 constexpr unsigned kMinShardWords = 1 << 15;
 /// The words of one cache line.
 constexpr unsigned kLineWords = 16;
