@@ -26,14 +26,15 @@ class Candidate:
     doubt_threshold: float | None = None  # For the network's last output.
 
     def results(self, inputs: Array) -> Array:
-        return emulate(self.network, self.design.precision, self.encoding.features_of(inputs))
+        """The network's outputs. Blocks of calls stay in the cache."""
+        blocks = np.array_split(self.encoding.features_of(inputs), 1 + inputs.shape[1] // 4096, axis=1)
+        return np.hstack([emulate(self.network, self.design.precision, block) for block in blocks])
 
-    def outputs(self, rows: Rows) -> tuple[Array, Array]:
+    def outputs(self, rows: Rows, results: Array | None = None) -> tuple[Array, Array]:
         """What the program would compute for each call, and whether the call ran exactly."""
-        results = self.results(rows.inputs)
-        doubted = (
-            np.zeros(len(rows), bool) if self.doubt_threshold is None else results[-1] > self.doubt_threshold
-        )
+        results = self.results(rows.inputs) if results is None else results
+        threshold = self.doubt_threshold
+        doubted = np.zeros(len(rows), bool) if threshold is None else results[-1] > threshold
         return np.where(doubted, rows.outputs, self.encoding.decode(results)), doubted
 
 
@@ -42,16 +43,17 @@ def load(job: Job, held_out: HeldOut, approximate: Array) -> float:
     loads = []
     for output, exact, values in zip(job.outputs, held_out.rows.outputs, approximate, strict=True):
         counted = held_out.counted(output.metric)
+        seen = call_errors(output.metric, exact[~counted], values[~counted], job.floor).max(initial=0)
         bound = upper_bound(
-            output.metric, exact[counted], values[counted], job.floor, held_out.groups[counted]
+            output.metric, exact[counted], values[counted], job.floor, held_out.groups[counted], seen
         )
         loads.append(bound / (job.budget * METRICS[output.metric].margin))
     return max(loads)
 
 
-def total_cost(job: Job, dataset: Dataset, candidate: Candidate, doubted_share: float) -> float:
+def total_cost(job: Job, dataset: Dataset, design: Design, encoding: Encoding, doubted_share: float) -> float:
     exact_share = dataset.outside_share + (1 - dataset.outside_share) * doubted_share
-    return network_cost(candidate.design, candidate.encoding) + fallback_cost(exact_share, job.exact_cost)
+    return network_cost(design, encoding) + fallback_cost(exact_share, job.exact_cost)
 
 
 def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]:
@@ -90,7 +92,7 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
         ],
         "doubt": None if threshold is None else {"column": encoding.columns[-1], "threshold": threshold},
         "exact_share": share,
-        "cost": round(total_cost(job, dataset, candidate, share), 2),
+        "cost": round(total_cost(job, dataset, candidate.design, encoding, share), 2),
         "held_out_samples": int(np.count_nonzero(rows.typical)),
         "errors": [_errors(job, dataset.report, index, values) for index, values in enumerate(approximate)],
     }

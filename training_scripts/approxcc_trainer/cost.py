@@ -5,21 +5,30 @@ from dataclasses import dataclass
 from itertools import product
 
 from .encoding import Encoding
-from .network import ACTIVATIONS, ACTIVATIONS_PER_STEP, FEATURES_PER_STEP, PRECISIONS
+from .network import ACTIVATIONS_PER_STEP, FEATURES_PER_STEP
 
 WIDTHS = (16, 32, 64)
 MAX_DEPTH = 4
 WARP = 32
 MAX_BYPASS_WEIGHTS = 48
 
-BASE = 0.5
-PER_TILE = {"half": 0.75, "mixed": 0.95, "split": 3.0}  # 16 by 16 weights.
-PER_UNIT = {
-    "half": {"relu": 0.015, "cubic": 0.085, "tanh": 0.18},
-    "mixed": {"relu": 0.06, "cubic": 0.2, "tanh": 0.3},
-    "split": {"relu": 0.2, "cubic": 0.35, "tanh": 0.7},
+# Measured by benchmarks/network. Only these pairs are worth having: tanh in fp16 is hardly quicker than in float
+# and truncates, and the cubic in float is slower than tanh.
+PER_16_UNITS = {
+    ("relu", "half"): 0.25,
+    ("relu", "mixed"): 0.56,
+    ("cubic", "half"): 1.11,
+    ("tanh", "mixed"): 2.61,
+    ("relu", "split"): 2.17,
+    ("cubic", "split"): 3.72,
+    ("tanh", "split"): 5.85,
 }
-PER_TRANSFORM = {"linear": 0.1, "equals": 0.1, "classes": 0.15, "sqrt": 0.35, "log": 0.35, "asinh": 1.5}
+BASE = 0.67
+PER_FEATURE_STEP = {"half": 1.5, "mixed": 1.5, "split": 1.86}
+PER_TILE = {"half": 0.74, "mixed": 0.98, "split": 2.87}  # 16 by 16 weights.
+PER_COLUMN = 0.3
+# Estimated from their instructions.
+PER_TRANSFORM = {"sqrt": 0.35, "log": 0.35, "asinh": 1.2}
 PER_BYPASS_WEIGHT = 0.035
 
 
@@ -34,38 +43,49 @@ class Design:
         shape = f"{self.depth}x{self.width} {self.activation}" if self.depth else "linear"
         return shape if self.precision == "half" else f"{shape} ({self.precision})"
 
+    @property
+    def form(self) -> tuple[int, int, str]:
+        return self.depth, self.width, self.activation
+
+    @property
+    def is_coarsest(self) -> bool:
+        """Whether no cheaper precision is worth having for its activation."""
+        return self.precision == next(
+            precision for name, precision in PER_16_UNITS if name == self.activation
+        )
+
     def weight_count(self, encoding: Encoding) -> int:
-        sizes = [len(encoding.features), *[self.width] * self.depth, encoding.columns[-1]]
+        sizes = [len(encoding.features), *[self.width] * self.depth, encoding.column_count]
         return sum((inputs + 1) * units for inputs, units in zip(sizes, sizes[1:], strict=False))
 
 
 LINEAR = Design(0, 0, "relu", "half")
 HIDDEN_DESIGNS = tuple(
-    Design(*each) for each in product(range(1, MAX_DEPTH + 1), WIDTHS, ACTIVATIONS, PRECISIONS)
+    Design(depth, width, *kind)
+    for depth, width, kind in product(range(1, MAX_DEPTH + 1), WIDTHS, PER_16_UNITS)
 )
 
 
 def has_bypass(encoding: Encoding) -> bool:
     """A bypass carries the linear part in float, and is used where it costs next to nothing."""
     few = len(encoding.features) * len(encoding.decoders) <= MAX_BYPASS_WEIGHTS
-    return few and not any(decoder.classes for decoder in encoding.decoders)
+    return few and not encoding.doubt and not any(decoder.classes for decoder in encoding.decoders)
 
 
 def network_cost(design: Design, encoding: Encoding) -> float:
-    features, columns = len(encoding.features), encoding.columns[-1]
-    steps = [
-        math.ceil(features / FEATURES_PER_STEP) / 2,
-        *[design.width / ACTIVATIONS_PER_STEP] * design.depth,
-    ]
+    features, columns = len(encoding.features), encoding.column_count
+    steps = [math.ceil(features / FEATURES_PER_STEP), *[design.width / ACTIVATIONS_PER_STEP] * design.depth]
     tiles = sum(steps[:-1]) * design.width / 16 + steps[-1] * math.ceil(columns / 2) / 2
     transforms = [each.transform for each in encoding.features] + [
         each.transform for each in encoding.decoders
     ]
     return (
         BASE
+        + steps[0] * PER_FEATURE_STEP[design.precision]
+        + columns * PER_COLUMN
         + tiles * PER_TILE[design.precision]
-        + design.depth * design.width * PER_UNIT[design.precision][design.activation]
-        + sum(PER_TRANSFORM[name] for name in transforms)
+        + sum(steps[1:]) * PER_16_UNITS[design.activation, design.precision]
+        + sum(PER_TRANSFORM.get(name, 0.0) for name in transforms)
         + has_bypass(encoding) * features * columns * PER_BYPASS_WEIGHT
     )
 

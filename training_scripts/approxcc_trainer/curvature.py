@@ -28,8 +28,7 @@ class DenseCurvature:
     """The whole matrix, for a small network."""
 
     def __init__(self, evaluated: Pass, stiffness: Array, random: np.random.Generator) -> None:
-        size = sum(matrix.size for matrix in evaluated.network.matrices)
-        dtype = evaluated.results.dtype
+        size, dtype = evaluated.network.size, evaluated.results.dtype
         add_square = blas.get_blas_funcs("syrk", dtype=dtype)
         total = np.zeros((size, size), dtype, order="F")
         for probe in _probes(stiffness, random):
@@ -79,7 +78,7 @@ class FactoredCurvature:
         ]
 
     def solver(self, added_diagonal: Array) -> Solver | None:
-        evaluated, shift = self._evaluated, float(added_diagonal.mean())
+        evaluated, shift = self._evaluated, float(np.median(added_diagonal))
 
         def multiply(vector: Array) -> Array:
             return np.asarray(
@@ -104,5 +103,5 @@ class FactoredCurvature:
 def curvature_of(
     evaluated: Pass, stiffness: Array, random: np.random.Generator
 ) -> DenseCurvature | FactoredCurvature:
-    small = sum(matrix.size for matrix in evaluated.network.matrices) <= MAX_DENSE_WEIGHTS
+    small = evaluated.network.size <= MAX_DENSE_WEIGHTS
     return (DenseCurvature if small else FactoredCurvature)(evaluated, stiffness, random)

@@ -31,12 +31,13 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Dataset:
-    """No two of its three parts have a call in common, and every call lies in the domain."""
+    """No two of fit, choose and report have a call in common, and every call lies in the domain."""
 
     domain: Domain
     fit: Rows
     choose: HeldOut
     report: HeldOut
+    confirm: HeldOut  # More rows that a choice must hold on: those to fit, until the oracle gives fresh ones.
     outside_share: float  # Of the calls, those that the guard turns away.
 
 
@@ -54,14 +55,10 @@ def divide(job: Job, samples: Rows) -> Dataset:
     random = np.random.default_rng(job.seed)
     rows = rows[random.permutation(len(rows))]
     part = _parts(job, rows, random)
-    fit, choose, report = (rows[part == index] for index in range(3))
-    return Dataset(
-        domain,
-        _at_most(fit, MAX_FIT_ROWS),
-        HeldOut(_at_most(choose, MAX_HELD_OUT_ROWS)),
-        HeldOut(_at_most(report, MAX_HELD_OUT_ROWS)),
-        1 - np.count_nonzero(rows.typical) / np.count_nonzero(samples.typical),
-    )
+    fit = _at_most(rows[part == 0], MAX_FIT_ROWS)
+    choose, report = (HeldOut(_at_most(rows[part == index], MAX_HELD_OUT_ROWS)) for index in (1, 2))
+    outside_share = 1 - np.count_nonzero(rows.typical) / np.count_nonzero(samples.typical)
+    return Dataset(domain, fit, choose, report, HeldOut(fit), float(outside_share))
 
 
 def _parts(job: Job, rows: Rows, random: np.random.Generator) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .network import ACTIVATIONS, Network
+from .network import ACTIVATIONS, Network, smooth_relu
 from .values import Array
 
 
@@ -11,7 +11,9 @@ class Pass:
 
     def __init__(self, network: Network, features: Array) -> None:
         self.network = network
-        self._activation = ACTIVATIONS[network.activation]
+        self._activation = (
+            smooth_relu(network.smoothing) if network.smoothing else ACTIVATIONS[network.activation]
+        )
         self._matrices = [matrix.astype(features.dtype) for matrix in network.matrices]
         ones = np.ones((1, features.shape[1]), features.dtype)
         self.inputs: list[Array] = []  # Of each layer, in the order of its matrix's columns.

@@ -83,10 +83,15 @@ class Decoder:
 class Encoding:
     features: tuple[Feature, ...]
     decoders: tuple[Decoder, ...]
+    doubt: bool = False  # Whether one more network output ranks calls by their likely error.
+
+    @property
+    def column_count(self) -> int:
+        return self.columns[-1] + self.doubt
 
     @property
     def columns(self) -> list[int]:
-        """Each decoder's first network output, and then their count."""
+        """Each decoder's first network output, and then the doubt's."""
         return [0, *np.cumsum([decoder.width for decoder in self.decoders]).tolist()]
 
     def features_of(self, inputs: Array) -> Array:

@@ -8,6 +8,9 @@ import numpy as np
 from .values import Array
 
 STANDARD_ERRORS = 3.0
+TAIL_CALLS = 32
+FRESH_CALLS = 1e6  # A figure is to hold on so many calls,
+RAREST_CALL = 2e7  # even if the worst of so many is among them.
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,13 @@ def measure(metric: str, exact: Array, approximate: Array, floor: float) -> floa
     return float(_ratio(parts, wholes) ** root)
 
 
-def upper_bound(metric: str, exact: Array, approximate: Array, floor: float, groups: Array) -> float:
-    """What the metric may well be on fresh calls. Rows of one group are repeats, and count as one observation."""
+def upper_bound(
+    metric: str, exact: Array, approximate: Array, floor: float, groups: Array, seen: float = 0.0
+) -> float:
+    """What the metric may well be on fresh calls. Rows of one group are repeats, and count as one observation.
+
+    `seen` is the largest error known from elsewhere in the domain.
+    """
     value = measure(metric, exact, approximate, floor)
     if not math.isfinite(value):
         return math.inf
@@ -73,7 +81,23 @@ def upper_bound(metric: str, exact: Array, approximate: Array, floor: float, gro
     spread = float(np.linalg.norm(influence) / wholes.sum()) if ratio else 0.0
     if metric == "mismatch":
         return ratio + STANDARD_ERRORS * spread + 1 / count
-    return float((ratio + STANDARD_ERRORS * spread) ** root * (1 + 16 / count))
+    sizes = np.abs(exact[np.isfinite(exact)])
+    limit = max(errors.max(), 1.0 if METRICS[metric].relative else 2 * sizes.max(initial=0))
+    rare = min(max(_rarest_error(errors[np.unique(groups, return_index=True)[1]]), seen), limit)
+    if metric != "mean_rel":
+        rare /= sizes.max(initial=0) or 1.0
+    surprise = rare ** (1 / root) / (wholes.mean() or 1.0) / FRESH_CALLS
+    return float((ratio + STANDARD_ERRORS * spread + surprise) ** root * (1 + 16 / count))
+
+
+def _rarest_error(errors: Array) -> float:
+    """Extends the largest errors as a power law (Hill's estimate), to calls far rarer than any in the sample."""
+    count = min(TAIL_CALLS, len(errors) // 8)
+    base, *top = np.sort(errors)[-count - 1 :]
+    if count < TAIL_CALLS or base == 0:
+        return float(errors.max())
+    exponent = min(float(np.mean(np.log(top) - np.log(base))), 1.0)
+    return float(max(base * (count * RAREST_CALL / len(errors)) ** exponent, top[-1]))
 
 
 def _quantile(errors: Array, level: float) -> float:

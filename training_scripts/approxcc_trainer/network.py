@@ -16,9 +16,6 @@ PRECISIONS = ("half", "mixed", "split")
 class Activation:
     apply: Callable[[Array], Array]
     slope: Callable[[Array, Array], Array]  # Of the sum and the activation.
-    in_half: Callable[[Array], Array]
-    start: str  # The scikit-learn activation that is most like it,
-    start_scale: float  # and the factor on its sums that makes the two agree.
 
 
 def _cubic(sums: Array) -> Array:
@@ -36,12 +33,22 @@ def _relu(sums: Array) -> Array:
 
 
 ACTIVATIONS = {
-    "relu": Activation(_relu, lambda sums, _: (sums > 0).astype(sums.dtype), _relu, "relu", 1.0),
-    "cubic": Activation(_cubic, lambda sums, _: _relu(1.5 - 1.5 * sums * sums), _cubic_in_half, "tanh", 0.56),
-    "tanh": Activation(
-        np.tanh, lambda _, value: 1 - value * value, lambda sums: to_half(np.tanh(sums)), "tanh", 1.0
-    ),
+    "relu": Activation(_relu, lambda sums, _: (sums > 0).astype(sums.dtype)),
+    "cubic": Activation(_cubic, lambda sums, _: _relu(1.5 - 1.5 * sums * sums)),
+    "tanh": Activation(np.tanh, lambda _, value: 1 - value * value),
 }
+
+
+IN_HALF = {"relu": _relu, "cubic": _cubic_in_half}
+
+
+def smooth_relu(radius: float) -> Activation:
+    """ReLU with its corner rounded off, for the first steps of a fit."""
+
+    def apply(sums: Array) -> Array:
+        return np.asarray(0.5 * (sums + np.sqrt(sums * sums + radius * radius)))
+
+    return Activation(apply, lambda sums, value: value / (2 * value - sums))
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,12 @@ class Network:
     activation: str
     matrices: tuple[Array, ...]
     bypass: int  # The count of bypass weights in a row: 0, or one per feature.
+
+    smoothing: float = 0.0  # The radius of a ReLU's corner. It is 0 in any network that ships.
+
+    @property
+    def size(self) -> int:
+        return sum(matrix.size for matrix in self.matrices)
 
     def vector(self) -> Array:
         return np.concatenate([matrix.ravel() for matrix in self.matrices], dtype=np.float64)
@@ -80,18 +93,17 @@ class Network:
 def emulate(network: Network, precision: str, features: Array) -> Array:
     """The outputs, one call to a column, rounded as the GPU rounds them."""
     weights, biases = network.layers()[-1]
-    sums = _float_sums(weights, biases, last_activations(network, precision, features), precision)
+    sums = _float_sums(weights, biases, _last_activations(network, precision, features), precision)
     return sums + network.bypass_weights().astype(np.float32) @ features if network.bypass else sums
 
 
-def last_activations(network: Network, precision: str, features: Array) -> Array:
-    activation = ACTIVATIONS[network.activation]
+def _last_activations(network: Network, precision: str, features: Array) -> Array:
     values, step = features, FEATURES_PER_STEP
     for weights, biases in network.layers()[:-1]:
         if precision == "half":
-            values = activation.in_half(_half_sums(weights, biases, values, step))
+            values = IN_HALF[network.activation](_half_sums(weights, biases, values, step))
         else:
-            values = activation.apply(_float_sums(weights, biases, values, precision))
+            values = ACTIVATIONS[network.activation].apply(_float_sums(weights, biases, values, precision))
         step = ACTIVATIONS_PER_STEP
     return values
 
@@ -105,7 +117,7 @@ def _half_sums(weights: Array, biases: Array, values: Array, step: int) -> Array
 
 def _float_sums(weights: Array, biases: Array, values: Array, precision: str) -> Array:
     high_weights, high_values = to_half(weights), to_half(values)
-    sums: Array = high_weights @ high_values + biases.astype(np.float32)[:, None]
+    sums: Array = high_weights @ high_values
     if precision == "split":
         sums += to_half(weights - high_weights) @ high_values + high_weights @ to_half(values - high_values)
-    return sums
+    return sums + biases.astype(np.float32)[:, None]

@@ -62,10 +62,15 @@ class Objective:
             return self.mass
         return np.asarray(self.mass * (1 + (residuals / self.knee) ** 2) ** (self.power / 2 - 1))
 
-    def tuned_to(self, residuals: Array) -> "Objective":
-        """Puts the knee where the metric's weight lies: at typical errors for a mean, near the top for a maximum."""
+    def tuned_to(self, residuals: Array, early: bool) -> "Objective":
+        """Puts the knee where the metric's weight lies: at typical errors for a mean, near the top for a maximum.
+
+        Early in a fit the loss is kept square for all but outliers, since that converges fastest.
+        """
         typical, large = np.quantile(np.abs(residuals[:, :8192]), [0.5, 0.98], axis=1, keepdims=True)
-        return replace(self, knee=np.maximum(np.where(self.power > 2, large, typical), 1e-9))
+        knee = np.maximum(np.where((self.power > 2) | early, large, typical), 1e-9)
+        power = np.where(self.hinged, 2, np.minimum(self.power, 2) if early else self.power)
+        return replace(self, knee=knee, power=power)
 
     def take(self, calls: Array, mass: Array) -> "Objective":
         features, targets, weights = (
@@ -83,35 +88,42 @@ class Objective:
         return self.take(calls, self.mass[calls] / chance[calls])
 
 
-def rows_to_fit(job: Job, rows: Rows) -> Rows:
+def fittable(job: Job, rows: Rows) -> Array:
     """The usable rows, less placed ones with wild results, which would drag an average that they are no part of."""
-    rows = rows[rows.usable]
-    kept = np.ones(len(rows), bool)
+    kept = rows.usable
     for output, exact in zip(job.outputs, rows.outputs, strict=True):
-        if not METRICS[output.metric].worst_case:
-            low, high = exact[rows.typical].min(), exact[rows.typical].max()
-            slack = (high - low) / 4
-            lowest = low / 4 if low > 0 and METRICS[output.metric].relative else low - slack
-            highest = high / 4 if high < 0 and METRICS[output.metric].relative else high + slack
+        metric, usual = METRICS[output.metric], exact[rows.typical & rows.usable]
+        if not metric.worst_case:
+            low, high = usual.min(), usual.max()
+            lowest = low / 4 if low > 0 and metric.relative else low - (high - low) / 4
+            highest = high / 4 if high < 0 and metric.relative else high + (high - low) / 4
             kept &= (exact >= lowest) & (exact <= highest)
-    return rows[kept]
+    return kept
 
 
 def make_objective(job: Job, encoding: Encoding, rows: Rows) -> Objective:
-    pairs = list(zip(encoding.decoders, rows.outputs, strict=True))
-    widths = [decoder.width for decoder in encoding.decoders]
+    """Rows that cannot be fitted have no weight. A doubt output starts with none either."""
+    kept = fittable(job, rows)
+    targets, weights = np.zeros((2, encoding.column_count, len(rows)))
+    hinged, power = np.ones((len(targets), 1), bool), np.full((len(targets), 1), 2.0)
+    for decoder, first, exact in zip(
+        encoding.decoders, encoding.columns, rows.outputs[:, kept], strict=False
+    ):
+        columns = slice(first, first + decoder.width)
+        targets[columns, kept] = decoder.encode(exact)
+        weights[columns, kept] = residual_weights(job, decoder, exact)
+        hinged[columns], power[columns] = bool(decoder.classes), METRICS[decoder.output.metric].power
+    weights /= np.median(weights, axis=1).max() or 1.0
     worst_case = any(METRICS[output.metric].worst_case for output in job.outputs)
     mass = np.where(rows.typical | worst_case, 1.0, PLACED_ROW_MASS)
-    weights = np.repeat([residual_weights(job, decoder, exact) for decoder, exact in pairs], widths, axis=0)
-    weights /= np.median(weights, axis=1).max() or 1.0
     return Objective(
         features=encoding.features_of(rows.inputs),
-        targets=np.vstack([decoder.encode(exact) for decoder, exact in pairs]).astype(np.float32),
+        targets=targets.astype(np.float32),
         weights=weights.astype(np.float32),
         mass=mass / mass.sum(),
-        hinged=np.repeat([bool(decoder.classes) for decoder in encoding.decoders], widths)[:, None],
-        power=np.repeat([METRICS[output.metric].power for output in job.outputs], widths)[:, None],
-        knee=np.ones((sum(widths), 1)),
+        hinged=hinged,
+        power=power,
+        knee=np.ones_like(power),
     )
 
 

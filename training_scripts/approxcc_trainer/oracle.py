@@ -8,15 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from .candidate import Candidate
-from .dataset import Dataset
+from .dataset import Dataset, HeldOut
 from .domain import contains
 from .doubt import badness
-from .job import Job
-from .samples import Rows, join
-from .values import Array, round_to_type
+from .job import Input, Job
+from .samples import MAX_CELLS, Rows, join
+from .values import Array, is_whole, round_to_type
 
-WORST_CALLS = 256
+WORST_CALLS = 128
 NEW_CALLS = 4096
+MAX_DRAWN = 3 << 18
+DRAWN_COST = 3e8  # Picoseconds of exact code on the GPU, which are a few seconds on a CPU.
 TIME_LIMIT_SECONDS = 300
 
 
@@ -43,18 +45,59 @@ def ask(job: Job, inputs: Array) -> Array:
 def resample_worst(job: Job, dataset: Dataset, candidate: Candidate, random: np.random.Generator) -> Dataset:
     """Adds calls to fit, scattered round those on which the candidate does worst."""
     fit = dataset.fit
-    worst = np.argsort(-badness(job, fit.outputs, candidate.outputs(fit)[0]), kind="stable")[:WORST_CALLS]
-    inputs = fit.inputs[:, random.choice(worst, NEW_CALLS)]
+    worst = np.concatenate(
+        [_worst(job, rows, candidate, WORST_CALLS).inputs for rows in (fit, fit[fit.typical])], 1
+    )
+    inputs = random.choice(worst, NEW_CALLS, axis=1)
     reach = 10 ** random.uniform(-2.5, -1, NEW_CALLS)
-    for row, known, span in zip(inputs, np.sort(fit.inputs), dataset.domain, strict=True):
+    for row, known, span in zip(inputs, np.sort(fit.inputs[:, fit.typical]), dataset.domain, strict=True):
         if not span.values:  # A step in rank suits any distribution.
             ranks = np.searchsorted(known, row) + random.normal(size=NEW_CALLS) * reach * len(known)
-            row[:] = round_to_type(np.interp(ranks, np.arange(len(known)), known), span.input.type)
+            ranks = len(known) - np.abs(len(known) - np.abs(ranks))  # Steps bounce off the ends.
+            row[:] = np.interp(ranks, np.arange(len(known)), known)
+    return _with_more_to_fit(dataset, _new_rows(job, dataset, inputs), random)
+
+
+def can_draw(job: Job) -> bool:
+    """Whether the calls' distribution is known: the samples were spread over declared ranges."""
+    return job.oracle is not None and job.boundary_rows > 0 and all(given.range for given in job.inputs)
+
+
+def explore_tail(job: Job, dataset: Dataset, candidate: Candidate, random: np.random.Generator) -> Dataset:
+    """Draws many more calls: the worst of some join the fit, and every choice must hold on the others."""
+    count = int(np.clip(DRAWN_COST / (job.exact_cost or DRAWN_COST / MAX_DRAWN), MAX_DRAWN / 8, MAX_DRAWN))
+    count = min(count, MAX_CELLS // (len(job.inputs) + len(job.outputs)))
+    inputs = np.array([_draw(given, count, random) for given in job.inputs])
+    rows = _new_rows(job, dataset, inputs)
+    mined = rows.groups() % 3 == 0
+    confirm = join(dataset.confirm.rows, rows[~mined])
+    dataset = _with_more_to_fit(dataset, _worst(job, rows[mined], candidate, NEW_CALLS // 2), random)
+    return replace(dataset, confirm=HeldOut(confirm))
+
+
+def _draw(given: Input, count: int, random: np.random.Generator) -> Array:
+    assert given.range is not None
+    low, high = given.range.low, given.range.high
+    if given.range.log:
+        return np.exp(random.uniform(np.log(low), np.log(high), count))
+    margin = 0.5 if is_whole(given.type) else 0.0  # So that rounding gives the ends their share.
+    return random.uniform(low - margin, high + margin, count)
+
+
+def _worst(job: Job, rows: Rows, candidate: Candidate, count: int) -> Rows:
+    scores = badness(job, rows.outputs, candidate.outputs(rows)[0])
+    return rows[np.argsort(-scores, kind="stable")[:count]]
+
+
+def _new_rows(job: Job, dataset: Dataset, inputs: Array) -> Rows:
+    """The calls that lie in the domain and are in no part of the dataset yet, with their outputs."""
+    inputs = np.array([round_to_type(row, given.type) for row, given in zip(inputs, job.inputs, strict=True)])
     inputs = inputs[:, contains(dataset.domain, inputs)]
-    new = _unseen(Rows(inputs, ask(job, inputs), np.zeros(inputs.shape[1], bool)), dataset)
-    return replace(dataset, fit=join(fit, new))
-
-
-def _unseen(rows: Rows, dataset: Dataset) -> Rows:
+    rows = Rows(inputs, ask(job, inputs), np.ones(inputs.shape[1], bool))
     groups = join(rows, dataset.fit, dataset.choose.rows, dataset.report.rows).groups()
-    return rows[~np.isin(groups[: len(rows)], groups[len(rows) :])]
+    return rows[~np.isin(groups[: len(rows)], groups[len(rows) :], kind="table")]
+
+
+def _with_more_to_fit(dataset: Dataset, rows: Rows, random: np.random.Generator) -> Dataset:
+    fit = join(dataset.fit, replace(rows, typical=np.zeros(len(rows), bool)))
+    return replace(dataset, fit=fit[random.permutation(len(fit))])

@@ -1,89 +1,96 @@
 """Which designs to try next, given how the earlier ones did."""
 
-from dataclasses import replace
+import math
 
+from .candidate import total_cost
 from .cost import HIDDEN_DESIGNS, Design, network_cost
+from .doubt import SHARES
 from .encoding import Encoding
 from .network import PRECISIONS
-from .trial import Fit, Trial
+from .trial import Fit, Problem, Trial
 
 WAVE = 4  # Trials planned together. It is fixed, so that the count of workers changes no result.
-NEAR_MISS = 1.35
+NEAR_MISS = 1.3
 ATTEMPTS = 3
-ALWAYS_TRIED = (Design(2, 16, "cubic", "half"), Design(3, 32, "cubic", "half"))
+MIXED_GAIN = 1.5  # By how much float sums cut the error of rounding, at best.
+MERIT = {"relu": 1.0, "cubic": 1.5, "tanh": 4.0}  # Accuracy for the same shape, at best.
+ALWAYS_TRIED = ((2, 16, "tanh"), (3, 32, "tanh"))
 
 
-def next_wave(encoding: Encoding, history: list[Fit], spent: float) -> list[Trial]:
-    """The cheapest trials that might meet the budget, and that would be cheaper than any that has.
+def next_wave(problem: Problem, history: list[Fit], spent: float) -> list[Trial]:
+    """The cheapest trials that might meet the budget, and that would be clearly cheaper than any that has.
 
     `spent` is the share of the search's work that is used up. As it grows, the plan takes longer strides.
     """
-    ceiling = min(
-        (network_cost(fit.trial.design, encoding) for fit in history if fit.load <= 1), default=float("inf")
-    )
-    precisions = _useful_precisions(history)
+    encoding = problem.encoding
     trials = [
         trial
-        for design in sorted(HIDDEN_DESIGNS, key=lambda design: network_cost(design, encoding))
-        if design.precision in precisions and network_cost(design, encoding) < ceiling
-        if (trial := _trial_of(design, encoding, history, spent))
+        for design in sorted(HIDDEN_DESIGNS, key=lambda design: _rank(design, encoding))
+        if all(_improves_on(design, fit, problem) for fit in history if fit.load <= 1)
+        for trial in _trials_of(design, encoding, history, spent)
     ]
     wave: list[Trial] = []
     for trial in trials:  # One new shape of each activation: its result says which to try after it.
-        rivals = [
-            each for each in wave if each.design.activation == trial.design.activation and not each.attempt
-        ]
-        if trial.attempt or not rivals:
+        rivals = [each for each in wave if each.design.activation == trial.design.activation]
+        close = _rank(trial.design, encoding) <= 1.25 * _rank(trials[0].design, encoding)
+        if close and all(rival.design == trial.design for rival in rivals):
             wave.append(trial)
-    return [trial for trial in wave if _is_close(trial, wave[0], encoding)][:WAVE]
+    return wave[:WAVE]
 
 
-def _is_close(trial: Trial, first: Trial, encoding: Encoding) -> bool:
-    return network_cost(trial.design, encoding) <= 1.25 * network_cost(first.design, encoding)
+def _rank(design: Design, encoding: Encoding) -> float:
+    """Of two designs that cost about the same, the one that is quicker to fit goes first."""
+    return float(network_cost(design, encoding) * design.weight_count(encoding) ** 0.3)
 
 
-def _useful_precisions(history: list[Fit]) -> list[str]:
-    """A precision is left when rounding alone breaks the budget, and the next joins when rounding matters."""
-    useful = []
-    for precision in PRECISIONS:
-        fits = [fit for fit in history if fit.trial.design.precision == precision]
-        if len(fits) < 2 or min(fit.rounding_load for fit in fits) < 0.95 or precision == PRECISIONS[-1]:
-            useful.append(precision)
-        if not fits or min(fits, key=lambda fit: fit.float_load).rounding_load < 0.6:
-            break
-    return useful
+def _improves_on(design: Design, accepted: Fit, problem: Problem) -> bool:
+    """More weights take more registers from the user's kernel, so they must save more."""
+    encoding = problem.encoding
+    larger = design.weight_count(encoding) > accepted.trial.design.weight_count(encoding)
+    least = total_cost(problem.job, problem.dataset, design, encoding, SHARES[0] * encoding.doubt)
+    return least < (0.8 if larger else 0.92) * accepted.cost
 
 
-def _trial_of(design: Design, encoding: Encoding, history: list[Fit], spent: float) -> Trial | None:
-    same = [fit for fit in history if fit.trial.design == design]
-    if same:
-        close = min(fit.load for fit in same) < 1 + (NEAR_MISS - 1) * (1 - spent)
-        return Trial(design, len(same)) if close and len(same) < ATTEMPTS else None
-    coarser = [fit for fit in history if replace(fit.trial.design, precision=design.precision) == design]
-    if coarser:
-        best = min(coarser, key=lambda fit: fit.float_load)
-        held_back = best.float_load < 1 + 2 * best.rounding_load and best.rounding_load > 0.5
-        return (
-            Trial(design, start=best.candidate.network)
-            if held_back and best.candidate.doubt_threshold is None
-            else None
+def _needs_split(history: list[Fit]) -> bool:
+    """Whether rounding to fp16 has broken the budget by itself, again and again."""
+    rounding = [fit.rounding_load for fit in history if fit.trial.design.precision != "split"]
+    held_back = any(fit.float_load < 2 * fit.rounding_load for fit in history)
+    return len(rounding) >= 2 and min(rounding) > 1.5 and held_back
+
+
+def _trials_of(design: Design, encoding: Encoding, history: list[Fit], spent: float) -> list[Trial]:
+    if same := [fit for fit in history if fit.trial.design == design]:
+        tried = max(fit.trial.attempt for fit in same) + 1
+        near_miss = min(fit.load for fit in same) < 1 + (NEAR_MISS - 1) * (1 - spent)
+        quick = design.depth * design.width <= 32
+        return [Trial(design, attempt) for attempt in range(tried, ATTEMPTS) if near_miss and quick]
+    if others := [fit for fit in history if fit.trial.design.form == design.form]:
+        best = min(others, key=lambda fit: fit.float_load)
+        finer = PRECISIONS.index(design.precision) > max(
+            PRECISIONS.index(fit.trial.design.precision) for fit in others
         )
-    expected = _expected_load(design, encoding, history, spent)
-    return Trial(design) if expected <= 1 or replace(design, precision="half") in ALWAYS_TRIED else None
+        held_back = best.rounding_load > 0.5 and best.float_load < 1 + best.rounding_load
+        enough = design.precision == "split" or best.rounding_load < MIXED_GAIN
+        return [Trial(design, start=best.unrounded)] if finer and held_back and enough else []
+    promising = design.form in ALWAYS_TRIED or _expected_load(design, encoding, history, spent) <= 1
+    suitable = design.precision == "split" if _needs_split(history) else design.is_coarsest
+    return [Trial(design)] if promising and suitable else []
 
 
 def _expected_load(design: Design, encoding: Encoding, history: list[Fit], spent: float) -> float:
-    """A hopeful guess, from the largest network of the same kind that has been tried."""
-    smooth = design.activation != "relu"
-    kin = [fit for fit in history if (fit.trial.design.activation != "relu") == smooth]
-    if not kin:
-        return 0.0
-    weights = design.weight_count(encoding)
-    nearest = max(kin, key=lambda fit: (fit.trial.design.weight_count(encoding), -fit.float_load))
-    known = nearest.trial.design
-    gain = (weights / known.weight_count(encoding)) ** ((1.6 if smooth else 1.0) * (1 - spent / 2))
-    if design.depth > known.depth == 1:
-        gain *= 2
-    if design.activation != known.activation:
-        gain *= 1.5
-    return min(fit.float_load for fit in kin) / gain if gain > 1.2 else float("inf")
+    """A hopeful guess, from the largest network that has been tried with each activation."""
+    weights, guesses = design.weight_count(encoding), [0.0]
+    for activation, merit in MERIT.items():
+        fits = [fit for fit in history if fit.trial.design.activation == activation]
+        if activation != design.activation:  # One hidden layer says little of other activations.
+            fits = [fit for fit in fits if fit.trial.design.depth > 1 and activation != "relu"]
+        if not fits:
+            continue
+        known = max((fit.trial.design for fit in fits), key=lambda each: each.weight_count(encoding))
+        exponent = (0.8 if design.activation == "relu" else 1.5) * (1 - spent / 2)
+        gain = (weights / known.weight_count(encoding)) ** exponent * MERIT[design.activation] / merit
+        gain *= 2.5 if design.depth > known.depth == 1 and activation != "relu" else 1
+        if activation == design.activation and gain < 1.3 + 2 * spent:
+            return math.inf
+        guesses.append(min(fit.float_load for fit in fits) / gain)
+    return max(guesses)

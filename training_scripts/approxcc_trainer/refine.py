@@ -10,7 +10,7 @@ from .values import Array
 
 # The relative variance that a precision's roundings add to each product. Times the matrix's diagonal it is the
 # loss that they add, so as a ridge it steers the fit away from large terms that cancel.
-ROUNDING_VARIANCE = {"half": 1e-7, "mixed": 5e-8, "split": 1e-12}
+ROUNDING_VARIANCE = {"half": 3e-8, "mixed": 2e-8, "split": 1e-12}
 CORRECTIONS = 3
 MIN_DAMPING, MAX_DAMPING = 1e-12, 1e4
 
@@ -21,6 +21,13 @@ class Refiner:
         self._variance = ROUNDING_VARIANCE[precision]
         self._random = random
         self._damping = 1e-3
+        rounded = network.with_vector(np.ones(network.size))
+        rounded.matrices[-1][:, -1 - network.bypass :] = 0  # The last biases and the bypass stay float.
+        self._rounded = rounded.vector()
+
+    def favour_rounding(self) -> None:
+        """Gives up more accuracy in float for less error from rounding."""
+        self._variance = min(2 * self._variance, 10 * ROUNDING_VARIANCE["half"])
 
     def run(self, objective: Objective, steps: int) -> None:
         evaluated = Pass(self.network, objective.features)
@@ -35,38 +42,38 @@ class Refiner:
         residuals = objective.residuals(start.results)
         curvature = curvature_of(start, objective.stiffness(residuals), self._random)
         loss = objective.loss(residuals)
-        ridge = self._variance * curvature.diagonal + 1e-5 * loss
+        ridge = (self._variance * curvature.diagonal + 1e-5 * loss) * self._rounded
         loss += float(ridge @ start.network.vector() ** 2)
+        # Damping in proportion to the diagonal lets units with little say so far move freely.
+        scales = curvature.diagonal + 1e-3 * curvature.diagonal.mean()
         while self._damping < MAX_DAMPING:
-            if solve := curvature.solver(ridge + self._damping):
-                reached, evaluated = self._follow(objective, start, solve, ridge, loss)
+            damping = self._damping * scales
+            if solve := curvature.solver(ridge + damping):
+                reached, evaluated = _follow(objective, start, solve, ridge, damping, loss)
                 if reached < loss:
                     self._damping = max(self._damping / 2.5, MIN_DAMPING)
                     return evaluated
             self._damping *= 4
         return None
 
-    def _follow(
-        self, objective: Objective, start: Pass, solve: Solver, ridge: Array, loss: float
-    ) -> tuple[float, Pass]:
-        """Solves again with each new residual and the old Jacobian, which bends the step along a curved valley."""
-        origin = weights = start.network.vector()
-        residuals = objective.residuals(start.results)
-        best, least = start, np.inf
-        for _ in range(1 + CORRECTIONS):
-            gradient = (
-                start.gradient(objective.pull(residuals))
-                + ridge * weights
-                + self._damping * (weights - origin)
-            )
-            weights = weights - solve(gradient)
-            evaluated = Pass(start.network.with_vector(weights), objective.features)
-            residuals = objective.residuals(evaluated.results)
-            reached = objective.loss(residuals) + float(ridge @ weights**2)
-            if not reached < least:
-                break
-            settled = least - reached < 0.1 * (loss - reached)
-            best, least = evaluated, reached
-            if settled:
-                break
-        return least, best
+
+def _follow(
+    objective: Objective, start: Pass, solve: Solver, ridge: Array, damping: Array, loss: float
+) -> tuple[float, Pass]:
+    """Solves again with each new residual and the old Jacobian, which bends the step along a curved valley."""
+    origin = weights = start.network.vector()
+    residuals = objective.residuals(start.results)
+    best, least = start, np.inf
+    for _ in range(1 + CORRECTIONS):
+        gradient = start.gradient(objective.pull(residuals)) + ridge * weights + damping * (weights - origin)
+        weights = weights - solve(gradient)
+        evaluated = Pass(start.network.with_vector(weights), objective.features)
+        residuals = objective.residuals(evaluated.results)
+        reached = objective.loss(residuals) + float(ridge @ weights**2)
+        if not reached < least:
+            break
+        settled = least - reached < 0.1 * (loss - reached)
+        best, least = evaluated, reached
+        if settled:
+            break
+    return least, best

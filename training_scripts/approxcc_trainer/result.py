@@ -10,7 +10,7 @@ from .cost import LINEAR, fallback_cost, network_cost
 from .dataset import Dataset, divide
 from .doubt import MAX_EXACT_SHARE
 from .job import FORMAT_VERSION, Job
-from .objective import rows_to_fit
+from .objective import fittable
 from .progress import Progress
 from .reasons import explain_miss, explain_unusable_calls
 from .samples import read_samples
@@ -55,7 +55,7 @@ def _no_gain(job: Job, dataset: Dataset, which: str, cost: float) -> str:
 
 
 def _verdict_without_fitting(job: Job, dataset: Dataset) -> Json | None:
-    encoding = plain_encoding(job, dataset.domain, rows_to_fit(job, dataset.fit))
+    encoding = plain_encoding(job, dataset.domain, dataset.fit[fittable(job, dataset.fit)])
     least = network_cost(LINEAR, encoding) + fallback_cost(dataset.outside_share, job.exact_cost)
     if least > _cost_limit(job):
         return _result("exact", _no_gain(job, dataset, "the cheapest network", least), [])

@@ -31,7 +31,7 @@ def round_weights(
 
 
 def _held_in_half(network: Network, precision: str) -> Array:
-    marks = network.with_vector(np.zeros(len(network.vector())))
+    marks = network.with_vector(np.zeros(network.size))
     for index, (weights, biases) in enumerate(marks.layers(), start=1):
         weights[:] = precision != "split"
         biases[:] = precision == "half" and index < len(network.matrices)

@@ -12,6 +12,7 @@ from .values import Array, round_to_type
 MAX_ROWS = 1 << 18
 MAX_CELLS = 1 << 23
 CHUNK_BYTES = 1 << 25
+MAX_HEADER_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,12 @@ class Rows:
 
     def groups(self) -> Array:
         """A number for each call, from 0 up, shared by calls with the same inputs."""
-        cells = np.ascontiguousarray(self.inputs.T + 0.0)  # Adding 0 turns -0 into 0.
-        return np.unique(cells.view(f"V{cells.itemsize * cells.shape[1]}").ravel(), return_inverse=True)[1]
+        keys = np.zeros(len(self), np.uint64)
+        for column in (self.inputs + 0.0).view(np.uint64):  # Adding 0 turns -0 into 0.
+            # Sorting a hash is far quicker than sorting rows, and a collision only keeps two calls together.
+            keys = (keys ^ column ^ (column >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+            keys ^= keys >> np.uint64(32)
+        return np.unique(keys, return_inverse=True)[1]
 
 
 def join(*parts: Rows) -> Rows:
@@ -53,7 +58,7 @@ def open_table(path: Path) -> "np.memmap[tuple[int], np.dtype[np.void]]":
     try:
         if path.stat().st_size == 0:
             raise JobError(f"{path} is empty")
-        table = np.lib.format.open_memmap(path, mode="r")
+        table = np.lib.format.open_memmap(path, mode="r", max_header_size=MAX_HEADER_BYTES)
     except OSError as error:
         raise JobError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, EOFError) as error:

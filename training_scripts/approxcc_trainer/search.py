@@ -1,70 +1,87 @@
-"""Looks for the cheapest network that meets the budget. It never sees the errors on the reporting samples."""
+"""Looks for the cheapest network that meets the budget. It never sees errors on the reporting samples."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from .candidate import Candidate
 from .cost import LINEAR, has_bypass
 from .dataset import Dataset
 from .job import Job
-from .objective import rows_to_fit
-from .oracle import OracleError, resample_worst
+from .metrics import METRICS, call_errors
+from .objective import fittable
+from .oracle import OracleError, can_draw, explore_tail, resample_worst
 from .plan import next_wave
 from .progress import Progress
-from .transforms import choose_encoding, plain_encoding
-from .trial import Fit, Problem, Trial
+from .transforms import choose_encoding, other_encoding, plain_encoding
+from .trial import HOPELESS, Fit, Problem, Trial
 from .workers import Workers
 
-MAX_WORK = 6e12  # Multiplications for one pass over the designs: about two minutes of one core.
+MAX_WORK = 3e12  # Multiplications for one pass over the designs: about a minute of one core.
 MAX_RESAMPLINGS = 3
-RESAMPLE_BELOW_LOAD = 2.5
+IN_REACH = 1.5  # A load from which more samples may lead to the budget.
 
 
 class Search:
     def __init__(self, job: Job, dataset: Dataset, workers: Workers, progress: Progress) -> None:
-        self._job, self._dataset, self._workers, self._progress = job, dataset, workers, progress
+        self._job, self._workers, self._progress = job, workers, progress
+        self._rows = dataset.fit[fittable(job, dataset.fit)]
+        self._problem = Problem(job, dataset, plain_encoding(job, dataset.domain, self._rows))
         self._fits: list[Fit] = []
+        self._random = np.random.default_rng([job.seed, 1])
         self._resamplings = MAX_RESAMPLINGS if job.oracle else 0
+        self._may_explore = can_draw(job)
+        self._may_race = True
 
     def run(self) -> list[Fit]:
         """Every fit that was made. Those with a load of 1 or less meet the budget."""
-        rows = rows_to_fit(self._job, self._dataset.fit)
-        plain = Problem(self._job, self._dataset, plain_encoding(self._job, self._dataset.domain, rows))
-        if self._try_linear(plain):
+        if self._try_linear():
             return self._fits
-        problem = replace(plain, encoding=choose_encoding(self._job, self._dataset.domain, rows))
-        if problem.encoding != plain.encoding and self._try_linear(problem):
-            return self._fits
+        encoding = choose_encoding(self._job, self._problem.dataset.domain, self._rows)
+        if encoding != self._problem.encoding:
+            self._problem = replace(self._problem, encoding=encoding)
+            if self._try_linear():
+                return self._fits
         # No network without doubt can be right about a call that has no finite result.
-        hopeless = not self._dataset.choose.rows.usable.all() and self._fits[-1].load > 1e6
-        if not hopeless:
-            problem = self._climb(problem)
-        if not self._accepted() and (hopeless or self._doubt_may_help()):
-            self._climb(replace(problem, doubting=True))
+        needs_doubt = not self._problem.dataset.choose.rows.usable.all() and self._fits[-1].load == HOPELESS
+        if not needs_doubt:
+            self._climb()
+        if not self._accepted() and (needs_doubt or any(map(_doubt_may_help, self._fits))):
+            self._problem = replace(self._problem, encoding=replace(self._problem.encoding, doubt=True))
+            self._resamplings = MAX_RESAMPLINGS if self._job.oracle else 0
+            self._climb()
         return self._fits
 
     def _accepted(self) -> bool:
         return any(fit.load <= 1 for fit in self._fits)
 
-    def _doubt_may_help(self) -> bool:
-        return any(fit.trimmed_load < max(1.2, fit.load / 3) for fit in self._fits if fit.trial.design.depth)
-
-    def _try_linear(self, problem: Problem) -> bool:
-        (fit,) = self._run_wave(problem, [Trial(LINEAR)])
-        if fit.float_load <= 1 < fit.load and not has_bypass(problem.encoding):
-            self._run_wave(problem, [Trial(replace(LINEAR, precision="split"))])
+    def _try_linear(self) -> bool:
+        (fit,) = self._run_wave(self._problem, [Trial(LINEAR)])
+        if fit.float_load <= 1 < fit.load and not has_bypass(self._problem.encoding):
+            self._run_wave(self._problem, [Trial(replace(LINEAR, precision="split"))])
         return self._accepted()
 
-    def _climb(self, problem: Problem) -> Problem:
+    def _climb(self) -> None:
         history: list[Fit] = []
-        while (spent := sum(fit.work for fit in history) / MAX_WORK) < 1:
-            trials = next_wave(problem.encoding, history, spent)
+        while (spent := sum(fit.work for fit in history) / MAX_WORK) < 1 and not _held_by_rare_calls(history):
+            trials = next_wave(self._problem, history, spent)
             if not trials:
-                break
-            fits = self._run_wave(problem, trials)
+                return
+            fits = self._run_wave(self._problem, trials)
             history += fits
-            problem = self._resampled(problem, min(fits, key=lambda fit: fit.load))
-        return problem
+            if rival := self._race_encodings(fits):
+                history, fits = [rival], [rival]
+            best = min(fits, key=lambda fit: fit.load)
+            while self._sample_more(best):
+                # What met the budget on fewer samples no longer counts.
+                history, self._fits = (
+                    [fit for fit in each if fit.load > 1] for each in (history, self._fits)
+                )
+                (again,) = self._run_wave(self._problem, [replace(best.trial, start=best.unrounded)])
+                history.append(again)
+                if 1 < again.load > 0.85 * best.load:
+                    break
+                best = again
 
     def _run_wave(self, problem: Problem, trials: list[Trial]) -> list[Fit]:
         fits = self._workers.run(problem, trials)
@@ -73,18 +90,67 @@ class Search:
             self._progress.tried(fit, sum(each.work for each in self._fits) / MAX_WORK)
         return fits
 
-    def _resampled(self, problem: Problem, best: Fit) -> Problem:
-        """More samples help when the budget is near, and a few calls carry much of the error."""
-        concentrated = best.trimmed_load < 0.8 * best.load and best.trimmed_load < RESAMPLE_BELOW_LOAD
-        if not self._resamplings or self._accepted() or not concentrated:
-            return problem
-        self._resamplings -= 1
-        random = np.random.default_rng([self._job.seed, self._resamplings])
+    def _race_encodings(self, fits: list[Fit]) -> Fit | None:
+        """Once, repeats a capable fit with other output transforms, and goes on with them if they do better."""
+        capable = [
+            fit for fit in fits if fit.trial.design.depth > 1 and fit.trial.design.activation == "tanh"
+        ]
+        if not self._may_race or self._accepted() or not capable:
+            return None
+        self._may_race = False
+        rival = replace(self._problem, encoding=other_encoding(self._job, self._problem.encoding, self._rows))
+        if rival.encoding == self._problem.encoding:
+            return None
+        (fit,) = self._run_wave(rival, [Trial(capable[0].trial.design)])
+        if fit.load > max(0.85 * capable[0].load, 1):
+            return None
+        self._problem = rival
+        return fit
+
+    def _sample_more(self, best: Fit) -> bool:
+        """Asks the oracle where that may help. True if there are more samples now."""
+        dataset = self._problem.dataset
+        if best.trimmed_load > IN_REACH:
+            return False
         try:
-            return replace(
-                problem, dataset=resample_worst(self._job, problem.dataset, best.candidate, random)
-            )
+            if self._may_explore and _has_heavy_tail(self._job, dataset, best.candidate):
+                self._may_explore = False
+                dataset = explore_tail(self._job, dataset, best.candidate, self._random)
+            elif self._resamplings and not self._accepted() and best.trimmed_load < 0.7 * best.load:
+                self._resamplings -= 1
+                dataset = resample_worst(self._job, dataset, best.candidate, self._random)
+            else:
+                return False
         except OracleError as error:
-            self._resamplings = 0
+            self._job, self._resamplings, self._may_explore = replace(self._job, oracle=None), 0, False
             self._progress.note(f"going on without more samples, since running the region failed: {error}")
-            return problem
+            return False
+        self._problem = replace(self._problem, dataset=dataset)
+        return True
+
+
+def _doubt_may_help(fit: Fit) -> bool:
+    return fit.trial.design.depth > 0 and fit.trimmed_load < min(max(1.2, fit.load / 3), 0.8 * fit.load)
+
+
+def _held_by_rare_calls(history: list[Fit]) -> bool:
+    """Whether network after network would do, but for a few calls that larger ones fit no better."""
+    loads = {
+        fit.trial.design: fit.load
+        for fit in history
+        if fit.trimmed_load < min(IN_REACH, fit.load / 3) and not fit.candidate.encoding.doubt
+    }
+    held = list(loads.values())
+    return len(held) >= 2 and 0.7 * min(held[:-1]) < held[-1] and min(fit.load for fit in history) > IN_REACH
+
+
+def _has_heavy_tail(job: Job, dataset: Dataset, candidate: Candidate) -> bool:
+    """Whether one call, if only on the domain's boundary, has enough error to move a figure."""
+    rows = dataset.choose.rows
+    for output, exact, values in zip(job.outputs, rows.outputs, candidate.outputs(rows)[0], strict=True):
+        if output.metric not in ("p99_rel", "mismatch"):
+            errors = call_errors(output.metric, exact, values, job.floor)
+            parts = (errors / (errors.max() or 1.0)) ** min(METRICS[output.metric].power, 2)
+            if not parts.max() <= 0.1 * parts[rows.typical].sum():
+                return True
+    return False

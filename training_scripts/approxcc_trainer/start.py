@@ -5,11 +5,13 @@ import warnings
 import numpy as np
 
 from .cost import Design
-from .network import ACTIVATIONS, Network
+from .network import Network
 from .objective import Objective
 
 START_ROWS = 1024
 START_ITERATIONS = 40
+# scikit-learn leaves its units nearly linear. Sharper ones differ more from each other, and refine faster.
+SHARPENING = {"relu": 1.0, "cubic": 0.85, "tanh": 1.5}
 
 
 def least_squares(objective: Objective) -> Network:
@@ -29,12 +31,11 @@ def perceptron(design: Design, objective: Objective, bypass: bool, seed: int) ->
     from sklearn.neural_network import MLPRegressor  # noqa: PLC0415
 
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
-    activation = ACTIVATIONS[design.activation]
     features = objective.features[:, :START_ROWS].T.astype(np.float64)
     targets = np.clip(objective.targets[:, :START_ROWS].T, -8, 8).astype(np.float64)
     model = MLPRegressor(
         hidden_layer_sizes=(design.width,) * design.depth,
-        activation=activation.start,
+        activation="relu" if design.activation == "relu" else "tanh",
         solver="lbfgs",
         max_iter=START_ITERATIONS,
         random_state=seed,
@@ -42,5 +43,8 @@ def perceptron(design: Design, objective: Objective, bypass: bool, seed: int) ->
     model.coefs_[0] *= 2  # Its first weights suit features of a wider spread than ours.
     *hidden, last = (np.vstack(layer).T for layer in zip(model.coefs_, model.intercepts_, strict=True))
     skipped = features.shape[1] if bypass else 0
-    matrices = (*(matrix * activation.start_scale for matrix in hidden), np.pad(last, ((0, 0), (0, skipped))))
+    matrices = (
+        *(matrix * SHARPENING[design.activation] for matrix in hidden),
+        np.pad(last, ((0, 0), (0, skipped))),
+    )
     return Network(design.activation, matrices, skipped)

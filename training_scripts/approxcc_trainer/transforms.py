@@ -14,9 +14,9 @@ from .values import Array, arithmetic_of, is_whole
 
 MAX_CLASSES = 16
 PROBE_ROWS = 3072
-PROBE_UNITS = 96
+PROBE_UNITS = 128
 MAX_PROBED = 12  # Inputs or outputs. With more, the probe is too coarse to tell one's transforms apart.
-WORTHWHILE = 0.88  # Another transform must cut the probe's error to this share.
+WORTHWHILE = 0.93  # Another transform must cut the probe's error to this share.
 MAX_FEATURE = 1000.0
 
 Group = tuple[Feature, ...]  # The features of one input.
@@ -44,6 +44,17 @@ def choose_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
             groups = probe.best_groups(groups, inputs, decoders)
             decoders = probe.best_decoders(groups, outputs)
     return Encoding(sum(groups, ()), tuple(decoders))
+
+
+def other_encoding(job: Job, encoding: Encoding, rows: Rows) -> Encoding:
+    """The other transform for each output that is mostly small and sometimes large. Only a real fit can tell."""
+    decoders = []
+    for chosen, options, exact in zip(
+        encoding.decoders, _decoder_options(job, rows), rows.outputs, strict=True
+    ):
+        skewed = np.median(np.abs(exact)) < 0.5 * np.abs(exact).mean()
+        decoders.append(next((option for option in options if skewed and option != chosen), chosen))
+    return replace(encoding, decoders=tuple(decoders))
 
 
 def _varying(domain: Domain) -> list[tuple[int, Interval]]:
@@ -87,7 +98,7 @@ def _feature_options(index: int, span: Interval, column: Array) -> list[Group]:
     if span.low > 0 and span.high > 2 * span.low:
         declared = span.input.range is not None and span.input.range.log
         options.insert(0 if crowded or declared else 1, (_feature(index, span, column, "log"),))
-    elif span.low <= 0:
+    elif span.low <= 0 and (crowded or span.low < 0):
         knee = _small_size(column, span.input.type)
         options.insert(0 if crowded else 1, (_feature(index, span, column, "asinh", knee),))
     if span.low >= 0 and span.high > 2 * span.low:
@@ -126,7 +137,8 @@ def _regression_options(job: Job, output: Output, exact: Array) -> list[Decoder]
         linear = replace(linear, low=low, high=high)
     if is_whole(output.type) and not relative:
         return [linear]
-    if (low > 0 or high < 0) and not (relative and job.floor > np.abs(exact).min()):
+    smallest_that_counts = job.floor if relative else np.median(np.abs(exact)) / 30
+    if (low > 0 or high < 0) and np.abs(exact).min() >= smallest_that_counts:
         curved = _decoder(output, exact, "log", 1.0 if low > 0 else -1.0)
     else:
         knee = _small_size(exact, output.type, 0.002 if relative else 0.5)
@@ -157,9 +169,7 @@ class _Probe:
             errors = (
                 [self._error(basis, decoder, exact) for decoder in options] if len(options) > 1 else [0.0]
             )
-            errors[0] *= (
-                WORTHWHILE**3
-            )  # The probe flatters an output transform more than a trained network does.
+            errors[0] *= 0.7  # The probe judges outputs less well than inputs.
             chosen.append(options[int(np.argmin(errors))])
         return chosen
 
@@ -181,7 +191,7 @@ class _Probe:
     def _basis(self, groups: list[Group]) -> Array:
         features = np.array([feature.of(self._rows.inputs) for group in groups for feature in group])
         sums = (
-            self._weights[:, : len(features)] @ features * len(features) ** -0.5 + self._weights[:, -1:] * 0.7
+            self._weights[:, : len(features)] @ features * (2 / len(features)) ** 0.5 + self._weights[:, -1:]
         )
         return np.vstack([np.tanh(sums), features, np.ones(len(self._rows))])
 

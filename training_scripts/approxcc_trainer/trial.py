@@ -12,32 +12,23 @@ from .cost import Design, has_bypass
 from .curvature import MAX_DENSE_WEIGHTS
 from .dataset import Dataset, HeldOut
 from .derivatives import Pass
-from .doubt import MAX_EXACT_SHARE, SHARES, badness, with_doubt
+from .doubt import MAX_EXACT_SHARE, SHARES, teach_doubt, thresholds, with_perfect_doubt
 from .encoding import Encoding
 from .job import Job
 from .network import Network
-from .objective import Objective, make_objective, rows_to_fit
+from .objective import Objective, make_objective
 from .refine import Refiner
 from .rounding import round_weights
 from .start import least_squares, perceptron
 from .values import Array
 
 # Steps, and calls for each weight. Every round draws its calls afresh.
-ROUNDS = (
-    (8, 5),
-    (8, 5),
-    (12, 6),
-    (16, 8),
-    (20, 8),
-    (24, 10),
-    (28, 10),
-    (32, 12),
-    (32, 16),
-    (32, 16),
-    (24, 32),
-)
+SMOOTH_ROUNDS = ((8, 5), (8, 5), (12, 6), (16, 8), (20, 8), (24, 10), (28, 10), (32, 12), (32, 12), (24, 24))
+RELU_ROUNDS = ((8, 6), (8, 8), (12, 10), (12, 14), (10, 24))  # More steps gain ReLU little.
+EARLY_ROUNDS = 2
+RELU_SMOOTHINGS = (0.1, 0.03)
 MIN_CALLS, MAX_CALLS = 2048, 16384
-TRIMMED_SHARE = 0.005
+MAX_WORK = 2.5e12
 HOPELESS = 1e9  # Stands for an unbounded load, so that loads can be divided.
 
 
@@ -46,11 +37,10 @@ class Problem:
     job: Job
     dataset: Dataset
     encoding: Encoding
-    doubting: bool = False
 
     @cached_property
     def objective(self) -> Objective:
-        return make_objective(self.job, self.encoding, rows_to_fit(self.job, self.dataset.fit))
+        return make_objective(self.job, self.encoding, self.dataset.fit)
 
 
 @dataclass(frozen=True)
@@ -64,12 +54,13 @@ class Trial:
 class Fit:
     trial: Trial
     candidate: Candidate
+    unrounded: Network
     cost: float
     load: float  # With the arithmetic that ships.
     float_load: float  # With no rounding to fp16.
     rounding_load: float  # Of that rounding alone.
     trimmed_load: float  # If the worst calls ran exactly.
-    work: float  # Roughly the multiplications that the fit took.
+    work: float = 0.0  # Roughly the multiplications that the fit took.
 
 
 def run_trial(problem: Problem, trial: Trial, cancelled: Event | None = None) -> Fit:
@@ -86,23 +77,39 @@ class _Run:
         self._weights = trial.design.weight_count(problem.encoding)
         self._work = 0.0
 
+        self._rounds = RELU_ROUNDS if trial.design.activation == "relu" else SMOOTH_ROUNDS
+
     def fit(self, cancelled: Event) -> Fit:
         refiner = Refiner(self._trial.start or self._first_network(), self._design.precision, self._random)
-        best, loads, fits = refiner.network, [self._float_load(refiner.network)], []
-        for index, (steps, calls_per_weight) in enumerate(ROUNDS):
-            if loads[-1] <= 1:
-                fits.append(self._finish(refiner.network))
-            if cancelled.is_set() or any(fit.load <= 1 for fit in fits) or self._is_hopeless(loads):
+        best, loads = refiner.network, [self._float_load(refiner.network)]
+        fits = [self._finish(best)] if loads[0] <= 1 else []
+        for index, (steps, calls_per_weight) in enumerate(self._rounds):
+            if cancelled.is_set() or any(fit.load <= 1 for fit in fits) or self._is_hopeless(loads, fits):
                 break
-            batch = self._batch(refiner.network, calls_per_weight, plain=index == 0 and not self._trial.start)
-            refiner.run(batch, steps)
-            self._work += steps * len(batch) * self._weights * (min(self._weights, MAX_DENSE_WEIGHTS) + 300)
+            fresh = self._trial.start is None
+            if fresh and index == 0 and self._design.depth and self._design.activation == "relu":
+                self._settle_corners(refiner)
+            self._refine(refiner, steps, calls_per_weight, early=fresh and index < EARLY_ROUNDS)
             loads.append(self._float_load(refiner.network))
             if loads[-1] <= min(loads):
                 best = refiner.network
-        if not any(fit.load <= 1 for fit in fits):
-            fits.append(self._finish(best))
-        return replace(min(fits, key=lambda fit: fit.load), work=self._work)
+            if loads[-1] <= 1:
+                fits.append(self._finish(refiner.network))
+                if fits[-1].rounding_load > fits[-1].float_load:
+                    refiner.favour_rounding()
+        return replace(min(fits or [self._finish(best)], key=lambda fit: fit.load), work=self._work)
+
+    def _refine(self, refiner: Refiner, steps: int, calls_per_weight: int, early: bool) -> None:
+        batch = self._batch(refiner.network, calls_per_weight, early)
+        refiner.run(batch, steps)
+        self._work += steps * len(batch) * self._weights * (min(self._weights, MAX_DENSE_WEIGHTS) + 300)
+
+    def _settle_corners(self, refiner: Refiner) -> None:
+        """Rounded corners can slide past samples, where sharp ones stick."""
+        for smoothing in RELU_SMOOTHINGS:
+            refiner.network = replace(refiner.network, smoothing=smoothing)
+            self._refine(refiner, *self._rounds[0], early=True)
+        refiner.network = replace(refiner.network, smoothing=0.0)
 
     def _first_network(self) -> Network:
         objective = self._problem.objective
@@ -111,28 +118,30 @@ class _Run:
         seed = int(self._random.integers(1 << 31))
         return perceptron(self._design, objective, has_bypass(self._problem.encoding), seed)
 
-    def _is_hopeless(self, loads: list[float]) -> bool:
+    def _is_hopeless(self, loads: list[float], fits: list[Fit]) -> bool:
         """Extends the fall of the load over the last two rounds as a power of the steps taken."""
         done = len(loads) - 1
         if self._design.depth == 0:
             return loads[-1] > (4 if done == 0 else 1.2)
+        if len(fits) >= 2 and min(fit.rounding_load for fit in fits) > 1:
+            return True
+        if self._work > MAX_WORK:
+            return True
         if done < 2:
             return False
-        steps = np.cumsum([4, *(steps for steps, _ in ROUNDS)])
-        rate = math.log(min(loads[:-2]) / min(loads) + 1e-9) / math.log(steps[done] / steps[done - 2])
-        return bool(min(loads) * (steps[done] / steps[-1]) ** min(max(rate, 0.15), 1.3) > 1.1)
+        steps = np.cumsum([4, *(steps for steps, _ in self._rounds)])
+        rate = math.log(min(loads[:-2]) / min(loads)) / math.log(steps[done] / steps[done - 2])
+        fastest = 0.4 if self._design.activation == "relu" else 1.3
+        return bool(min(loads) * (steps[done] / steps[-1]) ** min(max(rate, 0.15), fastest) > 1.05)
 
-    def _batch(self, network: Network, calls_per_weight: int, plain: bool = False) -> Objective:
+    def _batch(self, network: Network, calls_per_weight: int, early: bool = False) -> Objective:
         objective = self._problem.objective
-        residuals = objective.residuals(Pass(network, objective.features).results)
-        if self._problem.doubting:  # The worst calls will run exactly, so they must not bend the fit.
-            losses = (residuals * residuals).sum(axis=0)
-            mass = objective.mass * (losses <= np.quantile(losses, 1 - TRIMMED_SHARE))
-            objective = replace(objective, mass=mass / mass.sum())
-        if plain:  # A high power would only chase the start's accidents.
-            objective = replace(objective, power=np.minimum(objective.power, 2))
+        results = Pass(network, objective.features).results
+        if self._problem.encoding.doubt:
+            objective = teach_doubt(objective, results, self._problem.dataset.fit.typical)
+        residuals = objective.residuals(results)
         count = min(max(calls_per_weight * self._weights, MIN_CALLS), MAX_CALLS)
-        return objective.tuned_to(residuals).draw(count, residuals, self._random)
+        return objective.tuned_to(residuals, early).draw(count, residuals, self._random)
 
     def _float_outputs(self, network: Network) -> Array:
         return self._problem.encoding.decode(Pass(network, self._choose_features).results)
@@ -140,37 +149,55 @@ class _Run:
     def _load(self, approximate: Array, held_out: HeldOut | None = None) -> float:
         return min(max(load(self._problem.job, held_out or self._choose, approximate), 1e-9), HOPELESS)
 
-    def _trimmed(self, approximate: Array, share: float) -> Array:
-        """The outputs if a perfect doubt output sent this share of the calls to the exact code."""
-        exact = self._choose.rows.outputs
-        scores = np.minimum(badness(self._problem.job, exact, approximate), 1e30)
-        limit = np.quantile(scores[self._choose.rows.typical], 1 - share)
-        return np.where((scores > limit) | (scores == 1e30), exact, approximate)
+    def _load_without_worst(self, approximate: Array, share: float) -> float:
+        return self._load(with_perfect_doubt(self._problem.job, self._choose.rows, approximate, share))
 
     def _float_load(self, network: Network) -> float:
         outputs = self._float_outputs(network)
-        return self._load(self._trimmed(outputs, 2 * TRIMMED_SHARE) if self._problem.doubting else outputs)
+        return (
+            self._load_without_worst(outputs, 0.01) if self._problem.encoding.doubt else self._load(outputs)
+        )
 
     def _finish(self, network: Network) -> Fit:
         problem, rows = self._problem, self._choose.rows
         candidate = Candidate(self._design, problem.encoding, self._as_shipped(network))
-        outputs, unrounded = candidate.outputs(rows)[0], self._float_outputs(network)
-        trimmed_load = self._load(self._trimmed(outputs, SHARES[-1]))
-        rounding_load = self._load(np.where(rows.usable, rows.outputs + (outputs - unrounded), rows.outputs))
-        reached, share = self._load(outputs), 0.0
-        if problem.doubting and trimmed_load <= 1 < reached:
-            for doubting in with_doubt(problem.job, candidate, problem.dataset.fit):
-                outputs, doubted = doubting.outputs(rows)
-                if reached > 1 and doubted[rows.typical].mean() <= MAX_EXACT_SHARE:
-                    candidate, reached, share = (
-                        doubting,
-                        self._load(outputs),
-                        float(doubted[rows.typical].mean()),
-                    )
-        cost = total_cost(problem.job, problem.dataset, candidate, share)
+        outputs = candidate.outputs(rows)[0]
+        rounding = np.where(rows.usable, outputs - self._float_outputs(network), 0)
+        candidate, reached, share = self._judge(candidate)
         return Fit(
-            self._trial, candidate, cost, reached, self._float_load(network), rounding_load, trimmed_load, 0
+            trial=self._trial,
+            candidate=candidate,
+            unrounded=network,
+            cost=total_cost(problem.job, problem.dataset, self._design, problem.encoding, share),
+            load=reached,
+            float_load=self._float_load(network),
+            rounding_load=self._load(rows.outputs + rounding),
+            trimmed_load=self._load_without_worst(outputs, SHARES[-1]),
         )
+
+    def _judge(self, candidate: Candidate) -> tuple[Candidate, float, float]:
+        """The candidate with the least doubt that will do, its load, and the share of calls that it doubts."""
+        dataset = self._problem.dataset
+        options = [candidate]
+        if candidate.encoding.doubt:
+            options = [
+                replace(candidate, doubt_threshold=each) for each in thresholds(candidate, dataset.fit)
+            ]
+        results, confirming = candidate.results(dataset.choose.rows.inputs), None
+        verdict = (options[0], HOPELESS, 0.0)
+        for option in options:
+            outputs, doubted = option.outputs(dataset.choose.rows, results)
+            reached, share = self._load(outputs), float(doubted[dataset.choose.rows.typical].mean())
+            if share > MAX_EXACT_SHARE or verdict[1] <= 1:
+                break
+            if reached <= 1:
+                confirming = (
+                    candidate.results(dataset.confirm.rows.inputs) if confirming is None else confirming
+                )
+                outputs = option.outputs(dataset.confirm.rows, confirming)[0]
+                reached = max(reached, self._load(outputs, dataset.confirm))
+            verdict = (option, reached, share)
+        return verdict
 
     def _as_shipped(self, network: Network) -> Network:
         if self._design.depth == 0 and has_bypass(self._problem.encoding):  # Then nothing meets fp16.
