@@ -31,7 +31,7 @@ std::size_t closingQuote(llvm::StringRef row, std::size_t opening, char separato
     if (row[i] != '"') continue;
     const llvm::StringRef rest = row.drop_front(i + 1);
     const bool endsCell = rest.empty() || separates(rest.front(), separator);
-    if (row[i - 1] == '\\' && !endsCell && !rest.starts_with("\"\"") && rest.count('"') > 0) continue;
+    if (row[i - 1] == '\\' && !endsCell && !rest.starts_with("\"\"") && rest.contains('"')) continue;
     if (!rest.starts_with("\"")) return i;
     ++i;
   }

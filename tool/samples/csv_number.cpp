@@ -50,7 +50,7 @@ bool isGrouped(llvm::StringRef whole, char groupMark) {
 std::optional<double> parseAsC(const std::string& spelling) {
   char* end = nullptr;
   const double value = std::strtod(spelling.c_str(), &end);
-  return spelling.empty() || *end != '\0' ? std::nullopt : std::optional(value);
+  return spelling.empty() || end != spelling.c_str() + spelling.size() ? std::nullopt : std::optional(value);
 }
 
 /// Fortran writes `D` for `E`, and no letter at all before three digits.
@@ -95,11 +95,11 @@ std::optional<Number> parseSpelledOut(llvm::StringRef cell) {
 
 std::optional<Number> parseNumber(std::string_view cell) {
   Number number;
-  const char* last = cell.data() + cell.size();
-  const auto [end, error] = std::from_chars(cell.data(), last, number.value);
-  if (error != std::errc() || end != last) return parseSpelledOut(cell);
-  if (cell.find('.') != std::string_view::npos) number.mark = DecimalMark::Point;
-  number.markMayGroupThousands = isGrouped(llvm::StringRef(cell).ltrim('-'), '.');
+  const llvm::StringRef spelling = cell;
+  const auto [end, error] = std::from_chars(spelling.begin(), spelling.end(), number.value);
+  if (error != std::errc() || end != spelling.end()) return parseSpelledOut(cell);
+  if (spelling.contains('.')) number.mark = DecimalMark::Point;
+  number.markMayGroupThousands = isGrouped(spelling.ltrim('-'), '.');
   return number;
 }
 

@@ -10,6 +10,9 @@
 namespace approxcc {
 namespace {
 
+constexpr std::array<llvm::StringRef, 6> kSummaryLabels = {"total", "totals", "grand total",
+                                                           "sum",   "mean",   "average"};
+
 /// What a file has shown of one decimal mark.
 struct MarkUse {
   bool isCertain = false;
@@ -29,8 +32,11 @@ public:
       checkCellCount();
       for (std::size_t i = 0; i < values.size(); ++i) values[i] = valueOf(i);
       checkMarks();
+      noteSummary();
       sink(values);
     }
+    if (summaryRow != 0 && !hasCallAfterSummary)
+      fail("row {0} sums up the others and is no call; remove it", summaryRow);
     // Semicolons are what spreadsheets use where the comma is the decimal mark.
     if (!comma.isCertain && header.separator != ';') refuseIfDoubtful(comma);
   }
@@ -40,7 +46,9 @@ private:
     while (lines.next(line)) {
       row = lines.number();
       const llvm::StringRef start = llvm::StringRef(line).ltrim();
-      if (line == header.line || start.starts_with("# ") || start.starts_with("##")) continue;
+      if (line == header.line || start.starts_with("# ") || start.starts_with("##") ||
+          start.starts_with("```"))
+        continue;
       splitRow();
       // `#N/A` and `#7` are cells.
       if (line.starts_with('#') && (line.size() == 1 || !hasShapeOfRow())) continue;
@@ -96,8 +104,17 @@ private:
 
   /// `1.234` has two meanings in a file that also uses commas, and `1,234` in one that also uses points.
   void checkMarks() const {
-    if (point.isCertain || !point.doubtfulCell.empty()) refuseIfDoubtful(comma);
     if (comma.isCertain) refuseIfDoubtful(point);
+    if (point.isCertain || !point.doubtfulCell.empty()) refuseIfDoubtful(comma);
+  }
+
+  /// Spreadsheets end in such rows. Anywhere else, the same words are only labels.
+  void noteSummary() {
+    const llvm::StringRef label = llvm::StringRef(cells.front()).rtrim(':');
+    const bool isSummary =
+        llvm::any_of(kSummaryLabels, [&](llvm::StringRef word) { return label.equals_insensitive(word); });
+    if (summaryRow != 0 && !isSummary) hasCallAfterSummary = true;
+    if (summaryRow == 0 && isSummary) summaryRow = row;
   }
 
   static void refuseIfDoubtful(const MarkUse& use) {
@@ -115,6 +132,8 @@ private:
   std::vector<std::string_view> cells;
   MarkUse point;
   MarkUse comma;
+  std::size_t summaryRow = 0;
+  bool hasCallAfterSummary = false;
 };
 
 } // namespace

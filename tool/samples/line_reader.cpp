@@ -41,6 +41,7 @@ LineReader::LineReader(std::istream& stream) : stream(stream) {
   else if (start.starts_with("\xfe\xff") || start.starts_with('\0'))
     encoding = Encoding::Utf16Big;
   decode(start);
+  if (llvm::StringRef(buffer).split('\n').first.contains('\0')) fail("this is neither a CSV nor an NPY file");
 }
 
 std::string LineReader::readChunk() {
@@ -62,7 +63,6 @@ void LineReader::decode(const std::string& chunk) {
       appendUtf8(buffer, (static_cast<unsigned char>(chunk[i + high]) * 256U) +
                              static_cast<unsigned char>(chunk[i + 1 - high]));
   }
-  if (buffer.find('\0') != std::string::npos) fail("this is neither UTF-8 or UTF-16 text nor an NPY file");
 }
 
 bool LineReader::takeLine(std::string& line) {

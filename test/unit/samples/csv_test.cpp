@@ -34,12 +34,13 @@ TEST(Csv, FormsOfOneTableReadTheSame) {
            "Effect of t on rate\n\nmade in 2020\n RATE \t T\n2\t0.75\n\n0.002\t-1.5\n",
            "t and rate\n# t rate\n  7.5D-01   2.0d0\n -1.5D+00   2.0D-3\n",
            ",t,note,rate\n0,0.75,\"a, \"\"b\"\"\nc\",2\n1,-1.5,6\" nail,.002\n",
-           "\"t\", \"rate\"\n+0.75, 2.\n# a comment, with a comma\n\"t\", \"rate\"\n\xe2\x88\x92"
-           "1.5, 2e-3\n",
+           "\"t\", \"rate\"\n+0.75, 2.\n# a comment, with a comma\n\"t\", \"rate\"\n\u22121.5, 2e-3\n",
            "id|t|rate|note\n#1|0.75|2\n#2|-1.5|0.002|caf\xe9\n",
            "\xff\xfe" + asUtf16(clean, false),
            "\xfe\xff" + asUtf16(clean, true),
            asUtf16(clean, false),
+           "```csv\n" + clean + "```\n",
+           std::string("kind,t,rate\ntotal,0.75,2\npa\0rt,-1.5,0.002", 41),
        })
     EXPECT_EQ(inputsIn(form, kNames), (Rows{{0.75, 2}, {-1.5, 0.002}})) << form;
 }
@@ -74,7 +75,9 @@ TEST(Csv, ErrorsNameTheirCause) {
            {"t;rate\n1,234;2\n0.5;1\n", "'1,234' is ambiguous"},
            {"t;rate\n1.234;2\n0,5;1\n", "'1.234' is ambiguous"},
            {"PK\3\4", "save the table as CSV"},
-           {std::string("t,rate\n\0\0\1", 10), "neither"},
+           {std::string("\177ELF\2\1\0", 7), "neither"},
+           {std::string("t,rate\n1,2e1\0x", 14), "is not a number"},
+           {"id,t,rate\na,1,2\nb,3,4\nTotal:,4,6\n", "row 4 sums up"},
            {std::string(3 << 20, 't'), "row 1 is longer than"},
        })
     EXPECT_MENTIONS(errorIn(contents), cause);
