@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace approxcc {
@@ -60,9 +61,17 @@ struct Site {
   unsigned bodyBrace = 0;
   /// A function's result type as C++. Empty for `void` and for statements.
   std::string resultType;
+  /// The function leaves its result type to the compiler.
+  bool resultIsDeduced = false;
+  bool isConstexpr = false;
   /// In a template: a constant expression that holds in this instantiation alone.
   std::string instantiationTest;
-  bool isConstexpr = false;
+  /// Declarations of the classes that the test names before the user's code declares them.
+  std::vector<std::string> declarations;
+  /// In a lambda: the captures that the region uses, in the order of their first use.
+  std::vector<std::string> captures;
+  /// Pairs of lvalues. A call in which the two of a pair are one object must run exactly.
+  std::vector<std::pair<std::string, std::string>> mustBeApart;
 };
 
 /// Annotated code, as one compile sees it. Each instantiation of a template is a region of its own.

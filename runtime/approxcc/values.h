@@ -1,0 +1,88 @@
+// What the code around a region needs to reach the region's inputs and outputs.
+#ifndef APPROXCC_VALUES_H
+#define APPROXCC_VALUES_H
+
+#ifdef __CUDACC__
+#define APPROXCC_INLINE __host__ __device__ __forceinline__
+#else
+#define APPROXCC_INLINE inline
+#endif
+
+// Declared only, so that code that has no 16-bit numbers need not include their headers.
+struct __half;
+struct __nv_bfloat16;
+
+namespace approxcc {
+
+template <class First, class Second> struct IsSame {
+  static constexpr bool value = false;
+};
+template <class Type> struct IsSame<Type, Type> {
+  static constexpr bool value = true;
+};
+
+template <class Type> struct WithoutConst {
+  using Result = Type;
+};
+template <class Type> struct WithoutConst<const Type> {
+  using Result = Type;
+};
+
+/// Room for a function's result that runs none of its constructors.
+template <class Type> union Blank {
+  APPROXCC_INLINE constexpr Blank() : nothing() {}
+
+  char nothing;
+  typename WithoutConst<Type>::Result value;
+};
+
+template <class Type> APPROXCC_INLINE double widened(const Type& value, const void*) {
+  return static_cast<double>(value);
+}
+template <class Type> APPROXCC_INLINE double widened(const Type& value, const __half*) {
+  return __half2float(value);
+}
+template <class Type> APPROXCC_INLINE double widened(const Type& value, const __nv_bfloat16*) {
+  return __bfloat162float(value);
+}
+
+/// Any number, enumeration or 16-bit float as a double.
+template <class Type> APPROXCC_INLINE double valueOf(const Type& value) {
+  return ::approxcc::widened(value, &value);
+}
+
+/// Stores to an integer or an enumeration, whose type generated code may be unable to name.
+template <class Type> APPROXCC_INLINE constexpr void store(Type& target, long long value) {
+  target = static_cast<Type>(value);
+}
+
+/// A member that generated code may not name, because it is private or inherited.
+template <class Member, class Object> APPROXCC_INLINE Member& member(const Object& object, long offset) {
+  const char* bytes = reinterpret_cast<const char*>(__builtin_addressof(object));
+  return *reinterpret_cast<Member*>(const_cast<char*>(bytes) + offset);
+}
+
+template <class First, class Second>
+APPROXCC_INLINE constexpr bool apart(const First& first, const Second& second) {
+  return static_cast<const void*>(&first) != static_cast<const void*>(&second);
+}
+
+/// A lambda captures variables in the order of their first use, and the host and the device must agree on it.
+/// This uses them in the original order before generated code does. It returns false.
+template <class... Captures> APPROXCC_INLINE constexpr bool mention(const Captures&...) { return false; }
+
+/// Stands in for a recorded call in an instantiation that is not recorded.
+class Unrecorded {
+public:
+  APPROXCC_INLINE bool pending() const { return isPending; }
+  APPROXCC_INLINE void finish() { isPending = false; }
+
+private:
+  bool isPending = true;
+};
+
+} // namespace approxcc
+
+#undef APPROXCC_INLINE
+
+#endif

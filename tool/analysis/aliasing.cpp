@@ -1,0 +1,68 @@
+#include "analysis/aliasing.h"
+
+#include "analysis/variables.h"
+
+#include <clang/AST/Attr.h>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+constexpr std::size_t kMaxComparisons = 64;
+
+/// Whether no store through a pointer can reach it.
+bool isOutOfReach(const Subject& subject, const OuterObject& object) {
+  if (!object.isVariable) return false;
+  const auto* variable = dyn_cast_or_null<VarDecl>(object.root);
+  if (!variable || variable->hasAttr<CUDAConstantAttr>() || variable->getType().isConstQualified())
+    return true;
+  return isAutomatic(variable) && !addressEscapes(subject, variable);
+}
+
+bool mayAlias(const Subject& subject, const Executor& executor, std::size_t first, std::size_t second) {
+  const Outside& outside = executor.memory.outside;
+  const Slot& a = outside.slots[first];
+  const Slot& b = outside.slots[second];
+  const OuterObject& x = outside.objectOf(first);
+  const OuterObject& y = outside.objectOf(second);
+  if (x.origin == y.origin && (x.isCast || y.isCast)) return true;
+  if (a.field && b.field && a.field != b.field) return false;
+  if (x.origin == y.origin) return true;
+  const NumberType p = executor.layout.numberType(a.type);
+  const NumberType q = executor.layout.numberType(b.type);
+  const bool typesMayMeet =
+      p.bits == q.bits && p.isReal == q.isReal && Layout::isAddress(a.type) == Layout::isAddress(b.type);
+  if (!typesMayMeet || x.isRestrict || y.isRestrict || (x.isVariable && y.isVariable)) return false;
+  return !isOutOfReach(subject, x) && !isOutOfReach(subject, y);
+}
+
+} // namespace
+
+std::vector<std::pair<std::size_t, std::size_t>>
+checkAliasing(const Subject& subject, const Executor& executor, const Sources& needed) {
+  const Outside& outside = executor.memory.outside;
+  // An address that is computed from memory on some calls only cannot be computed on all.
+  const auto hasSafeAddress = [&](std::size_t slot) {
+    return (outside.objectOf(slot).addressSources & ~executor.memory.state.alwaysTouched).none();
+  };
+  std::vector<std::pair<std::size_t, std::size_t>> comparisons;
+  for (const auto& [read, written, where] : executor.memory.readsAfterWrites) {
+    if ((!needed[read] && outside.slots[read].writes.empty()) || !mayAlias(subject, executor, read, written))
+      continue;
+    const OuterObject& source = outside.objectOf(read);
+    const bool isUnlikely =
+        (outside.slots[read].field || source.isVariable) && source.origin != outside.objectOf(written).origin;
+    if (!isUnlikely || !hasSafeAddress(read) || !hasSafeAddress(written) ||
+        comparisons.size() == kMaxComparisons)
+      refuseAt(where,
+               "it reads '{0}' after writing '{1}', and the two may alias; read before writing, or declare "
+               "the pointers __restrict__",
+               outside.nameOf(read), outside.nameOf(written));
+    comparisons.emplace_back(read, written);
+  }
+  return comparisons;
+}
+
+} // namespace approxcc

@@ -1,0 +1,135 @@
+#include "analysis/analysis.h"
+
+#include "analysis/clang_arguments.h"
+#include "analysis/describe.h"
+#include "analysis/templates.h"
+
+#include <clang/Basic/SourceManager.h>
+
+#include <map>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+std::optional<Span> bodySpan(const Parsed& parsed, const Subject& subject, const Pragma& pragma) {
+  const SourceManager& sources = parsed.context->getSourceManager();
+  const SourceRange body = subject.code->getSourceRange();
+  if (subject.form != RegionForm::Function || body.getBegin().isMacroID() || body.getEnd().isMacroID() ||
+      locate(sources, body.getBegin()).file != pragma.location.file)
+    return std::nullopt;
+  return Span{sources.getFileOffset(body.getBegin()), sources.getFileOffset(body.getEnd()) + 1};
+}
+
+/// Gives each instantiation the test by which generated code finds it, and refuses those that no test tells apart.
+void tellApart(std::vector<Region>& regions, const std::vector<Subject>& subjects, const Parsed& parsed) {
+  const std::vector<InstantiationTest> tests = instantiationTests(subjects);
+  for (auto [region, test] : llvm::zip(regions, tests)) {
+    region.site.instantiationTest = test.condition;
+    region.site.declarations = test.declarations;
+    const auto isSameTest = [&](const InstantiationTest& other) { return other.condition == test.condition; };
+    // After an error Clang may have missed an instantiation, in which an incomplete test would hold too.
+    const bool isAmbiguous =
+        llvm::count_if(tests, isSameTest) > 1 || (!test.isComplete && !parsed.errors.empty());
+    if (isAmbiguous && !region.refusal)
+      region.refusal = Diagnostic{
+          .location = region.location,
+          .message =
+              "its instantiations differ in an argument that cannot be named here, such as a lambda or a "
+              "local class; annotate the function that it calls, or use a named functor"};
+  }
+}
+
+class UnitBuilder {
+public:
+  UnitBuilder(const Parsed& parsed, TranslationUnit& unit)
+      : parsed(parsed), marks(findMarks(parsed)), unit(unit) {}
+
+  void build() {
+    unit.halfMacros = parsed.halfMacros;
+    for (const auto& [number, found] : llvm::enumerate(parsed.pragmas)) {
+      unit.pragmas.push_back(found.pragma);
+      try {
+        addRegions(number, parseClauses(found.clauses));
+      } catch (const ClauseError& error) {
+        unit.diagnostics.push_back({Severity::Error, error.location, error.what(), {}});
+      }
+    }
+  }
+
+private:
+  void addRegions(std::size_t number, const Clauses& clauses) {
+    const Mark& mark = marks.byPragma[number];
+    Pragma& pragma = unit.pragmas.back();
+    if (!parsed.pragmas[number].isInSystemHeader && number > 0 &&
+        parsed.pragmas[number - 1].position == parsed.pragmas[number].position)
+      throw ClauseError(
+          pragma.location,
+          "this is a second pragma for the same code; join the two, continuing the line with a backslash");
+    checkNameIsNew(clauses.name, pragma.location);
+    if (mark.subjects.empty() || parsed.pragmas[number].isInSystemHeader)
+      return explainUnmarked(number, clauses);
+
+    pragma.body = bodySpan(parsed, mark.subjects.front(), pragma);
+    std::vector<Region> regions;
+    for (const Subject& subject : mark.subjects)
+      regions.push_back(describeRegion(parsed, marks, number, subject, clauses));
+    tellApart(regions, mark.subjects, parsed);
+    llvm::append_range(unit.regions, regions);
+  }
+
+  void checkNameIsNew(const std::string& name, const Location& location) {
+    if (name.empty()) return;
+    const Location& first = names.try_emplace(name, location).first->second;
+    if (first.file != location.file || first.line != location.line)
+      throw ClauseError(
+          location, text("the name '{0}' is taken by the region at {1}:{2}", name, first.file, first.line));
+  }
+
+  void explainUnmarked(std::size_t number, const Clauses& clauses) {
+    const Mark& mark = marks.byPragma[number];
+    const Location& location = unit.pragmas.back().location;
+    Region region;
+    region.location = location;
+    region.site.pragma = number;
+    region.name = region.qualifiedName = clauses.name.empty() ? text("line{0}", location.line) : clauses.name;
+    if (parsed.pragmas[number].isInSystemHeader) {
+      region.refusal = {.location = location,
+                        .message = "it lies in a system header; move it to an ordinary one"};
+    } else if (mark.isOnPrototype) {
+      region.refusal = {.location = location,
+                        .message =
+                            "the pragma stands before a declaration; move it to the function's definition"};
+    } else if (!parsed.errors.empty()) {
+      region.refusal =
+          fileWideError(parsed, marks).value_or(explainParseError(parsed, parsed.errors.front()));
+    } else if (mark.isInTemplate) {
+      return unit.diagnostics.push_back(
+          {Severity::Remark, location, "this region lies in a template that is not instantiated here", {}});
+    } else {
+      throw ClauseError(
+          location,
+          "`#pragma approx` must stand before a device function, or before a statement in device code");
+    }
+    unit.regions.push_back(region);
+  }
+
+  const Parsed& parsed;
+  const Marks marks;
+  TranslationUnit& unit;
+  std::map<std::string, Location> names;
+};
+
+} // namespace
+
+TranslationUnit analyse(const ParseRequest& request) {
+  TranslationUnit unit;
+  unit.mainFile = request.file;
+  unit.commandLineMacros = commandLineMacros(request);
+  parse(request, [&](const Parsed& parsed) { UnitBuilder(parsed, unit).build(); });
+  return unit;
+}
+
+} // namespace approxcc

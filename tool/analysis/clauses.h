@@ -1,0 +1,63 @@
+#pragma once
+
+#include "region/diagnostic.h"
+#include "region/metric.h"
+#include "support/error.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// A token of a pragma, after macro expansion.
+struct ClauseToken {
+  std::string spelling;
+  Location location;
+};
+using ClauseTokens = std::vector<ClauseToken>;
+
+/// A malformed pragma.
+class ClauseError : public Error {
+public:
+  ClauseError(Location location, const std::string& message)
+      : Error(message), location(std::move(location)) {}
+  Location location;
+};
+
+/// An input or output as a clause names it, without spaces.
+struct ValueName {
+  std::string name;
+  Location location;
+};
+
+struct RangeClause {
+  ValueName input;
+  ClauseTokens low;
+  ClauseTokens high;
+  bool logarithmic = false;
+};
+
+/// Constant expressions stay tokens, because their values may differ between a template's instantiations.
+struct Clauses {
+  std::string name;
+  ClauseTokens budget;
+  bool budgetIsPercentage = false;
+  std::optional<Metric> metric;
+  ClauseTokens floor;
+  std::vector<RangeClause> ranges;
+  std::vector<ValueName> inputs;
+  std::vector<ValueName> outputs;
+  bool isMatrix = false;
+};
+
+/// Reads what follows `#pragma approx`. Throws ClauseError.
+Clauses parseClauses(const ClauseTokens& tokens);
+
+/// Whether `name`, from a clause, is `value` or an array or struct that holds it.
+bool covers(const ValueName& name, std::string_view value);
+
+/// "; did you mean 'spot'?", or nothing if no name is close.
+std::string suggestion(std::string_view misspelt, const std::vector<std::string>& names);
+
+} // namespace approxcc

@@ -1,0 +1,199 @@
+#include "analysis/describe.h"
+
+#include "analysis/clause_values.h"
+#include "analysis/fingerprint.h"
+#include "analysis/host_source.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+/// An H100 has 132 multiprocessors that each issue 128 lanes a cycle, at 1.755 GHz.
+constexpr double kPicosecondsPerSlot = 1000 / (132 * 128 * 1.755);
+
+PrintingPolicy plainPolicy(const ASTContext& context) {
+  PrintingPolicy policy(context.getLangOpts());
+  policy.SuppressUnwrittenScope = true;
+  policy.AnonymousTagLocations = false;
+  return policy;
+}
+
+void addNames(Region& region, const Subject& subject, const Clauses& clauses) {
+  const FunctionDecl* function = subject.namedFunction();
+  region.name = region.qualifiedName = function ? function->getNameAsString() : "lambda";
+  for (const DeclContext* scope = function ? function->getParent() : nullptr; scope;
+       scope = scope->getParent())
+    if (const auto* named = dyn_cast<NamedDecl>(scope); named && named->getIdentifier())
+      region.qualifiedName = named->getNameAsString() + "::" + region.qualifiedName;
+  if (!clauses.name.empty()) region.name = region.qualifiedName = clauses.name;
+  if (!function) return;
+
+  const PrintingPolicy policy = plainPolicy(subject.context());
+  llvm::raw_string_ostream signature(region.signature);
+  function->getNameForDiagnostic(signature, policy, /*Qualified=*/true);
+  const auto typeOf = [&](const ParmVarDecl* parameter) {
+    return parameter->getType().getCanonicalType().getAsString(policy);
+  };
+  signature << "(" << llvm::join(llvm::to_vector(llvm::map_range(function->parameters(), typeOf)), ", ")
+            << ")";
+}
+
+void addSite(Region& region, const Parsed& parsed, const Subject& subject) {
+  Site& site = region.site;
+  site.form = subject.form;
+  site.isConstexpr = subject.function->isConstexpr();
+  if (subject.form == RegionForm::Statement) return;
+  const std::size_t body = parsed.tokens.positionOf(subject.code->getBeginLoc());
+  for (std::size_t i = parsed.pragmas[site.pragma].position; i < body; ++i)
+    site.bodyBrace += parsed.tokens.is(i, tok::l_brace) ? 1 : 0;
+
+  const auto* pattern = cast<FunctionDecl>(patternOf(subject.function));
+  const QualType declared = pattern->getDeclaredReturnType();
+  const QualType type = subject.function->getReturnType();
+  site.resultIsDeduced = declared->getContainedDeducedType() != nullptr;
+  if (type->isVoidType()) return;
+  // A template's own words for the type hold in every instantiation, and need no later declaration.
+  const bool usesOwnWords = !site.resultIsDeduced && declared->isDependentType();
+  site.resultType = usesOwnWords ? declared.getAsString(plainPolicy(subject.context()))
+                                 : qualifiedTypeName(subject.context(), type);
+}
+
+void addCaptures(Region& region, const Subject& subject, const Reach& reach) {
+  if (!isLambdaCallOperator(subject.function)) return;
+  const auto isFirstUsedHere = [&](const LambdaCapture& capture) {
+    return capture.isImplicit() && subject.holds(capture.getLocation());
+  };
+  for (const LambdaCapture& capture : llvm::make_filter_range(
+           cast<CXXMethodDecl>(subject.function)->getParent()->captures(), isFirstUsedHere))
+    if (capture.capturesThis() || reach.userDeclarations.contains(capture.getCapturedVar()))
+      region.site.captures.push_back(capture.capturesThis() ? "this"
+                                                            : capture.getCapturedVar()->getNameAsString());
+}
+
+void checkPlace(const Region& region, const Subject& subject, const Clauses& clauses) {
+  const auto refuse = [&](const char* message) {
+    throw Refusal({.location = region.location, .message = message});
+  };
+  const bool isFunction = subject.form == RegionForm::Function;
+  if (clauses.isMatrix) refuse("this version of approxcc has no matrix regions; remove `matmul`");
+  if (!isDeviceCode(subject.function)) refuse("it is not device code; mark its function __device__");
+  if (isFunction && subject.function->hasAttr<CUDAGlobalAttr>())
+    refuse("it is a whole kernel; put the pragma before the block in it that does the work");
+  if (isFunction &&
+      (isa<CXXConstructorDecl, CXXDestructorDecl>(subject.function) || !isa<CompoundStmt>(subject.code)))
+    refuse("it is a constructor or a destructor; put the pragma before a block in it");
+  if (isa<DeclStmt>(subject.code))
+    refuse("it is a declaration; declare the variable before the pragma, and assign it in the region");
+}
+
+/// Clang drops or guesses at what it cannot parse, so code with an error in it is not what nvcc compiles.
+void checkParsed(const Parsed& parsed, const std::vector<SourceRange>& code) {
+  const SourceManager& sources = parsed.context->getSourceManager();
+  for (const ParseError& error : parsed.errors)
+    for (const SourceRange range : code)
+      if (error.location.isValid() && range.isValid() &&
+          sources.isPointWithin(error.location, range.getBegin(), range.getEnd()))
+        throw Refusal(explainParseError(parsed, error));
+}
+
+void checkSameForNvcc(const Parsed& parsed, const std::vector<SourceRange>& code) {
+  const SourceManager& sources = parsed.context->getSourceManager();
+  for (const SourceRange conditional : parsed.clangConditionals) {
+    const auto isInside = [&](SourceLocation location) {
+      return sources.isPointWithin(location, conditional.getBegin(), conditional.getEnd());
+    };
+    const auto differs = [&](SourceRange range) {
+      const TokenRange span = parsed.tokens.rangeOf(range);
+      return sources.isPointWithin(conditional.getBegin(), range.getBegin(), range.getEnd()) ||
+             llvm::any_of(llvm::seq(span.begin, span.end), [&](std::size_t i) {
+               return isInside(sources.getSpellingLoc(parsed.tokens.locationOf(i)));
+             });
+    };
+    if (llvm::any_of(code, differs))
+      throw Refusal({.location = locate(sources, conditional.getBegin()),
+                     .message = "its code depends on whether the compiler is Clang, which approxcc reads it "
+                                "with; test __NVCC__ instead"});
+  }
+}
+
+std::vector<std::size_t> innerPragmas(const Marks& marks, std::size_t own, const Subject& subject,
+                                      const Reach& reach) {
+  std::vector<std::size_t> inner;
+  const auto isRun = [&](const Subject& other) {
+    return reach.userDeclarations.contains(other.function) ||
+           (other.function == subject.function && subject.holds(other.code->getBeginLoc()));
+  };
+  for (const auto& [pragma, mark] : llvm::enumerate(marks.byPragma))
+    if (pragma != own && llvm::any_of(mark.subjects, isRun)) inner.push_back(pragma);
+  return inner;
+}
+
+} // namespace
+
+Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t pragma, const Subject& subject,
+                      const Clauses& clauses) {
+  Region region;
+  region.location = parsed.pragmas[pragma].pragma.location;
+  region.site.pragma = pragma;
+  addNames(region, subject, clauses);
+  addSite(region, parsed, subject);
+  try {
+    if (std::optional<Diagnostic> error = fileWideError(parsed, marks)) throw Refusal(*std::move(error));
+    checkPlace(region, subject, clauses);
+    Reach reach(subject);
+    checkParsed(parsed, {subject.function->getSourceRange()});
+    checkParsed(parsed, reachedCode(subject, reach));
+    const ClauseValues values = evaluateClauses(subject, clauses);
+
+    Executor executor(subject);
+    executor.run();
+    // A library's template may call back into the user's code.
+    for (const FunctionDecl* callee : executor.callees) {
+      checkParsed(parsed, {callee->getSourceRange()});
+      reach.add(callee);
+    }
+    checkSameForNvcc(parsed, reachedCode(subject, reach));
+    const Interface interface = inferInterface(subject, executor, clauses);
+    region.inputs = interface.inputs;
+    region.outputs = interface.outputs;
+    region.site.mustBeApart = interface.mustBeApart;
+    region.exactCost = executor.cost * kPicosecondsPerSlot;
+    region.innerPragmas = innerPragmas(marks, pragma, subject, reach);
+    applyClauses(region, clauses, values, interface.knownNames);
+    addCaptures(region, subject, reach);
+    addFingerprints(region, subject, reach, parsed.tokens);
+    addHostSource(region, parsed, subject, executor, interface, reach);
+  } catch (const Refusal& refusal) {
+    region.refusal = refusal.diagnostic;
+  }
+  return region;
+}
+
+std::optional<Diagnostic> fileWideError(const Parsed& parsed, const Marks& marks) {
+  const SourceManager& sources = parsed.context->getSourceManager();
+  for (const ParseError& error : parsed.errors) {
+    const auto holdsError = [&](SourceRange body) {
+      return sources.isPointWithin(error.location, body.getBegin(), body.getEnd());
+    };
+    if (error.isFatal || error.location.isInvalid() ||
+        (!sources.isInSystemHeader(sources.getExpansionLoc(error.location)) &&
+         llvm::none_of(marks.bodies, holdsError)))
+      return explainParseError(parsed, error);
+  }
+  return std::nullopt;
+}
+
+Diagnostic explainParseError(const Parsed& parsed, const ParseError& error) {
+  const Location location = locate(parsed.context->getSourceManager(), error.location);
+  return {.location = location.line == 0 ? parsed.pragmas.front().pragma.location : location,
+          .message = text("Clang, which approxcc reads code with, cannot parse this: {0}", error.message)};
+}
+
+} // namespace approxcc

@@ -1,0 +1,281 @@
+#include "analysis/interface.h"
+
+#include "analysis/aliasing.h"
+#include "analysis/variables.h"
+
+#include <clang/Basic/SourceManager.h>
+
+#include <set>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+Scalar anyOf(const std::vector<Route>& routes) {
+  Scalar any = Scalar::constant(0, kBool);
+  for (const Route& route : routes) any = applyBinary("||", any, conditionOf(route), kBool);
+  return any;
+}
+
+class Inference {
+public:
+  Inference(const Subject& subject, Executor& executor, const Clauses& clauses)
+      : subject(subject), executor(executor), clauses(clauses), outside(executor.memory.outside),
+        state(executor.memory.state) {}
+
+  Interface run() {
+    executor.trace.here =
+        subject.form == RegionForm::Function ? subject.function->getLocation() : subject.code->getBeginLoc();
+    addResult();
+    auto slots = llvm::to_vector(llvm::seq<std::size_t>(outside.slots.size()));
+    llvm::sort(slots, [&](std::size_t a, std::size_t b) {
+      return outside.slots[a].lastWrite < outside.slots[b].lastWrite;
+    });
+    for (const std::size_t slot : slots)
+      if (!outside.slots[slot].writes.empty()) addOutput(slot);
+
+    llvm::stable_sort(slots, [&](std::size_t a, std::size_t b) { return isDeclaredBefore(a, b); });
+    for (const std::size_t slot : slots) {
+      const bool isAskedFor = isNamedIn(clauses.inputs, slot) && !outside.slots[slot].reads.empty();
+      if (used[slot] || (isAskedFor && Layout::scalarType(outside.slots[slot].type))) addInput(slot);
+      result.knownNames.push_back(outside.nameOf(slot));
+    }
+    addParameterNames();
+    addHelpersOfHelpers();
+    checkCounts();
+    for (const auto& [read, written] : checkAliasing(subject, executor, used | result.helpers))
+      result.mustBeApart.emplace_back(outside.slots[read].term.code.text,
+                                      outside.slots[written].term.code.text);
+    result.helpers &= ~used;
+    return std::move(result);
+  }
+
+private:
+  [[nodiscard]] bool isNamedIn(const std::vector<ValueName>& names, std::size_t slot) const {
+    return llvm::any_of(names, [&](const ValueName& name) { return covers(name, outside.nameOf(slot)); });
+  }
+
+  /// Members of `this`, then parameters and locals as they are declared, then globals and thread indices.
+  [[nodiscard]] bool isDeclaredBefore(std::size_t a, std::size_t b) const {
+    const auto rank = [](const OuterObject& object) {
+      if (object.root) return isAutomatic(object.root) ? 1 : 2;
+      return object.isVariable ? 3 : 0;
+    };
+    const OuterObject& x = outside.objectOf(a);
+    const OuterObject& y = outside.objectOf(b);
+    if (rank(x) != rank(y)) return rank(x) < rank(y);
+    if (x.root != y.root)
+      return subject.context().getSourceManager().isBeforeInTranslationUnit(x.root->getLocation(),
+                                                                            y.root->getLocation());
+    return std::tie(outside.slots[a].object, outside.slots[a].offset) <
+           std::tie(outside.slots[b].object, outside.slots[b].offset);
+  }
+
+  void addResult() {
+    const QualType type = subject.function->getReturnType();
+    if (subject.form == RegionForm::Statement || type->isVoidType()) return;
+    if (const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+        record && (!record->hasTrivialDestructor() || record->isDynamicClass()))
+      executor.trace.refuse("its result has a destructor or virtual functions; return a plain struct");
+    executor.layout.forEachLeaf(type, [&](std::int64_t offset, QualType leaf) {
+      const std::optional<ScalarType> scalar = Layout::scalarType(leaf);
+      if (!scalar) executor.trace.refuse("it returns a pointer or a reference; return the value");
+      const Cells& cells = state.cells(executor.result.targets.front().place.object);
+      if (!cells.contains(offset) && !cells.contains(kAnyOffset)) return;
+      const Part part = *executor.layout.find(
+          type, offset, [&](QualType other) { return executor.layout.alike(other, leaf); });
+      Output output{{"return" + part.path, *scalar, kResultCode + part.path, ""}};
+      if (!part.isPublic)
+        output.code =
+            text("::approxcc::member<{0}>({1}, {2})",
+                 qualifiedTypeName(subject.context(), leaf.getUnqualifiedType()), kResultCode, offset);
+      output.isReturned = true;
+      used |= dependencies(executor.memory.load(Memory::member(executor.result, offset), leaf));
+      result.outputs.push_back(output);
+      result.outputSlots.emplace_back();
+    });
+  }
+
+  /// Whether anything after the region can see a write to the slot. Refuses a write that may not be an output.
+  bool isVisible(std::size_t number) {
+    const Slot& slot = outside.slots[number];
+    const OuterObject& object = outside.objectOf(number);
+    const bool isListed = isNamedIn(clauses.outputs, number);
+    if (object.isVariable && isAutomatic(object.root)) {
+      const auto* variable = cast<VarDecl>(object.root);
+      const auto [entry, isNew] = liveness.try_emplace(variable);
+      const auto isReadPart = [&](const Slot& part) {
+        return outside.objects[part.object].origin == object.origin && !part.reads.empty();
+      };
+      if (isNew) entry->second = livenessAfter(subject, variable, llvm::any_of(outside.slots, isReadPart));
+      const bool isWaived = entry->second == Liveness::MaybeLive && !clauses.outputs.empty();
+      if (!isListed && (entry->second == Liveness::Dead || isWaived)) return false;
+    } else if (object.root && !isAutomatic(object.root) && !isListed &&
+               (subject.form == RegionForm::Function || object.index.isConstant)) {
+      refuseAt(
+          slot.firstWrite,
+          "it writes '{0}', which is global state; move the write out of the region, or name it in out()",
+          outside.nameOf(number));
+    }
+    if (!isListed && !clauses.outputs.empty())
+      refuseAt(
+          slot.firstWrite,
+          "it writes '{0}', which out() does not name; add it there, or move the write out of the region",
+          outside.nameOf(number));
+    return true;
+  }
+
+  void addOutput(std::size_t number) {
+    const Slot& slot = outside.slots[number];
+    const auto cell = state.cells(slot.object).find(slot.offset);
+    if (cell == state.cells(slot.object).end()) return;
+    const Scalar& value = cell->second.value;
+    const bool isUnchanged = (value.term || !value.targets.empty()) && value == outside.initialValue(number);
+    if (isUnchanged || !isVisible(number)) return;
+
+    const std::string name = outside.nameOf(number);
+    const std::optional<ScalarType> type = Layout::scalarType(slot.type);
+    if (!type) refuseAt(slot.firstWrite, "it changes the pointer '{0}'; do that after the region", name);
+    if (type == ScalarType::Integer && value.sources[number])
+      refuseAt(slot.firstWrite,
+               "it updates the integer '{0}' from its old value, as a counter or a random state does; do "
+               "that outside the region",
+               name);
+    used |= value.sources;
+    const Scalar isWritten =
+        cell->second.earliestVersion != 0 ? Scalar::constant(1, kBool) : anyOf(slot.writes);
+    Output output{{name, *type, slot.term.code.text, ""}};
+    if (isWritten.isExpressible()) {
+      output.condition = useCondition(isWritten);
+    } else if (const OuterObject& object = outside.objectOf(number);
+               object.isVariable && isAutomatic(object.root) && !slot.reads.empty()) {
+      // A local that the region updates: the network learns when its value stays.
+      used |= Sources(cell->second.writtenIf).set(number);
+    } else {
+      refuseAt(slot.firstWrite,
+               "whether it writes '{0}' is decided by the work to be approximated; write that on every path, "
+               "or decide before the region",
+               name);
+    }
+    result.helpers |= outside.objectOf(number).addressSources;
+    result.outputs.push_back(output);
+    result.outputSlots.emplace_back(number);
+  }
+
+  /// Whether the slot may be read even in a call that would not read it.
+  [[nodiscard]] bool alwaysExists(std::size_t number) const {
+    const Slot& slot = outside.slots[number];
+    const OuterObject& object = outside.objectOf(number);
+    if (object.isVariable) return object.index.isConstant && !object.isCast;
+    const std::int64_t stride = executor.layout.sizeOf(object.type);
+    return llvm::any_of(llvm::enumerate(outside.slots), [&](const auto& sibling) {
+      return state.alwaysTouched[sibling.index()] && !sibling.value().isNullTest &&
+             sibling.value().object == slot.object &&
+             llvm::divideFloorSigned(sibling.value().offset, stride) ==
+                 llvm::divideFloorSigned(slot.offset, stride);
+    });
+  }
+
+  void addInput(std::size_t number) {
+    const Slot& slot = outside.slots[number];
+    const OuterObject& object = outside.objectOf(number);
+    Input input{{outside.nameOf(number), *Layout::scalarType(slot.type), slot.term.code.text, ""}};
+    if (!state.alwaysTouched[number]) {
+      const Scalar isRead = anyOf(slot.reads);
+      const bool mayBeUninitialised =
+          isAutomatic(object.root) && !isa<ParmVarDecl>(object.root) && object.isVariable;
+      if (isRead.isExpressible() && (mayBeUninitialised || !alwaysExists(number)))
+        input.condition = useCondition(isRead);
+      else if (!alwaysExists(number))
+        refuseAt(
+            slot.firstRead,
+            "whether it reads '{0}' is decided by the work to be approximated; read that before the region",
+            input.name);
+    }
+    used.set(number);
+    result.helpers |= object.addressSources;
+    result.inputs.push_back(input);
+    result.inputSlots.push_back(number);
+  }
+
+  std::string useCondition(const Scalar& condition) {
+    result.helpers |= condition.sources;
+    return condition.isConstant ? "" : condition.spelt().code.text;
+  }
+
+  /// A slot comes after those that its address needs, so one pass from the last finds them all.
+  void addHelpersOfHelpers() {
+    for (std::size_t slot = outside.slots.size(); slot-- > 0;)
+      if (result.helpers[slot]) result.helpers |= outside.objectOf(slot).addressSources;
+  }
+
+  void addParameterNames() {
+    if (subject.form != RegionForm::Function) return;
+    for (const ParmVarDecl* parameter : subject.function->parameters()) {
+      QualType type = parameter->getType().getNonReferenceType();
+      if (type->isPointerType()) type = type->getPointeeType();
+      result.knownNames.push_back(parameter->getNameAsString());
+      if (const CXXRecordDecl* record = type->getAsCXXRecordDecl(); record && record->hasDefinition())
+        for (const FieldDecl* field : record->fields())
+          result.knownNames.push_back(parameter->getNameAsString() + "." + field->getNameAsString());
+    }
+  }
+
+  void checkCounts() const {
+    const Trace& trace = executor.trace;
+    if (result.outputs.empty())
+      trace.refuse("it has no output that is used; annotate the code that computes a result");
+    if (result.inputs.empty())
+      trace.refuse("it has no input, so its result is a constant; compute that once");
+    if (result.inputs.size() > kMaxValues)
+      refuseAt(outside.slots[result.inputSlots[kMaxValues]].firstRead,
+               "it has {0} inputs, and {1} is the most; annotate a smaller part, or make a table that never "
+               "changes constexpr",
+               result.inputs.size(), kMaxValues);
+    if (result.outputs.size() > kMaxValues) {
+      const std::optional<std::size_t> slot = result.outputSlots[kMaxValues];
+      refuseAt(slot ? outside.slots[*slot].firstWrite : trace.describe(),
+               "it has {0} outputs, and {1} is the most; annotate a smaller part", result.outputs.size(),
+               kMaxValues);
+    }
+    Sources written;
+    for (const std::optional<std::size_t> slot : result.outputSlots) {
+      if (!slot) continue;
+      if ((outside.objectOf(*slot).addressSources & written).any())
+        refuseAt(outside.slots[*slot].firstWrite,
+                 "the address of '{0}' depends on another output; copy that index to a local",
+                 outside.nameOf(*slot));
+      written.set(*slot);
+    }
+    checkNamesDiffer(result.inputs);
+    checkNamesDiffer(result.outputs);
+  }
+
+  template <class Values> void checkNamesDiffer(const Values& values) const {
+    std::set<std::string> names;
+    for (const Value& value : values)
+      if (!names.insert(value.name).second)
+        executor.trace.refuse("two of its values are called '{0}'; rename one, or copy it to a local",
+                              value.name);
+  }
+
+  const Subject& subject;
+  Executor& executor;
+  const Clauses& clauses;
+  Outside& outside;
+  const State& state;
+  Interface result;
+  /// The slots that the outputs depend on.
+  Sources used;
+  std::map<const VarDecl*, Liveness> liveness;
+};
+
+} // namespace
+
+Interface inferInterface(const Subject& subject, Executor& executor, const Clauses& clauses) {
+  return Inference(subject, executor, clauses).run();
+}
+
+} // namespace approxcc

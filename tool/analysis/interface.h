@@ -1,0 +1,28 @@
+#pragma once
+
+#include "analysis/clauses.h"
+#include "analysis/execution/executor.h"
+
+#include <optional>
+#include <vector>
+
+namespace approxcc {
+
+/// What a region takes and gives, without what its clauses add.
+struct Interface {
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  /// The slot of each input, and of each output but the result's.
+  std::vector<std::size_t> inputSlots;
+  std::vector<std::optional<std::size_t>> outputSlots;
+  /// Slots that only decide addresses and conditions.
+  Sources helpers;
+  std::vector<std::pair<std::string, std::string>> mustBeApart;
+  /// Every name that a clause may use: those above, and parameters and memory that decide nothing.
+  std::vector<std::string> knownNames;
+};
+
+/// Infers a region's inputs and outputs from its abstract execution. Throws Refusal.
+Interface inferInterface(const Subject& subject, Executor& executor, const Clauses& clauses);
+
+} // namespace approxcc

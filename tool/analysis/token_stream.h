@@ -1,0 +1,50 @@
+#pragma once
+
+#include <clang/Lex/Preprocessor.h>
+
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// Positions in a TokenStream, up to and without `end`.
+struct TokenRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  auto operator<=>(const TokenRange&) const = default;
+};
+
+/// The tokens of the user's code, with macros expanded.
+class TokenStream {
+public:
+  explicit TokenStream(const clang::Preprocessor& preprocessor) : preprocessor(preprocessor) {}
+
+  /// Keeps the token if it is the user's.
+  void add(const clang::Token& token);
+
+  [[nodiscard]] std::size_t size() const { return tokens.size(); }
+  [[nodiscard]] bool is(std::size_t position, clang::tok::TokenKind kind) const {
+    return position < size() && tokens[position].is(kind);
+  }
+  [[nodiscard]] clang::SourceLocation locationOf(std::size_t position) const {
+    return tokens[position].getLocation();
+  }
+  /// Of the first token that is not before `location`.
+  [[nodiscard]] std::size_t positionOf(clang::SourceLocation location) const;
+  [[nodiscard]] TokenRange rangeOf(clang::SourceRange range) const;
+  /// Where the declaration or statement that holds `position` starts: after the last `;`, `{` or `}`.
+  [[nodiscard]] std::size_t startAround(std::size_t position) const;
+
+  /// As plain C++: without CUDA's attributes, and so the same for any version of Clang or the toolkit.
+  [[nodiscard]] std::vector<std::string> words(TokenRange range) const;
+  [[nodiscard]] std::string spell(TokenRange range) const;
+
+private:
+  [[nodiscard]] std::size_t endOfAttribute(std::size_t position) const;
+
+  const clang::Preprocessor& preprocessor;
+  std::vector<clang::Token> tokens;
+};
+
+} // namespace approxcc

@@ -1,0 +1,188 @@
+#include "rewrite/call_site.h"
+
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace approxcc {
+namespace {
+
+std::string indented(llvm::StringRef code) {
+  std::string result;
+  for (const llvm::StringRef line : llvm::split(code.rtrim('\n'), '\n')) result += "  " + line.str() + "\n";
+  return result;
+}
+
+std::string block(const std::string& head, const std::string& body) {
+  return head + " {\n" + indented(body) + "}";
+}
+
+std::string carried(const Input& input) {
+  switch (input.type) {
+  case ScalarType::Integer: return text("static_cast<long long>({0})", input.code);
+  case ScalarType::Half: return text("::__half2float({0})", input.code);
+  case ScalarType::BFloat16: return text("::__bfloat162float({0})", input.code);
+  default: return input.code;
+  }
+}
+
+/// What an input is taken to be in a call that does not read it: the value of its domain that is nearest to 0.
+std::string placeholder(const Served& served, std::size_t index) {
+  const Input& input = served.region->inputs[index];
+  double value = input.range ? std::clamp(0.0, input.range->low, input.range->high) : 0;
+  if (served.candidate) {
+    const InputDomain& domain = served.candidate->domain[index];
+    const auto isNearer = [](double a, double b) { return std::abs(a) < std::abs(b); };
+    value = domain.values.empty() ? std::clamp(0.0, domain.low, domain.high)
+                                  : *llvm::min_element(domain.values, isNearer);
+  }
+  switch (input.type) {
+  case ScalarType::Bool: return value != 0 ? "true" : "false";
+  case ScalarType::Integer: return text("{0:F0}ll", value);
+  case ScalarType::Double: return text("{0:E17}", value);
+  default: return text("{0:E9}f", static_cast<float>(value));
+  }
+}
+
+std::string arguments(const Served& served) {
+  std::vector<std::string> values;
+  for (const auto& [index, input] : llvm::enumerate(served.region->inputs))
+    values.push_back(input.condition.empty() ? carried(input)
+                                             : text("({0}) ? {1} : {2}", input.condition, carried(input),
+                                                    placeholder(served, index)));
+  return llvm::join(values, ", ");
+}
+
+std::string store(const Output& output, const std::string& value) {
+  switch (output.type) {
+  case ScalarType::Integer: return text("::approxcc::store({0}, {1});\n", output.code, value);
+  case ScalarType::Half: return text("{0} = ::__float2half({1});\n", output.code, value);
+  case ScalarType::BFloat16: return text("{0} = ::__float2bfloat16({1});\n", output.code, value);
+  default: return text("{0} = {1};\n", output.code, value);
+  }
+}
+
+std::string blankResult(const std::string& type) {
+  return text("::approxcc::Blank<{0}> approxcc_result;\n", type);
+}
+
+/// Stores the network's outputs and, in a function, returns.
+std::string delivery(const Region& region) {
+  std::string conditions;
+  std::string stores;
+  std::string result = region.site.resultType.empty() ? "" : kResultCode;
+  for (const auto& [index, output] : llvm::enumerate(region.outputs)) {
+    const std::string value = text("approxcc_call.out{0}", index);
+    const bool isPlain = output.type == ScalarType::Bool || output.type == ScalarType::Float ||
+                         output.type == ScalarType::Double;
+    if (output.code == kResultCode && isPlain) {
+      result = value;
+    } else if (output.condition.empty()) {
+      stores += store(output, value);
+    } else {
+      // A condition may read what an earlier store changes.
+      conditions += text("const bool approxcc_writes{0} = {1};\n", index, output.condition);
+      stores += text("if (approxcc_writes{0}) {1}", index, store(output, value));
+    }
+  }
+  if (result == kResultCode) conditions += blankResult(region.site.resultType);
+  if (region.site.form == RegionForm::Statement) return conditions + stores;
+  return conditions + stores + (result.empty() ? "return;\n" : text("return {0};\n", result));
+}
+
+/// The `if` that holds when the network has answered.
+std::string attempt(const Served& served) {
+  const Site& site = served.region->site;
+  std::vector<std::string> preconditions;
+  if (site.isConstexpr) preconditions.emplace_back("!__builtin_is_constant_evaluated()");
+  for (const auto& [read, written] : site.mustBeApart)
+    preconditions.push_back(text("::approxcc::apart({0}, {1})", read, written));
+  std::string call = text("::{0}::approximate({1})", served.symbol, arguments(served));
+  if (!preconditions.empty())
+    call = text("{0}\n    ? {1} : ::{2}::Result{{}", llvm::join(preconditions, " && "), call, served.symbol);
+  return text("if (const auto approxcc_call = {0})", call);
+}
+
+std::string inInstantiation(const Served& served, const std::string& code) {
+  const std::string& test = served.region->site.instantiationTest;
+  return test.empty() ? code : block(text("if constexpr ({0})", test), code);
+}
+
+std::string mentionOfCaptures(const Site& site) {
+  if (site.captures.empty()) return "";
+  return text(site.form == RegionForm::Statement ? "if (::approxcc::mention({0})) {{} else\n"
+                                                 : "::approxcc::mention({0});\n",
+              llvm::join(site.captures, ", "));
+}
+
+std::string recorder(const Served& served) {
+  std::string call =
+      text("::approxcc::record<::{0}>(::approxcc::inputs({1})", served.symbol, arguments(served));
+  for (const Output& output : served.region->outputs)
+    call += output.condition.empty() ? text(", &{0}", output.code)
+                                     : text(", ({0}) ? &{1} : nullptr", output.condition, output.code);
+  return call + ")";
+}
+
+std::string recordingLoop(const std::string& recorder) {
+  return text("for (auto approxcc_call = {0}; approxcc_call.pending(); approxcc_call.finish())\n", recorder);
+}
+
+Insertion at(const Site& site, Anchor anchor, std::string code) {
+  return {site.pragma, anchor, site.bodyBrace, std::move(code)};
+}
+
+} // namespace
+
+std::vector<Insertion> approximatingSite(const std::vector<Served>& instantiations) {
+  const Site& site = instantiations.front().region->site;
+  const bool isStatement = site.form == RegionForm::Statement;
+  // In a template the attempts cannot be chained by `else`, so a lambda says whether one succeeded.
+  const bool needsLambda = isStatement && !site.instantiationTest.empty();
+  std::string attempts;
+  for (const Served& served : instantiations) {
+    if (!attempts.empty()) attempts += "\n";
+    attempts += inInstantiation(
+        served, block(attempt(served), delivery(*served.region) + (needsLambda ? "return true;\n" : "")));
+  }
+  if (needsLambda) attempts = block("if ([&]", attempts + "\nreturn false;") + "()) {}";
+  return {at(site, isStatement ? Anchor::AtPragma : Anchor::AfterBodyOpens,
+             mentionOfCaptures(site) + attempts + (isStatement ? " else\n" : "\n"))};
+}
+
+std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) {
+  const Site& site = instantiations.front().region->site;
+  if (site.form == RegionForm::Statement) {
+    std::string choice;
+    for (const Served& served : instantiations)
+      choice += inInstantiation(served, text("return {0};", recorder(served))) + " else ";
+    const std::string call = site.instantiationTest.empty()
+                                 ? recorder(instantiations.front())
+                                 : block("[&]", choice + "return ::approxcc::Unrecorded();") + "()";
+    return {at(site, Anchor::AtPragma, mentionOfCaptures(site) + recordingLoop(call))};
+  }
+  // The body becomes a lambda, so that every `return` in it leads to the recorder.
+  const std::string declaredType =
+      site.resultIsDeduced || site.resultType.empty() ? "" : " -> " + site.resultType;
+  std::string end = "};\n";
+  for (const Served& served : instantiations) {
+    const std::string loop = recordingLoop(recorder(served));
+    const std::string run = served.region->site.resultType.empty()
+                                ? loop + "  approxcc_body();"
+                                : blankResult("decltype(approxcc_body())") + loop +
+                                      text("  {0} = approxcc_body();\nreturn {0};", kResultCode);
+    const std::string recorded = block("return [&]", run) + "();";
+    end += inInstantiation(served, site.isConstexpr ? "if (!__builtin_is_constant_evaluated()) " + recorded
+                                                    : recorded) +
+           "\n";
+  }
+  if (site.isConstexpr || !site.instantiationTest.empty()) end += "return approxcc_body();\n";
+  return {at(site, Anchor::AfterBodyOpens,
+             mentionOfCaptures(site) + text("const auto approxcc_body = [&](){0} {{\n", declaredType)),
+          at(site, Anchor::BeforeBodyCloses, end)};
+}
+
+} // namespace approxcc

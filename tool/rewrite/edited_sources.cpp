@@ -1,0 +1,108 @@
+#include "rewrite/rewrite.h"
+
+#include "support/error.h"
+#include "support/files.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc {
+namespace {
+
+/// One file's replacements, by the span that each replaces.
+using Replacements = std::map<std::pair<std::size_t, std::size_t>, std::string>;
+
+llvm::StringRef lineBefore(llvm::StringRef source, std::size_t offset) {
+  return source.take_front(offset).substr(source.rfind('\n', offset) + 1);
+}
+
+bool isBlank(llvm::StringRef text) { return text.ltrim().empty(); }
+
+llvm::StringRef restOfLine(llvm::StringRef source, std::size_t offset) {
+  return source.substr(offset).split('\n').first;
+}
+
+/// The indentation of the first line at or after `offset` that holds code.
+std::string indentationAt(llvm::StringRef source, std::size_t offset) {
+  const std::size_t code = std::min(source.find_first_not_of(" \t\r\n", offset), source.size());
+  return lineBefore(source, code).take_while(llvm::isSpace).str();
+}
+
+/// Code on lines of its own, for the device alone.
+std::string forDevice(llvm::StringRef code, const std::string& indentation) {
+  std::string result = "\n#ifdef __CUDA_ARCH__\n";
+  for (const llvm::StringRef line : llvm::split(code.rtrim('\n'), '\n'))
+    result += indentation + line.str() + "\n";
+  return result + "#endif";
+}
+
+std::string asComment(llvm::StringRef pragma) {
+  std::vector<std::string> lines;
+  for (const llvm::StringRef line : llvm::split(pragma, '\n'))
+    lines.push_back("// " + line.rtrim(" \t\r\\").str());
+  return llvm::join(lines, "\n");
+}
+
+void insert(Replacements& replacements, llvm::StringRef source, const Pragma& pragma,
+            const Insertion& insertion) {
+  const std::optional<Span>& span = insertion.anchor == Anchor::AtPragma ? pragma.text : pragma.body;
+  if (!span)
+    fail("{0}:{1}: this region starts inside a macro, so its rewritten source cannot be shown; a compile "
+         "does rewrite it",
+         pragma.location.file, pragma.location.line);
+  std::size_t offset = span->end;
+  if (insertion.anchor == Anchor::AfterBodyOpens) offset = span->begin + 1;
+  if (insertion.anchor == Anchor::BeforeBodyCloses) offset = span->end - 1;
+  const bool sharesLine = !isBlank(restOfLine(source, offset));
+  const std::string indentation =
+      indentationAt(source, offset) + (sharesLine && insertion.anchor != Anchor::AtPragma ? "  " : "");
+  replacements[{offset, offset}] =
+      forDevice(insertion.code, indentation) + (sharesLine ? "\n" + indentation : "");
+}
+
+std::string replaced(llvm::StringRef source, const Replacements& replacements) {
+  std::string result;
+  std::size_t done = 0;
+  for (const auto& [span, replacement] : replacements) {
+    result += source.slice(done, span.first).str() + replacement;
+    done = span.second;
+  }
+  return result + source.substr(done).str();
+}
+
+} // namespace
+
+std::map<std::string, std::string> editedSources(const TranslationUnit& unit, const Edits& edits) {
+  // Analysis names a file without a leading `./`.
+  const auto fileOf = [&](const Pragma& pragma) {
+    return Path(pragma.location.file).lexically_normal() == Path(unit.mainFile).lexically_normal()
+               ? unit.mainFile
+               : pragma.location.file;
+  };
+  std::map<std::string, std::string> sources = {{unit.mainFile, readFile(unit.mainFile)}};
+  std::map<std::string, Replacements> replacements;
+  for (const auto& [number, pragma] : llvm::enumerate(unit.pragmas)) {
+    const std::string file = fileOf(pragma);
+    if (!sources.contains(file)) sources[file] = readFile(file);
+    const llvm::StringRef source = sources[file];
+    bool isInserted = false;
+    for (const Insertion& insertion : edits.insertions) {
+      if (insertion.pragma != number) continue;
+      insert(replacements[file], source, pragma, insertion);
+      isInserted |= insertion.anchor == Anchor::AtPragma;
+    }
+    if (!pragma.text) continue;
+    const bool endsLine = isInserted || isBlank(restOfLine(source, pragma.text->end));
+    replacements[file][{pragma.text->begin, pragma.text->end}] =
+        asComment(source.slice(pragma.text->begin, pragma.text->end)) + (endsLine ? "" : "\n");
+  }
+  for (auto& [file, source] : sources) source = replaced(source, replacements[file]);
+
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string& main = sources[unit.mainFile];
+  if (!edits.prelude.empty())
+    main.insert(main.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0, edits.prelude + "\n");
+  return sources;
+}
+
+} // namespace approxcc
