@@ -27,6 +27,9 @@ approxcc_add_step(profile samples model)
 approxcc_add_step(pipeline nvcc analysis sampling store training rewrite profile)
 approxcc_add_step(commands pipeline)
 
+# The profile's reader shares its file format with the recorder in runtime/.
+target_include_directories(approxcc_profile PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
+
 set_source_files_properties(support/installation.cpp PROPERTIES
   COMPILE_DEFINITIONS APPROXCC_VERSION="${PROJECT_VERSION}")
 
