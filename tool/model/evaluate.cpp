@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kFeaturesPerStep = 4;
 constexpr std::size_t kActivationsPerStep = 16;
-/// Sums are made for so many units at once, which the compiler turns into vector instructions.
+/// Sums are made for so many units at once, in registers.
 constexpr std::size_t kUnitsAtOnce = 8;
 
 using Values = std::array<double, kMaxColumns + kUnitsAtOnce>;
@@ -71,8 +71,10 @@ private:
   /// One tensor-core instruction: exact products, and one rounding of their sum.
   void addStep(Group& sums, const Values& in, const std::vector<Group>& weights, std::size_t first) const {
     Group exact = sums;
-    for (std::size_t k = first; k < std::min(first + stepSize, inputs); ++k)
+    for (std::size_t k = first; k < std::min(first + stepSize, inputs); ++k) {
+#pragma GCC unroll 8
       for (std::size_t n = 0; n < kUnitsAtOnce; ++n) exact[n] += in[k] * weights[k][n];
+    }
     for (std::size_t n = 0; n < kUnitsAtOnce; ++n)
       sums[n] = hasHalfSums ? roundToHalf(exact[n]) : truncateToFloat(exact[n]);
   }
