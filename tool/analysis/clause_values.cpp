@@ -2,6 +2,7 @@
 
 #include "analysis/constant_expression.h"
 #include "analysis/templates.h"
+#include "support/spelling.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
@@ -106,11 +107,12 @@ Range evaluateRange(const RangeClause& clause, const ConstantLookup& lookup) {
 
 void requireKnown(const ValueName& name, const std::vector<std::string>& known, const char* role) {
   if (llvm::any_of(known, [&](const std::string& value) { return covers(name, value); })) return;
-  std::vector<std::string> candidates = known;
-  for (const std::string& value : known) candidates.push_back(value.substr(0, value.find_first_of("[.")));
-  std::string hint = suggestion(name.name, candidates);
-  if (hint.empty()) hint = "; `approxcc regions` lists them";
-  throw ClauseError(name.location, text("'{0}' is not an {1} of this region{2}", name.name, role, hint));
+  std::vector<std::string> candidates;
+  for (const std::string& value : known)
+    if (const std::string whole = value.substr(0, value.find('[')); !llvm::is_contained(candidates, whole))
+      candidates.push_back(whole);
+  throw ClauseError(name.location, text("'{0}' is not an {1} of this region{2}", name.name, role,
+                                        suggestion(name.name, candidates)));
 }
 
 /// The part of a range that the input's type can hold.

@@ -1,5 +1,7 @@
 #include "analysis/clauses.h"
 
+#include "support/spelling.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -85,9 +87,7 @@ void readMetric(const Clause& clause, Clauses& clauses) {
   const std::string name = joined(clause.onlyArgument("metric(l2)"));
   clauses.metric = metricNamed(name);
   const std::vector<std::string> known(kMetricNames.begin(), kMetricNames.end());
-  if (!clauses.metric)
-    clause.reject(text("unknown metric '{0}' (there are {1}){2}", name, llvm::join(known, ", "),
-                       suggestion(name, known)));
+  if (!clauses.metric) clause.reject(text("unknown metric '{0}'{1}", name, suggestion(name, known)));
 }
 
 void readFloor(const Clause& clause, Clauses& clauses) { clauses.floor = clause.onlyArgument("floor(1e-3)"); }
@@ -133,8 +133,8 @@ const ClauseKind& kindOf(const ClauseToken& keyword) {
     if (keyword.spelling == kind.keyword) return kind;
     known.emplace_back(kind.keyword);
   }
-  throw ClauseError(keyword.location, text("unknown clause '{0}' (there are {1}){2}", keyword.spelling,
-                                           llvm::join(known, ", "), suggestion(keyword.spelling, known)));
+  throw ClauseError(keyword.location,
+                    text("unknown clause '{0}'{1}", keyword.spelling, suggestion(keyword.spelling, known)));
 }
 
 } // namespace
@@ -159,16 +159,6 @@ bool covers(const ValueName& name, std::string_view value) {
   llvm::StringRef rest = compact;
   if (name.name == compact + "[0]") return true;
   return rest.consume_front(name.name) && (rest.empty() || rest.front() == '[' || rest.front() == '.');
-}
-
-std::string suggestion(std::string_view misspelt, const std::vector<std::string>& names) {
-  const auto distance = [&](const std::string& name) {
-    return llvm::StringRef(misspelt).edit_distance_insensitive(name);
-  };
-  const auto closest =
-      llvm::min_element(names, [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
-  if (closest == names.end() || distance(*closest) > (misspelt.size() + 1) / 2) return "";
-  return text("; did you mean '{0}'?", *closest);
 }
 
 } // namespace approxcc

@@ -57,7 +57,4 @@ Clauses parseClauses(const ClauseTokens& tokens);
 /// Whether `name`, from a clause, is `value` or an array or struct that holds it.
 bool covers(const ValueName& name, std::string_view value);
 
-/// "; did you mean 'spot'?", or nothing if no name is close.
-std::string suggestion(std::string_view misspelt, const std::vector<std::string>& names);
-
 } // namespace approxcc

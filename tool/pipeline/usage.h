@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/error.h"
+#include "support/spelling.h"
 
 #include <string>
 #include <string_view>
@@ -13,8 +14,5 @@ class UsageError : public Error {
 public:
   using Error::Error;
 };
-
-/// "; did you mean 'X'?" for the choice that `word` is a slip for, or else a list of all the choices.
-std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
 
 } // namespace approxcc
