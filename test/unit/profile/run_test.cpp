@@ -1,4 +1,4 @@
-#include "../../../runtime/approxcc/record/output.h"
+#include "approxcc/record/output.h"
 #include "profile/profile.h"
 #include "profile/protocol.h"
 #include "samples/fixtures.h"
