@@ -1,0 +1,47 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs a command that must succeed, without APPROXCC_* variables, and returns all it printed."""
+
+    def run(*command, cwd=None, **variables):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("APPROXCC_")}
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=cwd,
+            env=environment | {name: str(value) for name, value in variables.items()},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == 0, done.stdout
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return CHECKOUT
+
+
+@pytest.fixture(scope="session")
+def copy_project():
+    """Copies a small CUDA project, with one annotated header, to a new directory."""
+
+    def copy(directory):
+        shutil.copytree(Path(__file__).parent / "project", directory)
+        for name in ["kernel.cu", "ripple.cuh"]:
+            shutil.copy(CHECKOUT / "test/lit/nvcc/Inputs" / name, directory)
+        return directory
+
+    return copy
