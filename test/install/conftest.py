@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ def run():
 
     def run(*command, cwd=None, **variables):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("APPROXCC_")}
+        environment["PATH"] += os.pathsep + str(Path(sys.executable).parent)
         done = subprocess.run(
             [str(word) for word in command],
             cwd=cwd,

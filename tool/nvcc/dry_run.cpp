@@ -25,7 +25,8 @@ public:
   void read(StringRef line) {
     const auto [name, value] = line.split('=');
     if (name.size() < line.size() && llvm::all_of(name, isWordCharacter)) {
-      build.variables[name.str()] = value.str();
+      // These are the user's own, such as NVCC_APPEND_FLAGS, echoed inside quotes that are no part of them.
+      if (!name.starts_with("NVCC_")) build.variables[name.str()] = value.str();
     } else if (line.consume_front("-- Filter Dependencies --")) {
       line.consume_front(" > ");
       build.dependencyFiles.push_back({latestSource, line.str()});
