@@ -18,6 +18,12 @@ int architectureIn(const Words& flags) {
   return architecture;
 }
 
+/// Under --threads, nvcc ends each step with `> FILE_stdout 2>FILE_stderr`, to print their messages in order.
+StringRef withoutRedirections(StringRef line) {
+  return line.rtrim().ends_with("_stderr") && line.contains("_stdout 2>") ? line.take_front(line.rfind(" > "))
+                                                                          : line;
+}
+
 class Reader {
 public:
   explicit Reader(Build& build) : build(build) {}
@@ -113,7 +119,7 @@ private:
 void readDryRun(std::string_view printed, Build& build) {
   Reader reader(build);
   for (StringRef line : llvm::split(printed, '\n'))
-    if (line.consume_front("#$ ")) reader.read(line);
+    if (line.consume_front("#$ ")) reader.read(withoutRedirections(line));
   // TOP is unset in toolkits whose nvcc.profile a distribution wrote.
   const auto top = build.variables.find("TOP");
   const Path root = top != build.variables.end() ? Path(top->second) : Path(build.variables["_HERE_"]) / "..";

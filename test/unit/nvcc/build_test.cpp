@@ -62,6 +62,16 @@ TEST_F(BuildTest, ReadsFlagsAsNvccDoes) {
   EXPECT_EQ(build.dependencyFiles.front().file, "out.d");
 }
 
+TEST_F(BuildTest, ThreadsChangeNothing) {
+  const std::string line =
+      "-c a.cu -MD -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90";
+  EXPECT_EQ(passes(line + " --threads 2"), passes(line));
+  const Build build = describe(line + " --threads 2");
+  ASSERT_EQ(build.dependencyFiles.size(), 1U);
+  EXPECT_EQ(build.dependencyFiles.front().file, "a.d");
+  EXPECT_EQ(build.outputs, Words{"a.o"});
+}
+
 TEST_F(BuildTest, KeepsNvccsRejection) {
   const Build build = describe("-c a.cu --no-such-flag");
   EXPECT_NE(build.rejection.value_or("").find("--no-such-flag"), std::string::npos);
