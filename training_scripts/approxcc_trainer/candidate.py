@@ -9,8 +9,8 @@ import numpy as np
 from .cost import Design, fallback_cost, network_cost
 from .dataset import Dataset, HeldOut
 from .encoding import Encoding
-from .job import Job
-from .metrics import METRICS, call_errors, measure, upper_bound
+from .job import Job, Output
+from .metrics import METRICS, call_errors, measure
 from .network import Network, emulate
 from .samples import Rows
 from .values import Array
@@ -36,19 +36,6 @@ class Candidate:
         threshold = self.doubt_threshold
         doubted = np.zeros(len(rows), bool) if threshold is None else results[-1] > threshold
         return np.where(doubted, rows.outputs, self.encoding.decode(results)), doubted
-
-
-def load(job: Job, held_out: HeldOut, approximate: Array) -> float:
-    """The largest share of its allowance that any output's error may take. A model is accepted at 1 or less."""
-    loads = []
-    for output, exact, values in zip(job.outputs, held_out.rows.outputs, approximate, strict=True):
-        counted = held_out.counted(output.metric)
-        seen = call_errors(output.metric, exact[~counted], values[~counted], job.floor).max(initial=0)
-        bound = upper_bound(
-            output.metric, exact[counted], values[counted], job.floor, held_out.groups[counted], seen
-        )
-        loads.append(bound / (job.budget * METRICS[output.metric].margin))
-    return max(loads)
 
 
 def total_cost(job: Job, dataset: Dataset, design: Design, encoding: Encoding, doubted_share: float) -> float:
@@ -96,6 +83,15 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
         "held_out_samples": int(np.count_nonzero(rows.typical)),
         "errors": [_errors(job, dataset.report, index, values) for index, values in enumerate(approximate)],
     }
+
+
+def largest_error(job: Job, described: dict[str, Any]) -> tuple[Output, float]:
+    """Of a candidate in its file format, the output with the largest error in its own metric."""
+    pairs = zip(job.outputs, described["errors"], strict=True)
+    errors = [(output, each["metrics"][output.metric]) for output, each in pairs]
+    return max(
+        ((output, math.inf if error is None else error) for output, error in errors), key=lambda pair: pair[1]
+    )
 
 
 def _errors(job: Job, report: HeldOut, index: int, approximate: Array) -> dict[str, Any]:

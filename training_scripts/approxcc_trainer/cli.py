@@ -6,6 +6,7 @@ import sys
 from contextlib import closing, nullcontext
 from pathlib import Path
 
+from .candidate import largest_error
 from .job import Input, Job, JobError, Output, read_job
 from .metrics import METRICS, format_error
 from .progress import Progress
@@ -74,11 +75,11 @@ def _summary(job: Job, result: Json) -> str:
         return f"{result['outcome']}: {result['reason']}"
     chosen = result["candidates"][result["choice"]]
     sizes = [len(chosen["features"]), *(len(layer["biases"]) for layer in chosen["layers"])]
-    errors = [
-        f"{output.metric} error of '{output.name}' {format_error(output.metric, each['metrics'][output.metric])}"
-        for output, each in zip(job.outputs, chosen["errors"], strict=True)
-    ]
-    return f"chose {'-'.join(map(str, sizes))} {chosen['activation']} ({chosen['precision']}): {', '.join(errors)}"
+    output, error = largest_error(job, chosen)
+    return (
+        f"chose {'-'.join(map(str, sizes))} {chosen['activation']} ({chosen['precision']}); "
+        f"the {output.metric} error of '{output.name}' is {format_error(output.metric, error)}"
+    )
 
 
 def _write(result: Json, path: Path | None) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 from .encoding import Encoding
 from .network import ACTIVATIONS_PER_STEP, FEATURES_PER_STEP
@@ -12,8 +12,8 @@ MAX_DEPTH = 4
 WARP = 32
 MAX_BYPASS_WEIGHTS = 48
 
-# Measured by benchmarks/network. Only these pairs are worth having: tanh in fp16 is hardly quicker than in float
-# and truncates, and the cubic in float is slower than tanh.
+# Measured by benchmarks/network. Only these pairs are worth having: tanh in fp16 is hardly quicker than in
+# float and truncates, and the cubic in float is slower than tanh.
 PER_16_UNITS = {
     ("relu", "half"): 0.25,
     ("relu", "mixed"): 0.56,
@@ -56,7 +56,7 @@ class Design:
 
     def weight_count(self, encoding: Encoding) -> int:
         sizes = [len(encoding.features), *[self.width] * self.depth, encoding.column_count]
-        return sum((inputs + 1) * units for inputs, units in zip(sizes, sizes[1:], strict=False))
+        return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
 
 
 LINEAR = Design(0, 0, "relu", "half")

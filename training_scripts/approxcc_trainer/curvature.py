@@ -11,21 +11,27 @@ from .values import Array
 
 MAX_DENSE_WEIGHTS = 1700
 CALLS_PER_BLOCK = 512  # A block of the Jacobian stays in the cache, and float32 sums stay short.
-CONJUGATE_GRADIENT_STEPS = 24
+CONJUGATE_GRADIENT_STEPS = 32
 
 Solver = Callable[[Array], Array]
 
 
+def _mixed_probe(stiffness: Array, random: np.random.Generator) -> Array:
+    """One pull on all outputs at once. The signs make the square of its Jacobian right on average."""
+    return np.asarray(np.sqrt(stiffness) * random.choice(np.array([-1, 1], stiffness.dtype), stiffness.shape))
+
+
 def _probes(stiffness: Array, random: np.random.Generator) -> list[Array]:
-    """Pulls whose Jacobians' squares add up to the matrix: exactly for two outputs, on average for more."""
-    roots = np.sqrt(stiffness)
-    if len(roots) <= 2:
-        return [roots * pick[:, None] for pick in np.eye(len(roots), dtype=roots.dtype)]
-    return [roots * random.choice(np.array([-1, 1], roots.dtype), roots.shape)]
+    """Pulls whose Jacobians' squares add up to the matrix."""
+    if len(stiffness) > 2:
+        return [_mixed_probe(stiffness, random)]
+    return [np.sqrt(stiffness) * pick[:, None] for pick in np.eye(len(stiffness), dtype=stiffness.dtype)]
 
 
 class DenseCurvature:
     """The whole matrix, for a small network."""
+
+    solves_per_step = 4  # Once it is factored, a solve costs next to nothing.
 
     def __init__(self, evaluated: Pass, stiffness: Array, random: np.random.Generator) -> None:
         size, dtype = evaluated.network.size, evaluated.results.dtype
@@ -64,9 +70,11 @@ def _jacobian(pulls: list[Array], inputs: list[Array], calls: slice, size: int) 
 class FactoredCurvature:
     """For a large network: conjugate gradients, preconditioned by one Kronecker product a layer."""
 
+    solves_per_step = 1
+
     def __init__(self, evaluated: Pass, stiffness: Array, random: np.random.Generator) -> None:
         self._evaluated, self._stiffness = evaluated, stiffness
-        pulls = evaluated.backward(np.sum(_probes(stiffness, random), axis=0))
+        pulls = evaluated.backward(_mixed_probe(stiffness, random))
         pairs = list(zip(pulls, evaluated.inputs, strict=True))
         self.diagonal: Array = np.concatenate([(pulled**2 @ values.T**2).ravel() for pulled, values in pairs])
         self._factors = [
@@ -100,8 +108,9 @@ class FactoredCurvature:
         return lambda vector: cg(matrix, vector, M=inverse, maxiter=CONJUGATE_GRADIENT_STEPS)[0]
 
 
-def curvature_of(
-    evaluated: Pass, stiffness: Array, random: np.random.Generator
-) -> DenseCurvature | FactoredCurvature:
+Curvature = DenseCurvature | FactoredCurvature
+
+
+def curvature_of(evaluated: Pass, stiffness: Array, random: np.random.Generator) -> Curvature:
     small = evaluated.network.size <= MAX_DENSE_WEIGHTS
     return (DenseCurvature if small else FactoredCurvature)(evaluated, stiffness, random)

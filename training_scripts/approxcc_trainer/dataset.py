@@ -67,8 +67,8 @@ def _parts(job: Job, rows: Rows, random: np.random.Generator) -> Array:
     informative = np.bincount(groups, rows.typical & rows.usable) > 0
     if (count := np.count_nonzero(informative)) < MIN_DISTINCT_ROWS:
         raise JobError(
-            f"'{job.name}' has too few samples: {count} with distinct inputs and finite outputs, and fitting needs "
-            f"{MIN_DISTINCT_ROWS}; give it thousands, from more varied runs or wider ranges"
+            f"'{job.name}' has too few samples: {count} with distinct inputs and finite outputs, and "
+            f"fitting needs {MIN_DISTINCT_ROWS}; give it thousands, from more varied runs or wider ranges"
         )
     order = np.lexsort((random.random(len(informative)), informative))
     part = np.empty(len(order), int)

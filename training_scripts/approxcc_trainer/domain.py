@@ -71,7 +71,7 @@ def _interval(given: Input, column: Array) -> Interval:
 
 
 def _without_bad_faces(domain: Domain, rows: Rows) -> Domain:
-    """Leaves out faces with results that are not finite, such as x = 0 for 1 / x, where few calls lie on them."""
+    """Leaves out faces with results that are not finite, such as x = 0 for 1 / x, if few calls lie there."""
     spans = list(domain)
     typical = rows.inputs[:, rows.typical & rows.usable]
     bad = rows.inputs[:, ~rows.usable & contains(domain, rows.inputs)]

@@ -1,6 +1,5 @@
 """One more network output, which ranks calls by their likely error."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -53,7 +52,13 @@ def teach_doubt(objective: Objective, results: Array, typical: Array) -> Objecti
     )
 
 
-def thresholds(candidate: Candidate, rows: Rows) -> Iterator[float]:
-    """Thresholds that doubt a rising share of the calls."""
+def thresholds(candidate: Candidate, rows: Rows) -> list[tuple[float, float]]:
+    """Pairs that doubt a rising share of the calls: one to ship, and a laxer one to judge by.
+
+    The gap between them covers bad calls that are ranked too low, but are too rare to be among the samples.
+    """
     ranks = candidate.results(rows.inputs[:, rows.typical])[-1]
-    return (float(np.float32(np.quantile(ranks, 1 - share))) for share in SHARES)
+    levels = 1 - np.outer(SHARES, [1, 2 / 3])
+    return [
+        (float(shipped), float(laxer)) for shipped, laxer in np.quantile(ranks, levels).astype(np.float32)
+    ]

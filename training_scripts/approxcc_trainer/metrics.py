@@ -61,7 +61,7 @@ def measure(metric: str, exact: Array, approximate: Array, floor: float) -> floa
 def upper_bound(
     metric: str, exact: Array, approximate: Array, floor: float, groups: Array, seen: float = 0.0
 ) -> float:
-    """What the metric may well be on fresh calls. Rows of one group are repeats, and count as one observation.
+    """What the metric may well be on fresh calls. Rows of one group are repeats, and count as one.
 
     `seen` is the largest error known from elsewhere in the domain.
     """
@@ -81,17 +81,17 @@ def upper_bound(
     spread = float(np.linalg.norm(influence) / wholes.sum()) if ratio else 0.0
     if metric == "mismatch":
         return ratio + STANDARD_ERRORS * spread + 1 / count
-    sizes = np.abs(exact[np.isfinite(exact)])
-    limit = max(errors.max(), 1.0 if METRICS[metric].relative else 2 * sizes.max(initial=0))
-    rare = min(max(_rarest_error(errors[np.unique(groups, return_index=True)[1]]), seen), limit)
-    if metric != "mean_rel":
-        rare /= sizes.max(initial=0) or 1.0
-    surprise = rare ** (1 / root) / (wholes.mean() or 1.0) / FRESH_CALLS
-    return float((ratio + STANDARD_ERRORS * spread + surprise) ** root * (1 + 16 / count))
+    rare = _rarest_error(errors[np.unique(groups, return_index=True)[1]])
+    if metric == "mean_rel":
+        surprise = max(rare, min(seen, 1.0))
+    else:  # An error is taken to be no larger than the outputs' span.
+        unit = np.abs(exact[np.isfinite(exact)]).max(initial=0) or 1.0
+        surprise = min(max(rare, seen) / unit, 2.0) ** (1 / root) / (wholes.mean() or 1.0)
+    return float((ratio + STANDARD_ERRORS * spread + surprise / FRESH_CALLS) ** root * (1 + 16 / count))
 
 
 def _rarest_error(errors: Array) -> float:
-    """Extends the largest errors as a power law (Hill's estimate), to calls far rarer than any in the sample."""
+    """Extends the largest errors as a power law (Hill's estimate), to calls rarer than any sampled."""
     count = min(TAIL_CALLS, len(errors) // 8)
     base, *top = np.sort(errors)[-count - 1 :]
     if count < TAIL_CALLS or base == 0:

@@ -20,7 +20,7 @@ class Activation:
 
 def _cubic(sums: Array) -> Array:
     clamped = np.clip(sums, -1, 1)
-    return clamped * (1.5 - 0.5 * clamped * clamped)
+    return np.asarray(clamped * (1.5 - 0.5 * clamped * clamped))
 
 
 def _cubic_in_half(sums: Array) -> Array:

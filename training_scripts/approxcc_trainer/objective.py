@@ -63,7 +63,7 @@ class Objective:
         return np.asarray(self.mass * (1 + (residuals / self.knee) ** 2) ** (self.power / 2 - 1))
 
     def tuned_to(self, residuals: Array, early: bool) -> "Objective":
-        """Puts the knee where the metric's weight lies: at typical errors for a mean, near the top for a maximum.
+        """Puts the knee at typical errors for a mean, and near the top for a maximum.
 
         Early in a fit the loss is kept square for all but outliers, since that converges fastest.
         """
@@ -89,7 +89,7 @@ class Objective:
 
 
 def fittable(job: Job, rows: Rows) -> Array:
-    """The usable rows, less placed ones with wild results, which would drag an average that they are no part of."""
+    """The usable rows, less placed ones whose wild results would drag an average that leaves them out."""
     kept = rows.usable
     for output, exact in zip(job.outputs, rows.outputs, strict=True):
         metric, usual = METRICS[output.metric], exact[rows.typical & rows.usable]

@@ -7,14 +7,15 @@ from .cost import HIDDEN_DESIGNS, Design, network_cost
 from .doubt import SHARES
 from .encoding import Encoding
 from .network import PRECISIONS
-from .trial import Fit, Problem, Trial
+from .trial import SMALL_NETWORK, Fit, Problem, Trial
 
 WAVE = 4  # Trials planned together. It is fixed, so that the count of workers changes no result.
 NEAR_MISS = 1.3
 ATTEMPTS = 3
 MIXED_GAIN = 1.5  # By how much float sums cut the error of rounding, at best.
 MERIT = {"relu": 1.0, "cubic": 1.5, "tanh": 4.0}  # Accuracy for the same shape, at best.
-ALWAYS_TRIED = ((2, 16, "tanh"), (3, 32, "tanh"))
+# Forms that are tried whatever the trend says, unless the best load so far is over this.
+MAINSTAYS = {(2, 16, "tanh"): math.inf, (2, 32, "tanh"): math.inf, (3, 32, "tanh"): 10}
 
 
 def next_wave(problem: Problem, history: list[Fit], spent: float) -> list[Trial]:
@@ -48,7 +49,8 @@ def _improves_on(design: Design, accepted: Fit, problem: Problem) -> bool:
     encoding = problem.encoding
     larger = design.weight_count(encoding) > accepted.trial.design.weight_count(encoding)
     least = total_cost(problem.job, problem.dataset, design, encoding, SHARES[0] * encoding.doubt)
-    return least < (0.8 if larger else 0.92) * accepted.cost
+    quick = design.weight_count(encoding) < SMALL_NETWORK or not larger
+    return quick and least < (0.8 if larger else 0.92) * accepted.cost
 
 
 def _needs_split(history: list[Fit]) -> bool:
@@ -72,7 +74,10 @@ def _trials_of(design: Design, encoding: Encoding, history: list[Fit], spent: fl
         held_back = best.rounding_load > 0.5 and best.float_load < 1 + best.rounding_load
         enough = design.precision == "split" or best.rounding_load < MIXED_GAIN
         return [Trial(design, start=best.unrounded)] if finer and held_back and enough else []
-    promising = design.form in ALWAYS_TRIED or _expected_load(design, encoding, history, spent) <= 1
+    best_load = min((fit.float_load for fit in history), default=math.inf)
+    promising = (
+        best_load < MAINSTAYS.get(design.form, 0) or _expected_load(design, encoding, history, spent) <= 1
+    )
     suitable = design.precision == "split" if _needs_split(history) else design.is_coarsest
     return [Trial(design)] if promising and suitable else []
 

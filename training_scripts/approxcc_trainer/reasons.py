@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .candidate import largest_error
 from .dataset import Dataset
 from .job import Job
 from .metrics import METRICS, format_error
@@ -25,25 +26,23 @@ def explain_unusable_calls(job: Job, rows: Rows) -> str:
     bad = ~np.isfinite(rows.outputs)
     index = int(bad.sum(axis=1).argmax())
     return (
-        f"'{job.outputs[index].name}' is NaN, infinite or unwritten in {format_error('l2', bad[index].mean())} of the "
-        f"calls, such as {_call(job, rows.inputs[:, bad[index].argmax()])}, and a network cannot leave them all to "
-        "the exact code; narrow the ranges, or test for such calls outside the region"
+        f"'{job.outputs[index].name}' is NaN, infinite or unwritten in "
+        f"{format_error('l2', bad[index].mean())} of the calls, such as "
+        f"{_call(job, rows.inputs[:, bad[index].argmax()])}, and a network cannot leave them all to the "
+        "exact code; narrow the ranges, or test for such calls outside the region"
     )
 
 
 def explain_miss(job: Job, dataset: Dataset, best: Fit, reported: dict[str, Any]) -> str:
-    errors = [
-        each["metrics"][output.metric] for each, output in zip(reported["errors"], job.outputs, strict=True)
-    ]
-    errors = [math.inf if error is None else error for error in errors]
-    index = int(np.argmax(errors))
-    output, worst = job.outputs[index], reported["errors"][index]["worst"][0]
-    if math.isinf(errors[index]) and not dataset.report.rows.usable.all():
+    output, error = largest_error(job, reported)
+    if math.isinf(error) and not dataset.report.rows.usable.all():
         return explain_unusable_calls(job, dataset.report.rows)
+    index = job.outputs.index(output)
+    worst = _call(job, reported["errors"][index]["worst"][0]["inputs"])
     return (
-        f"the best {output.metric} error of '{output.name}' is {format_error(output.metric, errors[index])} "
-        f"({best.trial.design}) against a budget of {format_error(output.metric, job.budget)}, and it is worst at "
-        f"{_call(job, worst['inputs'])}; {_advice(job, dataset, index, errors[index])}"
+        f"the best {output.metric} error of '{output.name}' is {format_error(output.metric, error)}, from a "
+        f"{best.trial.design} network, against a budget of {format_error(output.metric, job.budget)}, and it "
+        f"is worst at {worst}; {_advice(job, dataset, index, error)}"
     )
 
 
@@ -55,10 +54,10 @@ def _advice(job: Job, dataset: Dataset, index: int, error: float) -> str:
             "the output reaches zero, where a relative error has no bound: add floor(...), or use metric(l2)"
         )
     if (distinct := int(rows.groups().max()) + 1) < FEW_SAMPLES:
-        return f"only {distinct} distinct samples were there to fit, and few samples widen the margin: give it more"
+        return f"only {distinct} distinct samples were fitted, which widens the margin: give it more"
     if error <= job.budget:
         return (
-            f"a model must stay under {metric.margin:.0%} of its budget with room for chance, which is wide where "
-            "rare calls carry the error: raise the budget, or narrow the ranges"
+            f"a model must stay under {metric.margin:.0%} of its budget with room for chance, which is "
+            "wide where rare calls carry the error: raise the budget, or narrow the ranges"
         )
     return "raise the budget, narrow the ranges, or annotate a smoother part of the code"

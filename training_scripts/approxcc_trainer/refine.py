@@ -1,17 +1,18 @@
 """Levenberg-Marquardt steps, each followed by corrections that reuse its matrix."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from .curvature import Solver, curvature_of
+from .curvature import Curvature, curvature_of
 from .derivatives import Pass
 from .network import Network
 from .objective import Objective
 from .values import Array
 
-# The relative variance that a precision's roundings add to each product. Times the matrix's diagonal it is the
-# loss that they add, so as a ridge it steers the fit away from large terms that cancel.
+# The relative variance that a precision's roundings add to each product. Times the matrix's diagonal it is
+# the loss that they add, so as a ridge it steers the fit away from large terms that cancel.
 ROUNDING_VARIANCE = {"half": 3e-8, "mixed": 2e-8, "split": 1e-12}
-CORRECTIONS = 3
 MIN_DAMPING, MAX_DAMPING = 1e-12, 1e4
 
 
@@ -47,33 +48,39 @@ class Refiner:
         # Damping in proportion to the diagonal lets units with little say so far move freely.
         scales = curvature.diagonal + 1e-3 * curvature.diagonal.mean()
         while self._damping < MAX_DAMPING:
-            damping = self._damping * scales
-            if solve := curvature.solver(ridge + damping):
-                reached, evaluated = _follow(objective, start, solve, ridge, damping, loss)
-                if reached < loss:
-                    self._damping = max(self._damping / 2.5, MIN_DAMPING)
-                    return evaluated
+            path = _path(objective, start, curvature, ridge, self._damping * scales)
+            if better := _best_on(path, loss):
+                self._damping = max(self._damping / 2.5, MIN_DAMPING)
+                return better
             self._damping *= 4
         return None
 
 
-def _follow(
-    objective: Objective, start: Pass, solve: Solver, ridge: Array, damping: Array, loss: float
-) -> tuple[float, Pass]:
-    """Solves again with each new residual and the old Jacobian, which bends the step along a curved valley."""
+def _path(
+    objective: Objective, start: Pass, curvature: Curvature, ridge: Array, damping: Array
+) -> Iterator[tuple[float, Pass]]:
+    """Solves again with each new residual and the old Jacobian, which bends the step along a valley."""
+    solve = curvature.solver(ridge + damping)
+    if solve is None:
+        return
     origin = weights = start.network.vector()
     residuals = objective.residuals(start.results)
-    best, least = start, np.inf
-    for _ in range(1 + CORRECTIONS):
+    for _ in range(curvature.solves_per_step):
         gradient = start.gradient(objective.pull(residuals)) + ridge * weights + damping * (weights - origin)
         weights = weights - solve(gradient)
         evaluated = Pass(start.network.with_vector(weights), objective.features)
         residuals = objective.residuals(evaluated.results)
-        reached = objective.loss(residuals) + float(ridge @ weights**2)
-        if not reached < least:
+        yield objective.loss(residuals) + float(ridge @ weights**2), evaluated
+
+
+def _best_on(path: Iterator[tuple[float, Pass]], first_loss: float) -> Pass | None:
+    """Follows the path while that pays. None if it never gets under the first loss."""
+    best, least = None, np.inf
+    for loss, evaluated in path:
+        if not loss < least:
             break
-        settled = least - reached < 0.1 * (loss - reached)
-        best, least = evaluated, reached
+        settled = least - loss < 0.1 * (first_loss - loss)
+        best, least = evaluated, loss
         if settled:
             break
-    return least, best
+    return best if least < first_loss else None

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .candidate import describe
+from .candidate import describe, largest_error
 from .cost import LINEAR, fallback_cost, network_cost
 from .dataset import Dataset, divide
 from .doubt import MAX_EXACT_SHARE
@@ -66,7 +66,7 @@ def _verdict_without_fitting(job: Job, dataset: Dataset) -> Json | None:
 
 
 def _front(fits: list[Fit]) -> list[Fit]:
-    """By rising cost, the fits that are more accurate than every cheaper one, up to the first that is accepted."""
+    """By rising cost, the fits that beat every cheaper one, up to the first that is accepted."""
     front: list[Fit] = []
     for fit in sorted(fits, key=lambda fit: (fit.cost, fit.load)):
         finite = np.isfinite(fit.candidate.network.vector()).all()
@@ -80,10 +80,7 @@ def _verdict(job: Job, dataset: Dataset, fits: list[Fit]) -> Json:
     candidates = [describe(job, dataset, fit.candidate) for fit in front]
     best, reported = front[-1], candidates[-1]
     # The reporting samples may veto the one choice, but never get a second to judge.
-    errors = [
-        each["metrics"][output.metric] for each, output in zip(reported["errors"], job.outputs, strict=True)
-    ]
-    if best.load > 1 or any(error is None or error > job.budget for error in errors):
+    if best.load > 1 or largest_error(job, reported)[1] > job.budget:
         return _result("over-budget", explain_miss(job, dataset, best, reported), candidates)
     if best.cost > _cost_limit(job):
         which = f"the cheapest network that meets the budget, {best.trial.design},"

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .acceptance import UNBOUNDED
 from .candidate import Candidate
 from .cost import LINEAR, has_bypass
 from .dataset import Dataset
@@ -14,7 +15,7 @@ from .oracle import OracleError, can_draw, explore_tail, resample_worst
 from .plan import next_wave
 from .progress import Progress
 from .transforms import choose_encoding, other_encoding, plain_encoding
-from .trial import HOPELESS, Fit, Problem, Trial
+from .trial import Fit, Problem, Trial
 from .workers import Workers
 
 MAX_WORK = 3e12  # Multiplications for one pass over the designs: about a minute of one core.
@@ -43,7 +44,7 @@ class Search:
             if self._try_linear():
                 return self._fits
         # No network without doubt can be right about a call that has no finite result.
-        needs_doubt = not self._problem.dataset.choose.rows.usable.all() and self._fits[-1].load == HOPELESS
+        needs_doubt = not self._problem.dataset.choose.rows.usable.all() and self._fits[-1].load == UNBOUNDED
         if not needs_doubt:
             self._climb()
         if not self._accepted() and (needs_doubt or any(map(_doubt_may_help, self._fits))):
@@ -63,7 +64,7 @@ class Search:
 
     def _climb(self) -> None:
         history: list[Fit] = []
-        while (spent := sum(fit.work for fit in history) / MAX_WORK) < 1 and not _held_by_rare_calls(history):
+        while (spent := _spent(history)) < 1 and not _held_by_rare_calls(history):
             trials = next_wave(self._problem, history, spent)
             if not trials:
                 return
@@ -91,7 +92,7 @@ class Search:
         return fits
 
     def _race_encodings(self, fits: list[Fit]) -> Fit | None:
-        """Once, repeats a capable fit with other output transforms, and goes on with them if they do better."""
+        """Once, repeats a capable fit with other output transforms, and keeps them if they do better."""
         capable = [
             fit for fit in fits if fit.trial.design.depth > 1 and fit.trial.design.activation == "tanh"
         ]
@@ -127,6 +128,14 @@ class Search:
             return False
         self._problem = replace(self._problem, dataset=dataset)
         return True
+
+
+def _spent(history: list[Fit]) -> float:
+    """The share of a pass's work that is used up. Little goes into meeting a met budget for less."""
+    accepted = next((index for index, fit in enumerate(history) if fit.load <= 1), len(history))
+    if sum(fit.work for fit in history[accepted + 1 :]) > MAX_WORK / 8:
+        return 1.0
+    return sum(fit.work for fit in history) / MAX_WORK
 
 
 def _doubt_may_help(fit: Fit) -> bool:

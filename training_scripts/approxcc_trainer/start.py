@@ -27,8 +27,8 @@ def least_squares(objective: Objective) -> Network:
 def perceptron(design: Design, objective: Objective, bypass: bool, seed: int) -> Network:
     """A short run of scikit-learn's L-BFGS, which spreads the units over the data."""
     # Loading scikit-learn takes a second, which a linear region need not wait for.
-    from sklearn.exceptions import ConvergenceWarning  # noqa: PLC0415
-    from sklearn.neural_network import MLPRegressor  # noqa: PLC0415
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPRegressor
 
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
     features = objective.features[:, :START_ROWS].T.astype(np.float64)

@@ -33,7 +33,7 @@ def plain_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
 
 
 def choose_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
-    """Starts from what the values' spread suggests, and keeps each change that a quick linear fit confirms."""
+    """Starts from what the values' spread suggests, and keeps each change that a quick fit confirms."""
     inputs = [_feature_options(index, span, rows.inputs[index]) for index, span in _varying(domain)]
     outputs = _decoder_options(job, rows)
     groups, decoders = _within_limit(inputs), [options[0] for options in outputs]
@@ -47,7 +47,7 @@ def choose_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
 
 
 def other_encoding(job: Job, encoding: Encoding, rows: Rows) -> Encoding:
-    """The other transform for each output that is mostly small and sometimes large. Only a real fit can tell."""
+    """The other transform for each output that is mostly small and sometimes large."""
     decoders = []
     for chosen, options, exact in zip(
         encoding.decoders, _decoder_options(job, rows), rows.outputs, strict=True
@@ -157,7 +157,7 @@ def _decoder(output: Output, exact: Array, name: str, parameter: float = 0.0) ->
 
 
 class _Probe:
-    """Least squares on fixed random tanh units: in milliseconds, a rough measure of how hard an encoding is."""
+    """Least squares on fixed random tanh units: a quick, rough measure of how hard an encoding is."""
 
     def __init__(self, job: Job, rows: Rows) -> None:
         self._job, self._rows = job, rows

@@ -7,12 +7,13 @@ from threading import Event
 
 import numpy as np
 
-from .candidate import Candidate, load, total_cost
+from .acceptance import judge, load
+from .candidate import Candidate, total_cost
 from .cost import Design, has_bypass
 from .curvature import MAX_DENSE_WEIGHTS
-from .dataset import Dataset, HeldOut
+from .dataset import Dataset
 from .derivatives import Pass
-from .doubt import MAX_EXACT_SHARE, SHARES, teach_doubt, thresholds, with_perfect_doubt
+from .doubt import SHARES, teach_doubt, with_perfect_doubt
 from .encoding import Encoding
 from .job import Job
 from .network import Network
@@ -28,8 +29,8 @@ RELU_ROUNDS = ((8, 6), (8, 8), (12, 10), (12, 14), (10, 24))  # More steps gain 
 EARLY_ROUNDS = 2
 RELU_SMOOTHINGS = (0.1, 0.03)
 MIN_CALLS, MAX_CALLS = 2048, 16384
+SMALL_NETWORK = 700  # Weights.
 MAX_WORK = 2.5e12
-HOPELESS = 1e9  # Stands for an unbounded load, so that loads can be divided.
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,9 @@ class _Run:
             return True
         if self._work > MAX_WORK:
             return True
-        if done < 2:
+        small = self._weights < SMALL_NETWORK and self._design.activation != "relu"
+        # A smooth network often leaves a plateau late, and then falls faster than any trend foretold.
+        if done < (3 if small and self._design.depth > 1 else 2) or (small and loads[-1] < 0.75 * loads[-2]):
             return False
         steps = np.cumsum([4, *(steps for steps, _ in self._rounds)])
         rate = math.log(min(loads[:-2]) / min(loads)) / math.log(steps[done] / steps[done - 2])
@@ -146,8 +149,8 @@ class _Run:
     def _float_outputs(self, network: Network) -> Array:
         return self._problem.encoding.decode(Pass(network, self._choose_features).results)
 
-    def _load(self, approximate: Array, held_out: HeldOut | None = None) -> float:
-        return min(max(load(self._problem.job, held_out or self._choose, approximate), 1e-9), HOPELESS)
+    def _load(self, approximate: Array) -> float:
+        return load(self._problem.job, self._choose, approximate)
 
     def _load_without_worst(self, approximate: Array, share: float) -> float:
         return self._load(with_perfect_doubt(self._problem.job, self._choose.rows, approximate, share))
@@ -163,41 +166,19 @@ class _Run:
         candidate = Candidate(self._design, problem.encoding, self._as_shipped(network))
         outputs = candidate.outputs(rows)[0]
         rounding = np.where(rows.usable, outputs - self._float_outputs(network), 0)
-        candidate, reached, share = self._judge(candidate)
+        verdict = judge(problem.job, problem.dataset, candidate)
         return Fit(
             trial=self._trial,
-            candidate=candidate,
+            candidate=verdict.candidate,
             unrounded=network,
-            cost=total_cost(problem.job, problem.dataset, self._design, problem.encoding, share),
-            load=reached,
+            cost=total_cost(
+                problem.job, problem.dataset, self._design, problem.encoding, verdict.doubted_share
+            ),
+            load=verdict.load,
             float_load=self._float_load(network),
             rounding_load=self._load(rows.outputs + rounding),
             trimmed_load=self._load_without_worst(outputs, SHARES[-1]),
         )
-
-    def _judge(self, candidate: Candidate) -> tuple[Candidate, float, float]:
-        """The candidate with the least doubt that will do, its load, and the share of calls that it doubts."""
-        dataset = self._problem.dataset
-        options = [candidate]
-        if candidate.encoding.doubt:
-            options = [
-                replace(candidate, doubt_threshold=each) for each in thresholds(candidate, dataset.fit)
-            ]
-        results, confirming = candidate.results(dataset.choose.rows.inputs), None
-        verdict = (options[0], HOPELESS, 0.0)
-        for option in options:
-            outputs, doubted = option.outputs(dataset.choose.rows, results)
-            reached, share = self._load(outputs), float(doubted[dataset.choose.rows.typical].mean())
-            if share > MAX_EXACT_SHARE or verdict[1] <= 1:
-                break
-            if reached <= 1:
-                confirming = (
-                    candidate.results(dataset.confirm.rows.inputs) if confirming is None else confirming
-                )
-                outputs = option.outputs(dataset.confirm.rows, confirming)[0]
-                reached = max(reached, self._load(outputs, dataset.confirm))
-            verdict = (option, reached, share)
-        return verdict
 
     def _as_shipped(self, network: Network) -> Network:
         if self._design.depth == 0 and has_bypass(self._problem.encoding):  # Then nothing meets fp16.

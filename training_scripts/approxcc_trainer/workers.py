@@ -1,6 +1,7 @@
 """Runs trials side by side, on idle cores or on a Dask cluster."""
 
 import fcntl
+import importlib
 import os
 import re
 import tempfile
@@ -18,7 +19,7 @@ CONNECT_SECONDS = 10
 
 
 class Workers:
-    """Threads of this process. The arithmetic releases the interpreter's lock, and a thread starts at once."""
+    """Threads of this process. They start at once, and the arithmetic releases the interpreter's lock."""
 
     def __init__(self, count: int | None = None) -> None:
         self._count = count
@@ -44,14 +45,14 @@ class Workers:
 
 class DaskWorkers(Workers):
     def run(self, problem: Problem, trials: list[Trial]) -> list[Fit]:
-        parallel = joblib.Parallel(-1, backend="dask", batch_size=1)
+        parallel = joblib.Parallel(-1, batch_size=1)
         return _until_accepted(
             parallel(joblib.delayed(_run_on_one_thread)(problem, trial) for trial in trials)
         )
 
 
 def _run_on_one_thread(problem: Problem, trial: Trial) -> Fit:
-    from threadpoolctl import threadpool_limits  # noqa: PLC0415
+    from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)
     return run_trial(problem, trial)
@@ -69,21 +70,21 @@ def _until_accepted(results: Iterable[Fit]) -> list[Fit]:
 @contextmanager
 def dask_workers(address: str) -> Iterator[Workers]:
     try:
-        from distributed import Client  # noqa: PLC0415
+        distributed = importlib.import_module("distributed")
     except ImportError as error:
         raise JobError("--scheduler needs Dask: pip install 'approxcc[dask]'") from error
     try:
-        client = Client(address, timeout=CONNECT_SECONDS)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS)
         client.wait_for_workers(1, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise JobError(f"cannot use the Dask scheduler at {address}: {error}") from error
-    with client:
+    with client, joblib.parallel_config(backend="dask"):
         yield DaskWorkers()
 
 
 @contextmanager
 def idle_cores(wanted: int) -> Iterator[int]:
-    """Claims up to `wanted` cores that neither other trainers nor other programs use. One is always granted."""
+    """Claims up to `wanted` cores that no other trainer or program uses. One is always granted."""
     cores = joblib.cpu_count()
     if re.search(r"(^|\s)(-j|--jobserver)", os.environ.get("MAKEFLAGS", "")):
         wanted = 1  # make has given this compile one job, and the other cores to other jobs.
