@@ -31,6 +31,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   if(APPROXCC_LLD)
     add_link_options(--ld-path=${APPROXCC_LLD})
   endif()
+else()
+  # GCC 12 takes the unused alternatives of a moved std::variant for uninitialised.
+  add_compile_options(-Wno-maybe-uninitialized)
 endif()
 
 find_program(APPROXCC_CCACHE ccache)
