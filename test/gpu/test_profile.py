@@ -1,5 +1,6 @@
 """`approxcc profile --run` on programs whose every call is known."""
 
+import functools
 import re
 import shlex
 import shutil
@@ -13,6 +14,14 @@ import toolkit
 STEPS = 40
 CALLS = STEPS * 100003
 LAUNCHES = ["launches.cu", "elsewhere.cu"]
+
+
+@functools.cache
+def architecture():
+    capability = toolkit.run(
+        ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    ).stdout.split()[0]
+    return "-arch=sm_" + capability.replace(".", "")
 
 
 class Project:
@@ -33,7 +42,7 @@ class Project:
             command,
             *options,
             "--",
-            "-arch=native",
+            architecture(),
             *flags,
         ]
         return subprocess.run(
@@ -117,7 +126,7 @@ BUILDS = {
 
 @pytest.mark.parametrize("build", BUILDS)
 def test_a_header_in_several_translation_units(gpu, project, build):
-    compiler = f"CC={shlex.quote(f'{project.approxcc} -arch=native -maxrregcount=32')}; "
+    compiler = f"CC={shlex.quote(f'{project.approxcc} {architecture()} -maxrregcount=32')}; "
     done = project.profile(
         ["part.cu"],
         "LD_LIBRARY_PATH=.:$LD_LIBRARY_PATH ./parts",
@@ -131,7 +140,7 @@ def test_a_header_in_several_translation_units(gpu, project, build):
 def test_a_region_linked_to_kernels_of_another_file(gpu, project):
     (project.folder / "ramp.cu").write_text('#define RAMP_LINKAGE\n#include "ramp_region.cuh"\n')
     sources = " ".join([*LAUNCHES, "ramp.cu"])
-    build = f"{project.approxcc} -arch=native -rdc=true -DRAMP_IS_EXTERNAL {sources} -o linked"
+    build = f"{project.approxcc} {architecture()} -rdc=true -DRAMP_IS_EXTERNAL {sources} -o linked"
     check_ramp(project, project.profile(["ramp.cu"], "./linked plain", "--build", build), least_rows=10_000)
 
 
@@ -158,7 +167,7 @@ def test_warns(gpu, project, way, warning):
 
 def test_memory_does_not_grow_with_the_run(gpu, project):
     done = project.profile(["long_run.cu"], "{} 1 && {} 10")
-    project.run("nvcc", "-arch=native", "long_run.cu", "-o", "exact")
+    project.run("nvcc", architecture(), "long_run.cu", "-o", "exact")
     exact = project.run("./exact", 1)
     short, long, without = np.array(
         re.findall(r"device_kb=(\d+) host_kb=(\d+)", done.stdout + done.stderr + exact.stdout), int
@@ -171,9 +180,9 @@ def test_memory_does_not_grow_with_the_run(gpu, project):
 
 def test_profile_fit_compile_and_run(gpu, project):
     assert project.samples(project.profile(["decay.cu"], "{} 1 /dev/null"))[2] == 2**20
-    project.run(project.approxcc, "fit", "decay.cu", "--", "-arch=native")
-    project.run(project.approxcc, "--approx-strict", "-arch=native", "decay.cu", "-o", "approximate")
-    project.run("nvcc", "-arch=native", "decay.cu", "-o", "exact")
+    project.run(project.approxcc, "fit", "decay.cu", "--", architecture())
+    project.run(project.approxcc, "--approx-strict", architecture(), "decay.cu", "-o", "approximate")
+    project.run("nvcc", architecture(), "decay.cu", "-o", "exact")
     for name in ("exact", "approximate"):
         project.run(f"./{name}", 2, f"{name}.bin")
     exact, approximate = (
