@@ -48,7 +48,7 @@ void addNames(Region& region, const Subject& subject, const Clauses& clauses) {
 void addSite(Region& region, const Parsed& parsed, const Subject& subject) {
   Site& site = region.site;
   site.form = subject.form;
-  site.isConstexpr = subject.function->isConstexpr();
+  site.isConstexpr = subject.function->isConstexpr() && !isLambdaCallOperator(subject.function);
   if (subject.form == RegionForm::Statement) return;
   const std::size_t body = parsed.tokens.positionOf(subject.code->getBeginLoc());
   for (std::size_t i = parsed.pragmas[site.pragma].position; i < body; ++i)

@@ -1,0 +1,71 @@
+// Blocks and loops in kernels: live locals, updates, stores on some paths, and loads that must stay guarded.
+// RUN: %regions
+// RUN: %compiles
+// BUILD-COUNT-4: is approximated
+#include "Inputs/program.h"
+
+__global__ void relax(const float* load, float* level, float* excess, float stiffness) {
+  const int i = threadNumber();
+  // CHECK:      relax: unfitted
+  // CHECK-NEXT:   inputs load[i], level[i], stiffness
+  // CHECK-NEXT:   outputs level[i], excess[i]
+#pragma approx error(2%) range(load, -1, 1) range(level, 1, 2) range(stiffness, 1, 3)
+  {
+    const float force = load[i];
+    const float moved = level[i] + tanhf(force / stiffness);
+    const bool pushes = force > 0.25f;
+    level[i] = moved;
+    if (pushes) excess[i] = sqrtf(moved);
+  }
+}
+
+__global__ void accumulate(const float* x, float* sums) {
+  float scratch, sum = x[threadNumber()], rate = 2 - sum;
+  int k;
+  // CHECK:      tail: unfitted
+  // CHECK-NEXT:   inputs sum, rate
+  // CHECK-NEXT:   outputs sum{{$}}
+#pragma approx name(tail) error(2%) range(sum, 0, 1) range(rate, 1, 2)
+#pragma unroll 4
+  for (k = 1; k < 20; ++k) {
+    scratch = expf(-rate * k);
+    sum += scratch;
+  }
+  for (k = 0; k < 2; ++k) {
+    scratch = sum;
+    sums[threadNumber()] = scratch;
+  }
+}
+
+// The last block reaches past the arrays, and the first thread has no left neighbour.
+__global__ void bounded(const float* x, float* y, int count) {
+  const int i = threadNumber();
+  // CHECK:      bounded: unfitted
+  // CHECK-NEXT:   inputs x[i - 1], x[i]{{$}}
+  // CHECK-NEXT:   outputs y[i]
+#pragma approx error(2%) range(x, 1, 2)
+  if (i > 0 && i < count) y[i] = logf(x[i - 1] + x[i]);
+}
+
+__device__ float unbraced(float x, bool wanted) {
+  float y = 0;
+  if (wanted)
+  // CHECK:      unbraced: unfitted
+  // CHECK-NEXT:   inputs x
+  // CHECK-NEXT:   outputs y
+#pragma approx error(2%) range(x, 0, 1)
+    y = cosf(x);
+  else y = -77;
+  return y;
+}
+__global__ void branch(const float* x, float* y) { y[threadNumber()] = unbraced(x[threadNumber()], blockIdx.x % 2 == 0); }
+
+int main() {
+  float *level = between(1, 2), *excess = untouched(), *sums = untouched(), *y = untouched(kCount - 50), *z = untouched();
+  relax<<<kBlocks, kBlock>>>(between(-1, 1), level, excess, 2);
+  accumulate<<<kBlocks, kBlock>>>(between(0, 1), sums);
+  bounded<<<kBlocks, kBlock>>>(between(1, 2, kCount - 50), y, kCount - 50);
+  branch<<<kBlocks, kBlock>>>(between(0, 1), z);
+  approximate("level", level), approximate("excess", excess), approximate("sums", sums);
+  approximate("bounded", y, kCount - 50), approximate("unbraced", z);
+}
