@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 
 #include "commands/selection.h"
+#include "model/digits.h"
 #include "pipeline/status.h"
 #include "store/store.h"
 #include "support/error.h"
@@ -80,9 +81,16 @@ void writeText(llvm::json::OStream& json, llvm::StringRef key, const std::string
   json.attribute(key, llvm::json::isUTF8(value) ? value : llvm::json::fixUTF8(value));
 }
 
+/// LLVM would print 0.05 as 0.050000000000000003.
+void writeNumber(llvm::json::OStream& json, llvm::StringRef key, double value) {
+  json.attributeBegin(key);
+  json.rawValue(shortestDigits(value));
+  json.attributeEnd();
+}
+
 void writeModel(llvm::json::OStream& json, const Region& region, const Candidate& model) {
   json.attribute("network", describeNetwork(model));
-  json.attribute("exact_share", model.exactShare);
+  writeNumber(json, "exact_share", model.exactShare);
   json.attribute("held_out_samples", model.heldOutSamples);
   json.attributeArray("errors", [&] {
     for (std::size_t i = 0; i < region.outputs.size(); ++i)
@@ -90,7 +98,7 @@ void writeModel(llvm::json::OStream& json, const Region& region, const Candidate
         const Output& output = region.outputs[i];
         json.attribute("output", output.name);
         json.attribute("metric", std::string(nameOf(output.metric)));
-        json.attribute("error", heldOutError(model, i, output.metric));
+        writeNumber(json, "error", heldOutError(model, i, output.metric));
       });
   });
 }
@@ -106,7 +114,7 @@ void writeRegion(llvm::json::OStream& json, const Listed& listed) {
   json.attribute("state", std::string(nameOf(listed.status.state)));
   writeText(json, "reason", reasonOf(listed));
   writeText(json, "remedy", listed.status.remedy);
-  json.attribute("budget", region.budget);
+  writeNumber(json, "budget", region.budget);
   json.attribute("fingerprint", region.fingerprint);
   writeText(json, "store_file", listed.storeFile);
   if (listed.status.model)

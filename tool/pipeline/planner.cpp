@@ -69,8 +69,8 @@ Status Planner::fit(const Region& region, const AnalysedPass& pass, Status statu
     fitAndStore(region, options, {.hostCompiler = pass.hostCompiler, .latestDate = start});
   } catch (const Error& error) {
     status = current();
-    if (status.isFittable) status.reason = text("cannot fit it: {0}", error.what());
-    return status;
+    if (!status.isFittable) return status;
+    return {.state = status.state, .reason = text("cannot fit it: {0}", error.what())};
   }
   status = current();
   if (status.model)

@@ -21,6 +21,13 @@ Status noGain(const std::string& reason) {
   return {.state = State::Exact, .reason = reason, .remedy = "--approx-force approximates it all the same"};
 }
 
+/// Other flags may give another fingerprint, and so a model that this build cannot use.
+constexpr const char* kSameFlags = "with the build's flags after '--' or from -p BUILD_DIR";
+
+std::string fitRemedy(const std::string& source) {
+  return text("run 'approxcc fit {0}', {1}", source, kSameFlags);
+}
+
 std::string describeBudget(const Region& region) {
   return describeError(region.outputs.empty() ? Metric::L2 : region.outputs.front().metric, region.budget);
 }
@@ -46,7 +53,7 @@ Status statusOfVariant(const Region& region, const Variant& variant, const std::
     return {.state = State::OverBudget,
             .reason = text("its stored model's error, {0}, is over the budget of {1}",
                            describeErrors(model, region), describeBudget(region)),
-            .remedy = text("run 'approxcc fit {0}'", source)};
+            .remedy = fitRemedy(source)};
   if (const auto reason = whyNoGain(region, model); reason && variant.forced && !force)
     return noGain(*reason);
   return {.state = State::Approximated, .model = model};
@@ -59,12 +66,13 @@ Status statusWithoutVariant(const Region& region, const SampleCache& samples, co
   const auto obstacle = whyNotSampled(region);
   const auto failure = samples.samplingFailure();
   if (samples.measuredFile() || (!obstacle && !failure)) {
-    status.remedy = text("run 'approxcc fit {0}'", source);
+    status.remedy = fitRemedy(source);
     status.isFittable = true;
   } else if (obstacle) {
     status.reason += ", and " + *obstacle;
-    status.remedy = text("{0}run 'approxcc profile {1} --run COMMAND' and then 'approxcc fit {1}'",
-                         region.hostSource.empty() ? "" : "give each input a range() clause, or ", source);
+    status.remedy =
+        text("{0}run 'approxcc profile {1} --run COMMAND' and then 'approxcc fit {1}', {2}",
+             region.hostSource.empty() ? "" : "give each input a range() clause, or ", source, kSameFlags);
   } else {
     status.reason = "cannot sample it: " + *failure;
     status.remedy = text("narrow its ranges, or run 'approxcc profile {0} --run COMMAND'; "

@@ -112,7 +112,8 @@ Fit train(const Region& region, const TrainingJob& job) {
       pythonCommand({"-m", "approxcc_trainer", "--job", jobFile, "--output", resultFile}, directory);
   if (!job.scheduler.empty()) command.arguments.push_back("--scheduler=" + job.scheduler);
   const ProcessResult result = run(command);
-  llvm::errs() << result.output;
+  const llvm::StringRef reason = llvm::StringRef(result.output).trim();
+  if (result.status != 0 && !reason.empty()) fail("{0}", reason);
   if (result.status != 0) fail("the trainer ended with status {0}", result.status);
 
   try {

@@ -57,6 +57,16 @@ TEST_F(FakePython, NoUsableResultIsAnError) {
   }
 }
 
+TEST_F(FakePython, ReasonForFailingIsPassedOn) {
+  install("echo too few samples; exit 1");
+  try {
+    train(stepRegion(), {.samples = "s.npy"});
+    FAIL();
+  } catch (const Error& error) {
+    EXPECT_STREQ(error.what(), "too few samples");
+  }
+}
+
 TEST_F(FakePython, MissingPackagesAreNamed) {
   install("echo scipy, sklearn");
   try {
