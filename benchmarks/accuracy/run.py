@@ -2,9 +2,10 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import joblib
@@ -50,9 +51,9 @@ def fit_and_measure(case: Case, seed: int, points: int) -> Outcome:
         return Outcome(model, usage.cpu_seconds, *(workspace.measure(seed, points) if model else ()))
 
 
-def outcomes(runs: list[tuple[Case, int]], options: argparse.Namespace) -> list[Outcome]:
+def outcomes(runs: list[tuple[Case, int]], options: argparse.Namespace) -> Iterator[Outcome]:
     jobs = (joblib.delayed(fit_and_measure)(case, seed, options.points) for case, seed in runs)
-    return list(joblib.Parallel(options.jobs)(jobs))
+    yield from joblib.Parallel(options.jobs, return_as="generator")(jobs)
 
 
 def row(*cells: object) -> None:
@@ -66,7 +67,7 @@ def header(*titles: str) -> None:
 
 def table(options: argparse.Namespace) -> bool:
     header("Function and budget", "Network", "Reported", "Fresh points", "Exact path", "Fit, CPU s")
-    results = outcomes([(case, 0) for case in TABLE], options)
+    results = list(outcomes([(case, 0) for case in TABLE], options))
     for case, each in zip(TABLE, results, strict=True):
         if each.model:
             reported = max(output["error"] for output in each.model["errors"])
@@ -85,8 +86,8 @@ def honesty(options: argparse.Namespace) -> bool:
     header("Function and budget", "Accepted", "Missed", "Largest error / budget", "Largest exact share")
     results = outcomes([(case, seed) for case in HONESTY for seed in range(options.seeds)], options)
     honest = True
-    for index, case in enumerate(HONESTY):
-        accepted = [each for each in results[index * options.seeds :][: options.seeds] if each.model]
+    for case in HONESTY:
+        accepted = [each for each in islice(results, options.seeds) if each.model]
         missed = sum(not each.error <= case.budget for each in accepted)
         largest = max((each.error / case.budget for each in accepted), default=0)
         share = max((each.exact_share for each in accepted), default=0)

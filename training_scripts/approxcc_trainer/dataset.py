@@ -39,6 +39,7 @@ class Dataset:
     report: HeldOut
     confirm: HeldOut  # More rows that a choice must hold on: those to fit, until the oracle gives fresh ones.
     outside_share: float  # Of the calls, those that the guard turns away.
+    has_bad_calls_on_boundary: bool  # With no finite result, even if the domain leaves them out.
 
 
 def divide(job: Job, samples: Rows) -> Dataset:
@@ -58,7 +59,8 @@ def divide(job: Job, samples: Rows) -> Dataset:
     fit = _at_most(rows[part == 0], MAX_FIT_ROWS)
     choose, report = (HeldOut(_at_most(rows[part == index], MAX_HELD_OUT_ROWS)) for index in (1, 2))
     outside_share = 1 - np.count_nonzero(rows.typical) / np.count_nonzero(samples.typical)
-    return Dataset(domain, fit, choose, report, HeldOut(fit), float(outside_share))
+    bad_boundary = bool(np.any(~samples.typical & ~samples.usable))
+    return Dataset(domain, fit, choose, report, HeldOut(fit), float(outside_share), bad_boundary)
 
 
 def _parts(job: Job, rows: Rows, random: np.random.Generator) -> Array:

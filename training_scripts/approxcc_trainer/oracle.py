@@ -67,21 +67,28 @@ def explore_tail(job: Job, dataset: Dataset, candidate: Candidate, random: np.ra
     """Draws many more calls: the worst of some join the fit, and every choice must hold on the others."""
     count = int(np.clip(DRAWN_COST / (job.exact_cost or DRAWN_COST / MAX_DRAWN), MAX_DRAWN / 8, MAX_DRAWN))
     count = min(count, MAX_CELLS // (len(job.inputs) + len(job.outputs)))
-    inputs = np.array([_draw(given, count, random) for given in job.inputs])
-    rows = _new_rows(job, dataset, inputs)
-    mined = rows.groups() % 3 == 0
-    confirm = join(dataset.confirm.rows, rows[~mined])
-    dataset = _with_more_to_fit(dataset, _worst(job, rows[mined], candidate, NEW_CALLS // 2), random)
-    return replace(dataset, confirm=HeldOut(confirm))
+    even = random.random((len(job.inputs), count))
+    # Trouble hides beside faces and corners, at any scale, so some calls crowd towards them.
+    inset = 10 ** random.uniform(-4, -1, (len(job.inputs), count // 16))
+    edgy = np.choose(random.choice([0, 0, 1, 2], inset.shape), [random.random(inset.shape), inset, 1 - inset])
+    confirm, mined = [dataset.confirm.rows], []
+    for places, typical in ((even, True), (edgy, False)):
+        inputs = np.array([_spread(given, row) for given, row in zip(job.inputs, places, strict=True)])
+        rows = _new_rows(job, dataset, inputs, typical)
+        to_mine = rows.groups() % 3 == 0
+        confirm.append(rows[~to_mine])
+        mined.append(_worst(job, rows[to_mine], candidate, NEW_CALLS // 2))
+    return replace(_with_more_to_fit(dataset, join(*mined), random), confirm=HeldOut(join(*confirm)))
 
 
-def _draw(given: Input, count: int, random: np.random.Generator) -> Array:
+def _spread(given: Input, places: Array) -> Array:
+    """Maps 0 to 1 onto the declared range."""
     assert given.range is not None
     low, high = given.range.low, given.range.high
     if given.range.log:
-        return np.exp(random.uniform(np.log(low), np.log(high), count))
+        return np.asarray(np.exp(np.log(low) * (1 - places) + np.log(high) * places))
     margin = 0.5 if is_whole(given.type) else 0.0  # So that rounding gives the ends their share.
-    return random.uniform(low - margin, high + margin, count)
+    return (low - margin) * (1 - places) + (high + margin) * places
 
 
 def _worst(job: Job, rows: Rows, candidate: Candidate, count: int) -> Rows:
@@ -89,11 +96,11 @@ def _worst(job: Job, rows: Rows, candidate: Candidate, count: int) -> Rows:
     return rows[np.argsort(-scores, kind="stable")[:count]]
 
 
-def _new_rows(job: Job, dataset: Dataset, inputs: Array) -> Rows:
+def _new_rows(job: Job, dataset: Dataset, inputs: Array, typical: bool = False) -> Rows:
     """The calls that lie in the domain and are in no part of the dataset yet, with their outputs."""
     inputs = np.array([round_to_type(row, given.type) for row, given in zip(inputs, job.inputs, strict=True)])
     inputs = inputs[:, contains(dataset.domain, inputs)]
-    rows = Rows(inputs, ask(job, inputs), np.ones(inputs.shape[1], bool))
+    rows = Rows(inputs, ask(job, inputs), np.full(inputs.shape[1], typical))
     groups = join(rows, dataset.fit, dataset.choose.rows, dataset.report.rows).groups()
     return rows[~np.isin(groups[: len(rows)], groups[len(rows) :], kind="table")]
 

@@ -14,8 +14,9 @@ NEAR_MISS = 1.3
 ATTEMPTS = 3
 MIXED_GAIN = 1.5  # By how much float sums cut the error of rounding, at best.
 MERIT = {"relu": 1.0, "cubic": 1.5, "tanh": 4.0}  # Accuracy for the same shape, at best.
-# Forms that are tried whatever the trend says, unless the best load so far is over this.
-MAINSTAYS = {(2, 16, "tanh"): math.inf, (2, 32, "tanh"): math.inf, (3, 32, "tanh"): 10}
+MAINSTAYS = ((2, 16, "tanh"), (2, 32, "tanh"), (3, 32, "tanh"))  # Tried whatever the trend says.
+LARGE_WEIGHTS = 2000  # In hidden layers. Such a fit is slow, and waits for another to come
+LARGE_IN_REACH = 10  # within this load.
 
 
 def next_wave(problem: Problem, history: list[Fit], spent: float) -> list[Trial]:
@@ -74,10 +75,10 @@ def _trials_of(design: Design, encoding: Encoding, history: list[Fit], spent: fl
         held_back = best.rounding_load > 0.5 and best.float_load < 1 + best.rounding_load
         enough = design.precision == "split" or best.rounding_load < MIXED_GAIN
         return [Trial(design, start=best.unrounded)] if finer and held_back and enough else []
-    best_load = min((fit.float_load for fit in history), default=math.inf)
-    promising = (
-        best_load < MAINSTAYS.get(design.form, 0) or _expected_load(design, encoding, history, spent) <= 1
-    )
+    large = (design.depth - 1) * design.width**2 > LARGE_WEIGHTS
+    if large and all(fit.float_load > LARGE_IN_REACH for fit in history):
+        return []
+    promising = design.form in MAINSTAYS or _expected_load(design, encoding, history, spent) <= 1
     suitable = design.precision == "split" if _needs_split(history) else design.is_coarsest
     return [Trial(design)] if promising and suitable else []
 

@@ -156,6 +156,8 @@ def _held_by_rare_calls(history: list[Fit]) -> bool:
 def _has_heavy_tail(job: Job, dataset: Dataset, candidate: Candidate) -> bool:
     """Whether one call, if only on the domain's boundary, has enough error to move a figure."""
     rows = dataset.choose.rows
+    if dataset.has_bad_calls_on_boundary:
+        return True
     for output, exact, values in zip(job.outputs, rows.outputs, candidate.outputs(rows)[0], strict=True):
         if output.metric not in ("p99_rel", "mismatch"):
             errors = call_errors(output.metric, exact, values, job.floor)
