@@ -1,19 +1,45 @@
-"""The trainer's emulation of the GPU, in Python, against approxcc's, in C++."""
+"""The trainer's emulation of the GPU, in Python, against that of `approxcc eval`, in C++."""
 
-import csv
 import json
 import os
 import subprocess
 
+import numpy as np
 import pytest
-from fitting import ROOT
+from fitting import ROOT, save, uniform
+
+from approxcc_trainer.candidate import describe
+from approxcc_trainer.cost import PER_16_UNITS, Design
+from approxcc_trainer.dataset import divide
+from approxcc_trainer.encoding import Decoder, Encoding, Feature
+from approxcc_trainer.job import Input, Job, Output
+from approxcc_trainer.samples import read_samples
+from approxcc_trainer.trial import Problem, Trial, run_trial
 
 APPROXCC = os.environ.get("APPROXCC", ROOT / "build/bin/approxcc")
 SOURCE = """
-#pragma approx range(x, -1, 1) range(y, 0.01, 1) {clauses}
-__device__ {type} region(float x, float y) {{ return {value}; }}
+#pragma approx error(90%)
+__device__ void region(float x, double y, int flag, float& a, double& b, int& c) {
+  a = x, b = y, c = flag;
+}
 """
-WAVE = "sinf(2 * x) * cosf(y) + 2"
+INPUTS = (Input("x"), Input("y", "double"), Input("flag", "integer"))
+A, B, C = Output("a", "a"), Output("b", "b", "double"), Output("c", "c", "integer", "mismatch")
+FEATURES = (
+    Feature(0, "float", "linear", 0, 0.125, 1.5),
+    Feature(0, "float", "asinh", 0.25, 0, 0.5),
+    Feature(1, "double", "log", 0, 0.1, 0.7),
+    Feature(1, "double", "sqrt", 0, 1.1, 2),
+    Feature(2, "integer", "equals", 1, 0.3, 1),
+)
+WITH_BYPASS = Encoding(
+    FEATURES, (Decoder(A, "linear", 0, 0.25, 0.5, low=0), Decoder(B, "log", -1, 0.1, 2), Decoder(C, "linear"))
+)
+WITH_CLASSES_AND_DOUBT = Encoding(
+    FEATURES,
+    (Decoder(A, "asinh", 0.5), Decoder(B, "linear"), Decoder(C, "classes", classes=(0, 1, 2))),
+    doubt=True,
+)
 
 
 def approxcc(folder, *arguments):
@@ -21,27 +47,47 @@ def approxcc(folder, *arguments):
     return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A source whose stored model the tests replace."""
+    folder = tmp_path_factory.mktemp("agreement")
+    (folder / "region.cu").write_text(SOURCE)
+    x, y, flag = uniform(3, 3000)
+    inputs = {"x": x, "y": np.exp(y), "flag": np.floor(1.5 * flag + 1.5)}
+    outputs = {"a": np.sin(2 * x) ** 2, "b": -np.exp(2 * x * y), "c": inputs["flag"]}
+    save(folder / "samples.npy", inputs | outputs)
+    approxcc(folder, "fit", "region.cu", "--samples", "samples.npy")
+    return folder
+
+
+def evaluated(folder, candidate, inputs):
+    (path,) = (folder / "store").glob("*.json")
+    stored = json.loads(path.read_text())
+    stored["variants"][0] |= {"candidates": [candidate], "choice": 0}
+    path.write_text(json.dumps(stored))
+    save(folder / "calls.npy", {given.name: column for given, column in zip(INPUTS, inputs, strict=True)})
+    lines = approxcc(folder, "eval", "region.cu", "--input", "calls.npy").splitlines()[1:]
+    cells = np.array([line.split(",") for line in lines]).T
+    return cells[:3].astype(float), cells[3] == "exact"
+
+
 @pytest.mark.parametrize(
-    ("clauses", "type_name", "value", "precision"),
+    ("design", "encoding"),
     [
-        ("error(1%)", "float", WAVE, "half"),
-        ("metric(max_rel) error(0.5%)", "float", "expf(x) / (y + y * y * y)", "mixed"),
-        ("error(0.002%)", "double", WAVE, "split"),
-        ("error(2%)", "int", "x * x < y ? 3 : 8", "half"),
+        *((Design(2, 16, *kind), WITH_BYPASS) for kind in PER_16_UNITS),
+        (Design(2, 32, "cubic", "half"), WITH_CLASSES_AND_DOUBT),
     ],
+    ids=lambda value: str(value) if isinstance(value, Design) else "",
 )
-def test_eval_repeats_the_stored_worst_calls(tmp_path, clauses, type_name, value, precision):
-    (tmp_path / "region.cu").write_text(SOURCE.format(clauses=clauses, type=type_name, value=value))
-    approxcc(tmp_path, "fit", "region.cu")
-    (region,) = json.loads(approxcc(tmp_path, "regions", "region.cu", "--json"))["regions"]
-    (variant,) = json.loads((tmp_path / region["store_file"]).read_text())["variants"]
-    candidate = variant["candidates"][variant["choice"]]
-    assert candidate["precision"] == precision
-    worst = candidate["errors"][0]["worst"]
-    with (tmp_path / "calls.csv").open("w") as file:
-        csv.writer(file).writerows([["x", "y"], *(call["inputs"] for call in worst)])
-    rows = csv.DictReader(approxcc(tmp_path, "eval", "region.cu", "--input", "calls.csv").splitlines())
-    for call, row in zip(worst, rows, strict=True):
-        assert row["path"] == "network"
-        # One fp16 rounding that differed would show as 1e-4 or so.
-        assert float(row["return"]) == pytest.approx(call["approximate"], rel=3e-6)
+def test_eval_gives_what_the_trainer_measured(folder, design, encoding):
+    job = Job("region", folder / "samples.npy", INPUTS, (A, B, C), budget=0.3)
+    dataset = divide(job, read_samples(job))
+    candidate = run_trial(Problem(job, dataset, encoding), Trial(design)).candidate
+    rows = dataset.fit
+    ours, doubted = candidate.outputs(rows)
+    theirs, exact = evaluated(folder, describe(job, dataset, candidate), rows.inputs)
+    assert np.count_nonzero(exact != doubted) <= 1
+    assert exact.any() == encoding.doubt
+    # Sums in another order flip a rare rounding. A wrong rounding would move every call by 1e-4 or so.
+    close = np.isclose(ours, theirs, rtol=5e-6, atol=2e-6)[:, ~exact & ~doubted]
+    assert close.mean(axis=1).min() > 0.9

@@ -148,3 +148,9 @@ def test_a_parallel_make_gets_one_core_a_trainer(monkeypatch):
     monkeypatch.setenv("MAKEFLAGS", " -j8 --jobserver-auth=3,4")
     with workers.idle_cores(4) as cores:
         assert cores == 1
+
+
+def test_approxcc_gets_the_bare_reason_on_standard_output(samples, tmp_path, capsys):
+    samples.write_bytes(b"")
+    assert main(["--job", job_file(samples), "--output", str(tmp_path / "result.json")]) == 1
+    assert tuple(capsys.readouterr()) == (f"{samples} is empty\n", "")

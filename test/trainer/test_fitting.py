@@ -2,12 +2,13 @@
 
 import sys
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
 from fitting import chosen, evaluate, fit, make_job, uniform, wave
 
-from approxcc_trainer import plan
+from approxcc_trainer import oracle, plan
 from approxcc_trainer.dataset import divide
 from approxcc_trainer.job import Input, Range
 from approxcc_trainer.samples import read_samples
@@ -196,20 +197,46 @@ with open(sys.argv[1], "ab") as log:
 
 def test_the_oracle_is_asked_about_the_places_where_the_error_is_worst(tmp_path):
     x, log = uniform(2, ROWS), tmp_path / "questions"
-    oracle = (sys.executable, "-c", ORACLE, str(log))
-    assert chosen(fit(make_job(tmp_path, x, np.sqrt(np.hypot(*x)) + 1, 0.04, "max_abs", oracle=oracle)))
+    command = (sys.executable, "-c", ORACLE, str(log))
+    assert chosen(fit(make_job(tmp_path, x, np.sqrt(np.hypot(*x)) + 1, 0.04, "max_abs", oracle=command)))
     asked = np.fromfile(log).reshape(-1, 2).T
     assert np.abs(asked).max() <= 1
     assert np.mean(np.hypot(*asked) < 0.2) > 3 * np.mean(np.hypot(*uniform(2, ROWS)) < 0.2)
 
 
-@pytest.mark.parametrize("oracle", ["false", "true", "./missing-program"])
-def test_the_search_goes_on_when_the_oracle_fails(tmp_path, capsys, oracle):
+@pytest.mark.parametrize("program", ["false", "true", "./missing-program"])
+def test_the_search_goes_on_when_the_oracle_fails(tmp_path, capsys, program):
     def spike(x):  # One wild call on the boundary makes the trainer ask for more.
         return wave(x) + 3 * (x[0] == -1)
 
     x = uniform(2, ROWS)
     x[0, :8] = -1
     inputs = (Input("a", range=Range(-1, 1)), Input("b", range=Range(-1, 1)))
-    assert chosen(fit(make_job(tmp_path, x, spike(x), inputs=inputs, boundary_rows=8, oracle=(oracle,))))
+    assert chosen(fit(make_job(tmp_path, x, spike(x), inputs=inputs, boundary_rows=8, oracle=(program,))))
     assert capsys.readouterr().err.count("going on without more samples") == 1
+
+
+def test_wild_calls_beside_an_edge_are_found_and_doubted(tmp_path):
+    def pole(x):  # About one call in 10,000 is off by more than 1.
+        return wave(x) + 1e-3 / np.maximum((1 - x[0]) + (1 - x[1]), 0) ** 2
+
+    def answer(_, x):
+        return pole(x)[None]
+
+    x = uniform(2, ROWS)
+    x[:, :8] = 1
+    inputs = (Input("a", range=Range(-1, 1)), Input("b", range=Range(-1, 1)))
+    with np.errstate(divide="ignore"), mock.patch.multiple(oracle, ask=answer, MAX_DRAWN=100_000):
+        job = make_job(tmp_path, x, pole(x), inputs=inputs, boundary_rows=8, oracle=("answer",))
+        candidate = chosen(fit(job))
+    assert candidate["doubt"]
+    assert fresh_error(candidate, pole) <= 0.01
+    corner = 1 - 0.005 * np.abs(uniform(2, 1000))
+    assert evaluate(candidate, corner, pole(corner))[1].all()
+
+
+@pytest.mark.usefixtures("small_networks")
+def test_results_of_both_signs_over_600_decades_end_in_a_verdict(tmp_path):
+    x = uniform(2, 500)
+    y = np.sign(x[0]) * 10 ** (300 * x[1])
+    assert fit(make_job(tmp_path, x, y, metric="mean_rel", output_type="double"))["outcome"] == "over-budget"

@@ -104,6 +104,9 @@ def main(arguments: list[str]) -> int:
                 progress.note(_summary(job, result))
         _write(result, options.output)
     except JobError as error:
-        print(f"approxcc: error: {error}", file=sys.stderr)
+        if options.job and options.output:  # approxcc is asking, and words its own warning or error.
+            print(error)
+        else:
+            print(f"approxcc: error: {error}", file=sys.stderr)
         return 1
     return 0

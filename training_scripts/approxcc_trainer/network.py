@@ -109,7 +109,8 @@ def _last_activations(network: Network, precision: str, features: Array) -> Arra
 
 
 def _half_sums(weights: Array, biases: Array, values: Array, step: int) -> Array:
-    weights, values, sums = to_half(weights), to_half(values), to_half(biases)[:, None]
+    # In float64 a step is exact until its one rounding, as on the tensor core.
+    weights, values, sums = to_half(weights).astype(np.float64), to_half(values), to_half(biases)[:, None]
     for first in range(0, len(values), step):
         sums = to_half(sums + weights[:, first : first + step] @ values[first : first + step])
     return sums

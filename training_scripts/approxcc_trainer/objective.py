@@ -11,6 +11,7 @@ from .samples import Rows
 from .values import Array
 
 PLACED_ROW_MASS = 0.1
+MAX_WEIGHT = 1e4  # Of the usual one. It keeps float32 sums of squares finite.
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ class Objective:
     def _emphasis(self, residuals: Array) -> Array:
         if np.all(self.power == 2):
             return self.mass
-        return np.asarray(self.mass * (1 + (residuals / self.knee) ** 2) ** (self.power / 2 - 1))
+        growth = (1 + (residuals / self.knee) ** 2) ** (self.power / 2 - 1)
+        return np.asarray(self.mass * np.minimum(growth, MAX_WEIGHT**2))
 
     def tuned_to(self, residuals: Array, early: bool) -> "Objective":
         """Puts the knee at typical errors for a mean, and near the top for a maximum.
@@ -113,7 +115,7 @@ def make_objective(job: Job, encoding: Encoding, rows: Rows) -> Objective:
         targets[columns, kept] = decoder.encode(exact)
         weights[columns, kept] = residual_weights(job, decoder, exact)
         hinged[columns], power[columns] = bool(decoder.classes), METRICS[decoder.output.metric].power
-    weights /= np.median(weights, axis=1).max() or 1.0
+    weights = np.minimum(weights / (np.median(weights, axis=1).max() or 1.0), MAX_WEIGHT)
     worst_case = any(METRICS[output.metric].worst_case for output in job.outputs)
     mass = np.where(rows.typical | worst_case, 1.0, PLACED_ROW_MASS)
     return Objective(
@@ -137,7 +139,7 @@ def residual_weights(job: Job, decoder: Decoder, exact: Array) -> Array:
     sizes = np.abs(exact)
     weights = decoder.slope(exact)
     if METRICS[metric].relative:
-        weights = weights / np.maximum(sizes, max(job.floor, sizes[sizes > 0].min()))
+        weights = np.minimum(weights / np.maximum(sizes, max(job.floor, sizes[sizes > 0].min())), 1e30)
         return np.asarray(np.minimum(weights, 30 * np.median(weights)))
     if metric == "mismatch":
         weights = weights * job.budget * 4  # An error of a quarter is about all that rounding forgives.

@@ -58,9 +58,17 @@ def resample_worst(job: Job, dataset: Dataset, candidate: Candidate, random: np.
     return _with_more_to_fit(dataset, _new_rows(job, dataset, inputs), random)
 
 
-def can_draw(job: Job) -> bool:
-    """Whether the calls' distribution is known: the samples were spread over declared ranges."""
-    return job.oracle is not None and job.boundary_rows > 0 and all(given.range for given in job.inputs)
+def can_draw(job: Job, rows: Rows) -> bool:
+    """Whether more calls like these can be made up: they were spread evenly over declared ranges."""
+    if job.oracle is None or job.boundary_rows == 0 or not all(given.range for given in job.inputs):
+        return False
+    levels = (np.arange(256) + 0.5) / 256
+    for given, column in zip(job.inputs, np.sort(rows.inputs[:, rows.typical]), strict=True):
+        even = round_to_type(_spread(given, levels), given.type)
+        shares = [np.searchsorted(each, even, "right") / len(each) for each in (column, even)]
+        if np.abs(shares[0] - shares[1]).max() > 0.04:
+            return False
+    return True
 
 
 def explore_tail(job: Job, dataset: Dataset, candidate: Candidate, random: np.random.Generator) -> Dataset:
@@ -88,7 +96,7 @@ def _spread(given: Input, places: Array) -> Array:
     if given.range.log:
         return np.asarray(np.exp(np.log(low) * (1 - places) + np.log(high) * places))
     margin = 0.5 if is_whole(given.type) else 0.0  # So that rounding gives the ends their share.
-    return (low - margin) * (1 - places) + (high + margin) * places
+    return np.asarray((low - margin) * (1 - places) + (high + margin) * places)
 
 
 def _worst(job: Job, rows: Rows, candidate: Candidate, count: int) -> Rows:

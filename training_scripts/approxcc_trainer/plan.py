@@ -68,19 +68,23 @@ def _trials_of(design: Design, encoding: Encoding, history: list[Fit], spent: fl
         quick = design.depth * design.width <= 32
         return [Trial(design, attempt) for attempt in range(tried, ATTEMPTS) if near_miss and quick]
     if others := [fit for fit in history if fit.trial.design.form == design.form]:
-        best = min(others, key=lambda fit: fit.float_load)
-        finer = PRECISIONS.index(design.precision) > max(
-            PRECISIONS.index(fit.trial.design.precision) for fit in others
-        )
-        held_back = best.rounding_load > 0.5 and best.float_load < 1 + best.rounding_load
-        enough = design.precision == "split" or best.rounding_load < MIXED_GAIN
-        return [Trial(design, start=best.unrounded)] if finer and held_back and enough else []
+        return _with_finer_precision(design, others)
     large = (design.depth - 1) * design.width**2 > LARGE_WEIGHTS
     if large and all(fit.float_load > LARGE_IN_REACH for fit in history):
         return []
     promising = design.form in MAINSTAYS or _expected_load(design, encoding, history, spent) <= 1
     suitable = design.precision == "split" if _needs_split(history) else design.is_coarsest
     return [Trial(design)] if promising and suitable else []
+
+
+def _with_finer_precision(design: Design, fits: list[Fit]) -> list[Trial]:
+    """Carries on from a fit of the same form that rounding held back."""
+    best = min(fits, key=lambda fit: fit.float_load)
+    finest = max(PRECISIONS.index(fit.trial.design.precision) for fit in fits)
+    held_back = best.rounding_load > 0.5 and best.float_load < 1 + best.rounding_load
+    enough = design.precision == "split" or best.rounding_load < MIXED_GAIN
+    finer = PRECISIONS.index(design.precision) > finest
+    return [Trial(design, start=best.unrounded)] if finer and held_back and enough else []
 
 
 def _expected_load(design: Design, encoding: Encoding, history: list[Fit], spent: float) -> float:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .candidate import describe, largest_error
-from .cost import LINEAR, fallback_cost, network_cost
+from .candidate import describe, largest_error, total_cost
+from .cost import HIDDEN_DESIGNS, LINEAR
 from .dataset import Dataset, divide
 from .doubt import MAX_EXACT_SHARE
 from .job import FORMAT_VERSION, Job
@@ -56,7 +56,7 @@ def _no_gain(job: Job, dataset: Dataset, which: str, cost: float) -> str:
 
 def _verdict_without_fitting(job: Job, dataset: Dataset) -> Json | None:
     encoding = plain_encoding(job, dataset.domain, dataset.fit[fittable(job, dataset.fit)])
-    least = network_cost(LINEAR, encoding) + fallback_cost(dataset.outside_share, job.exact_cost)
+    least = min(total_cost(job, dataset, design, encoding, 0) for design in (LINEAR, *HIDDEN_DESIGNS))
     if least > _cost_limit(job):
         return _result("exact", _no_gain(job, dataset, "the cheapest network", least), [])
     typical = dataset.fit[dataset.fit.typical]
@@ -69,8 +69,7 @@ def _front(fits: list[Fit]) -> list[Fit]:
     """By rising cost, the fits that beat every cheaper one, up to the first that is accepted."""
     front: list[Fit] = []
     for fit in sorted(fits, key=lambda fit: (fit.cost, fit.load)):
-        finite = np.isfinite(fit.candidate.network.vector()).all()
-        if finite and (not front or 1 < front[-1].load > fit.load):
+        if not front or front[-1].load > max(fit.load, 1):
             front.append(fit)
     return front
 

@@ -7,7 +7,7 @@ from .curvature import DenseCurvature, curvature_of
 from .derivatives import Pass
 from .network import Network
 from .objective import Objective
-from .values import Array, to_half
+from .values import LARGEST_HALF, Array, to_half
 
 RELATIVE_DAMPING = 1e-4  # Keeps the amends so small that the network is still linear in them.
 
@@ -16,7 +16,7 @@ def round_weights(
     network: Network, precision: str, objective: Objective, random: np.random.Generator
 ) -> Network:
     """The network with every number as the GPU holds it."""
-    weights = network.vector()
+    weights = storable(network.vector())
     in_half = _held_in_half(network, precision)
     if in_half.any():
         evaluated = Pass(network, objective.features)
@@ -24,10 +24,14 @@ def round_weights(
             evaluated, objective.stiffness(objective.residuals(evaluated.results)), random
         )
         if isinstance(curvature, DenseCurvature) and 0 < curvature.diagonal.sum() < np.inf:
-            weights = _round_in_turn(weights, in_half, curvature)
+            weights = storable(_round_in_turn(weights, in_half, curvature))
     return network.with_vector(
         np.where(in_half, to_half(weights), weights.astype(np.float32)).astype(np.float64)
     )
+
+
+def storable(weights: Array) -> Array:
+    return np.clip(weights, -LARGEST_HALF, LARGEST_HALF)
 
 
 def _held_in_half(network: Network, precision: str) -> Array:
@@ -53,6 +57,6 @@ def _round_in_turn(weights: Array, in_half: Array, curvature: DenseCurvature) ->
     free = int(np.count_nonzero(~in_half))
     for index in range(len(order) - 1, free - 1, -1):
         ideal = start[index] - upper[index, index + 1 :] @ moves[index + 1 :] / upper[index, index]
-        moves[index] = float(np.float16(ideal)) - start[index]
+        moves[index] = float(np.float16(min(max(ideal, -LARGEST_HALF), LARGEST_HALF))) - start[index]
     moves[:free] = -solve_triangular(upper[:free, :free], upper[:free, free:] @ moves[free:])
     return np.asarray((start + moves)[np.argsort(order)])

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from .job import Job, JobError
-from .values import Array, round_to_type
+from .values import Array, overflowed, round_to_type
 
 MAX_ROWS = 1 << 18
 MAX_CELLS = 1 << 23
@@ -96,11 +96,16 @@ def _chunks(job: Job, columns: list[str]) -> Iterator[Rows]:
     for first in range(0, len(table), step):
         count = min(step, len(table) - first)
         records = np.fromfile(job.samples, table.dtype, count, offset=table.offset + first * table.itemsize)
-        cells = np.array([records[column] for column in columns], dtype=np.float64)
+        types = [each.type for each in job.inputs] + [each.type for each in job.outputs]
+        cells = [
+            overflowed(records[name].astype(np.float64), kind)
+            for name, kind in zip(columns, types, strict=True)
+        ]
         inputs = np.array(
-            [round_to_type(row, given.type) for row, given in zip(cells, job.inputs, strict=False)]
+            [round_to_type(*pair) for pair in zip(cells[: len(job.inputs)], types, strict=False)]
         )
-        rows = Rows(inputs, cells[len(job.inputs) :], np.arange(first, first + count) >= job.boundary_rows)
+        typical = np.arange(first, first + count) >= job.boundary_rows
+        rows = Rows(inputs, np.array(cells[len(job.inputs) :]), typical)
         yield rows[np.asarray(np.isfinite(inputs).all(axis=0))]
 
 

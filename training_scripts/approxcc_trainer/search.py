@@ -31,7 +31,7 @@ class Search:
         self._fits: list[Fit] = []
         self._random = np.random.default_rng([job.seed, 1])
         self._resamplings = MAX_RESAMPLINGS if job.oracle else 0
-        self._may_explore = can_draw(job)
+        self._may_explore = can_draw(job, dataset.fit)
         self._may_race = True
 
     def run(self) -> list[Fit]:
@@ -72,17 +72,18 @@ class Search:
             history += fits
             if rival := self._race_encodings(fits):
                 history, fits = [rival], [rival]
-            best = min(fits, key=lambda fit: fit.load)
-            while self._sample_more(best):
-                # What met the budget on fewer samples no longer counts.
-                history, self._fits = (
-                    [fit for fit in each if fit.load > 1] for each in (history, self._fits)
-                )
-                (again,) = self._run_wave(self._problem, [replace(best.trial, start=best.unrounded)])
-                history.append(again)
-                if 1 < again.load > 0.85 * best.load:
-                    break
-                best = again
+            history = self._refit_on_more_samples(min(fits, key=lambda fit: fit.load), history)
+
+    def _refit_on_more_samples(self, best: Fit, history: list[Fit]) -> list[Fit]:
+        while self._sample_more(best):
+            # What met the budget on fewer samples no longer counts.
+            self._fits = [fit for fit in self._fits if fit.load > 1]
+            (again,) = self._run_wave(self._problem, [replace(best.trial, start=best.unrounded)])
+            history = [*(fit for fit in history if fit.load > 1), again]
+            if again.load > max(1, 0.85 * best.load):
+                break
+            best = again
+        return history
 
     def _run_wave(self, problem: Problem, trials: list[Trial]) -> list[Fit]:
         fits = self._workers.run(problem, trials)

@@ -95,7 +95,7 @@ def _feature_options(index: int, span: Interval, column: Array) -> list[Group]:
     options: list[Group] = [linear]
     lower, upper = np.quantile(column, [0.25, 0.75])
     crowded = upper - lower < (span.high - span.low) / 16
-    if span.low > 0 and span.high > 2 * span.low:
+    if span.low >= np.finfo(arithmetic_of(span.input.type)).tiny and span.high > 2 * span.low:
         declared = span.input.range is not None and span.input.range.log
         options.insert(0 if crowded or declared else 1, (_feature(index, span, column, "log"),))
     elif span.low <= 0 and (crowded or span.low < 0):
@@ -107,10 +107,15 @@ def _feature_options(index: int, span: Interval, column: Array) -> list[Group]:
 
 
 def _small_size(values: Array, type_name: str, level: float = 0.05) -> float:
-    """A size that few values are under, but that no value overflows when divided by."""
+    """A size that few values are under."""
     sizes = np.abs(values[values != 0])
+    return _as_knee(np.quantile(sizes, level), values, type_name) if len(sizes) else 1.0
+
+
+def _as_knee(size: float, values: Array, type_name: str) -> float:
+    """Raises a size until no value overflows when divided by it."""
     rounded = arithmetic_of(type_name)
-    return float(rounded(max(np.quantile(sizes, level), sizes.max() * 1e-30, 1e-36))) if len(sizes) else 1.0
+    return float(rounded(max(size, np.abs(values).max() * 1e-30, float(np.finfo(rounded).tiny))))
 
 
 def _decoder_options(job: Job, rows: Rows) -> list[list[Decoder]]:
@@ -142,9 +147,8 @@ def _regression_options(job: Job, output: Output, exact: Array) -> list[Decoder]
         curved = _decoder(output, exact, "log", 1.0 if low > 0 else -1.0)
     else:
         knee = _small_size(exact, output.type, 0.002 if relative else 0.5)
-        curved = _decoder(
-            output, exact, "asinh", float(np.float32(job.floor)) if relative and job.floor else knee
-        )
+        knee = _as_knee(job.floor, exact, output.type) if relative and job.floor else knee
+        curved = _decoder(output, exact, "asinh", knee)
     curved = replace(curved, low=linear.low, high=linear.high)
     small, large = np.quantile(np.maximum(np.abs(exact), job.floor), [0.01, 0.99])
     return [curved, linear] if relative and large > 8 * small else [linear, curved]

@@ -19,7 +19,7 @@ from .job import Job
 from .network import Network
 from .objective import Objective, make_objective
 from .refine import Refiner
-from .rounding import round_weights
+from .rounding import round_weights, storable
 from .start import least_squares, perceptron
 from .values import Array
 
@@ -30,7 +30,7 @@ EARLY_ROUNDS = 2
 RELU_SMOOTHINGS = (0.1, 0.03)
 MIN_CALLS, MAX_CALLS = 2048, 16384
 SMALL_NETWORK = 700  # Weights.
-MAX_WORK = 2.5e12
+MAX_WORK = 2.5e12  # Multiplications.
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,13 @@ def run_trial(problem: Problem, trial: Trial, cancelled: Event | None = None) ->
         return _Run(problem, trial).fit(cancelled or Event())
 
 
+def _held_by_more_than_accuracy(fits: list[Fit]) -> bool:
+    """Whether fits that would do in float keep failing: by their rounding, or on the confirming samples."""
+    if len(fits) >= 2 and min(fit.rounding_load for fit in fits) > 1:
+        return True
+    return len(fits) >= 4 and fits[-1].load > max(1.5, 0.9 * fits[-4].load)
+
+
 class _Run:
     def __init__(self, problem: Problem, trial: Trial) -> None:
         self._problem, self._trial, self._design = problem, trial, trial.design
@@ -77,7 +84,6 @@ class _Run:
         self._choose_features = problem.encoding.features_of(self._choose.rows.inputs)
         self._weights = trial.design.weight_count(problem.encoding)
         self._work = 0.0
-
         self._rounds = RELU_ROUNDS if trial.design.activation == "relu" else SMOOTH_ROUNDS
 
     def fit(self, cancelled: Event) -> Fit:
@@ -124,9 +130,7 @@ class _Run:
         done = len(loads) - 1
         if self._design.depth == 0:
             return loads[-1] > (4 if done == 0 else 1.2)
-        if len(fits) >= 2 and min(fit.rounding_load for fit in fits) > 1:
-            return True
-        if self._work > MAX_WORK:
+        if self._work > MAX_WORK or _held_by_more_than_accuracy(fits):
             return True
         small = self._weights < SMALL_NETWORK and self._design.activation != "relu"
         # A smooth network often leaves a plateau late, and then falls faster than any trend foretold.
@@ -183,6 +187,7 @@ class _Run:
     def _as_shipped(self, network: Network) -> Network:
         if self._design.depth == 0 and has_bypass(self._problem.encoding):  # Then nothing meets fp16.
             weights, biases = network.layers()[0]
-            matrix = np.column_stack([np.zeros_like(weights), biases, weights]).astype(np.float32)
-            return Network(network.activation, (matrix,), weights.shape[1])
+            matrix = np.column_stack([np.zeros_like(weights), biases, weights])
+            network = Network(network.activation, (matrix,), weights.shape[1])
+            return network.with_vector(storable(network.vector()).astype(np.float32))
         return round_weights(network, self._design.precision, self._batch(network, 6), self._random)

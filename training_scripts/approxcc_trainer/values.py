@@ -8,6 +8,8 @@ import numpy.typing as npt
 Array = npt.NDArray[Any]
 
 TYPES = ("bool", "integer", "half", "bfloat16", "float", "double")
+LARGEST_HALF = float(np.finfo(np.float16).max)
+LARGEST_FLOAT = float(np.finfo(np.float32).max)
 
 
 def is_whole(type_name: str) -> bool:
@@ -17,6 +19,12 @@ def is_whole(type_name: str) -> bool:
 def arithmetic_of(type_name: str) -> type[np.floating[Any]]:
     """The format in which a value of this type is scaled and transformed."""
     return np.float64 if type_name in ("double", "integer") else np.float32
+
+
+def overflowed(values: Array, type_name: str) -> Array:
+    """The values, with infinity for those that are too large for the type."""
+    largest = {"double": np.inf, "integer": 2.0**64, "half": LARGEST_HALF}.get(type_name, LARGEST_FLOAT)
+    return np.where(np.abs(values) > largest, np.copysign(np.inf, values), values)
 
 
 def to_half(values: Array) -> Array:
