@@ -196,7 +196,7 @@ def test_a_program_reports_its_trial_without_a_gpu(project):
     """The second profile runs the first one's program."""
     (project.folder / "idle.cu").write_text('#include "decay.cuh"\nint main() {}\n')
     arguments = [project.approxcc, "profile", "idle.cu", "--run"]
-    first = project.run(*arguments, "cp {} kept && ./kept")
+    first = project.run(*arguments, "cp {} kept && ./kept", "--", "-arch=native", "-rdc=true")
     assert "never reached" in first.stderr
     second = subprocess.run(
         [*arguments, "./kept", "--build", "true"],

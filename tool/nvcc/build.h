@@ -61,6 +61,8 @@ struct Build {
 
   /// The variables that nvcc.profile sets.
   std::map<std::string, std::string> variables;
+  /// Whether nvcc puts its own directory first in PATH even without its profile, as it does for -arch=native.
+  bool prefersOwnDirectory = false;
   std::vector<Listing> dependencyFiles;
   /// What -E prints.
   std::vector<Listing> preprocessedFiles;

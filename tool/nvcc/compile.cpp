@@ -29,12 +29,22 @@ Path realProgram(const Build& build, const std::string& name) {
   return *found;
 }
 
+/// An nvcc whose own directory holds the stand-ins, and links to all else that lies beside the real one.
+Path nvccAmongStandIns(const Build& build, const Stage& stage) {
+  const Path home = std::filesystem::absolute(build.workingDirectory / build.variables.at("_HERE_"));
+  for (const Path& neighbour : std::filesystem::directory_iterator(home))
+    if (const Path link = stage.standIns() / neighbour.filename(); !std::filesystem::exists(link))
+      std::filesystem::create_symlink(neighbour, link);
+  return stage.standIns() / "nvcc";
+}
+
 /// Without its profile, nvcc takes the profile's variables from the environment, and so runs our stand-ins.
 Command commandWithStandIns(const Build& build, const Path& stageDirectory) {
   const Stage stage(stageDirectory);
   for (const char* name : {kHostFrontEnd, kDeviceFrontEnd}) stage.addStandIn(name, realProgram(build, name));
 
-  Command result = command(build.nvcc, build.arguments);
+  Command result =
+      command(build.prefersOwnDirectory ? nvccAmongStandIns(build, stage) : build.nvcc, build.arguments);
   result.arguments.insert(result.arguments.begin() + 1, "--dont-use-profile");
   result.workingDirectory = build.workingDirectory;
   auto& environment = result.environment = build.variables;

@@ -31,6 +31,7 @@ public:
   void read(StringRef line) {
     const auto [name, value] = line.split('=');
     if (name.size() < line.size() && llvm::all_of(name, isWordCharacter)) {
+      if (name == "PATH" && !build.variables.contains("_HERE_")) build.prefersOwnDirectory = true;
       // These are the user's own, such as NVCC_APPEND_FLAGS, echoed inside quotes that are no part of them.
       if (!name.starts_with("NVCC_")) build.variables[name.str()] = value.str();
     } else if (line.consume_front("-- Filter Dependencies --")) {
