@@ -11,6 +11,7 @@ from .samples import Rows
 from .values import Array
 
 PLACED_ROW_MASS = 0.1
+MIN_BALANCE = 0.3
 MAX_WEIGHT = 1e4  # Of the usual one. It keeps float32 sums of squares finite.
 
 
@@ -73,6 +74,15 @@ class Objective:
         knee = np.maximum(np.where((self.power > 2) | early, large, typical), 1e-9)
         power = np.where(self.hinged, 2, np.minimum(self.power, 2) if early else self.power)
         return replace(self, knee=knee, power=power)
+
+    def balance(self, residuals: Array, earlier: Array) -> Array:
+        """A factor on the weights of each output, which moves effort from the better ones to the worst."""
+        powers = np.minimum(self.power, 2)
+        errors = (np.abs(residuals) ** powers @ self.mass)[:, None] ** (1 / powers) * ~self.hinged
+        factors = np.where(self.hinged, 1, earlier * errors / (errors.max() or 1.0))
+        return np.asarray(
+            np.clip(factors / (factors[~self.hinged].max(initial=0) or 1.0), MIN_BALANCE, 1), np.float32
+        )
 
     def take(self, calls: Array, mass: Array) -> "Objective":
         features, targets, weights = (

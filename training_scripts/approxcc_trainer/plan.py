@@ -42,7 +42,7 @@ def next_wave(problem: Problem, history: list[Fit], spent: float) -> list[Trial]
 
 def _rank(design: Design, encoding: Encoding) -> float:
     """Of two designs that cost about the same, the one that is quicker to fit goes first."""
-    return float(network_cost(design, encoding) * design.weight_count(encoding) ** 0.3)
+    return float(network_cost(design, encoding) * design.weight_count(encoding) ** 0.4)
 
 
 def _improves_on(design: Design, accepted: Fit, problem: Problem) -> bool:

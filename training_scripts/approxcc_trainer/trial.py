@@ -84,6 +84,7 @@ class _Run:
         self._choose_features = problem.encoding.features_of(self._choose.rows.inputs)
         self._weights = trial.design.weight_count(problem.encoding)
         self._work = 0.0
+        self._balance: Array = np.ones((problem.encoding.column_count, 1), np.float32)
         self._rounds = RELU_ROUNDS if trial.design.activation == "relu" else SMOOTH_ROUNDS
 
     def fit(self, cancelled: Event) -> Fit:
@@ -146,6 +147,9 @@ class _Run:
         results = Pass(network, objective.features).results
         if self._problem.encoding.doubt:
             objective = teach_doubt(objective, results, self._problem.dataset.fit.typical)
+        if len(results) > 1 and not early:
+            self._balance = objective.balance(objective.residuals(results), self._balance)
+            objective = replace(objective, weights=objective.weights * self._balance)
         residuals = objective.residuals(results)
         count = min(max(calls_per_weight * self._weights, MIN_CALLS), MAX_CALLS)
         return objective.tuned_to(residuals, early).draw(count, residuals, self._random)
