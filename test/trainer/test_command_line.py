@@ -82,7 +82,7 @@ def columns(rows, height):
         (lambda path: save(path, columns(0, 1.0)), "has no samples"),
         (lambda path: save(path, columns(5, 1.0)), "too few samples: 5 "),
         (lambda path: save(path, {name: np.ones(500) for name in columns(0, 0)}), "too few samples: 1 "),
-        (lambda path: save(path, columns(500, np.nan)), "'return' is NaN, infinite or unwritten"),
+        (lambda path: save(path, columns(500, np.nan)), "no samples of 'wave' have a value of 'return'"),
         (lambda path: save(path, columns(500, 1.0) | {"a": np.full(500, np.nan)}), "has finite inputs"),
         (lambda path: save(path, {"a": np.ones(50), "height": np.ones(50)}), "no column 'b'"),
     ],

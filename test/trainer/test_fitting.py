@@ -128,7 +128,20 @@ def test_a_step_is_met_by_doubting_the_calls_beside_it(tmp_path):
     assert candidate["cost"] == pytest.approx(10_000 * stalled, abs=30)
 
 
-@pytest.mark.parametrize("bad", [np.inf, UNWRITTEN])
+@pytest.mark.parametrize("metric", ["l1", "max_rel"])
+def test_an_output_is_fitted_and_judged_only_where_it_is_written(tmp_path, metric):
+    x = uniform(2, ROWS)
+    y = np.where([x[0] > 0.4, (x[0] < 0.4) & (x[0] > -0.5)], [wave(x), np.exp(x[1])], UNWRITTEN)
+    candidate = chosen(fit(make_job(tmp_path, x, y, metric=metric)))
+    assert candidate["domain"][0]["low"] == x[0].min()
+    assert candidate["doubt"] is None
+    x = 0.99 * uniform(2, 50_000, seed=1)
+    first, second = evaluate(candidate, x, np.nan)[0]
+    assert error(metric, wave(x)[x[0] > 0.4], first[x[0] > 0.4]) <= 0.01
+    assert error(metric, np.exp(x[1])[abs(x[0]) < 0.4], second[abs(x[0]) < 0.4]) <= 0.01
+
+
+@pytest.mark.parametrize("bad", [np.inf, np.nan])
 def test_rare_calls_with_no_finite_result_run_exactly(tmp_path, bad):
     def holed(x):
         return np.where(np.hypot(*x) < 0.1, bad, wave(x))
@@ -142,7 +155,7 @@ def test_rare_calls_with_no_finite_result_run_exactly(tmp_path, bad):
 def test_many_such_calls_are_named_as_the_reason(tmp_path):
     result = fitted(tmp_path, lambda x: np.where(x[0] * x[1] > 0.3, np.nan, wave(x)))
     assert result["outcome"] == "over-budget"
-    assert "'y0' is NaN, infinite or unwritten in 1" in result["reason"]
+    assert "'y0' is NaN or infinite in 1" in result["reason"]
 
 
 @pytest.mark.usefixtures("small_networks")

@@ -22,8 +22,8 @@ class Verdict:
 def load(job: Job, held_out: HeldOut, approximate: Array) -> float:
     """The largest share of its allowance that an output's error may take. 1 or less is acceptable."""
     loads = [1 / UNBOUNDED]
-    for output, exact, values in zip(job.outputs, held_out.rows.outputs, approximate, strict=True):
-        counted = held_out.counted(output.metric)
+    for index, (output, values) in enumerate(zip(job.outputs, approximate, strict=True)):
+        exact, counted = held_out.rows.outputs[index], held_out.counted(output.metric, index)
         seen = call_errors(output.metric, exact[~counted], values[~counted], job.floor).max(initial=0)
         groups = held_out.groups[counted]
         bound = upper_bound(output.metric, exact[counted], values[counted], job.floor, groups, seen)

@@ -98,10 +98,10 @@ def _errors(job: Job, report: HeldOut, index: int, approximate: Array) -> dict[s
     output, exact = job.outputs[index], report.rows.outputs[index]
     metrics = {}
     for metric in METRICS:
-        counted = report.counted(metric)
+        counted = report.counted(metric, index)
         metrics[metric] = _finite(measure(metric, exact[counted], approximate[counted], job.floor))
     errors = np.where(
-        report.counted(output.metric), call_errors(output.metric, exact, approximate, job.floor), -1
+        report.counted(output.metric, index), call_errors(output.metric, exact, approximate, job.floor), -1
     )
     distinct = np.unique(report.groups, return_index=True)[1]
     worst = [

@@ -9,7 +9,7 @@ from .domain import Domain, contains, declared_domain, sampled_domain
 from .job import Job, JobError
 from .metrics import METRICS
 from .samples import Rows
-from .values import Array
+from .values import Array, is_written
 
 MIN_DISTINCT_ROWS = 32
 MAX_FIT_ROWS = 49152
@@ -24,9 +24,11 @@ class HeldOut:
     def groups(self) -> Array:
         return self.rows.groups()
 
-    def counted(self, metric: str) -> Array:
+    def counted(self, metric: str, output: int) -> Array:
         """The rows that a metric is taken over: an average must follow the calls' distribution."""
-        return self.rows.typical | METRICS[metric].worst_case
+        return np.asarray(
+            (self.rows.typical | METRICS[metric].worst_case) & is_written(self.rows.outputs[output])
+        )
 
 
 @dataclass(frozen=True)
@@ -46,21 +48,29 @@ def divide(job: Job, samples: Rows) -> Dataset:
     rows = samples[contains(declared_domain(job), samples.inputs)]
     if len(rows) == 0:
         raise JobError(f"no sample of '{job.name}' has finite inputs that lie inside the declared ranges")
-    if not rows.usable.any():
-        worst = job.outputs[int(np.isfinite(rows.outputs).sum(axis=1).argmin())]
-        raise JobError(
-            f"no sample of '{job.name}' can be fitted: '{worst.name}' is NaN, infinite or unwritten"
-        )
+    _require_results(job, rows[rows.usable], 1, "no")
     domain = sampled_domain(job, rows)
     rows = rows[contains(domain, rows.inputs)]
     random = np.random.default_rng(job.seed)
-    rows = rows[random.permutation(len(rows))]
+    outside_share = 1 - np.count_nonzero(rows.typical) / max(np.count_nonzero(samples.typical), 1)
+    rows = rows[random.permutation(len(rows))].that_write()
     part = _parts(job, rows, random)
     fit = _at_most(rows[part == 0], MAX_FIT_ROWS)
     choose, report = (HeldOut(_at_most(rows[part == index], MAX_HELD_OUT_ROWS)) for index in (1, 2))
-    outside_share = 1 - np.count_nonzero(rows.typical) / np.count_nonzero(samples.typical)
+    for each in (fit, choose.rows, report.rows):
+        _require_results(job, each[each.typical & each.usable], MIN_DISTINCT_ROWS // 4, "too few")
     bad_boundary = bool(np.any(~samples.typical & ~samples.usable))
     return Dataset(domain, fit, choose, report, HeldOut(fit), float(outside_share), bad_boundary)
+
+
+def _require_results(job: Job, rows: Rows, count: int, how_many: str) -> None:
+    counts = np.isfinite(rows.outputs).sum(axis=1)
+    if counts.min() < count:
+        name = job.outputs[int(counts.argmin())].name
+        raise JobError(
+            f"{how_many} samples of '{job.name}' have a value of '{name}' to fit: it is unwritten, "
+            "or an output is NaN or infinite"
+        )
 
 
 def _parts(job: Job, rows: Rows, random: np.random.Generator) -> Array:

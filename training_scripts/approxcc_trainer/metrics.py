@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .values import Array
+from .values import Array, is_written
 
 STANDARD_ERRORS = 3.0
 TAIL_CALLS = 32
@@ -42,7 +42,7 @@ def call_errors(metric: str, exact: Array, approximate: Array, floor: float) -> 
         errors = np.abs(approximate - exact)
         if METRICS[metric].relative:
             errors /= np.maximum(np.abs(exact), floor)
-    same = (approximate == exact) | (np.isnan(approximate) & np.isnan(exact))
+    same = (approximate == exact) | (np.isnan(approximate) & np.isnan(exact)) | ~is_written(exact)
     return np.where(same, 0.0, np.where(np.isnan(errors), np.inf, errors))
 
 

@@ -8,7 +8,7 @@ from .encoding import Decoder, Encoding
 from .job import Job
 from .metrics import METRICS
 from .samples import Rows
-from .values import Array
+from .values import Array, is_written
 
 PLACED_ROW_MASS = 0.1
 MIN_BALANCE = 0.3
@@ -70,7 +70,7 @@ class Objective:
 
         Early in a fit the loss is kept square for all but outliers, since that converges fastest.
         """
-        typical, large = np.quantile(np.abs(residuals[:, :8192]), [0.5, 0.98], axis=1, keepdims=True)
+        typical, large = _quantiles(np.abs(residuals), self.weights, [0.5, 0.98])
         knee = np.maximum(np.where((self.power > 2) | early, large, typical), 1e-9)
         power = np.where(self.hinged, 2, np.minimum(self.power, 2) if early else self.power)
         return replace(self, knee=knee, power=power)
@@ -78,7 +78,8 @@ class Objective:
     def balance(self, residuals: Array, earlier: Array) -> Array:
         """A factor on the weights of each output, which moves effort from the better ones to the worst."""
         powers = np.minimum(self.power, 2)
-        errors = (np.abs(residuals) ** powers @ self.mass)[:, None] ** (1 / powers) * ~self.hinged
+        shares = np.maximum((self.weights > 0) @ self.mass, 1e-9)
+        errors = (np.abs(residuals) ** powers @ self.mass / shares)[:, None] ** (1 / powers) * ~self.hinged
         factors = np.where(self.hinged, 1, earlier * errors / (errors.max() or 1.0))
         return np.asarray(
             np.clip(factors / (factors[~self.hinged].max(initial=0) or 1.0), MIN_BALANCE, 1), np.float32
@@ -100,32 +101,38 @@ class Objective:
         return self.take(calls, self.mass[calls] / chance[calls])
 
 
+def _quantiles(values: Array, weights: Array, levels: list[float]) -> Array:
+    """For each level, a column with each output's quantile over the calls that have weight."""
+    rows = [
+        row[weight > 0][:8192] if weight.any() else [0.0] for row, weight in zip(values, weights, strict=True)
+    ]
+    return np.array([np.quantile(row, levels) for row in rows]).T[:, :, None]
+
+
 def fittable(job: Job, rows: Rows) -> Array:
     """The usable rows, less placed ones whose wild results would drag an average that leaves them out."""
     kept = rows.usable
     for output, exact in zip(job.outputs, rows.outputs, strict=True):
-        metric, usual = METRICS[output.metric], exact[rows.typical & rows.usable]
+        metric, usual = METRICS[output.metric], exact[rows.typical & rows.usable & is_written(exact)]
         if not metric.worst_case:
             low, high = usual.min(), usual.max()
             lowest = low / 4 if low > 0 and metric.relative else low - (high - low) / 4
             highest = high / 4 if high < 0 and metric.relative else high + (high - low) / 4
-            kept &= (exact >= lowest) & (exact <= highest)
+            kept &= ~((exact < lowest) | (exact > highest))
     return kept
 
 
 def make_objective(job: Job, encoding: Encoding, rows: Rows) -> Objective:
     """Rows that cannot be fitted have no weight. A doubt output starts with none either."""
-    kept = fittable(job, rows)
+    fitted = fittable(job, rows)
     targets, weights = np.zeros((2, encoding.column_count, len(rows)))
     hinged, power = np.ones((len(targets), 1), bool), np.full((len(targets), 1), 2.0)
-    for decoder, first, exact in zip(
-        encoding.decoders, encoding.columns, rows.outputs[:, kept], strict=False
-    ):
-        columns = slice(first, first + decoder.width)
-        targets[columns, kept] = decoder.encode(exact)
-        weights[columns, kept] = residual_weights(job, decoder, exact)
+    for decoder, first, exact in zip(encoding.decoders, encoding.columns, rows.outputs, strict=False):
+        columns, kept = slice(first, first + decoder.width), fitted & is_written(exact)
+        targets[columns, kept] = decoder.encode(exact[kept])
+        weights[columns, kept] = residual_weights(job, decoder, exact[kept])
         hinged[columns], power[columns] = bool(decoder.classes), METRICS[decoder.output.metric].power
-    weights = np.minimum(weights / (np.median(weights, axis=1).max() or 1.0), MAX_WEIGHT)
+    weights = np.minimum(weights / (_quantiles(weights, weights, [0.5]).max() or 1.0), MAX_WEIGHT)
     worst_case = any(METRICS[output.metric].worst_case for output in job.outputs)
     mass = np.where(rows.typical | worst_case, 1.0, PLACED_ROW_MASS)
     return Objective(

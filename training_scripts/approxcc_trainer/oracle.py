@@ -108,7 +108,7 @@ def _new_rows(job: Job, dataset: Dataset, inputs: Array, typical: bool = False) 
     """The calls that lie in the domain and are in no part of the dataset yet, with their outputs."""
     inputs = np.array([round_to_type(row, given.type) for row, given in zip(inputs, job.inputs, strict=True)])
     inputs = inputs[:, contains(dataset.domain, inputs)]
-    rows = Rows(inputs, ask(job, inputs), np.full(inputs.shape[1], typical))
+    rows = Rows(inputs, ask(job, inputs), np.full(inputs.shape[1], typical)).that_write()
     groups = join(rows, dataset.fit, dataset.choose.rows, dataset.report.rows).groups()
     return rows[~np.isin(groups[: len(rows)], groups[len(rows) :], kind="table")]
 

@@ -12,6 +12,7 @@ from .job import Job
 from .metrics import METRICS, format_error
 from .samples import Rows
 from .trial import Fit
+from .values import is_written
 
 MAX_INPUTS_NAMED = 8
 FEW_SAMPLES = 1000
@@ -23,10 +24,10 @@ def _call(job: Job, inputs: Iterable[float]) -> str:
 
 
 def explain_unusable_calls(job: Job, rows: Rows) -> str:
-    bad = ~np.isfinite(rows.outputs)
+    bad = ~np.isfinite(rows.outputs) & is_written(rows.outputs)
     index = int(bad.sum(axis=1).argmax())
     return (
-        f"'{job.outputs[index].name}' is NaN, infinite or unwritten in "
+        f"'{job.outputs[index].name}' is NaN or infinite in "
         f"{format_error('l2', bad[index].mean())} of the calls, such as "
         f"{_call(job, rows.inputs[:, bad[index].argmax()])}, and a network cannot leave them all to the "
         "exact code; narrow the ranges, or test for such calls outside the region"
@@ -48,7 +49,7 @@ def explain_miss(job: Job, dataset: Dataset, best: Fit, reported: dict[str, Any]
 
 def _advice(job: Job, dataset: Dataset, index: int, error: float) -> str:
     metric, rows = METRICS[job.outputs[index].metric], dataset.fit
-    exact = rows.outputs[index, rows.usable]
+    exact = rows.outputs[index, np.isfinite(rows.outputs[index])]
     if metric.relative and job.floor == 0 and exact.min() <= 0 <= exact.max():
         return (
             "the output reaches zero, where a relative error has no bound: add floor(...), or use metric(l2)"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from .job import Job, JobError
-from .values import Array, overflowed, round_to_type
+from .values import Array, is_written, overflowed, round_to_type
 
 MAX_ROWS = 1 << 18
 MAX_CELLS = 1 << 23
@@ -21,9 +21,7 @@ class Rows:
 
     inputs: Array
     outputs: Array
-    typical: (
-        Array  # False for a call that was placed on purpose, and says nothing of how calls are distributed.
-    )
+    typical: Array  # False for a call that was placed on purpose, not drawn from the calls' distribution.
 
     def __len__(self) -> int:
         return len(self.typical)
@@ -33,8 +31,11 @@ class Rows:
 
     @property
     def usable(self) -> Array:
-        """Which calls wrote a finite value to every output."""
-        return np.asarray(np.isfinite(self.outputs).all(axis=0))
+        """Which calls wrote only finite values."""
+        return np.asarray((np.isfinite(self.outputs) | ~is_written(self.outputs)).all(axis=0))
+
+    def that_write(self) -> "Rows":
+        return self[np.asarray(is_written(self.outputs).any(axis=0))]
 
     def groups(self) -> Array:
         """A number for each call, from 0 up, shared by calls with the same inputs."""

@@ -10,7 +10,7 @@ from .job import MAX_VALUES, Job, Output
 from .metrics import METRICS, call_errors
 from .objective import residual_weights
 from .samples import Rows
-from .values import Array, arithmetic_of, is_whole
+from .values import Array, arithmetic_of, is_whole, is_written
 
 MAX_CLASSES = 16
 PROBE_ROWS = 3072
@@ -50,11 +50,15 @@ def other_encoding(job: Job, encoding: Encoding, rows: Rows) -> Encoding:
     """The other transform for each output that is mostly small and sometimes large."""
     decoders = []
     for chosen, options, exact in zip(
-        encoding.decoders, _decoder_options(job, rows), rows.outputs, strict=True
+        encoding.decoders, _decoder_options(job, rows), _written_outputs(rows), strict=True
     ):
         skewed = np.median(np.abs(exact)) < 0.5 * np.abs(exact).mean()
         decoders.append(next((option for option in options if skewed and option != chosen), chosen))
     return replace(encoding, decoders=tuple(decoders))
+
+
+def _written_outputs(rows: Rows) -> list[Array]:
+    return [exact[is_written(exact)] for exact in rows.outputs]
 
 
 def _varying(domain: Domain) -> list[tuple[int, Interval]]:
@@ -120,7 +124,7 @@ def _as_knee(size: float, values: Array, type_name: str) -> float:
 
 def _decoder_options(job: Job, rows: Rows) -> list[list[Decoder]]:
     spare, options = MAX_VALUES - len(job.outputs), []
-    for output, exact in zip(job.outputs, rows.outputs, strict=True):
+    for output, exact in zip(job.outputs, _written_outputs(rows), strict=True):
         values = np.unique(exact)
         discrete = is_whole(output.type) or output.metric == "mismatch"
         if len(values) == 1:
@@ -200,7 +204,8 @@ class _Probe:
         return np.vstack([np.tanh(sums), features, np.ones(len(self._rows))])
 
     def _error(self, basis: Array, decoder: Decoder, exact: Array) -> float:
-        if np.ptp(exact) == 0:
+        basis, exact = basis[:, is_written(exact)], exact[is_written(exact)]
+        if len(exact) < 2 * len(basis) or np.ptp(exact) == 0:
             return 0.0
         weights = residual_weights(self._job, decoder, exact)
         weights = weights / weights.mean()

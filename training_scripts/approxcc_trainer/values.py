@@ -8,8 +8,14 @@ import numpy.typing as npt
 Array = npt.NDArray[Any]
 
 TYPES = ("bool", "integer", "half", "bfloat16", "float", "double")
+UNWRITTEN_BITS = np.uint64(0x7FF8000000AB5E17)
 LARGEST_HALF = float(np.finfo(np.float16).max)
 LARGEST_FLOAT = float(np.finfo(np.float32).max)
+
+
+def is_written(outputs: Array) -> Array:
+    """Generated code stores an output only where the exact code would, so no value is wrong elsewhere."""
+    return np.asarray(outputs.view(np.uint64) != UNWRITTEN_BITS)
 
 
 def is_whole(type_name: str) -> bool:
