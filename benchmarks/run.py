@@ -41,9 +41,14 @@ def reference(function: Function, inputs: Array) -> Array:
 
 def emulated(source: Path, flags: list[str], function: Function, inputs: Array, folder: Path) -> Array:
     """What `approxcc eval` makes of the inputs."""
-    np.save(folder / "inputs.npy", np.rec.fromarrays(list(inputs.T), dtype=[(name, "<f4") for name in function.inputs]))
+    np.save(
+        folder / "inputs.npy",
+        np.rec.fromarrays(list(inputs.T), dtype=[(name, "<f4") for name in function.inputs]),
+    )
     table = output_of(APPROXCC, "eval", source, "--input", folder / "inputs.npy", "--", *flags)
-    return np.loadtxt(table.splitlines(), delimiter=",", skiprows=1, usecols=range(len(function.outputs)), ndmin=2).T
+    return np.loadtxt(
+        table.splitlines(), delimiter=",", skiprows=1, usecols=range(len(function.outputs)), ndmin=2
+    ).T
 
 
 def measure(function: Function, flags: list[str], folder: Path) -> bool:
@@ -56,7 +61,10 @@ def measure(function: Function, flags: list[str], folder: Path) -> bool:
     times = {name: statistics.median(float(each[name]["milliseconds"]) for each in rounds) for name in builds}
 
     width = len(function.inputs)
-    samples = {name: np.fromfile(program.with_suffix(".f32"), "<f4").reshape(-1, width + len(function.outputs)) for name, program in programs.items()}
+    samples = {
+        name: np.fromfile(program.with_suffix(".f32"), "<f4").reshape(-1, width + len(function.outputs))
+        for name, program in programs.items()
+    }
     inputs = samples["exact"][:, :width]
     truth = reference(function, inputs)
     region = json.loads(output_of(APPROXCC, "regions", source, "--json", "--", *flags))["regions"][0]
@@ -82,7 +90,9 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ.setdefault("APPROXCC_STORE", str(Path(folder) / "store"))
-        if not measure(functions[arguments.benchmark], arguments.flags or ["-O3", "-arch=native"], Path(folder)):
+        if not measure(
+            functions[arguments.benchmark], arguments.flags or ["-O3", "-arch=native"], Path(folder)
+        ):
             sys.exit("the error is over the budget")
 
 

@@ -13,8 +13,8 @@ constexpr int kSteps = 128;
 
 // The strike is 1. The tree stays in registers only if every index is a constant, so it shrinks in stages,
 // each of which computes a few nodes more than it needs.
-#pragma approx error(0.25%) range(spot, 0.7, 1.3) range(years, 0.1, 2) range(rate, 0.01, 0.08) \
-               range(vol, 0.1, 0.6)
+#pragma approx error(0.25 %) range(spot, 0.7, 1.3) range(years, 0.1, 2) range(rate, 0.01, 0.08)              \
+    range(vol, 0.1, 0.6)
 __device__ float put(float spot, float years, float rate, float vol) {
   constexpr int kStage = 16;
   const float jump = vol * sqrtf(years / kSteps);
@@ -63,9 +63,12 @@ void check(cudaError_t status) {
 
 std::vector<float4> randomOptions(int count) {
   std::mt19937 random(1);
-  const auto between = [&](float low, float high) { return low + (high - low) * (random() >> 8) / (1 << 24); };
+  const auto between = [&](float low, float high) {
+    return low + (high - low) * (random() >> 8) / (1 << 24);
+  };
   std::vector<float4> options(count);
-  for (float4& option : options) option = {between(0.7f, 1.3f), between(0.1f, 2), between(0.01f, 0.08f), between(0.1f, 0.6f)};
+  for (float4& option : options)
+    option = {between(0.7f, 1.3f), between(0.1f, 2), between(0.01f, 0.08f), between(0.1f, 0.6f)};
   return options;
 }
 
@@ -104,7 +107,8 @@ int main(int argc, char** argv) {
   const float milliseconds = millisecondsToPrice(deviceOptions, devicePrices, kCount);
   std::vector<float> prices(kSampled);
   check(cudaMemcpy(prices.data(), devicePrices, kSampled * sizeof(float), cudaMemcpyDeviceToHost));
-  std::printf("gpu: %s\ncalls: %d\nmilliseconds: %.4f\nfirst price: %.5f\n", gpu.name, kCount, milliseconds, prices[0]);
+  std::printf("gpu: %s\ncalls: %d\nmilliseconds: %.4f\nfirst price: %.5f\n", gpu.name, kCount, milliseconds,
+              prices[0]);
   if (argc < 2) return 0;
 
   std::FILE* file = std::fopen(argv[1], "wb");

@@ -29,7 +29,10 @@ def workspace(tmp_path_factory, approxcc):
 @pytest.fixture(scope="module")
 def programs(gpu, workspace, approxcc):
     folder, environment = workspace
-    builds = [[approxcc, SOURCE, "-O2", "--approx-strict", *flags, "-o", folder / name] for name, flags in TARGETS.items()]
+    builds = [
+        [approxcc, SOURCE, "-O2", "--approx-strict", *flags, "-o", folder / name]
+        for name, flags in TARGETS.items()
+    ]
     toolkit.run_all(builds, env=environment)
     return {name: folder / name for name in TARGETS}
 
@@ -38,7 +41,9 @@ def test_the_cap_is_what_keeps_a_block_of_1024_launchable(workspace, approxcc, n
     folder, environment = workspace
 
     def registers(*compile_command):
-        report = toolkit.run([*compile_command, "-arch=sm_90", "-cubin", "-Xptxas=-v", "-o", folder / "cubin"], env=environment)
+        report = toolkit.run(
+            [*compile_command, "-arch=sm_90", "-cubin", "-Xptxas=-v", "-o", folder / "cubin"], env=environment
+        )
         return int(re.search(r"crowded.*?Used (\d+) registers", report.stderr, re.DOTALL)[1])
 
     toolkit.run([approxcc, "rewrite", SOURCE, "-o", folder / "uncapped.cu"], env=environment)

@@ -32,7 +32,9 @@ def check(kind, exact, found):
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
 def test_shape_agrees_with_its_exact_build(sanitizer, approxcc, tmp_path, source, samples):
     def tool(*arguments):
-        return toolkit.run([approxcc, *arguments], env={**os.environ, "APPROXCC_STORE": str(tmp_path / "store")})
+        return toolkit.run(
+            [approxcc, *arguments], env={**os.environ, "APPROXCC_STORE": str(tmp_path / "store")}
+        )
 
     tool(source, *FLAGS, "--approx-off", "-o", tmp_path / "exact")
     expected = results_of(tmp_path / "exact")

@@ -52,14 +52,17 @@ checkAliasing(const Subject& subject, const Executor& executor, const Sources& n
     if ((!needed[read] && outside.slots[read].writes.empty()) || !mayAlias(subject, executor, read, written))
       continue;
     const OuterObject& source = outside.objectOf(read);
+    const OuterObject& target = outside.objectOf(written);
+    const bool areTwoPointers = source.origin != target.origin && !source.isVariable && !target.isVariable;
     const bool isUnlikely =
-        (outside.slots[read].field || source.isVariable) && source.origin != outside.objectOf(written).origin;
+        (outside.slots[read].field || source.isVariable) && source.origin != target.origin;
     if (!isUnlikely || !hasSafeAddress(read) || !hasSafeAddress(written) ||
         comparisons.size() == kMaxComparisons)
-      refuseAt(where,
-               "it reads '{0}' after writing '{1}', and the two may alias; read before writing, or declare "
-               "the pointers __restrict__",
-               outside.nameOf(read), outside.nameOf(written));
+      refuseAt(
+          where,
+          "it reads '{0}' after writing '{1}', and the two may alias; read all values before writing any{2}",
+          outside.nameOf(read), outside.nameOf(written),
+          areTwoPointers ? ", or declare the pointers __restrict__" : "");
     comparisons.emplace_back(read, written);
   }
   return comparisons;

@@ -171,13 +171,8 @@ void applyClauses(Region& region, const Clauses& clauses, const ClauseValues& va
 
   for (Input& input : region.inputs) {
     if (input.type == ScalarType::Bool) input.range = Range{0, 1};
-    // An element's own range wins over its array's.
-    std::size_t longest = 0;
-    for (const auto& [clause, range] : llvm::zip(clauses.ranges, values.ranges)) {
-      if (!covers(clause.input, input.name) || clause.input.name.size() <= longest) continue;
-      longest = clause.input.name.size();
-      input.range = fitted(range, input, clause.input.location);
-    }
+    if (const std::optional<std::size_t> clause = rangeClauseOf(clauses, input.name))
+      input.range = fitted(values.ranges[*clause], input, clauses.ranges[*clause].input.location);
   }
 }
 

@@ -161,4 +161,13 @@ bool covers(const ValueName& name, std::string_view value) {
   return rest.consume_front(name.name) && (rest.empty() || rest.front() == '[' || rest.front() == '.');
 }
 
+std::optional<std::size_t> rangeClauseOf(const Clauses& clauses, std::string_view input) {
+  std::optional<std::size_t> best;
+  for (const auto& [index, range] : llvm::enumerate(clauses.ranges))
+    if (covers(range.input, input) &&
+        (!best || range.input.name.size() > clauses.ranges[*best].input.name.size()))
+      best = index;
+  return best;
+}
+
 } // namespace approxcc

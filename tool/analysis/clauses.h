@@ -57,4 +57,7 @@ Clauses parseClauses(const ClauseTokens& tokens);
 /// Whether `name`, from a clause, is `value` or an array or struct that holds it.
 bool covers(const ValueName& name, std::string_view value);
 
+/// The index of the range that applies to an input. An element's own range wins over its array's.
+std::optional<std::size_t> rangeClauseOf(const Clauses& clauses, std::string_view input);
+
 } // namespace approxcc

@@ -9,6 +9,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <numeric>
+
 namespace approxcc {
 
 using namespace clang;
@@ -152,7 +154,11 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     checkParsed(parsed, reachedCode(subject, reach));
     const ClauseValues values = evaluateClauses(subject, clauses);
 
-    Executor executor(subject);
+    Executor executor(subject, [&](const std::string& input) -> std::optional<double> {
+      const std::optional<std::size_t> clause = rangeClauseOf(clauses, input);
+      return clause ? std::optional(std::midpoint(values.ranges[*clause].low, values.ranges[*clause].high))
+                    : std::nullopt;
+    });
     executor.run();
     // A library's template may call back into the user's code.
     for (const FunctionDecl* callee : executor.callees) {
@@ -164,7 +170,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     region.inputs = interface.inputs;
     region.outputs = interface.outputs;
     region.site.mustBeApart = interface.mustBeApart;
-    region.exactCost = executor.cost * kPicosecondsPerSlot;
+    region.exactCost = std::max(0.0, executor.cost - interface.conditionCost) * kPicosecondsPerSlot;
     region.innerPragmas = innerPragmas(marks, pragma, subject, reach);
     applyClauses(region, clauses, values, interface.knownNames);
     addCaptures(region, subject, reach);

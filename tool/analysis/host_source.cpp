@@ -140,12 +140,15 @@ private:
   /// Slots are numbered as they are met, so each is set after those that its address needs.
   [[nodiscard]] std::vector<std::string> placements() const {
     std::vector<std::string> lines;
+    std::vector<std::string> last;
     for (const auto& [number, slot] : llvm::enumerate(outside.slots)) {
       const OuterObject& object = outside.objects[slot.object];
       const std::string& code = slot.term.code.text;
       const auto input = llvm::find(interface.inputSlots, number);
       const bool isInput = input != interface.inputSlots.end();
-      if (slot.isNullTest && isInput) fail("its result depends on whether a pointer is null");
+      if (slot.isNullTest && isInput)
+        last.push_back(text("if (approxcc_inputs[{0}] == 0) approxcc_placement.aim({1}, nullptr);",
+                            input - interface.inputSlots.begin(), object.base.code.text));
       if (slot.type->isReferenceType()) fail("it uses the reference member '{0}'", slot.term.name.text);
       if (slot.isNullTest) continue;
       if (object.isVariable && object.isSequence)
@@ -164,6 +167,7 @@ private:
     }
     for (const Value& value : llvm::concat<const Value>(interface.inputs, interface.outputs))
       if (!value.condition.empty()) lines.push_back(text("approxcc_placement.prefer({0});", value.condition));
+    llvm::append_range(lines, last);
     return lines;
   }
 

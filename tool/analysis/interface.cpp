@@ -45,6 +45,8 @@ public:
     addParameterNames();
     addHelpersOfHelpers();
     checkCounts();
+    numberRepeatedNames(result.inputs);
+    numberRepeatedNames(result.outputs);
     for (const auto& [read, written] : checkAliasing(subject, executor, used | result.helpers))
       result.mustBeApart.emplace_back(outside.slots[read].term.code.text,
                                       outside.slots[written].term.code.text);
@@ -202,7 +204,10 @@ private:
 
   std::string useCondition(const Scalar& condition) {
     result.helpers |= condition.sources;
-    return condition.isConstant ? "" : condition.spelt().code.text;
+    if (condition.isConstant) return "";
+    const Term term = condition.spelt();
+    if (conditions.insert(term.code.text).second) result.conditionCost += term.cost;
+    return term.code.text;
   }
 
   /// A slot comes after those that its address needs, so one pass from the last finds them all.
@@ -249,16 +254,13 @@ private:
                  outside.nameOf(*slot));
       written.set(*slot);
     }
-    checkNamesDiffer(result.inputs);
-    checkNamesDiffer(result.outputs);
   }
 
-  template <class Values> void checkNamesDiffer(const Values& values) const {
-    std::set<std::string> names;
-    for (const Value& value : values)
-      if (!names.insert(value.name).second)
-        executor.trace.refuse("two of its values are called '{0}'; rename one, or copy it to a local",
-                              value.name);
+  /// Names leave out casts and scopes, so two values may have the same.
+  template <class Values> static void numberRepeatedNames(Values& values) {
+    std::map<std::string, int> counts;
+    for (Value& value : values)
+      if (const int count = ++counts[value.name]; count > 1) value.name += text(".{0}", count);
   }
 
   const Subject& subject;
@@ -269,6 +271,7 @@ private:
   Interface result;
   /// The slots that the outputs depend on.
   Sources used;
+  std::set<std::string> conditions;
   std::map<const VarDecl*, Liveness> liveness;
 };
 

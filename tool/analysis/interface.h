@@ -17,6 +17,8 @@ struct Interface {
   std::vector<std::optional<std::size_t>> outputSlots;
   /// Slots that only decide addresses and conditions.
   Sources helpers;
+  /// Issue slots of the conditions, which a network does not save.
+  double conditionCost = 0;
   std::vector<std::pair<std::string, std::string>> mustBeApart;
   /// Every name that a clause may use: those above, and parameters and memory that decide nothing.
   std::vector<std::string> knownNames;

@@ -101,7 +101,7 @@ struct Region {
   /// Hash of `codeHash` and of the clauses but `name`. Models are keyed by it.
   std::string fingerprint;
 
-  /// Estimated picoseconds a call of the exact code, on a fully loaded H100.
+  /// Estimated picoseconds a call of the exact code that a network would replace, on a fully loaded H100.
   double exactCost = 0;
   /// Indices into TranslationUnit::pragmas of the other regions that this one runs.
   std::vector<std::size_t> innerPragmas;

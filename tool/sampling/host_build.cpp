@@ -39,20 +39,13 @@ std::string standardOf(llvm::StringRef standard) {
 
 std::vector<std::string> compileCommand(const HostCompiler& compiler) {
   // -fwhole-program keeps the user's global names, such as a table called `read`, away from the harness's calls.
-  std::vector<std::string> command = {compiler.program,
-                                      "-std=" + standardOf(compiler.standard),
-                                      "-O2",
-                                      "-w",
-                                      "-pipe",
-                                      "-fno-access-control",
-                                      "-fpermissive",
-                                      "-Wno-narrowing",
-                                      "-ffp-contract=off",
-                                      "-fno-math-errno",
-                                      "-fno-strict-aliasing",
-                                      "-fwrapv",
-                                      "-fwhole-program",
-                                      "-I" + installation::runtimeHeaders().string()};
+  std::vector<std::string> command = {
+      compiler.program, "-std=" + standardOf(compiler.standard), "-O2", "-w", "-pipe", "-fno-access-control",
+      "-fpermissive", "-Wno-narrowing", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing",
+      "-fwrapv",
+      // The GPU saturates a number that does not fit its integer, and the CPU would give another result.
+      "-fsanitize=float-cast-overflow", "-fsanitize-undefined-trap-on-error", "-fwhole-program",
+      "-I" + installation::runtimeHeaders().string()};
   command.insert(command.end(), compiler.includeFlags.begin(), compiler.includeFlags.end());
   return command;
 }

@@ -11,7 +11,10 @@ namespace approxcc {
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
   constexpr unsigned kMaxSlips = 2;
   const auto distance = [&](const std::string& choice) {
-    return llvm::StringRef(word).edit_distance_insensitive(choice, /*AllowReplacements=*/true, kMaxSlips);
+    const unsigned edits =
+        llvm::StringRef(word).edit_distance_insensitive(choice, /*AllowReplacements=*/true, kMaxSlips);
+    // Two swapped letters are one slip.
+    return edits == 2 && std::ranges::is_permutation(word, choice) ? 1 : edits;
   };
   const auto nearest = std::ranges::min_element(choices, {}, distance);
   if (nearest == choices.end()) return "";

@@ -106,7 +106,10 @@ void printValue(double value) {
 }
 
 void reportFailure(const double* inputs, int status) {
-  if (WIFSIGNALED(status))
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGILL)
+    fputs("a call trapped, as it does when a number is too large or too small for the integer it is cast to,",
+          stderr);
+  else if (WIFSIGNALED(status))
     fprintf(stderr, "a call crashed (%s)", strsignal(WTERMSIG(status)));
   else if (WEXITSTATUS(status) == kStuckStatus)
     fprintf(stderr, "a call did not end within %d seconds", kSecondsForACall);

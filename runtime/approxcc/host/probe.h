@@ -3,6 +3,8 @@
 
 #include <approxcc/values.h>
 
+#include <setjmp.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,20 +84,37 @@ private:
   int conditionsMet = 0;
 };
 
+/// -1 for a placement whose addresses cannot be computed, as when it makes `n` zero in `in[i % n]`.
+template <class Score> int scoreOrFault(Score score, unsigned seed) {
+  static sigjmp_buf onFault;
+  const auto jump = [](int) { siglongjmp(onFault, 1); };
+  const sighandler_t arithmetic = signal(SIGFPE, jump);
+  const sighandler_t address = signal(SIGSEGV, jump);
+  volatile int result = -1;
+  if (sigsetjmp(onFault, 1) == 0) result = score(seed);
+  signal(SIGFPE, arithmetic);
+  signal(SIGSEGV, address);
+  return result;
+}
+
 /// Calls `fill` with the best placement, which the first call searches for.
 template <class Fill> void place(Fill fill) {
+  constexpr unsigned kNoSeed = 2048;
   const auto score = [&](unsigned seed) {
     Placement placement(seed);
     fill(placement);
     return placement.score();
   };
   static const unsigned best = [&] {
-    unsigned chosen = 0;
-    for (unsigned seed = 1; seed < 2048; ++seed)
-      if (score(seed) > score(chosen)) chosen = seed;
+    unsigned chosen = kNoSeed;
+    int highest = -1;
+    for (unsigned seed = 0; seed < kNoSeed; ++seed) {
+      const int reached = scoreOrFault(score, seed);
+      if (reached > highest) chosen = seed, highest = reached;
+    }
     return chosen;
   }();
-  if (score(best) >= 0) return;
+  if (best != kNoSeed && score(best) >= 0) return;
   fputs("the region's inputs cannot be given separate addresses on the CPU; profile it on the GPU\n", stderr);
   abort();
 }

@@ -80,10 +80,13 @@ template <class Launch> std::vector<float> run(const std::vector<float2>& inputs
   return outputs;
 }
 
-template <Flow Kind, bool IsExact = false> std::vector<float> run(const std::vector<float2>& inputs, dim3 block) {
+template <Flow Kind, bool IsExact = false>
+std::vector<float> run(const std::vector<float2>& inputs, dim3 block) {
   const int count = static_cast<int>(inputs.size());
   const int threads = block.x * block.y * block.z;
-  return run(inputs, [&](const float2* in, float* out) { apply<Kind, IsExact><<<(count + threads - 1) / threads, block>>>(in, out, count); });
+  return run(inputs, [&](const float2* in, float* out) {
+    apply<Kind, IsExact><<<(count + threads - 1) / threads, block>>>(in, out, count);
+  });
 }
 
 std::vector<float2> randomInputs(int count) {
@@ -97,11 +100,13 @@ std::vector<float2> randomInputs(int count) {
 std::vector<double> reference(Flow flow, const std::vector<float2>& inputs) {
   std::vector<double> sums(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i)
-    for (int trip = 0; trip < tripsOf(flow, inputs[i]); ++trip) sums[i] += exactRipple<double>(inputs[i].x / (1 + trip), inputs[i].y);
+    for (int trip = 0; trip < tripsOf(flow, inputs[i]); ++trip)
+      sums[i] += exactRipple<double>(inputs[i].x / (1 + trip), inputs[i].y);
   return sums;
 }
 
-bool isWithinBudget(Flow flow, const std::vector<float2>& inputs, const std::vector<double>& truth, const std::vector<float>& outputs) {
+bool isWithinBudget(Flow flow, const std::vector<float2>& inputs, const std::vector<double>& truth,
+                    const std::vector<float>& outputs) {
   for (std::size_t i = 0; i < inputs.size(); ++i)
     if (!(std::fabs(outputs[i] - truth[i]) <= kBudget * tripsOf(flow, inputs[i]))) return false;
   return true;
@@ -110,7 +115,8 @@ bool isWithinBudget(Flow flow, const std::vector<float2>& inputs, const std::vec
 bool isSame(float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); }
 
 void checkBadLanes(const std::vector<float2>& good, dim3 block) {
-  const float2 bad[] = {{NAN, 1}, {0.5f, NAN}, {INFINITY, 1}, {0.5f, -INFINITY}, {-1e-3f, 1}, {1.001f, 1}, {0.5f, 7e4f}, {3e38f, 0.49f}};
+  const float2 bad[] = {{NAN, 1},    {0.5f, NAN}, {INFINITY, 1}, {0.5f, -INFINITY},
+                        {-1e-3f, 1}, {1.001f, 1}, {0.5f, 7e4f},  {3e38f, 0.49f}};
   const int count = static_cast<int>(good.size());
   std::vector<float2> mixed = good;
   for (int i = 0; i < count; i += 11) mixed[i] = bad[i / 11 % 8];
@@ -119,19 +125,25 @@ void checkBadLanes(const std::vector<float2>& good, dim3 block) {
   const std::vector<float> exact = run<Flow::Straight, true>(mixed, block);
   int wrongBad = 0, wrongGood = 0, approximated = 0;
   for (int i = 0; i < count; ++i) {
-    if (i % 11 == 0) wrongBad += !isSame(after[i], exact[i]);
-    else wrongGood += !isSame(after[i], before[i]);
+    if (i % 11 == 0)
+      wrongBad += !isSame(after[i], exact[i]);
+    else
+      wrongGood += !isSame(after[i], before[i]);
     approximated += !isSame(after[i], exact[i]);
   }
   expect(wrongBad == 0, "a lane outside the domain did not get the exact result", count, block);
   expect(wrongGood == 0, "a lane's result changed with its neighbour's input", count, block);
   const int threads = block.x * block.y * block.z;
-  if (count >= 128 && threads >= 32) expect(approximated > count / 2, "full warps did not run the network", count, block);
+  if (count >= 128 && threads >= 32)
+    expect(approximated > count / 2, "full warps did not run the network", count, block);
 }
 
-template <Flow Kind> void checkFlow(const std::vector<float2>& inputs, const std::vector<dim3>& blocks, const char* what) {
+template <Flow Kind>
+void checkFlow(const std::vector<float2>& inputs, const std::vector<dim3>& blocks, const char* what) {
   const std::vector<double> truth = reference(Kind, inputs);
-  for (const dim3 block : blocks) expect(isWithinBudget(Kind, inputs, truth, run<Kind>(inputs, block)), what, static_cast<int>(inputs.size()), block);
+  for (const dim3 block : blocks)
+    expect(isWithinBudget(Kind, inputs, truth, run<Kind>(inputs, block)), what,
+           static_cast<int>(inputs.size()), block);
 }
 
 int main() {
@@ -148,8 +160,10 @@ int main() {
   check(cudaMalloc(&scratch, kHeld * 1024 * sizeof(float)));
   check(cudaMemset(scratch, 0, kHeld * 1024 * sizeof(float)));
   const std::vector<float2> inputs = randomInputs(1024);
-  const std::vector<float> outputs = run(inputs, [&](const float2* in, float* out) { crowded<<<1, 1024>>>(in, out, scratch); });
-  expect(isWithinBudget(Flow::Straight, inputs, reference(Flow::Straight, inputs), outputs), "wrong with few registers", 1024, 1024);
+  const std::vector<float> outputs =
+      run(inputs, [&](const float2* in, float* out) { crowded<<<1, 1024>>>(in, out, scratch); });
+  expect(isWithinBudget(Flow::Straight, inputs, reference(Flow::Straight, inputs), outputs),
+         "wrong with few registers", 1024, 1024);
   check(cudaFree(scratch));
   return faults;
 }

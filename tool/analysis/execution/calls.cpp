@@ -200,8 +200,10 @@ std::optional<ToolkitFunction> Executor::classify(const FunctionDecl* callee) {
 Scalar Executor::callToolkit(const FunctionDecl* callee, const ToolkitFunction& function, const Scalar& self,
                              Arguments arguments, const Scalar& target) {
   if (function.effect == ToolkitEffect::Refused) {
-    const std::string name = callee->getName() == "__assert_fail" ? "assert" : callee->getNameAsString();
-    trace.refuse("it calls '{0}', which is {1}; move that out of the region", name, function.what);
+    const bool isAssert = callee->getName() == "__assert_fail";
+    trace.refuse("it calls '{0}', which is {1}; move that out of the region{2}",
+                 isAssert ? "assert" : callee->getName(), function.what,
+                 isAssert ? ", or define NDEBUG" : "");
   }
   const QualType resultType = callee->getReturnType();
   if (function.effect == ToolkitEffect::ThreadIndex)
@@ -212,9 +214,10 @@ Scalar Executor::callToolkit(const FunctionDecl* callee, const ToolkitFunction& 
   for (const Expr* argument : arguments) values.push_back(evaluate(argument));
   trace.here = site;
   const bool isDouble = !values.empty() && values.front().type.isReal && values.front().type.bits == 64;
-  cost += function.cost * (isDouble ? kDoubleFactor : 1);
+  const double slots = function.cost * (isDouble ? kDoubleFactor : 1);
+  cost += slots;
   if (resultType->isArithmeticType() && isCallableByName(callee))
-    return applyFunction(callee->getNameAsString(), values, layout.numberType(resultType));
+    return applyFunction(callee->getNameAsString(), values, layout.numberType(resultType), slots);
   if (resultType->isScalarType() && callee->getNameAsString().starts_with("__ld"))
     return memory.load(values.front(), resultType);
 

@@ -8,6 +8,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include <deque>
+#include <functional>
 
 namespace approxcc {
 
@@ -16,7 +17,10 @@ namespace approxcc {
 /// Whatever it does not understand, or understands to have an effect, is a Refusal.
 class Executor {
 public:
-  explicit Executor(const Subject& subject);
+  /// The value that an input is expected to have, by its name.
+  using Expectation = std::function<std::optional<double>(const std::string& input)>;
+
+  Executor(const Subject& subject, Expectation expectation);
 
   void run();
 
@@ -36,6 +40,8 @@ private:
     bool isLoop = true;
     std::vector<State> breaks;
     std::vector<State> continues;
+    /// What a loop's condition depended on when it was first unknown.
+    std::optional<Sources> bound;
   };
 
   struct Frame {
@@ -65,6 +71,7 @@ private:
   void executeIf(const clang::IfStmt* statement);
   void executeSwitch(const clang::SwitchStmt* statement);
   void executeLoop(const clang::Stmt* init, const Loop& loop);
+  [[nodiscard]] std::optional<double> expectedIterations(const Sources& bound) const;
   void iterate(const Loop& loop);
   void testLoopCondition(const Loop& loop);
   void executeJump(const clang::Stmt* jump);
@@ -116,6 +123,7 @@ private:
 
   const Subject& subject;
   const clang::ASTContext& context;
+  Expectation expectation;
   std::deque<Frame> frames;
   std::uint64_t steps = 0;
   llvm::DenseMap<const clang::Expr*, Scalar> constants;

@@ -161,14 +161,11 @@ Place Outside::cast(const Place& place, QualType from, QualType to) {
         from->isVoidType() ? locateIn(place, Layout::isLeaf) : locateIn(place, isOf(from));
     if (!start)
       trace.refuse("it casts a pointer into '{0}' in a way that approxcc cannot follow", nameOf(place));
-    pointer = {{"&" + start->term.code.text, kPrefixLooseness},
-               {"&" + start->term.name.text, kPrefixLooseness},
-               start->term.size};
+    pointer = {{"&" + start->term.code.text, kPrefixLooseness}, start->term.name, start->term.size};
   }
-  object.base = {
-      {text("({0}*){1}", qualifiedTypeName(context, to), pointer.code.text), kPrefixLooseness},
-      {text("({0}*){1}", to.getUnqualifiedType().getAsString(), pointer.name.text), kPrefixLooseness},
-      pointer.size + 1};
+  object.base = {{text("({0}*){1}", qualifiedTypeName(context, to), pointer.code.text), kPrefixLooseness},
+                 pointer.name,
+                 pointer.size + 1};
   object.type = to;
   object.isCast = true;
   return element(object, Scalar::constant(0, kInt));

@@ -40,7 +40,7 @@ std::string within(const Text& inner, int looseness) {
 
 /// Builds a term's code and its name in the same way.
 template <class Build, class... Terms> Term compose(Build build, const Terms&... operands) {
-  return {build(operands.code...), build(operands.name...), (1 + ... + operands.size)};
+  return {build(operands.code...), build(operands.name...), (1 + ... + operands.size), (... + operands.cost)};
 }
 
 Term binaryTerm(std::string_view op, const Term& left, const Term& right) {
@@ -218,7 +218,8 @@ Scalar applyUnary(std::string_view op, const Scalar& operand) {
   return Scalar::symbolic(compose(build, operand.spelt()), operand.sources, operand.type);
 }
 
-Scalar applyFunction(const std::string& name, const std::vector<Scalar>& arguments, NumberType result) {
+Scalar applyFunction(const std::string& name, const std::vector<Scalar>& arguments, NumberType result,
+                     double cost) {
   if (!result.isReal && llvm::all_of(arguments, [](const Scalar& argument) { return argument.isConstant; })) {
     if (name == "abs") return arguments[0].addend < 0 ? applyUnary("-", arguments[0]) : arguments[0];
     if ((name == "min" || name == "max") && arguments.size() == 2) {
@@ -231,13 +232,14 @@ Scalar applyFunction(const std::string& name, const std::vector<Scalar>& argumen
   for (const Scalar& argument : arguments) sources |= argument.sources;
   if (!llvm::all_of(arguments, [](const Scalar& argument) { return argument.isExpressible(); }))
     return Scalar::opaque(sources, result);
-  Term call{{(name.starts_with("__builtin") ? name : "::" + name) + "("}, {name + "("}};
+  Term call{{(name.starts_with("__builtin") ? name : "::" + name) + "("}, {name + "("}, 1, cost};
   for (const Scalar& argument : arguments) {
     const Term term = argument.spelt();
     const char* separator = &argument == arguments.data() ? "" : ", ";
     call.code.text += separator + term.code.text;
     call.name.text += separator + term.name.text;
     call.size += term.size;
+    call.cost += term.cost;
   }
   call.code.text += ")";
   call.name.text += ")";

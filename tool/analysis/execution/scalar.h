@@ -40,6 +40,8 @@ struct Term {
   /// For people: it leaves out `this->`, `*` and harmless casts.
   Text name;
   unsigned size = 1;
+  /// Issue slots of the functions that it calls.
+  double cost = 0;
 };
 
 /// Where a pointer points.
@@ -91,7 +93,8 @@ bool operator==(const Scalar& a, const Scalar& b);
 /// `op` is the operator as C++ spells it. Operands have had the usual conversions.
 Scalar applyBinary(std::string_view op, const Scalar& left, const Scalar& right, NumberType result);
 Scalar applyUnary(std::string_view op, const Scalar& operand);
-Scalar applyFunction(const std::string& name, const std::vector<Scalar>& arguments, NumberType result);
+Scalar applyFunction(const std::string& name, const std::vector<Scalar>& arguments, NumberType result,
+                     double cost);
 Scalar convert(const Scalar& value, NumberType to);
 
 /// `condition ? whenTrue : whenFalse`.

@@ -11,6 +11,8 @@ namespace {
 
 /// A loop that may end in any iteration is taken to run about this often.
 constexpr int kUncertainIterations = 16;
+/// And one that counts to a bound with no declared range, this often.
+constexpr double kCountedIterations = 128;
 /// Steps after which a loop is summarised instead of unrolled: a few, once the region has taken many.
 constexpr std::uint64_t kLoopSteps = 400'000;
 constexpr std::uint64_t kLateLoopSteps = 2'000;
@@ -34,9 +36,10 @@ bool isArithmetic(llvm::StringRef ptx) {
 
 } // namespace
 
-Executor::Executor(const Subject& subject)
+Executor::Executor(const Subject& subject, Expectation expectation)
     : trace(subject.context().getSourceManager()), layout(subject.context(), trace),
-      memory(subject, layout, trace), subject(subject), context(subject.context()) {}
+      memory(subject, layout, trace), subject(subject), context(subject.context()),
+      expectation(std::move(expectation)) {}
 
 void Executor::run() {
   trace.here = subject.code->getBeginLoc();
@@ -216,24 +219,41 @@ void Executor::executeLoop(const Stmt* init, const Loop& loop) {
   const Route entry = state().route;
   const std::size_t waitingBefore = waitingCount();
   const std::uint64_t firstStep = steps;
+  const double costBefore = cost;
+  int iterations = 0;
   frame().exits.emplace_back();
 
-  for (int uncertain = 0; state().isReachable && uncertain < kUncertainIterations;) {
+  for (int uncertain = 0; state().isReachable && uncertain < kUncertainIterations; ++iterations) {
     const std::size_t waiting = waitingCount();
     iterate(loop);
     if (waitingCount() != waiting) ++uncertain;
     if (steps - firstStep > (steps > kManySteps ? kLateLoopSteps : kLoopSteps)) break;
   }
   if (state().isReachable) {
+    const double unrolledCost = cost - costBefore;
+    const std::optional<Sources> bound = frame().exits.back().bound;
     // From here one pass stands for any number of iterations, so no condition in it can be evaluated beforehand.
     state().route.push_back({std::make_shared<Scalar>(Scalar::opaque({}, kBool))});
     for (State head = state(); iterate(loop), state().isReachable && widenHead(head, state());)
       state() = head;
     state().isReachable = false;
+    const std::optional<double> expected = bound ? expectedIterations(*bound) : std::nullopt;
+    cost = costBefore + unrolledCost * expected.value_or(iterations) / iterations;
   }
   std::vector<State> breaks = std::move(frame().exits.back().breaks);
   frame().exits.pop_back();
   rejoin(breaks, entry, waitingCount() == waitingBefore);
+}
+
+/// Unset for a loop that waits for real numbers to converge, which does not count to anything.
+std::optional<double> Executor::expectedIterations(const Sources& bound) const {
+  if (bound.none()) return kCountedIterations;
+  std::optional<double> most;
+  for (const auto& [number, slot] : llvm::enumerate(memory.outside.slots))
+    if (bound[number] && Layout::scalarType(slot.type) == ScalarType::Integer)
+      most =
+          std::max(most.value_or(1), expectation(memory.outside.nameOf(number)).value_or(kCountedIterations));
+  return most;
 }
 
 void Executor::iterate(const Loop& loop) {
@@ -252,7 +272,10 @@ void Executor::iterate(const Loop& loop) {
 void Executor::testLoopCondition(const Loop& loop) {
   if (!loop.condition || !state().isReachable) return;
   execute(loop.conditionVariable);
-  State leaving = fork(evaluate(loop.condition));
+  const Scalar condition = evaluate(loop.condition);
+  if (Exits& exits = frame().exits.back(); !condition.isConstant && !exits.bound)
+    exits.bound = condition.sources;
+  State leaving = fork(condition);
   if (leaving.isReachable) frame().exits.back().breaks.push_back(std::move(leaving));
 }
 

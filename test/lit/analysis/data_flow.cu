@@ -1,0 +1,129 @@
+// Which values are inputs and outputs, and what a region is estimated to cost.
+// RUN: approxcc regions %s | FileCheck %s --match-full-lines
+#include <algorithm>
+#include <cuda/std/complex>
+
+__device__ float heavy(float x) {
+  for (int k = 0; k < 100; ++k) x = cosf(x);
+  return x;
+}
+
+// A loop's bound, and a test that ends it, decide the result without entering the arithmetic.
+// CHECK:      inputs x, steps, tolerance
+// CHECK-NEXT: outputs return
+#pragma approx
+__device__ float control(float x, int steps, float tolerance, float unused) {
+  for (int k = 0; k < steps; ++k) {
+    const float next = heavy(x);
+    if (fabsf(next - x) < tolerance) break;
+    x = next;
+  }
+  return x;
+}
+
+// A dependence that appears only late in a loop, through an array and a pointer.
+// CHECK: inputs x, y
+#pragma approx
+__device__ float delayed(float x, float y) {
+  float line[40] = {y};
+  float* end = line + 39;
+  while (x > 1) {
+    for (int k = 39; k > 0; --k) line[k] = line[k - 1];
+    x /= 2;
+  }
+  return *end;
+}
+
+// CHECK:      inputs a, b, bits
+#pragma approx
+__device__ float library(float a, float b, float bits) {
+  const cuda::std::complex<float> z(a, std::min(a, b));
+  return heavy((z * z).real()) + (*reinterpret_cast<int*>(&bits) >> 23);
+}
+
+struct Particle {
+  float position, speed;
+  int tag;
+};
+// Members that are only copied back are neither inputs nor outputs.
+// CHECK:      inputs all[i].speed
+// CHECK-NEXT: outputs all[i].position
+#pragma approx
+__device__ void copied(Particle* all, int i) {
+  Particle one = all[i];
+  one.position = heavy(one.speed);
+  all[i] = one;
+}
+
+// CHECK:      inputs x
+// CHECK-NEXT: outputs return, slope
+#pragma approx
+__device__ float optional(float x, float* slope) {
+  if (slope) *slope = heavy(-x);
+  return heavy(x);
+}
+
+// CHECK: inputs image[y * pitch][x]
+#pragma approx
+__device__ float pitched(float* image, size_t pitch, int x, int y) {
+  return heavy(reinterpret_cast<float*>(reinterpret_cast<char*>(image) + y * pitch)[x]);
+}
+
+__global__ void liveness(float* data, int n) {
+  float carried = 0, dead, seen, hidden, reset;
+  float* alias = &hidden;
+  for (int i = 0; i < n; ++i) {
+    // `carried` is read by the next iteration, and `hidden` through a pointer.
+    // CHECK:      inputs data[i], carried
+    // CHECK-NEXT: outputs carried, seen, hidden
+#pragma approx
+    {
+      dead = heavy(data[i] + carried);
+      carried = dead / 2;
+      seen = dead * 2;
+      hidden = dead * 3;
+      reset = dead;
+    }
+    reset = 1;
+    data[i] = seen + *alias + reset;
+  }
+  // CHECK: outputs seen
+#pragma approx out(seen)
+  seen = hidden = heavy(static_cast<float>(n));
+  data[0] = seen;
+}
+
+// CHECK: {{.*}}: few: exact
+#pragma approx range(x, 0, 1)
+__device__ float few(float x) { return x * x + 1; }
+
+template <class Real> __device__ Real call(Real spot, Real years, Real vol) {
+  const Real deviation = vol * sqrt(years), upper = (log(spot) + Real(0.02) * years) / deviation + deviation / 2;
+  return spot * normcdf(upper) - exp(Real(-0.02) * years) * normcdf(upper - deviation);
+}
+// CHECK: {{.*}}: inFloat: exact
+#pragma approx
+__device__ float inFloat(float spot, float years, float vol) { return call(spot, years, vol); }
+// CHECK: {{.*}}: inDouble: unfitted
+#pragma approx
+__device__ double inDouble(double spot, double years, double vol) { return call(spot, years, vol); }
+
+// A range says how long a loop is, and a condition that must be evaluated anyway is no saving.
+// CHECK: {{.*}}: brief: exact
+#pragma approx range(steps, 1, 3)
+__device__ float brief(float x, int steps) {
+  for (int k = 0; k < steps; ++k) x = x * x + 1;
+  return x;
+}
+// CHECK: {{.*}}: lengthy: unfitted
+#pragma approx range(steps, 5000, 10000)
+__device__ float lengthy(float x, int steps) {
+  for (int k = 0; k < steps; ++k) x = x * x + 1;
+  return x;
+}
+// CHECK: {{.*}}: repeated: exact
+#pragma approx
+__device__ void repeated(double x, double* y) {
+  const double power = pow(pow(x, 1.5), x);
+  if (power > 1) *y = power;
+}
