@@ -1,5 +1,5 @@
 // A European call and put.
-#pragma approx metric(l1) error(0.07%) range(spot, 5, 30) range(strike, 1, 100) range(years, 0.25, 10)
+#pragma approx metric(l1) error(0.07 %) range(spot, 5, 30) range(strike, 1, 100) range(years, 0.25, 10)
 __device__ void black_scholes(float spot, float strike, float years, float& call, float& put) {
   const float rate = 0.02f;
   const float vol = 0.3f;

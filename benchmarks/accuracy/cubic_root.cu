@@ -1,5 +1,5 @@
 // A root of a x³ + b x² + c x + d, by 20 Newton steps. Rare calls start where the slope is nearly 0, and diverge.
-#pragma approx metric(l1) error(0.1%) range(a, 0, 20) range(b, 0, 20) range(c, 0, 20) range(d, -600, -200) \
+#pragma approx metric(l1) error(0.1 %) range(a, 0, 20) range(b, 0, 20) range(c, 0, 20) range(d, -600, -200)  \
     range(start, 0, 10)
 __device__ float cubic_root(float a, float b, float c, float d, float start) {
   float x = start;

@@ -52,7 +52,7 @@ def divide(job: Job, samples: Rows) -> Dataset:
     domain = sampled_domain(job, rows)
     rows = rows[contains(domain, rows.inputs)]
     random = np.random.default_rng(job.seed)
-    outside_share = 1 - np.count_nonzero(rows.typical) / max(np.count_nonzero(samples.typical), 1)
+    outside_share = 1 - np.count_nonzero(rows.typical) / (np.count_nonzero(samples.typical) or 1)
     rows = rows[random.permutation(len(rows))].that_write()
     part = _parts(job, rows, random)
     fit = _at_most(rows[part == 0], MAX_FIT_ROWS)
