@@ -67,10 +67,6 @@ APPROXCC_INLINE constexpr bool apart(const First& first, const Second& second) {
   return static_cast<const void*>(&first) != static_cast<const void*>(&second);
 }
 
-/// A lambda captures variables in the order of their first use, and the host and the device must agree on it.
-/// This uses them in the original order before generated code does. It returns false.
-template <class... Captures> APPROXCC_INLINE constexpr bool mention(const Captures&...) { return false; }
-
 /// Stands in for a recorded call in an instantiation that is not recorded.
 class Unrecorded {
 public:

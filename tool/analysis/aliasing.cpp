@@ -40,8 +40,10 @@ bool mayAlias(const Subject& subject, const Executor& executor, std::size_t firs
 
 } // namespace
 
-std::vector<std::pair<std::size_t, std::size_t>>
-checkAliasing(const Subject& subject, const Executor& executor, const Sources& needed) {
+std::vector<std::pair<std::size_t, std::size_t>> checkAliasing(const Subject& subject,
+                                                               const Executor& executor,
+                                                               const Sources& needed,
+                                                               const std::vector<std::size_t>& storeOrder) {
   const Outside& outside = executor.memory.outside;
   // An address that is computed from memory on some calls only cannot be computed on all.
   const auto hasSafeAddress = [&](std::size_t slot) {
@@ -64,6 +66,23 @@ checkAliasing(const Subject& subject, const Executor& executor, const Sources& n
           outside.nameOf(read), outside.nameOf(written),
           areTwoPointers ? ", or declare the pointers __restrict__" : "");
     comparisons.emplace_back(read, written);
+  }
+  for (const auto& [position, later] : llvm::enumerate(storeOrder)) {
+    const Slot& slot = outside.slots[later];
+    const unsigned certain = executor.memory.state.cells(slot.object).at(slot.offset).earliestVersion;
+    for (const std::size_t earlier : llvm::ArrayRef(storeOrder).take_front(position)) {
+      const bool isInOrder =
+          outside.slots[earlier].lastVersion < (certain != 0 ? certain : slot.firstVersion);
+      if (isInOrder || outside.slots[earlier].object == slot.object ||
+          !mayAlias(subject, executor, earlier, later))
+        continue;
+      if (!hasSafeAddress(earlier) || !hasSafeAddress(later) || comparisons.size() == kMaxComparisons)
+        refuseAt(
+            slot.firstWrite,
+            "it writes '{0}' and '{1}' in an order that matters if they alias; write each once, at the end",
+            outside.nameOf(earlier), outside.nameOf(later));
+      comparisons.emplace_back(earlier, later);
+    }
   }
   return comparisons;
 }

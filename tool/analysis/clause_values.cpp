@@ -165,6 +165,7 @@ void applyClauses(Region& region, const Clauses& clauses, const ClauseValues& va
     output.metric = clauses.metric.value_or(isDiscrete ? Metric::Mismatch : Metric::L2);
     outputNames.push_back(output.name);
   }
+  for (const Copy& copy : region.site.copies) outputNames.push_back(copy.name);
   for (const ValueName& name : clauses.outputs) requireKnown(name, outputNames, "output");
   for (const ValueName& name : clauses.inputs) requireKnown(name, knownNames, "input");
   for (const RangeClause& range : clauses.ranges) requireKnown(range.input, knownNames, "input");

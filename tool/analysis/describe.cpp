@@ -67,19 +67,12 @@ void addSite(Region& region, const Parsed& parsed, const Subject& subject) {
                                  : qualifiedTypeName(subject.context(), type);
 }
 
-void addCaptures(Region& region, const Subject& subject, const Reach& reach) {
-  if (!isLambdaCallOperator(subject.function)) return;
-  const auto isFirstUsedHere = [&](const LambdaCapture& capture) {
-    return capture.isImplicit() && subject.holds(capture.getLocation());
-  };
-  for (const LambdaCapture& capture : llvm::make_filter_range(
-           cast<CXXMethodDecl>(subject.function)->getParent()->captures(), isFirstUsedHere))
-    if (capture.capturesThis() || reach.userDeclarations.contains(capture.getCapturedVar()))
-      region.site.captures.push_back(capture.capturesThis() ? "this"
-                                                            : capture.getCapturedVar()->getNameAsString());
+bool capturesByDefault(const DeclContext* scope) {
+  if (!isLambdaCallOperator(scope)) return false;
+  return cast<CXXRecordDecl>(scope->getParent())->getLambdaCaptureDefault() != LCD_None;
 }
 
-void checkPlace(const Region& region, const Subject& subject, const Clauses& clauses) {
+void checkPlace(const Region& region, const Mark& mark, const Subject& subject, const Clauses& clauses) {
   const auto refuse = [&](const char* message) {
     throw Refusal({.location = region.location, .message = message});
   };
@@ -91,6 +84,7 @@ void checkPlace(const Region& region, const Subject& subject, const Clauses& cla
   if (isFunction &&
       (isa<CXXConstructorDecl, CXXDestructorDecl>(subject.function) || !isa<CompoundStmt>(subject.code)))
     refuse("it is a constructor or a destructor; put the pragma before a block in it");
+  if (mark.splitsLoopHint) refuse("its pragma parts a loop from the pragma above; swap the two");
   if (isa<DeclStmt>(subject.code))
     refuse("it is a declaration; declare the variable before the pragma, and assign it in the region");
 }
@@ -148,7 +142,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
   addSite(region, parsed, subject);
   try {
     if (std::optional<Diagnostic> error = fileWideError(parsed, marks)) throw Refusal(*std::move(error));
-    checkPlace(region, subject, clauses);
+    checkPlace(region, marks.byPragma[pragma], subject, clauses);
     Reach reach(subject);
     checkParsed(parsed, {subject.function->getSourceRange()});
     checkParsed(parsed, reachedCode(subject, reach));
@@ -170,10 +164,13 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     region.inputs = interface.inputs;
     region.outputs = interface.outputs;
     region.site.mustBeApart = interface.mustBeApart;
+    region.site.copies = interface.copies;
     region.exactCost = std::max(0.0, executor.cost - interface.conditionCost) * kPicosecondsPerSlot;
     region.innerPragmas = innerPragmas(marks, pragma, subject, reach);
     applyClauses(region, clauses, values, interface.knownNames);
-    addCaptures(region, subject, reach);
+    if (capturesByDefault(subject.function))
+      region.site.capturingCode =
+          llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code->getSourceRange())), " ");
     addFingerprints(region, subject, reach, parsed.tokens);
     addHostSource(region, parsed, subject, executor, interface, reach);
   } catch (const Refusal& refusal) {

@@ -1,5 +1,6 @@
 #include "analysis/extraction.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
@@ -36,6 +37,14 @@ const Decl* templated(const Decl* declaration) {
   return generic && generic->getTemplatedDecl() ? generic->getTemplatedDecl() : declaration;
 }
 
+/// A header such as cuRAND's may be the first to include these, and itself be of no use to the host compiler.
+bool isSelfContained(llvm::StringRef header) {
+  if (!header.contains('.') && !header.contains("__")) return true;
+  return llvm::is_contained(
+      {"math.h", "stddef.h", "stdint.h", "stdlib.h", "string.h", "cuda_fp16.h", "cuda_bf16.h", "cuComplex.h"},
+      header);
+}
+
 class Extractor {
 public:
   Extractor(const Parsed& parsed, Reach& reach) : parsed(parsed), tokens(parsed.tokens), reach(reach) {}
@@ -69,12 +78,27 @@ private:
     }
   };
 
+  /// The host compiler chooses among them again, and would silently take the primary template for a missing one.
+  template <class Template, class Partial = std::conditional_t<std::is_same_v<Template, ClassTemplateDecl>,
+                                                               ClassTemplatePartialSpecializationDecl,
+                                                               VarTemplatePartialSpecializationDecl>>
+  void addSpecializations(const Template* primary) {
+    if (!primary) return;
+    llvm::SmallVector<Partial*> partials;
+    primary->getPartialSpecializations(partials);
+    for (const Decl* partial : partials) reach.add(partial);
+    for (const auto* specialization : primary->specializations())
+      if (specialization->isExplicitSpecialization()) reach.add(specialization);
+  }
+
   void addWithRedeclarations(const Decl* reached) {
     if (const auto* specialization = dyn_cast<ClassTemplateSpecializationDecl>(reached))
       reach.add(specialization->getSpecializedTemplate());
     if (const auto* specialization = dyn_cast<VarTemplateSpecializationDecl>(reached))
       reach.add(specialization->getSpecializedTemplate());
     if (const auto* function = dyn_cast<FunctionDecl>(reached)) reach.add(function->getPrimaryTemplate());
+    addSpecializations(dyn_cast<ClassTemplateDecl>(reached));
+    addSpecializations(dyn_cast<VarTemplateDecl>(reached));
     const Decl* pattern = patternOf(reached);
     if (pattern != reached && isa<FunctionDecl>(pattern)) reach.TraverseDecl(pattern);
     for (const Decl* declaration : pattern->redecls()) {
@@ -133,7 +157,10 @@ private:
     const auto* variable = dyn_cast<VarDecl>(unit);
     if (variable && !variable->getDefinition() && variable->getMostRecentDecl() == variable)
       std::erase(words, "extern");
-    pieces[range] = {unit->getLexicalDeclContext(), llvm::join(words, " ") + "\n"};
+    std::string code = llvm::join(words, " ") + "\n";
+    if (const auto* packing = templated(unit)->getAttr<MaxFieldAlignmentAttr>())
+      code = text("#pragma pack(push, {0})\n{1}#pragma pack(pop)\n", packing->getAlignment() / 8, code);
+    pieces[range] = {unit->getLexicalDeclContext(), code};
   }
 
   /// `using namespace` and namespace aliases, with the namespaces that they name, which may be empty here.
@@ -154,7 +181,7 @@ private:
     }
   }
 
-  /// The outermost system header on the way to a library's declaration, as an `#include` names it.
+  /// The nearest header that a program may include for a library's declaration, as an `#include` names it.
   [[nodiscard]] std::string headerOf(const Decl* declaration) const {
     const SourceManager& sources = parsed.context->getSourceManager();
     std::string header;
@@ -165,10 +192,10 @@ private:
       const auto name = parsed.includeNames.find(location);
       if (name == parsed.includeNames.end() || file.contains("__clang_cuda")) break;
       header = name->second;
+      if (isSelfContained(llvm::StringRef(header).drop_front().drop_back())) break;
       // What nvcc includes by itself, the stand-ins provide.
       if (llvm::StringRef(header).drop_front().starts_with("cuda_runtime")) return "";
-      if (sources.getFilename(location).contains("__clang_cuda"))
-        return header.find('.') == std::string::npos ? header : "";
+      if (sources.getFilename(location).contains("__clang_cuda")) return "";
     }
     return header;
   }

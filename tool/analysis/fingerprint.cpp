@@ -94,6 +94,7 @@ void addFingerprints(Region& region, const Subject& subject, const Reach& reach,
     if (std::string meaning = describe(declaration); !meaning.empty()) code.push_back(std::move(meaning));
   for (const TemplateBinding& binding : templateBindings(subject))
     code.push_back(describe(subject.context(), binding.argument));
+  for (const std::uint64_t size : reach.sizes) code.push_back(std::to_string(size));
   for (const Input& input : region.inputs) code.push_back("in " + describe(input));
   for (const Output& output : region.outputs) code.push_back("out " + describe(output));
   region.codeHash = shortHash(llvm::join(code, "\n"));

@@ -20,6 +20,12 @@ llvm::json::Array asLines(const std::vector<std::string>& lines) {
   return result;
 }
 
+std::size_t firstOf(const Sources& sources) {
+  std::size_t first = 0;
+  while (!sources[first]) ++first;
+  return first;
+}
+
 /// Writes the function that gives a region its surroundings and runs it. Throws Error where it cannot.
 class ProbeWriter {
 public:
@@ -32,6 +38,9 @@ public:
     if (executor.usesAssembly) fail("it has inline assembly");
     const CXXRecordDecl* thisClass = subject.thisClass();
     if (thisClass && thisClass->getParentFunctionOrMethod()) fail("it lies in a local class");
+    if (const TagDecl* result = subject.function->getReturnType()->getAsTagDecl();
+        result && subject.holds(result->getLocation()))
+      fail("its result is of a local class");
     reach.add(thisClass);
 
     llvm::json::Object probe{{"locals", asLines(locals())},
@@ -165,8 +174,15 @@ private:
       else if (!slot.writes.empty())
         lines.push_back(text("approxcc_placement.claim({0});", code));
     }
-    for (const Value& value : llvm::concat<const Value>(interface.inputs, interface.outputs))
-      if (!value.condition.empty()) lines.push_back(text("approxcc_placement.prefer({0});", value.condition));
+    for (const Conjunct& condition : interface.writeConditions) {
+      const Sources guessed = condition.sources & interface.helpers;
+      if (guessed == condition.sources)
+        lines.push_back(text("approxcc_placement.prefer({0});", condition.code));
+      // One guess would leave inputs unsampled for which another guess writes the output.
+      else if (guessed.any())
+        fail("'{0}' decides with its inputs whether it writes an output; name that in in(), with a range",
+             outside.nameOf(firstOf(guessed)));
+    }
     llvm::append_range(lines, last);
     return lines;
   }

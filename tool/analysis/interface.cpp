@@ -31,10 +31,11 @@ public:
     addResult();
     auto slots = llvm::to_vector(llvm::seq<std::size_t>(outside.slots.size()));
     llvm::sort(slots, [&](std::size_t a, std::size_t b) {
-      return outside.slots[a].lastWrite < outside.slots[b].lastWrite;
+      return outside.slots[a].lastVersion < outside.slots[b].lastVersion;
     });
     for (const std::size_t slot : slots)
       if (!outside.slots[slot].writes.empty()) addOutput(slot);
+    sortStores();
 
     llvm::stable_sort(slots, [&](std::size_t a, std::size_t b) { return isDeclaredBefore(a, b); });
     for (const std::size_t slot : slots) {
@@ -47,7 +48,7 @@ public:
     checkCounts();
     numberRepeatedNames(result.inputs);
     numberRepeatedNames(result.outputs);
-    for (const auto& [read, written] : checkAliasing(subject, executor, used | result.helpers))
+    for (const auto& [read, written] : checkAliasing(subject, executor, used | result.helpers, storeOrder))
       result.mustBeApart.emplace_back(outside.slots[read].term.code.text,
                                       outside.slots[written].term.code.text);
     result.helpers &= ~used;
@@ -55,6 +56,14 @@ public:
   }
 
 private:
+  struct Store {
+    Output output;
+    Scalar value;
+    /// Unset for a part of the result.
+    std::optional<std::size_t> slot;
+    Scalar isMade;
+  };
+
   [[nodiscard]] bool isNamedIn(const std::vector<ValueName>& names, std::size_t slot) const {
     return llvm::any_of(names, [&](const ValueName& name) { return covers(name, outside.nameOf(slot)); });
   }
@@ -88,15 +97,14 @@ private:
       if (!cells.contains(offset) && !cells.contains(kAnyOffset)) return;
       const Part part = *executor.layout.find(
           type, offset, [&](QualType other) { return executor.layout.alike(other, leaf); });
-      Output output{{"return" + part.path, *scalar, kResultCode + part.path, ""}};
+      Output output{{"return" + part.name, *scalar, kResultCode + part.path, ""}};
       if (!part.isPublic)
         output.code =
             text("::approxcc::member<{0}>({1}, {2})",
                  qualifiedTypeName(subject.context(), leaf.getUnqualifiedType()), kResultCode, offset);
       output.isReturned = true;
-      used |= dependencies(executor.memory.load(Memory::member(executor.result, offset), leaf));
-      result.outputs.push_back(output);
-      result.outputSlots.emplace_back();
+      stores.push_back(
+          {output, executor.memory.load(Memory::member(executor.result, offset), leaf), std::nullopt});
     });
   }
 
@@ -135,6 +143,7 @@ private:
     if (cell == state.cells(slot.object).end()) return;
     const Scalar& value = cell->second.value;
     const bool isUnchanged = (value.term || !value.targets.empty()) && value == outside.initialValue(number);
+    if (isUnchanged) storeOrder.push_back(number);
     if (isUnchanged || !isVisible(number)) return;
 
     const std::string name = outside.nameOf(number);
@@ -145,16 +154,15 @@ private:
                "it updates the integer '{0}' from its old value, as a counter or a random state does; do "
                "that outside the region",
                name);
-    used |= value.sources;
     const Scalar isWritten =
         cell->second.earliestVersion != 0 ? Scalar::constant(1, kBool) : anyOf(slot.writes);
-    Output output{{name, *type, slot.term.code.text, ""}};
+    Store store{{{name, *type, slot.term.code.text, ""}}, value, number, isWritten};
     if (isWritten.isExpressible()) {
-      output.condition = useCondition(isWritten);
+      store.output.condition = useCondition(isWritten);
     } else if (const OuterObject& object = outside.objectOf(number);
                object.isVariable && isAutomatic(object.root) && !slot.reads.empty()) {
       // A local that the region updates: the network learns when its value stays.
-      used |= Sources(cell->second.writtenIf).set(number);
+      store.value = Scalar::opaque(Sources(value.sources | cell->second.writtenIf).set(number));
     } else {
       refuseAt(slot.firstWrite,
                "whether it writes '{0}' is decided by the work to be approximated; write that on every path, "
@@ -162,8 +170,30 @@ private:
                name);
     }
     result.helpers |= outside.objectOf(number).addressSources;
-    result.outputs.push_back(output);
-    result.outputSlots.emplace_back(number);
+    result.conditionCost += slot.term.cost;
+    stores.push_back(store);
+  }
+
+  /// Sorts the stores into copies and outputs. A region that only copies has them all as outputs, and gains nothing.
+  void sortStores() {
+    const auto isCopy = [](const Store& store) {
+      return store.value.isExpressible() && store.value.spelt().size == 1;
+    };
+    const auto firstOutput = llvm::all_of(stores, isCopy)
+                                 ? stores.begin()
+                                 : std::stable_partition(stores.begin(), stores.end(), isCopy);
+    for (const Store& store : llvm::make_range(stores.begin(), firstOutput)) {
+      result.copies.push_back({store.output, store.value.spelt().code.text});
+      result.helpers |= store.value.sources;
+    }
+    for (const Store& store : llvm::make_range(firstOutput, stores.end())) {
+      result.outputs.push_back(store.output);
+      used |= dependencies(store.value);
+      if (!store.output.condition.empty())
+        llvm::append_range(result.writeConditions, conjunctsOf(store.isMade));
+    }
+    for (const Store& store : stores)
+      if (store.slot) storeOrder.push_back(*store.slot);
   }
 
   /// Whether the slot may be read even in a call that would not read it.
@@ -198,6 +228,7 @@ private:
     }
     used.set(number);
     result.helpers |= object.addressSources;
+    result.conditionCost += slot.term.cost;
     result.inputs.push_back(input);
     result.inputSlots.push_back(number);
   }
@@ -240,17 +271,18 @@ private:
                "changes constexpr",
                result.inputs.size(), kMaxValues);
     if (result.outputs.size() > kMaxValues) {
-      const std::optional<std::size_t> slot = result.outputSlots[kMaxValues];
+      const std::optional<std::size_t> slot = stores.back().slot;
       refuseAt(slot ? outside.slots[*slot].firstWrite : trace.describe(),
                "it has {0} outputs, and {1} is the most; annotate a smaller part", result.outputs.size(),
                kMaxValues);
     }
     Sources written;
-    for (const std::optional<std::size_t> slot : result.outputSlots) {
+    for (const Store& store : stores) {
+      const std::optional<std::size_t> slot = store.slot;
       if (!slot) continue;
       if ((outside.objectOf(*slot).addressSources & written).any())
         refuseAt(outside.slots[*slot].firstWrite,
-                 "the address of '{0}' depends on another output; copy that index to a local",
+                 "the address of '{0}' depends on another output; compute that index before the region",
                  outside.nameOf(*slot));
       written.set(*slot);
     }
@@ -269,6 +301,9 @@ private:
   Outside& outside;
   const State& state;
   Interface result;
+  std::vector<Store> stores;
+  /// Written slots as generated code stores them. Those that end unchanged, which it leaves out, come first.
+  std::vector<std::size_t> storeOrder;
   /// The slots that the outputs depend on.
   Sources used;
   std::set<std::string> conditions;

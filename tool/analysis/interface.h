@@ -12,12 +12,15 @@ namespace approxcc {
 struct Interface {
   std::vector<Input> inputs;
   std::vector<Output> outputs;
-  /// The slot of each input, and of each output but the result's.
+  /// The slot of each input.
   std::vector<std::size_t> inputSlots;
-  std::vector<std::optional<std::size_t>> outputSlots;
-  /// Slots that only decide addresses and conditions.
+
+  std::vector<Copy> copies;
+  /// What must all hold for one output or another to be written.
+  std::vector<Conjunct> writeConditions;
+  /// Slots that only decide addresses and conditions, or are only copied.
   Sources helpers;
-  /// Issue slots of the conditions, which a network does not save.
+  /// Issue slots of the conditions and addresses, which a network does not save.
   double conditionCost = 0;
   std::vector<std::pair<std::string, std::string>> mustBeApart;
   /// Every name that a clause may use: those above, and parameters and memory that decide nothing.

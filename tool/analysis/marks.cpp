@@ -99,6 +99,10 @@ private:
       if (!isa<AttributedStmt>(statement) && !yieldsToLambda)
         for (const std::size_t pragma : pragmasIn(start, start + 1)) {
           marksStatement.insert(pragma);
+          if (isa<AttributedStmt>(parent))
+            marks.byPragma[pragma].splitsLoopHint =
+                locate(parsed.context->getSourceManager(), parent->getBeginLoc()).line <
+                parsed.pragmas[pragma].pragma.location.line;
           add(pragma, {RegionForm::Statement, function, statement});
         }
       visitStatements(function, statement);

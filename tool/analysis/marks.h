@@ -15,6 +15,8 @@ struct Mark {
   bool isInTemplate = false;
   /// It stands before a function's declaration, and not its definition.
   bool isOnPrototype = false;
+  /// It stands between a loop and a pragma such as `unroll`, which generated code would part.
+  bool splitsLoopHint = false;
 };
 
 struct Marks {

@@ -20,7 +20,7 @@ const Decl* patternOf(const Decl* declaration) {
   return pattern ? pattern : declaration;
 }
 
-Reach::Reach(const Subject& subject) {
+Reach::Reach(const Subject& subject) : context(subject.context()) {
   ShouldVisitImplicitCode = true;
   for (const TemplateBinding& binding : templateBindings(subject)) add(binding.argument);
   if (subject.form == RegionForm::Function) add(subject.function->getReturnType());
@@ -122,6 +122,9 @@ bool Reach::VisitExpr(const Expr* expression) {
     for (const NamedDecl* candidate : lookup->decls()) add(candidate);
   } else if (isa<CXXBindTemporaryExpr>(expression)) {
     addDestructor(expression->getType());
+  } else if (isa<UnaryExprOrTypeTraitExpr>(expression) && !expression->isInstantiationDependent()) {
+    if (const std::optional<llvm::APSInt> size = expression->getIntegerConstantExpr(context))
+      sizes.push_back(size->getZExtValue());
   } else if (isa<CXXThisExpr>(expression)) {
     add(expression->getType());
   }

@@ -26,6 +26,9 @@ public:
   /// Default arguments and members' default initialisers, which are written elsewhere than they run.
   llvm::SetVector<const clang::Expr*> defaults;
 
+  /// The values of `sizeof` and `alignof`.
+  std::vector<std::uint64_t> sizes;
+
   bool TraverseDecl(const clang::Decl* declaration) override;
   bool VisitExpr(const clang::Expr* expression) override;
   bool VisitValueDecl(const clang::ValueDecl* declaration) override;
@@ -35,6 +38,7 @@ private:
   void addParts(const clang::Decl* declaration);
   void addDestructor(clang::QualType type);
 
+  const clang::ASTContext& context;
   llvm::DenseSet<const clang::Decl*> calledPatterns;
 };
 

@@ -47,6 +47,11 @@ struct Output : Value {
   bool isReturned = false;
 };
 
+struct Copy : Value {
+  /// A C++ expression, valid at the region's start where `condition` holds.
+  std::string source;
+};
+
 /// What generated code calls the function's result while it fills it in.
 inline constexpr const char* kResultCode = "approxcc_result.value";
 
@@ -68,8 +73,10 @@ struct Site {
   std::string instantiationTest;
   /// Declarations of the classes that the test names before the user's code declares them.
   std::vector<std::string> declarations;
-  /// In a lambda: the captures that the region uses, in the order of their first use.
-  std::vector<std::string> captures;
+  /// In a lambda that captures by default: the region's own code, with macros expanded.
+  std::string capturingCode;
+  /// Stores of a constant or of an unchanged value, which need no network. They come before the outputs.
+  std::vector<Copy> copies;
   /// Pairs of lvalues. A call in which the two of a pair are one object must run exactly.
   std::vector<std::pair<std::string, std::string>> mustBeApart;
 };

@@ -56,7 +56,7 @@ std::string arguments(const Served& served) {
   return llvm::join(values, ", ");
 }
 
-std::string store(const Output& output, const std::string& value) {
+std::string store(const Value& output, const std::string& value) {
   switch (output.type) {
   case ScalarType::Integer: return text("::approxcc::store({0}, {1});\n", output.code, value);
   case ScalarType::Half: return text("{0} = ::__float2half({1});\n", output.code, value);
@@ -74,6 +74,17 @@ std::string delivery(const Region& region) {
   std::string conditions;
   std::string stores;
   std::string result = region.site.resultType.empty() ? "" : kResultCode;
+  for (const auto& [index, copy] : llvm::enumerate(region.site.copies)) {
+    const std::string value = text("approxcc_copy{0}", index);
+    if (copy.condition.empty()) {
+      conditions += text("const auto {0} = {1};\n", value, copy.source);
+      stores += store(copy, value);
+    } else {
+      conditions += text("const bool {0}_is_made = {1};\nconst auto {0} = {0}_is_made ? {2} : 0;\n", value,
+                         copy.condition, copy.source);
+      stores += text("if ({0}_is_made) {1}", value, store(copy, value));
+    }
+  }
   for (const auto& [index, output] : llvm::enumerate(region.outputs)) {
     const std::string value = text("approxcc_call.out{0}", index);
     const bool isPlain = output.type == ScalarType::Bool || output.type == ScalarType::Float ||
@@ -111,11 +122,12 @@ std::string inInstantiation(const Served& served, const std::string& code) {
   return test.empty() ? code : block(text("if constexpr ({0})", test), code);
 }
 
-std::string mentionOfCaptures(const Site& site) {
-  if (site.captures.empty()) return "";
-  return text(site.form == RegionForm::Statement ? "if (::approxcc::mention({0})) {{} else\n"
-                                                 : "::approxcc::mention({0});\n",
-              llvm::join(site.captures, ", "));
+/// A lambda's captures are laid out in the order of their first use, on which the host and the device must agree.
+/// nvcc has its own rules for what counts as a use, so a copy of the original, which never runs, comes first.
+std::string captureOrder(const Site& site) {
+  if (site.capturingCode.empty()) return "";
+  return text("// Keeps the lambda's captures in their order.\nif (false) {{ {0}; }{1}\n", site.capturingCode,
+              site.form == RegionForm::Statement ? " else" : "");
 }
 
 std::string recorder(const Served& served) {
@@ -150,7 +162,7 @@ std::vector<Insertion> approximatingSite(const std::vector<Served>& instantiatio
   }
   if (needsLambda) attempts = block("if ([&]", attempts + "\nreturn false;") + "()) {}";
   return {at(site, isStatement ? Anchor::AtPragma : Anchor::AfterBodyOpens,
-             mentionOfCaptures(site) + attempts + (isStatement ? " else\n" : "\n"))};
+             captureOrder(site) + attempts + (isStatement ? " else\n" : "\n"))};
 }
 
 std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) {
@@ -162,7 +174,7 @@ std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) 
     const std::string call = site.instantiationTest.empty()
                                  ? recorder(instantiations.front())
                                  : block("[&]", choice + "return ::approxcc::Unrecorded();") + "()";
-    return {at(site, Anchor::AtPragma, mentionOfCaptures(site) + recordingLoop(call))};
+    return {at(site, Anchor::AtPragma, captureOrder(site) + recordingLoop(call))};
   }
   // The body becomes a lambda, so that every `return` in it leads to the recorder.
   const std::string declaredType =
@@ -181,7 +193,7 @@ std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) 
   }
   if (site.isConstexpr || !site.instantiationTest.empty()) end += "return approxcc_body();\n";
   return {at(site, Anchor::AfterBodyOpens,
-             mentionOfCaptures(site) + text("const auto approxcc_body = [&](){0} {{\n", declaredType)),
+             captureOrder(site) + text("const auto approxcc_body = [&](){0} {{\n", declaredType)),
           at(site, Anchor::BeforeBodyCloses, end)};
 }
 

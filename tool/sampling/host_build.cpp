@@ -9,8 +9,6 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <set>
-
 namespace approxcc {
 namespace {
 
@@ -43,22 +41,19 @@ std::vector<std::string> compileCommand(const HostCompiler& compiler) {
       compiler.program, "-std=" + standardOf(compiler.standard), "-O2", "-w", "-pipe", "-fno-access-control",
       "-fpermissive", "-Wno-narrowing", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing",
       "-fwrapv",
-      // The GPU saturates a number that does not fit its integer, and the CPU would give another result.
-      "-fsanitize=float-cast-overflow", "-fsanitize-undefined-trap-on-error", "-fwhole-program",
-      "-I" + installation::runtimeHeaders().string()};
+      // The GPU saturates such casts and shifts, and the CPU would give another result.
+      "-fsanitize=float-cast-overflow,shift-exponent", "-fsanitize-undefined-trap-on-error",
+      "-fwhole-program", "-I" + installation::runtimeHeaders().string()};
   command.insert(command.end(), compiler.includeFlags.begin(), compiler.includeFlags.end());
   return command;
 }
 
-std::string hashOf(const std::string& source, const std::vector<std::string>& command) {
-  std::string all = source + llvm::join(command, "\n");
-  const std::filesystem::directory_iterator headers(hostHeaders());
-  for (const Path& header : std::set<Path>(begin(headers), end(headers))) all += readFile(header);
-  return shortHash(all);
-}
-
 llvm::StringRef firstError(llvm::StringRef messages) {
+  llvm::StringRef previous;
   for (const llvm::StringRef line : llvm::split(messages, '\n')) {
+    // The linker has just said why it failed.
+    if (line.contains("error: ld returned") && !previous.empty()) return previous;
+    previous = line;
     if (const std::size_t at = line.find("error: "); at != llvm::StringRef::npos)
       return line.drop_front(at + 7);
     if (const std::size_t at = line.find("undefined reference"); at != llvm::StringRef::npos)
@@ -72,9 +67,8 @@ llvm::StringRef firstError(llvm::StringRef messages) {
 Path buildHostProgram(const Region& region, const HostCompiler& compiler, const Path& cache) {
   const std::string source = sourceOf(region);
   std::vector<std::string> command = compileCommand(compiler);
-  const std::string name = "sampler-" + hashOf(source, command);
+  const std::string name = "sampler-" + shortHash(source + llvm::join(command, "\n"));
   Path program = std::filesystem::absolute(cache / name);
-  if (std::error_code ignored; std::filesystem::exists(program, ignored)) return program;
 
   const std::string sourceFile = program.string() + ".cpp";
   const std::string unfinished = text("{0}.{1}.tmp", program.string(), llvm::sys::Process::GetRandomNumber());

@@ -18,6 +18,8 @@ constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kMostRows = 131072;
 constexpr std::size_t kMostBoundaryRows = 2048;
 constexpr std::size_t kRowsPerBoundaryRow = 8;
+/// As in runtime/approxcc/host/harness.cpp.
+constexpr int kFailedCallStatus = 3;
 
 /// Points, and the outputs of those that have been run so far.
 struct Progress {
@@ -75,6 +77,7 @@ Table Sampler::evaluate(const Table& inputs) const {
   const ProcessResult result = run({.arguments = {program.string(), inputFile.string(), outputFile.string()},
                                     .captureOutput = true,
                                     .captureErrors = true});
+  if (result.status == kFailedCallStatus) throw FailedCall(failureIn(result));
   if (result.status != 0) throw Error(failureIn(result));
 
   const std::string bytes = readFile(outputFile);

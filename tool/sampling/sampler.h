@@ -1,6 +1,7 @@
 #pragma once
 
 #include "samples/samples.h"
+#include "support/error.h"
 
 #include <chrono>
 
@@ -15,11 +16,16 @@ struct HostCompiler {
   std::vector<std::string> includeFlags;
 };
 
-/// A region, built as a program for the CPU. All members throw Error. If a call crashes or never ends, the
-/// message gives its inputs, and reads well after "cannot sample 'NAME': ".
+/// A call crashed or never ended. The message gives its inputs, and reads well after "cannot sample 'NAME': ".
+class FailedCall : public Error {
+public:
+  using Error::Error;
+};
+
+/// A region, built as a program for the CPU. All members throw Error.
 class Sampler {
 public:
-  /// Builds `region.hostSource` in `cache`, unless it is already there. Parallel builds are safe.
+  /// Builds `region.hostSource` in `cache`, and never runs a program that it finds there. Parallel builds are safe.
   Sampler(const Region& region, const HostCompiler& compiler, const Path& cache);
 
   /// The `oracle` command of a fitting job.

@@ -27,6 +27,8 @@ constexpr size_t kNoRow = SIZE_MAX;
 constexpr int kSecondsForACall = 4;
 constexpr int kTicksASecond = 4;
 constexpr int kStuckStatus = 113;
+/// Tells a fault of the region from one of the machine, such as a full disk.
+constexpr int kFailedCallStatus = 3;
 
 /// Lies in memory that all workers share.
 struct Job {
@@ -107,8 +109,7 @@ void printValue(double value) {
 
 void reportFailure(const double* inputs, int status) {
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGILL)
-    fputs("a call trapped, as it does when a number is too large or too small for the integer it is cast to,",
-          stderr);
+    fputs("a call trapped, as it does when a cast or a shift leaves the range of its integer,", stderr);
   else if (WIFSIGNALED(status))
     fprintf(stderr, "a call crashed (%s)", strsignal(WTERMSIG(status)));
   else if (WEXITSTATUS(status) == kStuckStatus)
@@ -193,7 +194,7 @@ int main(int argumentCount, char** arguments) {
   readInputs(job, arguments[1]);
   const size_t size = job.rowCount * approxcc_region.outputCount * sizeof(double);
   job.outputs = static_cast<double*>(sharedMemory(size));
-  if (!runCalls(job)) return 1;
+  if (!runCalls(job)) return kFailedCallStatus;
   FILE* file = fopen(arguments[2], "wb");
   if (file == nullptr || fwrite(job.outputs, 1, size, file) != size || fclose(file) != 0)
     fail("write", arguments[2]);

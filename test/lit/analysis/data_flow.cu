@@ -41,6 +41,12 @@ __device__ float library(float a, float b, float bits) {
   return heavy((z * z).real()) + (*reinterpret_cast<int*>(&bits) >> 23);
 }
 
+// A library's own names for its members may change, so they are numbered.
+// CHECK:      inputs z[0], z[1]
+// CHECK-NEXT: outputs return[0], return[1]
+#pragma approx
+__device__ cuda::std::complex<float> hidden(cuda::std::complex<float> z) { return {heavy(z.real()), heavy(z.imag())}; }
+
 struct Particle {
   float position, speed;
   int tag;

@@ -95,7 +95,10 @@ float onHost(float x) { return x; }
 __global__ void kernel(float* x) {
 #pragma approx // CHECK: it is a declaration
   const float y = heavy(*x);
-  *x = y;
+    *x = y;
+#pragma unroll 2
+#pragma approx // CHECK: its pragma parts a loop from the pragma above
+  for (int k = 0; k < 4; ++k) *x = heavy(*x);
 }
 
 #pragma approx // CHECK: move it to the function's definition

@@ -21,6 +21,7 @@ int main(int argc, char**) {
   float *x = between(1, 2), *y = untouched(), *z = untouched(), *w = untouched();
   const float gain = 1 + 0.5f * argc;
   double shift = 2.5;
+  const int stride = 1;
   // The captures are first used in another order than they are declared in.
   // CHECK:      whole: unfitted
   // CHECK-NEXT:   inputs gain, shift, value
@@ -33,7 +34,7 @@ int main(int argc, char**) {
   // CHECK-NEXT:   inputs x[i], gain, shift
   // CHECK-NEXT:   outputs z[i]
 #pragma approx name(part) error(2%) range(x, 1, 2) range(gain, 1, 2) range(shift, 2, 3)
-    z[i] = sqrt(shift * gain * x[i]);
+    z[i * stride] = sqrt(shift * gain * x[i]);
   });
   map<<<kBlocks, kBlock>>>(x, w, [] __device__(float end) { return integral(end); });
   approximate("whole", y), approximate("part", z), approximate("inside", w);

@@ -1,7 +1,7 @@
 // Blocks and loops in kernels: live locals, updates, stores on some paths, and loads that must stay guarded.
 // RUN: %regions
 // RUN: %compiles
-// BUILD-COUNT-4: is approximated
+// BUILD-COUNT-5: is approximated
 #include "Inputs/program.h"
 
 __global__ void relax(const float* load, float* level, float* excess, float stiffness) {
@@ -47,6 +47,28 @@ __global__ void bounded(const float* x, float* y, int count) {
   if (i > 0 && i < count) y[i] = logf(x[i - 1] + x[i]);
 }
 
+struct Body {
+  double position;
+  float speed;
+  int tag;
+};
+// Constants, and values that only pass through, are stored exactly.
+// CHECK:      slowed: unfitted
+// CHECK-NEXT:   inputs body.speed{{$}}
+// CHECK-NEXT:   outputs return.speed{{$}}
+#pragma approx error(2%) range(body.speed, 1, 2)
+__device__ Body slowed(Body body, float* alarm) {
+  if (body.speed > 1.9f) *alarm = 1;
+  body.speed = sqrtf(body.speed);
+  return body;
+}
+__global__ void slow(const float* x, float* speeds, double* positions, float* alarms) {
+  const int i = threadNumber();
+  const Body body = slowed({1e12 + x[i], x[i], i}, &alarms[i]);
+  speeds[i] = body.speed;
+  positions[i] = body.position + body.tag;
+}
+
 __device__ float unbraced(float x, bool wanted) {
   float y = 0;
   if (wanted)
@@ -68,4 +90,9 @@ int main() {
   branch<<<kBlocks, kBlock>>>(between(0, 1), z);
   approximate("level", level), approximate("excess", excess), approximate("sums", sums);
   approximate("bounded", y, kCount - 50), approximate("unbraced", z);
+
+  float *speeds = untouched(), *alarms = untouched();
+  double* positions = untouched<double>();
+  slow<<<kBlocks, kBlock>>>(between(1, 2), speeds, positions, alarms);
+  approximate("speeds", speeds), exact("positions", positions), exact("alarms", alarms);
 }

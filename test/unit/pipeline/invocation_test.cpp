@@ -1,3 +1,4 @@
+#include "errors.h"
 #include "pipeline/crash_barrier.h"
 #include "pipeline/options.h"
 #include "pipeline/reporter.h"
@@ -43,12 +44,8 @@ TEST(Reporter, PrintsEachDiagnosticOnceAndPromotesOnlyWarnings) {
 TEST(CrashBarrier, PassesOnTheStatusAndTurnsFailuresIntoErrors) {
   EXPECT_EQ(runBehindCrashBarrier([] { return 3; }), 3);
   EXPECT_THROW(runBehindCrashBarrier([]() -> int { std::abort(); }), Error);
-  try {
-    runBehindCrashBarrier([]() -> int { throw std::logic_error("the cause"); });
-    FAIL();
-  } catch (const Error& error) {
-    EXPECT_STREQ(error.what(), "the cause");
-  }
+  EXPECT_EQ(errorOf([] { runBehindCrashBarrier([]() -> int { throw std::logic_error("the cause"); }); }),
+            "the cause");
 }
 
 } // namespace

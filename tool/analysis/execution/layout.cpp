@@ -13,6 +13,14 @@ bool isRecordNamed(QualType type, llvm::StringRef name) {
   return record && record->getIdentifier() && record->getName() == name;
 }
 
+/// Such names change between versions of the library.
+bool hidesMembers(const CXXRecordDecl* record) {
+  const auto isHidden = [](const FieldDecl* field) {
+    return field->getAccess() != AS_public || field->getName().starts_with('_');
+  };
+  return isLibrary(record) && (record->getNumBases() > 0 || llvm::any_of(record->fields(), isHidden));
+}
+
 } // namespace
 
 bool Layout::isLeaf(QualType type) {
@@ -101,6 +109,7 @@ std::optional<Part> Layout::findIn(const Part& whole, std::int64_t offset,
     part.type = type;
     part.offset += start;
     part.path += step;
+    part.name += step;
     adjust(part);
     return findIn(part, offset, wanted, false);
   };
@@ -111,6 +120,13 @@ std::optional<Part> Layout::findIn(const Part& whole, std::int64_t offset,
   }
   const CXXRecordDecl* record = whole.type->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition() || record->isLambda()) return std::nullopt;
+  const auto named = [&](Part part) {
+    if (!hidesMembers(record)) return part;
+    int number = 0;
+    forEachLeaf(whole.type, [&](std::int64_t start, QualType) { number += start < inside ? 1 : 0; });
+    part.name = text("{0}[{1}]", whole.name, number);
+    return part;
+  };
   for (const FieldDecl* field : record->fields()) {
     if (field->isBitField()) continue;
     const auto enter = [&](Part& part) {
@@ -119,13 +135,14 @@ std::optional<Part> Layout::findIn(const Part& whole, std::int64_t offset,
       part.isOwn &= outermost || field->getAccess() == AS_public;
     };
     const std::string step = field->getName().empty() ? "" : "." + field->getName().str();
-    if (std::optional<Part> found = search(field->getType(), offsetOf(field), step, enter)) return found;
+    if (std::optional<Part> found = search(field->getType(), offsetOf(field), step, enter))
+      return named(*found);
   }
   // The derived class may hide a base's member, so its name alone is not enough.
   const auto enterBase = [](Part& part) { part.isPublic = part.isOwn = false; };
   for (const CXXBaseSpecifier& base : record->bases())
     if (std::optional<Part> found = search(base.getType(), offsetOfBase(record, base), "", enterBase))
-      return found;
+      return named(*found);
   return std::nullopt;
 }
 

@@ -15,6 +15,8 @@ struct Part {
   std::int64_t offset = 0;
   /// From the object to the part, as in `.term.years` or `[2]`.
   std::string path;
+  /// The same for people. In a library's class that hides its members, it ends with the leaf's number.
+  std::string name;
   /// The innermost member on the path.
   const clang::FieldDecl* field = nullptr;
   /// Whether `path` compiles outside the object's class.

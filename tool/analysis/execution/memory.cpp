@@ -263,18 +263,19 @@ void Memory::storeSlot(std::size_t number, const Scalar& value) {
   Slot& slot = outside.slots[number];
   if (slot.writes.empty()) {
     slot.firstWrite = trace.describe();
+    slot.firstVersion = *state.clock + 1;
     writtenSlots.push_back(number);
   }
   addRoute(slot.writes, state.route);
   state.alwaysTouched.set(number);
-  slot.lastWrite = ++*state.clock;
-  state.changeCells(slot.object)[slot.offset] = {value, slot.type, slot.lastWrite, slot.lastWrite, {}};
+  slot.lastVersion = ++*state.clock;
+  state.changeCells(slot.object)[slot.offset] = {value, slot.type, slot.lastVersion, slot.lastVersion, {}};
 }
 
 void Memory::noteReadAfterWrites(std::size_t slot, unsigned since) {
   for (const std::size_t other : writtenSlots) {
     const Slot& written = outside.slots[other];
-    if (written.object != outside.slots[slot].object && written.lastWrite > since &&
+    if (written.object != outside.slots[slot].object && written.lastVersion > since &&
         state.cells(written.object).contains(written.offset) && notedPairs.emplace(slot, other).second)
       readsAfterWrites.push_back({slot, other, trace.describe()});
   }

@@ -189,17 +189,20 @@ std::optional<Outside::Located> Outside::locateIn(const Place& place,
     const Term index = indexPlus(object.index, elements).spelt();
     term = {{tight(term.code) + "[" + index.code.text + "]"},
             {tight(term.name) + "[" + index.name.text + "]"},
-            term.size + index.size};
+            term.size + index.size,
+            term.cost + index.cost};
   }
   if (part->path.empty()) return Located{term, *part};
 
-  term.name = {isThis ? part->path.substr(1) : tight(term.name) + part->path};
+  term.name = {isThis ? part->name.substr(1) : tight(term.name) + part->name};
   if (!(isThis ? part->isOwn : part->isPublic)) {
     const QualType type =
         part->type->isEnumeralType() ? part->type->getAsEnumDecl()->getIntegerType() : part->type;
-    if (type->isReferenceType()) return std::nullopt;
-    term.code = {text("::approxcc::member<{0}>({1}, {2})", qualifiedTypeName(subject.context(), type),
-                      term.code.text, part->offset)};
+    const bool isReference = type->isReferenceType();
+    const QualType stored = isReference ? subject.context().getPointerType(type->getPointeeType()) : type;
+    term.code = {text("{0}::approxcc::member<{1}>({2}, {3})", isReference ? "*" : "",
+                      qualifiedTypeName(subject.context(), stored), term.code.text, part->offset),
+                 isReference ? kPrefixLooseness : 0};
   } else if (isPointedAt && part->path.front() == '.') {
     term.code = {tight(object.base.code) + "->" + part->path.substr(1)};
   } else {

@@ -48,8 +48,9 @@ struct Slot {
   std::vector<Route> writes;
   Diagnostic firstRead;
   Diagnostic firstWrite;
-  /// Orders the writes.
-  unsigned lastWrite = 0;
+  /// The versions of its first and last write on any route.
+  unsigned firstVersion = 0;
+  unsigned lastVersion = 0;
 };
 
 /// Knows the memory outside a region, and how to name it at the region's start.

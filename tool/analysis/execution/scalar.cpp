@@ -203,7 +203,10 @@ Scalar applyBinary(std::string_view op, const Scalar& left, const Scalar& right,
   if (std::optional<Scalar> simpler = simplify(op, left, right)) return *std::move(simpler);
   if (!left.isExpressible() || !right.isExpressible())
     return Scalar::opaque(left.sources | right.sources, result);
-  return Scalar::symbolic(binaryTerm(op, left.spelt(), right.spelt()), left.sources | right.sources, result);
+  Term term = binaryTerm(op, left.spelt(), right.spelt());
+  if (op == "&&")
+    for (const Scalar* operand : {&left, &right}) llvm::append_range(term.conjuncts, conjunctsOf(*operand));
+  return Scalar::symbolic(std::move(term), left.sources | right.sources, result);
 }
 
 Scalar applyUnary(std::string_view op, const Scalar& operand) {
@@ -255,6 +258,7 @@ Scalar convert(const Scalar& value, NumberType to) {
       bothIntegers && (to.bits == value.type.bits || (to.bits > value.type.bits && value.type.isSigned));
   Term term = keepsAddend ? *value.term : value.spelt();
   const std::string type(typeName(to));
+  term.conjuncts.clear();
   term.code = {"static_cast<" + type + ">(" + term.code.text + ")"};
   if (!to.isReal && (value.type.isReal || to.bits < value.type.bits))
     term.name = {type + "(" + term.name.text + ")"};
@@ -304,6 +308,11 @@ Scalar widen(const Scalar& a, const Scalar& b, const Sources& control) {
     for (Target& target : result.targets)
       target.guard = std::make_shared<Scalar>(Scalar::opaque(sources, kBool));
   return result;
+}
+
+std::vector<Conjunct> conjunctsOf(const Scalar& condition) {
+  if (!condition.term->conjuncts.empty()) return condition.term->conjuncts;
+  return {{condition.term->code.text, condition.sources}};
 }
 
 Sources dependencies(const Scalar& value) {

@@ -34,6 +34,12 @@ struct Text {
   int looseness = 0;
 };
 
+/// An operand of a chain of `&&`.
+struct Conjunct {
+  std::string code;
+  Sources sources;
+};
+
 /// An expression that generated code can evaluate at the region's start.
 struct Term {
   Text code;
@@ -42,6 +48,8 @@ struct Term {
   unsigned size = 1;
   /// Issue slots of the functions that it calls.
   double cost = 0;
+  /// Empty unless the outermost operator is `&&`.
+  std::vector<Conjunct> conjuncts;
 };
 
 /// Where a pointer points.
@@ -102,6 +110,9 @@ Scalar select(const Scalar& condition, const Scalar& whenTrue, const Scalar& whe
 
 /// Covers both values, and reaches a fixed point when it is repeated. `control` decides between them.
 Scalar widen(const Scalar& a, const Scalar& b, const Sources& control);
+
+/// What must all hold for a condition that is a term to hold.
+std::vector<Conjunct> conjunctsOf(const Scalar& condition);
 
 /// All that a value depends on, a pointer's choice of target included.
 Sources dependencies(const Scalar& value);
