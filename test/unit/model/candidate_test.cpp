@@ -80,7 +80,7 @@ TEST(CandidateJson, DamageIsRefusedOrLeavesAValidCandidate) {
     std::string json = intact;
     json[random() % json.size()] = replacements[random() % replacements.size()];
     std::optional<Candidate> candidate;
-    refused += static_cast<int>(errorOf([&] { candidate = read(json); }) != "no error");
+    refused += static_cast<int>(!errorOf([&] { candidate = read(json); }).empty());
     if (candidate) ASSERT_TRUE(read(written(*candidate)) == *candidate) << json;
   }
   EXPECT_GT(refused, 1000);
@@ -102,7 +102,7 @@ TEST(CheckFits, ComparesWithTheRegion) {
   Candidate candidate = lineCandidate();
   Region region = regionFor(candidate);
   const auto error = [&] { return errorOf([&] { checkFits(candidate, region); }); };
-  EXPECT_EQ(error(), "no error");
+  EXPECT_EQ(error(), "");
 
   candidate.features[0].center = 1e39;
   EXPECT_EQ(error(), "features[0].center must lie within float's range");

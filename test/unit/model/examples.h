@@ -1,7 +1,7 @@
 #pragma once
 
+#include "errors.h"
 #include "model/candidate.h"
-#include "support/error.h"
 
 #include <random>
 
@@ -42,15 +42,6 @@ inline Region regionFor(const Candidate& candidate, ScalarType inputType = Scala
   for (const InputDomain& domain : candidate.domain) region.inputs.push_back({{domain.input, inputType}});
   for (const Readout& output : candidate.outputs) region.outputs.push_back({{output.name, outputType}});
   return region;
-}
-
-template <class Action> std::string errorOf(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
 }
 
 } // namespace approxcc

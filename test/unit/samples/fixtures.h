@@ -1,7 +1,7 @@
 #pragma once
 
+#include "errors.h"
 #include "samples/user_file.h"
-#include "support/error.h"
 
 #include <gtest/gtest.h>
 
@@ -24,18 +24,6 @@ inline Rows rowsOf(const Table& table) {
     rows.emplace_back(table.row(i).begin(), table.row(i).end());
   return rows;
 }
-
-/// Empty if nothing is thrown.
-template <class Action> std::string errorOf(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "";
-}
-
-#define EXPECT_MENTIONS(message, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, message)
 
 class TemporaryFile {
 public:

@@ -1,5 +1,5 @@
+#include "errors.h"
 #include "store/fixtures.h"
-#include "support/error.h"
 
 #include <gtest/gtest.h>
 
@@ -11,15 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-
-template <class Action> std::string errorOf(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
-}
 
 std::string replaced(std::string contents, const std::string& from, const std::string& to) {
   return contents.replace(contents.find(from), from.size(), to);
@@ -52,7 +43,7 @@ TEST(RegionFile, MutationsAreRejectedOrSurviveRewriting) {
     std::string mutated = whole;
     mutated[random() % whole.size()] = alphabet[random() % alphabet.size()];
     std::string printed;
-    if (errorOf([&] { printed = printRegionFile(parseRegionFile(mutated)); }) != "no error") continue;
+    if (!errorOf([&] { printed = printRegionFile(parseRegionFile(mutated)); }).empty()) continue;
     EXPECT_EQ(printRegionFile(parseRegionFile(printed)), printed);
   }
 }

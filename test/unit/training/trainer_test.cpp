@@ -1,4 +1,4 @@
-#include "support/error.h"
+#include "errors.h"
 #include "training/trainer.h"
 
 #include <gtest/gtest.h>
@@ -59,22 +59,12 @@ TEST_F(FakePython, NoUsableResultIsAnError) {
 
 TEST_F(FakePython, ReasonForFailingIsPassedOn) {
   install("echo too few samples; exit 1");
-  try {
-    train(stepRegion(), {.samples = "s.npy"});
-    FAIL();
-  } catch (const Error& error) {
-    EXPECT_STREQ(error.what(), "too few samples");
-  }
+  EXPECT_EQ(errorOf([] { train(stepRegion(), {.samples = "s.npy"}); }), "too few samples");
 }
 
 TEST_F(FakePython, MissingPackagesAreNamed) {
   install("echo scipy, sklearn");
-  try {
-    checkTrainer();
-    FAIL();
-  } catch (const Error& error) {
-    EXPECT_TRUE(std::string(error.what()).starts_with("the trainer needs scipy, sklearn, which"));
-  }
+  EXPECT_MENTIONS(errorOf(checkTrainer), "the trainer needs scipy, sklearn, which");
 }
 
 } // namespace
