@@ -38,7 +38,7 @@ private:
 };
 
 [[noreturn]] void runChild(const std::function<int()>& work, const SharedText& failure) {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM); // Lets it end its own children, and remove its files.
   int status = 1;
   try {
     status = work();

@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include "support/error.h"
+#include "support/interruption.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -75,11 +76,13 @@ TemporaryDirectory::TemporaryDirectory() {
   if (::mkdtemp(name.data()) == nullptr)
     fail("cannot create a temporary directory in {0}: {1}", parent, std::strerror(errno));
   directory = name;
+  interruption::watch(directory.c_str());
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
   std::filesystem::remove_all(directory, ignored);
+  interruption::forget(directory.c_str());
 }
 
 } // namespace approxcc

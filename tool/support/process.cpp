@@ -1,6 +1,7 @@
 #include "support/process.h"
 
 #include "support/error.h"
+#include "support/interruption.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Errno.h>
@@ -93,8 +94,9 @@ bool endsWithin(pid_t child, std::chrono::seconds limit) {
 
 int waitFor(pid_t child) {
   int status = 0;
-  if (llvm::sys::RetryAfterSignal(-1, ::waitpid, child, &status, 0) < 0)
-    fail("cannot wait for a program: {0}", std::strerror(errno));
+  const pid_t ended = llvm::sys::RetryAfterSignal(-1, ::waitpid, child, &status, 0);
+  interruption::forget(child);
+  if (ended < 0) fail("cannot wait for a program: {0}", std::strerror(errno));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -104,6 +106,7 @@ ProcessResult run(const Command& command) {
   const Capture output;
   const Capture errors;
   const pid_t child = start(command, output, errors);
+  interruption::watch(child);
   const bool timedOut =
       command.timeLimitSeconds != 0 && !endsWithin(child, std::chrono::seconds(command.timeLimitSeconds));
   if (timedOut) ::kill(child, SIGKILL);
