@@ -53,7 +53,7 @@ Samples SampleCache::sampleRanges(const Sampler& sampler, std::uint32_t seed) co
   Samples samples;
   try {
     samples = sampler.sample(seed);
-  } catch (const Error& error) {
+  } catch (const FailedCall& error) {
     writeFile(failureFile(), error.what());
     throw;
   }

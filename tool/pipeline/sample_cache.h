@@ -22,7 +22,7 @@ public:
   /// The newer of the profile and the user's own samples, if there is either.
   [[nodiscard]] std::optional<Path> measuredFile() const;
 
-  /// Builds the sampler, unless it is there already.
+  /// Builds the sampler.
   [[nodiscard]] Sampler sampler(const HostCompiler& compiler) const;
 
   /// Samples the declared ranges into `rangesFile`. A crash or a hang is thrown, and kept for `samplingFailure`.

@@ -36,7 +36,8 @@ TEST_F(SamplerTest, SamplesHoldTheRegionsResultsAndRepeat) {
   // The harness calls functions of these names.
   const Region region = regionOf("out[0] = x + wait[int(y)] * fork(y); if (x > 0.5f) out[1] = -x;",
                                  "float wait[] = {0, 1, 1}; extern \"C\" float fork(float y) { return y; }");
-  const Samples samples = build(region).sample();
+  const Sampler first = build(region);
+  const Samples samples = first.sample();
   ASSERT_GT(samples.boundaryRows, 1000U);
   ASSERT_EQ(samples.table.rowCount(), samples.boundaryRows + 131072);
   for (std::size_t i = 0; i < samples.table.rowCount(); ++i) {
@@ -46,12 +47,12 @@ TEST_F(SamplerTest, SamplesHoldTheRegionsResultsAndRepeat) {
     ASSERT_TRUE(i >= samples.boundaryRows || row[0] == 0.1F || row[0] == 0.7F || row[1] == 1 || row[1] == 2);
   }
 
-  const Path program = build(region).oracle().front();
-  const auto built = std::filesystem::last_write_time(program);
-  EXPECT_TRUE(bytesOf(build(region).sample().table.cells()) == bytesOf(samples.table.cells()));
-  EXPECT_EQ(std::filesystem::last_write_time(program), built);
+  // A store may come from anyone, so a program that lies in it is replaced unseen.
+  writeFile(first.oracle().front(), "not the region");
+  const Sampler sampler = build(region);
+  EXPECT_TRUE(bytesOf(sampler.sample().table.cells()) == bytesOf(samples.table.cells()));
 
-  const Samples hurried = build(region).sample(0, std::chrono::seconds(0));
+  const Samples hurried = sampler.sample(0, std::chrono::seconds(0));
   EXPECT_EQ(hurried.boundaryRows, 4U);
   EXPECT_EQ(hurried.table.rowCount(), 4U + 32);
 }
@@ -70,6 +71,13 @@ TEST_F(SamplerTest, AFailedCallIsReportedWithItsInputs) {
 
 TEST_F(SamplerTest, ACompileErrorIsNamed) {
   EXPECT_MENTIONS(errorOf([&] { (void)build(regionOf("out[0] = unknown(x);")); }), "was not declared");
+}
+
+TEST_F(SamplerTest, ALinkErrorIsTheLinkersOwn) {
+  HostCompiler compiler = hostCompiler();
+  compiler.includeFlags.emplace_back("-lapproxcc-no-such-library");
+  EXPECT_MENTIONS(errorOf([&] { Sampler(regionOf(""), compiler, cache.path()); }),
+                  "cannot find -lapproxcc-no");
 }
 
 TEST_F(SamplerTest, WorkersDieWithWhoeverStartedThem) {
