@@ -3,6 +3,7 @@ project(approxcc VERSION 0.1.0 LANGUAGES C CXX) # LLVM's package needs C.
 
 option(APPROXCC_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 option(APPROXCC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(APPROXCC_FUZZ "Build the fuzzers of test/fuzz, with both sanitizers; scripts/fuzz runs them" OFF)
 
 include(cmake/Compiler.cmake)
 include(cmake/StaticClang.cmake)
@@ -14,4 +15,7 @@ include(cmake/Layout.cmake)
 if(APPROXCC_TESTS)
   enable_testing()
   add_subdirectory(test)
+endif()
+if(APPROXCC_TESTS OR APPROXCC_FUZZ)
+  add_subdirectory(test/fuzz)
 endif()

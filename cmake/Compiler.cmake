@@ -12,7 +12,10 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
-if(APPROXCC_SANITIZE)
+if(APPROXCC_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS)
+endif()
+if(APPROXCC_SANITIZE OR APPROXCC_FUZZ)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
   # LLVM's archives are not instrumented, so their inline allocators must not poison memory either.
