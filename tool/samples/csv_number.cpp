@@ -16,22 +16,21 @@ struct Respelling {
   llvm::StringRef to;
 };
 
-constexpr std::array<Respelling, 8> kRespellings = {{
+constexpr std::array<Respelling, 6> kRespellings = {{
     {.from = "\xe2\x88\x92", .to = "-"},   // Minus sign.
     {.from = "\xe2\x88\x9e", .to = "inf"}, // Infinity sign.
     {.from = "\xc2\xa0", .to = " "},       // No-break space.
     {.from = "\xe2\x80\xaf", .to = " "},   // Narrow no-break space.
     {.from = "\xe2\x80\x99", .to = " "},   // Swiss thousands.
     {.from = "'", .to = " "},
-    {.from = "true", .to = "1"},
-    {.from = "false", .to = "0"},
 }};
 
 std::string respelled(llvm::StringRef cell) {
+  if (cell.equals_insensitive("true")) return "1";
+  if (cell.equals_insensitive("false")) return "0";
   std::string spelling = cell.lower();
   for (const auto& [from, to] : kRespellings)
-    for (std::size_t at = spelling.find(from); at != std::string::npos; at = spelling.find(from, at))
-      spelling.replace(at, from.size(), to);
+    if (spelling.find(from) != std::string::npos) spelling = llvm::join(llvm::split(spelling, from), to);
   return spelling;
 }
 

@@ -138,6 +138,12 @@ TEST(Csv, RandomTablesSurviveRandomDialects) {
   }
 }
 
+TEST(Csv, TruthValuesAreWholeCells) {
+  EXPECT_EQ(inputsIn("t,rate\nTRUE,False\n", kNames), (Rows{{1, 0}}));
+  for (const std::string cell : {"truefalse", "2true", "false.5", "1etrue"})
+    EXPECT_MENTIONS(errorIn("t,rate\n1," + cell + "\n"), "'" + cell + "' is not a number");
+}
+
 TEST(Csv, DamageGivesRowsOrAnError) {
   Random random(2);
   const std::string alphabet = "\",;\t\n\r #[(.-e1\\\xc2\xff";
