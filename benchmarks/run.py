@@ -1,6 +1,6 @@
 """Builds a benchmark with nvcc and with approxcc, runs both on the GPU, and prints speed-up and error.
 
-The error is measured against the fp64 reference of accuracy/references.py, on inputs that no fit saw.
+The error is measured against the fp64 reference of references.py, on inputs that no fit saw.
 """
 
 import argparse
@@ -14,7 +14,8 @@ from pathlib import Path
 
 import joblib
 import numpy as np
-from accuracy.references import PUT, Array, Function, error
+
+from references import PUT, Array, Function, error
 
 HERE = Path(__file__).resolve().parent
 APPROXCC = os.environ.get("APPROXCC", str(HERE.parent / "build/bin/approxcc"))

@@ -3,27 +3,30 @@
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[1] / "test" / "gpu"))
 
 import toolkit  # noqa: E402
 
+Array = npt.NDArray[Any]
 LANES = 1 << 16
 OPERANDS = np.dtype([("activations", "f2", 8), ("weights", "f2", 8), ("half", "f2", 8), ("float", "f4", 8)])
 RESULTS = np.dtype([("half", "f2", 8), ("float", "f4", 8), ("tanh", "f4", 3), ("padding", "f4")])
 
 
-def random_operands():
+def random_operands() -> Array:
     generator, operands = np.random.default_rng(0), np.zeros(LANES, OPERANDS)
-    for name in OPERANDS.names:
+    for name in OPERANDS.names or ():
         operands[name] = generator.standard_normal((LANES, 8))
     return operands
 
 
-def run_probe(operands, directory):
+def run_probe(operands: Array, directory: Path) -> Array:
     toolkit.run(
         [
             toolkit.cuda_tool("nvcc"),
@@ -40,12 +43,12 @@ def run_probe(operands, directory):
     return np.fromfile(directory / "results", RESULTS)
 
 
-def matrices(registers, order=(0, 4, 1, 3, 2, 5)):
+def matrices(registers: Array, order: tuple[int, ...] = (0, 4, 1, 3, 2, 5)) -> Array:
     """From the layout of runtime/approxcc/network/tensor_core.h to 16x16 matrices."""
     return registers.astype(float).reshape(-1, 8, 4, 2, 2, 2).transpose(order).reshape(-1, 16, 16)
 
 
-def report_sums(operands, results):
+def report_sums(operands: Array, results: Array) -> None:
     weights = matrices(operands["weights"], order=(0, 3, 1, 4, 2, 5))
     products = matrices(operands["activations"]) @ weights.transpose(0, 2, 1)
     exact, got = products + matrices(operands["half"]), matrices(results["half"])
@@ -56,7 +59,7 @@ def report_sums(operands, results):
     print(f"rms difference {np.std(got - truncated) / np.std(exact):.2g} of the sums")
 
 
-def report_tanh(results):
+def report_tanh(results: Array) -> None:
     x = np.arange(LANES, dtype="u2").view("f2")
     is_number = ~np.isnan(x)
     exact, (half, single, precise) = np.tanh(x[is_number].astype(float)), results["tanh"][is_number].T
@@ -75,7 +78,7 @@ def report_tanh(results):
         print(f"{name}: largest error {np.abs(got - exact).max():.2g}")
 
 
-def main():
+def main() -> None:
     operands = random_operands()
     with tempfile.TemporaryDirectory() as directory:
         results = run_probe(operands, Path(directory))

@@ -7,6 +7,7 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[1] / "test" / "gpu"))
@@ -19,8 +20,10 @@ PRECISIONS = ("half", "mixed", "split")
 WIDTHS = (16, 32, 64)
 
 
-def all_cases():
-    def case(depth, width, activation, precision, features=4, outputs=1):
+def all_cases() -> list[Case]:
+    def case(
+        depth: int, width: int, activation: str, precision: str, features: int = 4, outputs: int = 1
+    ) -> Case:
         name = f"{activation}_{precision}_{depth}x{width}_in{features}_out{outputs}"
         return Case(name, depth, width, activation, precision, (In(),) * features, (Out(),) * outputs)
 
@@ -33,10 +36,10 @@ def all_cases():
     ]
 
 
-def measure(cases, flags, directory):
+def measure(cases: list[Case], flags: list[str], directory: Path) -> list[dict[str, Any]]:
     groups = {directory / str(index): cases[index::PROGRAMS] for index in range(min(PROGRAMS, len(cases)))}
 
-    def build(group):
+    def build(group: Path) -> None:
         write_models(group, groups[group])
         includes = ["-I", toolkit.RUNTIME, "-I", group]
         toolkit.run([toolkit.cuda_tool("nvcc"), *flags, *includes, HERE / "speed.cu", "-o", group / "speed"])
@@ -47,7 +50,7 @@ def measure(cases, flags, directory):
     return [results[case.name] for case in cases]
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--only", default="", help="a regular expression that the networks' names must match")
     options, flags = parser.parse_known_args()

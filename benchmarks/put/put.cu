@@ -4,6 +4,7 @@
 //
 // SAMPLE_FILE gets the first 2^20 options as rows of five floats: spot, years, rate, vol and price.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
@@ -73,15 +74,14 @@ std::vector<float4> randomOptions(int count) {
 }
 
 /// The median of several warm launches.
-float millisecondsToPrice(const float4* options, float* prices, int count) {
-  constexpr int kBlock = 128;
+float millisecondsToPrice(const float4* options, float* prices, int count, int block) {
   cudaEvent_t start, stop;
   check(cudaEventCreate(&start));
   check(cudaEventCreate(&stop));
-  std::vector<float> times(12);
+  std::vector<float> times(8);
   for (float& time : times) {
     check(cudaEventRecord(start));
-    priceAll<<<(count + kBlock - 1) / kBlock, kBlock>>>(options, prices, count);
+    priceAll<<<(count + block - 1) / block, block>>>(options, prices, count);
     check(cudaGetLastError());
     check(cudaEventRecord(stop));
     check(cudaEventSynchronize(stop));
@@ -104,7 +104,10 @@ int main(int argc, char** argv) {
   check(cudaMemcpy(deviceOptions, options.data(), kCount * sizeof(float4), cudaMemcpyHostToDevice));
   check(cudaMemset(devicePrices, 0xff, kCount * sizeof(float)));
 
-  const float milliseconds = millisecondsToPrice(deviceOptions, devicePrices, kCount);
+  // Each build gets the size of block that suits it.
+  float milliseconds = INFINITY;
+  for (const int block : {64, 128, 256, 384})
+    milliseconds = std::min(milliseconds, millisecondsToPrice(deviceOptions, devicePrices, kCount, block));
   std::vector<float> prices(kSampled);
   check(cudaMemcpy(prices.data(), devicePrices, kSampled * sizeof(float), cudaMemcpyDeviceToHost));
   std::printf("gpu: %s\ncalls: %d\nmilliseconds: %.4f\nfirst price: %.5f\n", gpu.name, kCount, milliseconds,

@@ -1,6 +1,10 @@
 // Declares, for Clang, what nvcc has built in and Clang's CUDA headers lack.
 #pragma clang system_header
 
+// Clang ignores this attribute, and would take the variable for the host's.
+#undef __managed__
+#define __managed__ __device__
+
 __device__ float __tanhf(float);
 template <class Value, class Stored> __device__ void __stcs(Value*, Stored);
 template <class Value, class Stored> __device__ void __stcg(Value*, Stored);

@@ -39,7 +39,7 @@ template <Flow Kind, bool IsExact> __global__ void apply(const float2* inputs, f
 }
 
 /// Holds so many values across the region that it only just fits a block of 1024 before the rewrite.
-constexpr int kHeld = 48;
+constexpr int kHeld = 42;
 __global__ void crowded(const float2* inputs, float* outputs, volatile float* scratch) {
   float held[kHeld];
 #pragma unroll

@@ -47,6 +47,11 @@ __device__ float library(float a, float b, float bits) {
 #pragma approx
 __device__ cuda::std::complex<float> hidden(cuda::std::complex<float> z) { return {heavy(z.real()), heavy(z.imag())}; }
 
+__managed__ float gain;
+// CHECK: inputs x, gain
+#pragma approx
+__device__ float managed(float x) { return heavy(gain * x); }
+
 struct Particle {
   float position, speed;
   int tag;

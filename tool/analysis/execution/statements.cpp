@@ -295,7 +295,9 @@ void Executor::executeJump(const Stmt* jump) {
     for (Exits& exits : frame().exits)
       if (isBreak || exits.isLoop) waiting = isBreak ? &exits.breaks : &exits.continues;
   }
-  if (!waiting) trace.refuse("it jumps out of the region; set a flag in the region, and jump after it");
+  if (!waiting)
+    trace.refuse("it jumps out of the region; set a variable in the region and jump after it, or annotate "
+                 "the whole function");
   waiting->push_back(state());
   state().isReachable = false;
 }

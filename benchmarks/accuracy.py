@@ -84,9 +84,10 @@ def table(options: argparse.Namespace) -> bool:
 
 def honesty(options: argparse.Namespace) -> bool:
     header("Function and budget", "Accepted", "Missed", "Largest error / budget", "Largest exact share")
-    results = outcomes([(case, seed) for case in HONESTY for seed in range(options.seeds)], options)
+    cases = [case for start in options.cases for case in HONESTY if str(case).startswith(start)]
+    results = outcomes([(case, seed) for case in cases for seed in range(options.seeds)], options)
     honest = True
-    for case in HONESTY:
+    for case in cases:
         accepted = [each for each in islice(results, options.seeds) if each.model]
         missed = sum(not each.error <= case.budget for each in accepted)
         largest = max((each.error / case.budget for each in accepted), default=0)
@@ -132,6 +133,7 @@ def main() -> int:
     parser.add_argument("part", choices=PARTS)
     parser.add_argument("--points", type=int, default=10**6, help="fresh points for each model")
     parser.add_argument("--seeds", type=int, default=20, help="seeds for each case of 'honesty'")
+    parser.add_argument("--cases", nargs="+", default=[""], help="how the cases of 'honesty' to run start")
     parser.add_argument("--jobs", type=int, default=1, help="cases to run at once")
     options = parser.parse_args()
     return 0 if PARTS[options.part](options) else 1

@@ -15,7 +15,7 @@ import numpy as np
 from references import Array, Function, error
 
 HERE = Path(__file__).resolve().parent
-APPROXCC = Path(os.environ.get("APPROXCC", HERE.parents[1] / "build/bin/approxcc")).absolute()
+APPROXCC = Path(os.environ.get("APPROXCC", HERE.parent / "build/bin/approxcc")).absolute()
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Workspace:
         self.source = f"{case.function.name}.cu"
         self.flags = ["-arch=sm_90", "--approx-force", "--approx-store=store"]
         clauses = f"metric({case.metric}) error({case.budget})"
-        text = re.sub(r"metric\(\w+\) error\(.*?\)", clauses, (HERE / self.source).read_text())
+        text = re.sub(r"metric\(\w+\) error\(.*?\)", clauses, (HERE / "functions" / self.source).read_text())
         (self._path / self.source).write_text(text)
 
     def close(self) -> None:
