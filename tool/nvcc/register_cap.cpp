@@ -120,8 +120,8 @@ int registerCap(int original, int rewritten) {
   return mostRegistersAtOccupancyOf(std::min(rewritten, std::max(original, kRegistersForAnyBlock)));
 }
 
-void capRegisters(const Path& rewrittenPtx, const Path& originalPtx, const Words& frontEnd,
-                  const std::vector<Words>& assemblerOptions) {
+void capRegisters(const Path& rewrittenPtx, const std::function<Path()>& compileOriginal,
+                  const Words& frontEnd, const std::vector<Words>& assemblerOptions) {
   const std::string ptx = readFile(rewrittenPtx);
   // For -dlto and OptiX, the front end may write bitcode.
   if (!ptx.starts_with("//")) return;
@@ -135,18 +135,20 @@ void capRegisters(const Path& rewrittenPtx, const Path& originalPtx, const Words
   });
   if (entries.empty()) return;
 
-  const std::vector<Entry> originalEntries = readEntries(readFile(originalPtx));
   Words names;
-  Words originalNames;
-  for (const Entry& entry : entries) {
-    names.push_back(entry.name);
-    if (llvm::any_of(originalEntries, [&](const Entry& other) { return other.name == entry.name; }))
-      originalNames.push_back(entry.name);
-  }
-  auto measuredOriginal = std::async(
-      std::launch::async, [&] { return measureAll(originalPtx, targets, originalNames, std::ranges::min); });
+  names.reserve(entries.size());
+  for (const Entry& entry : entries) names.push_back(entry.name);
   const RegistersByEntry rewritten = measureAll(rewrittenPtx, targets, names, std::ranges::max);
-  RegistersByEntry original = measuredOriginal.get();
+  std::erase_if(names, [&](const std::string& name) { return rewritten.at(name) <= kRegistersForAnyBlock; });
+  RegistersByEntry original;
+  if (!names.empty()) {
+    const Path originalPtx = compileOriginal();
+    const std::vector<Entry> known = readEntries(readFile(originalPtx));
+    std::erase_if(names, [&](const std::string& name) {
+      return std::ranges::find(known, name, &Entry::name) == known.end();
+    });
+    original = measureAll(originalPtx, targets, names, std::ranges::min);
+  }
 
   RegistersByEntry caps;
   for (const Entry& entry : entries) {

@@ -3,6 +3,7 @@
 #include "nvcc/shell.h"
 #include "support/files.h"
 
+#include <functional>
 #include <vector>
 
 /// Keeps every launch that worked before the rewrite from failing for lack of registers after it.
@@ -15,8 +16,9 @@ int mostRegistersAtOccupancyOf(int registers);
 int registerCap(int original, int rewritten);
 
 /// Sets `.maxnreg` on the kernels of `rewrittenPtx` that run generated code. `frontEnd` is the command of cicc that
-/// made the file, and `assemblerOptions` are those of nvcc's own runs of ptxas on it.
-void capRegisters(const Path& rewrittenPtx, const Path& originalPtx, const Words& frontEnd,
-                  const std::vector<Words>& assemblerOptions);
+/// made the file, and `assemblerOptions` are those of nvcc's own runs of ptxas on it. `compileOriginal` gives the
+/// original's PTX, and is called only if a kernel has too many registers for some block.
+void capRegisters(const Path& rewrittenPtx, const std::function<Path()>& compileOriginal,
+                  const Words& frontEnd, const std::vector<Words>& assemblerOptions);
 
 } // namespace approxcc::nvcc

@@ -9,7 +9,6 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
-#include <future>
 
 namespace approxcc::nvcc {
 namespace {
@@ -33,15 +32,16 @@ Words withOutputsIn(const Path& directory, Words frontEnd) {
   return frontEnd;
 }
 
-/// The original is compiled alongside, since its register counts tell which launches worked.
 int compileRewrittenDeviceCode(const Words& rewritten, const Words& original, const StagedPass& pass) {
-  const TemporaryDirectory directory;
-  const Command aside{
-      .arguments = withOutputsIn(directory.path(), original), .captureOutput = true, .captureErrors = true};
-  auto originalRun = std::async(std::launch::async, run, aside);
   if (const int status = run({.arguments = rewritten}).status; status != 0) return status;
-  if (const ProcessResult result = originalRun.get(); result.status != 0) throw Error(result.errors);
-  capRegisters(valueOf(rewritten, "-o"), valueOf(aside.arguments, "-o"), rewritten, pass.assemblerOptions);
+  const TemporaryDirectory directory;
+  const auto compileOriginal = [&]() -> Path {
+    const Command aside{
+        .arguments = withOutputsIn(directory.path(), original), .captureOutput = true, .captureErrors = true};
+    if (const ProcessResult result = run(aside); result.status != 0) throw Error(result.errors);
+    return valueOf(aside.arguments, "-o");
+  };
+  capRegisters(valueOf(rewritten, "-o"), compileOriginal, rewritten, pass.assemblerOptions);
   return 0;
 }
 
