@@ -49,12 +49,13 @@ def check_builds(run, project, *command):
     assert build() == {"kernel"}
 
 
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 @pytest.mark.parametrize(
-    ("generator", "setting"),
+    "setting",
     [
-        ("Ninja", "-DCMAKE_CUDA_COMPILER_LAUNCHER={prefix}/bin/approxcc"),
-        ("Ninja", "-DCMAKE_CUDA_COMPILER={prefix}/bin/approxcc"),
-        ("Unix Makefiles", "-DUSE_PACKAGE=ON"),
+        "-DCMAKE_CUDA_COMPILER_LAUNCHER={prefix}/bin/approxcc",
+        "-DCMAKE_CUDA_COMPILER={prefix}/bin/approxcc",
+        "-DUSE_PACKAGE=ON",
     ],
     ids=["launcher", "compiler", "package"],
 )

@@ -74,6 +74,7 @@ private:
 
     pragma.body = bodySpan(parsed, mark.subjects.front(), pragma);
     std::vector<Region> regions;
+    regions.reserve(mark.subjects.size());
     for (const Subject& subject : mark.subjects)
       regions.push_back(describeRegion(parsed, marks, number, subject, clauses));
     tellApart(regions, mark.subjects, parsed);

@@ -50,8 +50,7 @@ public:
   Extractor(const Parsed& parsed, Reach& reach) : parsed(parsed), tokens(parsed.tokens), reach(reach) {}
 
   std::string run() {
-    for (std::size_t done = 0; done < reach.userDeclarations.size(); ++done)
-      addWithRedeclarations(reach.userDeclarations[done]);
+    reach.forEachUserDeclaration([&](const Decl* declaration) { addWithRedeclarations(declaration); });
     for (const Decl* unit : units) addText(unit);
     addNamespaceNames(parsed.context->getTranslationUnitDecl());
 
@@ -225,7 +224,7 @@ std::string inNamespacesOf(const DeclContext* scope, std::string code) {
   for (; scope; scope = scope->getLexicalParent()) {
     const auto* linkage = dyn_cast<LinkageSpecDecl>(scope);
     if (linkage && linkage->hasBraces() && linkage->getLanguage() == LinkageSpecLanguageIDs::C)
-      code = "extern \"C\" {\n" + code + "}\n";
+      code = text("extern \"C\" {{\n{0}}\n", code);
     if (const auto* space = dyn_cast<NamespaceDecl>(scope))
       code = text("{0}namespace {1} {{\n{2}}\n", space->isInline() ? "inline " : "", space->getName(), code);
   }

@@ -65,7 +65,7 @@ public:
     std::string probeName = "approxcc_probe";
     for (const DeclContext* scope = space; scope; scope = scope->getParent())
       if (const auto* named = dyn_cast<NamespaceDecl>(scope); named && !named->isAnonymousNamespace())
-        probeName = named->getNameAsString() + "::" + probeName;
+        probeName.insert(0, named->getNameAsString() + "::");
     return renderTemplate(
         "host_region",
         llvm::json::Object{{"declarations", llvm::json::fixUTF8(extractDeclarations(parsed, reach))},
@@ -90,9 +90,9 @@ private:
         fail("its template argument '{0}' is neither a type nor an integer", name);
     }
     std::map<std::size_t, std::string> byPosition;
-    for (std::size_t done = 0; done < reach.userDeclarations.size(); ++done)
-      if (const Decl* declaration = reach.userDeclarations[done]; isAround(declaration))
-        declare(declaration, byPosition);
+    reach.forEachUserDeclaration([&](const Decl* declaration) {
+      if (isAround(declaration)) declare(declaration, byPosition);
+    });
     for (const DeclContext* scope = subject.function; scope; scope = scope->getParent())
       if (scope->isFunctionOrMethod())
         for (const Decl* declaration : scope->decls())

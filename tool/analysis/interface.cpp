@@ -179,9 +179,8 @@ private:
     const auto isCopy = [](const Store& store) {
       return store.value.isExpressible() && store.value.spelt().size == 1;
     };
-    const auto firstOutput = llvm::all_of(stores, isCopy)
-                                 ? stores.begin()
-                                 : std::stable_partition(stores.begin(), stores.end(), isCopy);
+    const auto firstOutput =
+        llvm::all_of(stores, isCopy) ? stores.begin() : std::ranges::stable_partition(stores, isCopy).begin();
     for (const Store& store : llvm::make_range(stores.begin(), firstOutput)) {
       result.copies.push_back({store.output, store.value.spelt().code.text});
       result.helpers |= store.value.sources;

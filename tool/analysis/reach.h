@@ -17,6 +17,11 @@ public:
   void add(clang::QualType type);
   void add(const clang::TemplateArgument& argument);
 
+  /// Also visits those that `visit` adds.
+  void forEachUserDeclaration(llvm::function_ref<void(const clang::Decl*)> visit) {
+    for (std::size_t done = 0; done < userDeclarations.size();) visit(userDeclarations[done++]);
+  }
+
   /// Whether the function, or one that is instantiated from it, is called.
   [[nodiscard]] bool calls(const clang::FunctionDecl* function) const;
 

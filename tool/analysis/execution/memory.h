@@ -69,8 +69,8 @@ private:
   void storeTo(const Place& place, clang::QualType leaf, const Scalar& value);
   [[nodiscard]] Scalar loadOwn(const Cells& cells, const Place& place, clang::QualType leaf) const;
   void storeLocal(const Place& place, clang::QualType leaf, const Scalar& value);
-  Scalar loadSlot(std::size_t slot);
-  void storeSlot(std::size_t slot, const Scalar& value);
+  Scalar loadSlot(std::size_t number);
+  void storeSlot(std::size_t number, const Scalar& value);
   void noteReadAfterWrites(std::size_t slot, unsigned since);
   /// The slots that a place with an unknown offset may be.
   std::vector<std::size_t> possibleSlots(const Place& place, clang::QualType leaf);
