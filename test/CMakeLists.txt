@@ -1,5 +1,12 @@
 find_package(GTest CONFIG REQUIRED)
 
+# Tests are compiled far more often than they are run at length.
+file(CONFIGURE OUTPUT test_headers.cpp CONTENT "")
+add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/test_headers.cpp)
+target_compile_options(test_headers PRIVATE -O0)
+target_link_libraries(test_headers PRIVATE approxcc_llvm GTest::gtest)
+target_precompile_headers(test_headers PRIVATE <gtest/gtest.h> <random> ${APPROXCC_COMMON_HEADERS})
+
 # test/unit/STEP/*.cpp become STEP_tests. They sit in bin/ to find templates and headers as approxcc does.
 add_custom_target(unit_tests)
 file(GLOB_RECURSE allSources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*.cpp)
@@ -11,8 +18,8 @@ foreach(step IN LISTS steps)
   add_executable(${step}_tests ${sources})
   target_include_directories(${step}_tests PRIVATE unit)
   target_compile_definitions(${step}_tests PRIVATE APPROXCC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # Tests are compiled far more often than they are run at length.
   target_compile_options(${step}_tests PRIVATE -O0)
+  target_precompile_headers(${step}_tests REUSE_FROM test_headers)
   target_link_libraries(${step}_tests PRIVATE approxcc_${step} GTest::gtest_main)
   set_target_properties(${step}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   add_dependencies(unit_tests ${step}_tests)
@@ -23,3 +30,9 @@ add_executable(network_driver gpu/network_driver.cpp)
 target_link_libraries(network_driver PRIVATE approxcc_rewrite)
 set_target_properties(network_driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(unit_tests network_driver)
+
+file(GLOB simulator CONFIGURE_DEPENDS simulator/CMakeLists.txt)
+if(simulator)
+  add_subdirectory(simulator)
+  add_dependencies(unit_tests simulator)
+endif()

@@ -1,3 +1,14 @@
+# Parsing these headers is most of the work of compiling a step, so all steps share them precompiled.
+set(APPROXCC_COMMON_HEADERS
+  <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <future> <map> <memory> <numeric> <optional>
+  <ranges> <set> <span> <string> <variant> <vector>
+  <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h> <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>
+  CACHE INTERNAL "")
+file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+add_library(approxcc_common_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/common_headers.cpp)
+target_link_libraries(approxcc_common_headers PRIVATE approxcc_llvm)
+target_precompile_headers(approxcc_common_headers PRIVATE ${APPROXCC_COMMON_HEADERS})
+
 # Each folder is a step of the pipeline and a library, approxcc_NAME, that may include only the steps it names.
 function(approxcc_add_step name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -5,6 +16,9 @@ function(approxcc_add_step name)
   if(sources)
     add_library(approxcc_${name} STATIC ${sources})
     set(scope PUBLIC)
+    if(NOT name STREQUAL "analysis")
+      target_precompile_headers(approxcc_${name} REUSE_FROM approxcc_common_headers)
+    endif()
   else()
     add_library(approxcc_${name} INTERFACE)
     set(scope INTERFACE)
@@ -24,11 +38,15 @@ approxcc_add_step(training samples model)
 approxcc_add_step(store training)
 approxcc_add_step(rewrite samples model)
 approxcc_add_step(profile samples model)
-approxcc_add_step(pipeline nvcc analysis sampling store training rewrite profile)
-approxcc_add_step(commands pipeline)
+approxcc_add_step(statistics samples model)
+approxcc_add_step(quality samples model)
+approxcc_add_step(tuning store quality statistics)
+approxcc_add_step(report tuning)
+approxcc_add_step(pipeline nvcc analysis sampling store training rewrite profile tuning)
+approxcc_add_step(commands pipeline report)
 
-# The profile's reader shares its file format with the recorder in runtime/.
-target_include_directories(approxcc_profile PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
+# The tool shares file formats with the headers in runtime/.
+target_include_directories(approxcc_support PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 
 set_source_files_properties(support/installation.cpp PROPERTIES
   COMPILE_DEFINITIONS APPROXCC_VERSION="${PROJECT_VERSION}")
@@ -39,7 +57,7 @@ if(analysisType STREQUAL "STATIC_LIBRARY")
   target_precompile_headers(approxcc_analysis PRIVATE
     <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclCXX.h> <clang/AST/DeclTemplate.h>
     <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h> <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h>
-    <filesystem> <map> <set> <variant>)
+    <clang/AST/RecursiveASTVisitor.h> ${APPROXCC_COMMON_HEADERS})
 endif()
 
 file(GLOB main CONFIGURE_DEPENDS main.cpp)
