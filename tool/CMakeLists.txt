@@ -48,6 +48,9 @@ approxcc_add_step(commands pipeline report)
 # The tool shares file formats with the headers in runtime/.
 target_include_directories(approxcc_support PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 
+find_library(APPROXCC_PNG libpng16.a REQUIRED)
+target_link_libraries(approxcc_quality INTERFACE ${APPROXCC_PNG} ZLIB::ZLIB)
+
 set_source_files_properties(support/installation.cpp PROPERTIES
   COMPILE_DEFINITIONS APPROXCC_VERSION="${PROJECT_VERSION}")
 

@@ -13,20 +13,11 @@ import pytest
 @pytest.fixture(scope="module")
 def wheel(run, checkout, tmp_path_factory):
     directory = tmp_path_factory.mktemp("dist")
-    # With the build tree's compiler, ccache holds most of the objects.
-    options = ["--no-deps", "--no-build-isolation", f"--config-settings=build-dir={checkout}/build/wheel"]
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "wheel",
-        checkout,
-        "-w",
-        directory,
-        *options,
-        CC="clang-22",
-        CXX="clang++-22",
-    )
+    # Compiling it all again would take minutes.
+    program = tmp_path_factory.mktemp("program") / "approxcc"
+    run("strip", "-o", program, checkout / "build/bin/approxcc")
+    options = ["--no-deps", "--no-build-isolation", f"-Ccmake.define.APPROXCC_PREBUILT={program}"]
+    run(sys.executable, "-m", "pip", "wheel", checkout, "-w", directory, *options)
     (wheel,) = directory.glob("*.whl")
     return wheel
 
