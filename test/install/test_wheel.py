@@ -16,7 +16,8 @@ def wheel(run, checkout, tmp_path_factory):
     # Compiling it all again would take minutes.
     program = tmp_path_factory.mktemp("program") / "approxcc"
     run("strip", "-o", program, checkout / "build/bin/approxcc")
-    options = ["--no-deps", "--no-build-isolation", f"-Ccmake.define.APPROXCC_PREBUILT={program}"]
+    prebuilt = f"--config-settings=cmake.define.APPROXCC_PREBUILT={program}"
+    options = ["--no-deps", "--no-build-isolation", prebuilt]
     run(sys.executable, "-m", "pip", "wheel", checkout, "-w", directory, *options)
     (wheel,) = directory.glob("*.whl")
     return wheel
