@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/breakdown.h"
 #include "region/region.h"
 
 #include <array>
@@ -99,6 +100,7 @@ struct OutputError {
   /// A metric that is `null` in the file is infinite here.
   std::map<Metric, double> metrics;
   std::vector<WorstCall> worst;
+  std::optional<Breakdown> breakdown;
   bool operator==(const OutputError&) const = default;
 };
 
@@ -113,6 +115,8 @@ struct Candidate {
   std::vector<Readout> outputs;
   std::optional<Doubt> doubt;
   double exactShare = 0;
+  /// The tuner's baseline: this share of warps, whatever their calls, takes the exact path.
+  double exactWarps = 0;
   /// Picoseconds a call on a fully loaded H100.
   double cost = 0;
   std::size_t heldOutSamples = 0;

@@ -29,6 +29,7 @@ public:
   }
 
   [[nodiscard]] bool has(llvm::StringRef key) const { return object().get(key) != nullptr; }
+  [[nodiscard]] bool flag() const { return expect(value.getAsBoolean(), "true or false"); }
   [[nodiscard]] double number() const { return expect(value.getAsNumber(), "a number"); }
   [[nodiscard]] double numberOr(double ifNull) const { return value.getAsNull() ? ifNull : number(); }
   [[nodiscard]] double measured() const { return numberOr(std::numeric_limits<double>::quiet_NaN()); }
@@ -110,6 +111,17 @@ WorstCall readWorstCall(const Node& node) {
   return {node["inputs"].list(&Node::measured), node["exact"].measured(), node["approximate"].measured()};
 }
 
+ErrorCurve readCurve(const Node& node) {
+  const auto error = [](const Node& item) { return item.numberOr(std::numeric_limits<double>::infinity()); };
+  return {node["input"].count(), node["log"].flag(), node["at"].list(&Node::number), node["mean"].list(error),
+          node["largest"].list(error)};
+}
+
+Breakdown readBreakdown(const Node& node) {
+  return {node["without_error"].count(), node["unbounded"].count(), node["lowest"].number(),
+          node["counts"].list(&Node::count), node["curves"].list(readCurve)};
+}
+
 OutputError readError(const Node& node) {
   OutputError error{node["output"].string(), {}, node["worst"].list(readWorstCall)};
   const Node metrics = node["metrics"];
@@ -117,6 +129,7 @@ OutputError readError(const Node& node) {
     if (metrics.has(name))
       error.metrics[static_cast<Metric>(index)] =
           metrics[name].numberOr(std::numeric_limits<double>::infinity());
+  if (const auto breakdown = node.optional("breakdown")) error.breakdown = readBreakdown(*breakdown);
   return error;
 }
 
@@ -134,6 +147,7 @@ Candidate readCandidate(const llvm::json::Value& json) {
   if (const auto doubt = node.optional("doubt"))
     candidate.doubt = Doubt{(*doubt)["column"].count(), (*doubt)["threshold"].single()};
   candidate.exactShare = node["exact_share"].number();
+  if (const auto warps = node.optional("exact_warps")) candidate.exactWarps = warps->number();
   candidate.cost = node["cost"].number();
   candidate.heldOutSamples = node["held_out_samples"].count();
   candidate.errors = node["errors"].list(readError);

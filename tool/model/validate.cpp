@@ -98,8 +98,24 @@ void validateOutput(const Readout& output, const Candidate& candidate, const std
   requireAllHalves(output.bypass, at + ".bypass");
 }
 
+void validateBreakdown(const Breakdown& breakdown, std::size_t inputs, const std::string& at) {
+  constexpr std::size_t kMaxBins = 256;
+  require(breakdown.lowest > 0 && std::isfinite(breakdown.lowest), at + ".lowest", "must be positive");
+  requireSize(breakdown.counts.size(), 0, kMaxBins, at + ".counts");
+  requireSize(breakdown.curves.size(), 0, inputs, at + ".curves");
+  for (const auto& [index, curve] : llvm::enumerate(breakdown.curves)) {
+    const std::string member = text("{0}.curves[{1}]", at, index);
+    require(curve.input < inputs, member + ".input", "must be an index into domain");
+    requireSize(curve.at.size(), 1, kMaxBins, member + ".at");
+    requireAllFinite(curve.at, member + ".at");
+    requireSize(curve.mean.size(), curve.at.size(), curve.at.size(), member + ".mean");
+    requireSize(curve.largest.size(), curve.at.size(), curve.at.size(), member + ".largest");
+  }
+}
+
 void validateMeasurements(const Candidate& candidate) {
   require(candidate.exactShare >= 0 && candidate.exactShare <= 1, "exact_share", "must lie from 0 to 1");
+  require(candidate.exactWarps >= 0 && candidate.exactWarps <= 1, "exact_warps", "must lie from 0 to 1");
   require(candidate.cost >= 0 && std::isfinite(candidate.cost), "cost", "must be finite and not negative");
   requireSize(candidate.errors.size(), candidate.outputs.size(), candidate.outputs.size(), "errors");
   for (const auto& [index, error] : llvm::enumerate(candidate.errors)) {
@@ -109,6 +125,7 @@ void validateMeasurements(const Candidate& candidate) {
     for (const auto& [rank, call] : llvm::enumerate(error.worst))
       requireSize(call.inputs.size(), candidate.domain.size(), candidate.domain.size(),
                   text("{0}.worst[{1}].inputs", at, rank));
+    if (error.breakdown) validateBreakdown(*error.breakdown, candidate.domain.size(), at + ".breakdown");
   }
 }
 

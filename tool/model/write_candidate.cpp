@@ -72,6 +72,14 @@ std::string worstLine(const WorstCall& call) {
                  {"approximate", number(call.approximate)}});
 }
 
+std::string curveLine(const ErrorCurve& curve) {
+  return object({{"input", std::to_string(curve.input)},
+                 {"log", curve.logarithmic ? "true" : "false"},
+                 {"at", numbers(curve.at)},
+                 {"mean", numbers(curve.mean)},
+                 {"largest", numbers(curve.largest)}});
+}
+
 void writeLine(llvm::json::OStream& stream, llvm::StringRef key, const std::string& line) {
   stream.attributeBegin(key);
   stream.rawValue(line);
@@ -85,6 +93,15 @@ void writeLines(llvm::json::OStream& stream, llvm::StringRef key, const std::vec
   });
 }
 
+void writeBreakdown(llvm::json::OStream& stream, const Breakdown& breakdown) {
+  stream.attribute("without_error", breakdown.withoutError);
+  stream.attribute("unbounded", breakdown.unbounded);
+  writeLine(stream, "lowest", number(breakdown.lowest));
+  writeLine(stream, "counts",
+            text("[{0}]", llvm::make_range(breakdown.counts.begin(), breakdown.counts.end())));
+  writeLines(stream, "curves", breakdown.curves, curveLine);
+}
+
 void writeError(llvm::json::OStream& stream, const OutputError& error) {
   Members metrics;
   for (const auto& [metric, value] : error.metrics) metrics.emplace_back(nameOf(metric), number(value));
@@ -92,6 +109,8 @@ void writeError(llvm::json::OStream& stream, const OutputError& error) {
     writeLine(stream, "output", string(error.output));
     writeLine(stream, "metrics", object(metrics));
     writeLines(stream, "worst", error.worst, worstLine);
+    if (error.breakdown)
+      stream.attributeObject("breakdown", [&] { writeBreakdown(stream, *error.breakdown); });
   });
 }
 
@@ -110,6 +129,7 @@ void writeCandidate(llvm::json::OStream& stream, const Candidate& candidate) {
     writeLine(stream, "precision", string(nameOf(candidate.precision)));
     writeLine(stream, "cost", number(candidate.cost));
     writeLine(stream, "exact_share", number(candidate.exactShare));
+    if (candidate.exactWarps != 0) writeLine(stream, "exact_warps", number(candidate.exactWarps));
     writeLine(stream, "held_out_samples", std::to_string(candidate.heldOutSamples));
     stream.attributeArray("errors", [&] {
       for (const OutputError& error : candidate.errors) writeError(stream, error);

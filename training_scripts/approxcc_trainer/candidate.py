@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .breakdown import breakdowns
 from .cost import Design, fallback_cost, network_cost
 from .dataset import Dataset, HeldOut
 from .encoding import Encoding
@@ -81,7 +82,10 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
         "exact_share": share,
         "cost": round(total_cost(job, dataset, candidate.design, encoding, share), 2),
         "held_out_samples": int(np.count_nonzero(rows.typical)),
-        "errors": [_errors(job, dataset.report, index, values) for index, values in enumerate(approximate)],
+        "errors": [
+            _errors(job, dataset.report, index, approximate[index]) | {"breakdown": breakdown}
+            for index, breakdown in enumerate(breakdowns(job, dataset, encoding, approximate))
+        ],
     }
 
 
