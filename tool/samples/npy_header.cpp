@@ -111,6 +111,16 @@ NpyHeader readNpyHeader(std::istream& stream) {
   return header;
 }
 
+NpyArray readNpyArray(std::istream& stream) {
+  const std::string source = readHeaderText(stream);
+  std::string_view rest = source;
+  const PythonLiteral dictionary = takePythonLiteral(rest);
+  NpyArray array{.shape = shapeOf(memberOf(dictionary, "shape")),
+                 .isColumnMajor = memberOf(dictionary, "fortran_order").atom == "True"};
+  addFields(array.element, "", memberOf(dictionary, "descr"), {});
+  return array;
+}
+
 std::string npyHeaderFor(const std::vector<std::string>& columns, std::size_t rowCount,
                          const std::string& comment) {
   const auto field = [](const std::string& name) { return "(" + pythonString(name) + ", '<f8')"; };

@@ -34,6 +34,17 @@ struct NpyHeader {
 /// Leaves the stream at the first value. Throws Error.
 NpyHeader readNpyHeader(std::istream& stream);
 
+/// An array of any shape.
+struct NpyArray {
+  /// Its fields and `rowSize` are those of one element.
+  NpyHeader element;
+  std::vector<std::size_t> shape;
+  bool isColumnMajor = false;
+};
+
+/// Leaves the stream at the first value. Throws Error.
+NpyArray readNpyArray(std::istream& stream);
+
 /// All that precedes the values of a structured array with `<f8` fields.
 std::string npyHeaderFor(const std::vector<std::string>& columns, std::size_t rowCount,
                          const std::string& comment);

@@ -16,36 +16,12 @@ namespace {
 
 constexpr std::size_t kBlockSize = 1 << 22;
 
-bool isNumber(const NpyField& field) {
-  if (!std::has_single_bit(field.size)) return false;
-  if (field.kind == 'f') return field.size >= 2 && field.size <= sizeof(long double);
-  return llvm::StringRef("iub").contains(field.kind) && field.size <= 8;
-}
-
 double fromHalf(std::uint64_t bits) {
   const auto exponent = static_cast<int>(bits >> 10 & 0x1f);
   const auto fraction = static_cast<double>(bits & 0x3ff);
   double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
   if (exponent == 0x1f) size = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
   return (bits & 0x8000) != 0 ? -size : size;
-}
-
-double valueAt(const char* source, const NpyField& field) {
-  std::array<char, sizeof(long double)> bytes{};
-  if (field.isBigEndian)
-    std::reverse_copy(source, source + field.size, bytes.begin());
-  else
-    std::copy_n(source, field.size, bytes.begin());
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, bytes.data(), sizeof bits);
-  if (field.kind == 'i') return static_cast<double>(llvm::SignExtend64(bits, 8 * field.size));
-  if (field.kind != 'f') return static_cast<double>(bits);
-  switch (field.size) {
-  case 2: return fromHalf(bits);
-  case 4: return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  case 8: return std::bit_cast<double>(bits);
-  default: return static_cast<double>(std::bit_cast<long double>(bytes));
-  }
 }
 
 std::vector<NpyField> fieldsByName(const NpyHeader& header, const Request& request) {
@@ -91,6 +67,30 @@ void readBlock(std::istream& stream, std::streampos start, const NpyHeader& head
 }
 
 } // namespace
+
+bool isNumber(const NpyField& field) {
+  if (!std::has_single_bit(field.size)) return false;
+  if (field.kind == 'f') return field.size >= 2 && field.size <= sizeof(long double);
+  return llvm::StringRef("iub").contains(field.kind) && field.size <= 8;
+}
+
+double valueAt(const char* source, const NpyField& field) {
+  std::array<char, sizeof(long double)> bytes{};
+  if (field.isBigEndian)
+    std::reverse_copy(source, source + field.size, bytes.begin());
+  else
+    std::copy_n(source, field.size, bytes.begin());
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data(), sizeof bits);
+  if (field.kind == 'i') return static_cast<double>(llvm::SignExtend64(bits, 8 * field.size));
+  if (field.kind != 'f') return static_cast<double>(bits);
+  switch (field.size) {
+  case 2: return fromHalf(bits);
+  case 4: return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  case 8: return std::bit_cast<double>(bits);
+  default: return static_cast<double>(std::bit_cast<long double>(bytes));
+  }
+}
 
 void readNpyRows(std::istream& stream, const NpyHeader& header, const Request& request, const RowSink& sink) {
   const std::vector<NpyField> fields =

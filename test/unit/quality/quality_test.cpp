@@ -1,0 +1,266 @@
+#include "errors.h"
+#include "quality/loss.h"
+#include "quality/reference.h"
+
+#include <llvm/Support/Format.h>
+#include <llvm/Support/JSON.h>
+
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace approxcc {
+namespace {
+
+using Numbers = std::vector<double>;
+using Shape = std::vector<std::size_t>;
+
+Path dataFile(const std::string& name) { return Path(APPROXCC_SOURCE_DIR) / "test/unit/quality/data" / name; }
+
+ProgramOutput saved(const std::string& name, std::string_view bytes) {
+  const TemporaryDirectory directory;
+  writeFile(directory.path() / name, bytes);
+  return readOutput(directory.path() / name);
+}
+
+template <class Type> std::string rawBytes(const Numbers& numbers) {
+  const std::vector<Type> values(numbers.begin(), numbers.end());
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Type)};
+}
+
+Numbers numbersIn(std::string_view printed) { return parseStandardOutput(printed).values; }
+
+Reference referenceOf(std::string_view first, std::string_view second,
+                      QualityMetric metric = QualityMetric::L2) {
+  return Reference(parseStandardOutput(first), parseStandardOutput(second), {.metric = metric});
+}
+
+double errorIn(const Reference& reference, std::string_view printed) {
+  return reference.errorOf(parseStandardOutput(printed));
+}
+
+std::string notesOf(const Reference& reference) { return llvm::join(reference.notes(), "\n"); }
+
+// test/trainer/test_breakdown.py holds the trainer to the same file.
+TEST(Measure, AgreesWithTheTrainer) {
+  const llvm::json::Value cases = unwrap(llvm::json::parse(readFile(dataFile("metrics.json"))), "metrics");
+  ASSERT_GT(cases.getAsArray()->size(), 10U);
+  for (const llvm::json::Value& value : *cases.getAsArray()) {
+    const llvm::json::Object& each = *value.getAsObject();
+    const Numbers exact = numbersIn(*each.getString("exact"));
+    const Numbers approximate = numbersIn(*each.getString("approximate"));
+    for (const auto& [name, digits] : *each.getObject("errors")) {
+      const double expected = numbersIn(*digits.getAsString()).front();
+      const double error =
+          measureError({qualityMetricNamed(name.str()), *each.getNumber("floor")}, exact, approximate);
+      EXPECT_TRUE(error == expected || std::abs(error / expected - 1) < 1e-12)
+          << name.str() << " is " << error << ", not " << expected << ", for " << exact.size() << " values";
+    }
+  }
+}
+
+TEST(Measure, GivesRmseAndPsnr) {
+  const Numbers exact = {100, 50, 0, 10};
+  const Numbers approximate = {103, 46, 0, 10};
+  EXPECT_DOUBLE_EQ(measureError({QualityMetric::Rmse}, exact, approximate), 2.5);
+  EXPECT_EQ(formatQuality(QualityMetric::Psnr, measureError({QualityMetric::Psnr}, exact, approximate)),
+            "32 dB");
+  const double ofImage = measureError({.metric = QualityMetric::Psnr, .peak = 255}, exact, approximate);
+  EXPECT_EQ(formatQuality(QualityMetric::Psnr, ofImage), "40.2 dB");
+  EXPECT_LT(ofImage, parseBudgets("40 dB", QualityMetric::Psnr).front());
+  EXPECT_GT(ofImage, parseBudgets("41", QualityMetric::Psnr).front());
+}
+
+TEST(Budgets, AreReadInTheirMetricsUnit) {
+  EXPECT_EQ(parseBudgets("1%, 0.1 %,0.05,1%", QualityMetric::L2), (Numbers{0.01, 0.001, 0.05}));
+  EXPECT_EQ(parseBudgets("2,1e-3", QualityMetric::MaxAbs), (Numbers{2, 0.001}));
+  const auto refusal = [](const char* list, QualityMetric metric = QualityMetric::L2) {
+    return errorOf([&] { parseBudgets(list, metric); });
+  };
+  for (const char* list : {"", "1%,", "-1%", "0", "nan", "inf%", "abc", "1%%", "0,5%"})
+    EXPECT_MENTIONS(refusal(list), "is not a positive number") << list;
+  EXPECT_MENTIONS(refusal("5"), "write 5% or 500%");
+  EXPECT_MENTIONS(refusal("40dB"), "--metric psnr");
+  EXPECT_MENTIONS(refusal("1%", QualityMetric::Psnr), "decibels");
+  EXPECT_MENTIONS(refusal("1%", QualityMetric::Rmse), "own unit");
+  EXPECT_MENTIONS(errorOf([] { qualityMetricNamed("pnsr"); }), "psnr");
+}
+
+TEST(Output, ReadsArraysAndImagesAsNumPyAndPillowWriteThem) {
+  Numbers expected(24);
+  std::iota(expected.begin(), expected.end(), 0);
+  const std::vector<std::tuple<std::string, Shape, double>> files = {
+      {"half.npy", {2, 3, 4}, 0},    {"fortran.npy", {2, 3, 4}, 0},   {"complex.npy", {12, 2}, 0},
+      {"fields.npy", {8, 3}, 0},     {"grey.png", {4, 6, 1}, 255},    {"wide.png", {4, 6, 1}, 65535},
+      {"alpha.png", {2, 3, 4}, 255}, {"palette.png", {2, 4, 3}, 255}, {"colour.ppm", {2, 4, 3}, 255},
+      {"wide.pgm", {4, 6, 1}, 65535}};
+  for (const auto& [name, shape, peak] : files) {
+    SCOPED_TRACE(name);
+    const std::string bytes = readFile(dataFile(name));
+    const ProgramOutput output = parseStandardOutput(bytes);
+    EXPECT_EQ(output.values, expected);
+    EXPECT_EQ(output.shape, shape);
+    EXPECT_EQ(output.peak, peak);
+    for (std::size_t size = 0; size < bytes.size(); size += 1 + (size / 8))
+      EXPECT_NE(errorOf([&] { saved(name, bytes.substr(0, size)); }), "") << size;
+    EXPECT_MENTIONS(errorOf([&] { saved(name, bytes.substr(0, bytes.size() - 1)); }), "cut short");
+  }
+  EXPECT_EQ(readOutput(dataFile("scalar.npy")).values, Numbers{0.25});
+  EXPECT_EQ(numbersIn("P2\n# made by hand\n2 1\n15\n3 15\n"), (Numbers{3, 15}));
+  EXPECT_EQ(numbersIn("P5 2 1 255\n\n "), (Numbers{'\n', ' '}));
+}
+
+TEST(Output, TellsRawFloatsFromDoubles) {
+  std::mt19937 random(0);
+  Numbers doubles(200);
+  for (double& value : doubles) value = std::lognormal_distribution(0.0, 3.0)(random);
+  Numbers floats = doubles;
+  for (double& value : floats) value = static_cast<float>(value);
+  EXPECT_EQ(saved("out.bin", rawBytes<float>(floats)).values, floats);
+  EXPECT_EQ(saved("out.bin", rawBytes<double>(doubles)).values, doubles);
+  EXPECT_EQ(saved("out", rawBytes<double>(floats)).values, floats);
+  EXPECT_EQ(saved("out.I16", rawBytes<short>({-1, 2})).values, (Numbers{-1, 2}));
+  EXPECT_EQ(saved("out.u8", "12").values, (Numbers{'1', '2'}));
+
+  std::string noise(4000, 0);
+  for (char& byte : noise) byte = static_cast<char>(random());
+  EXPECT_MENTIONS(errorOf([&] { saved("out.bin", noise); }), "makes no sense as raw floats");
+}
+
+TEST(Output, NamesWhatIsWrong) {
+  const auto refusal = [](const std::string& name, std::string_view bytes) {
+    return errorOf([&] { saved(name, bytes); });
+  };
+  EXPECT_MENTIONS(errorOf([] { readOutput(dataFile("missing.csv")); }), "did not write");
+  EXPECT_MENTIONS(errorOf([] { readOutput(dataFile("")); }), "not a regular file");
+  EXPECT_MENTIONS(refusal("out.csv", ""), "out.csv is empty");
+  EXPECT_MENTIONS(refusal("out.csv", "price,delta\n"), "holds no number");
+  EXPECT_MENTIONS(refusal("out.f32", "12345"), "cut short");
+  EXPECT_MENTIONS(refusal("out", "\xff\xd8\xff\xe0"), "JPEG");
+  EXPECT_MENTIONS(refusal("out", "P5 99999999999 99999999999 255\n"), "the limit");
+  std::string damaged = readFile(dataFile("grey.png"));
+  damaged[45] ^= 1;
+  EXPECT_MENTIONS(refusal("out.png", damaged), "IDAT");
+}
+
+TEST(Text, GivesTheSameNumbersHoweverTheyAreWritten) {
+  using namespace std::string_literals;
+  for (const std::string& printed : {
+           "x1,l2\n0.25,-1500\n3,0.001\n"s,
+           "\xef\xbb\xbf\"x\";\"y\"\r\n0,25;-1.500\r\n3;0,001\r\n"s,
+           "0,25\t-1500,0\r3\t1,0E-3"s,
+           "\"0.25\",\"-1,500\"\n\"3\",\"0.001\""s,
+           "0.25,\"-1,500.0\"\n3,0.001"s,
+           "0,25;-1 500,0\n3;0,001"s,
+           "[[ 2.5e-01 -1.5e+03]\n [ 3. 1.e-03]]"s,
+           " 0.25D+00-0.15D+04 3 .1D-02"s,
+           R"({"a": 0x1p-2, "b_2": [-1.5E3, +3], "c": 1e-3})"s,
+           "\x1b[1;32mprice\x1b[0m=0.25. Loss \xe2\x88\x92"
+           "1500 on H100 after 3x, true error 0.001%"s,
+           "2026-12-25T08:00:01.5Z v 13.0.88 /tmp/run.7/x 0x7ffd1000 5f3a9c01\n[8:00:02] 0.25 -1500 3 0.001"s,
+       })
+    EXPECT_EQ(numbersIn(printed), (Numbers{0.25, -1500, 3, 0.001})) << printed;
+  EXPECT_EQ(numbersIn("\xff\xfe\x31\0\x2e\0\x35\0\r\0\n\0"s), Numbers{1.5});
+  EXPECT_EQ(numbersIn("1,234.5\n2,5\n"), (Numbers{1, 234.5, 2, 5}));
+  EXPECT_EQ(numbersIn("True false -Inf information"), (Numbers{1, 0, -HUGE_VAL}));
+  EXPECT_TRUE(std::isnan(numbersIn("-nan(ind)").front()));
+}
+
+TEST(Text, ReadsBackWhatPrintfWrites) {
+  std::mt19937 random(1);
+  for (const char* separator : {",", ", ", " ", "\t", ";", "\n", " | "})
+    for (const char* pattern : {"%.17g", "%.16e", "%a", "%+25.17E"}) {
+      Numbers numbers(40);
+      std::string printed;
+      for (double& number : numbers) {
+        number = std::ldexp(std::normal_distribution()(random), static_cast<int>(random() % 140) - 70);
+        printed += text("{0}{1}", llvm::format(pattern, number), separator);
+      }
+      EXPECT_EQ(numbersIn(printed), numbers) << printed;
+    }
+}
+
+TEST(Reference, LeavesOutTimings) {
+  for (const char* pattern :
+       {"price 2.5\nkernel: {0} ms\n", "price=2.5 time={0}", "took {0}s: 2.5", "2.5 ({0} GB/s)",
+        "name,value,gpuTime\nput,2.5,{0}\n", "Running now\nelapsed_s {0}\n2.5"}) {
+    SCOPED_TRACE(pattern);
+    const Reference reference = referenceOf(text(pattern, 12.25), text(pattern, 12.75));
+    EXPECT_EQ(reference.noise(), 0);
+    EXPECT_MENTIONS(notesOf(reference), "holds timings");
+    std::string trial = text(pattern, 0.5);
+    EXPECT_DOUBLE_EQ(errorIn(reference, trial.replace(trial.find("2.5"), 3, "3.0")), 0.2);
+  }
+  // Coarse timings often agree.
+  EXPECT_EQ(errorIn(referenceOf("2.5 in 0.12 ms", "2.5 in 0.12 ms"), "2.5 in 0.01 ms"), 0);
+  EXPECT_MENTIONS(errorOf([] { referenceOf("12 ms", "13 ms"); }), "line 1 ('# ms'), and nothing else");
+
+  std::string result;
+  for (int i = 0; i < 100; ++i) result += text("{0}.5\n", i);
+  EXPECT_EQ(errorIn(referenceOf(result + "in 0.53", result + "in 0.55"), result + "in 0.01"), 0);
+}
+
+TEST(Reference, KeepsResultsThatOnlyLookLikeTimings) {
+  for (const char* label : {"arrival time", "US price", "option's price", "S ="}) {
+    const auto printed = [&](const char* value) { return text("{0} {1}", label, value); };
+    EXPECT_NEAR(errorIn(referenceOf(printed("2.5"), printed("2.5000001")), printed("3")), 0.2, 1e-12)
+        << label;
+  }
+  const char* spikes = "spike at 1.5 ms\nspike at 2.5 ms\nspike at 4.5 ms\n";
+  EXPECT_EQ(errorIn(referenceOf(spikes, spikes, QualityMetric::MaxAbs), "1.5\n2.5\n5\n"), 0.5);
+}
+
+TEST(Reference, ReportsNoiseAndVaryingText) {
+  const Reference reference = referenceOf("at 10:00:01\nprice 2.5", "at 10:00:03\nprice 2.75");
+  EXPECT_DOUBLE_EQ(reference.noise(), 0.1);
+  EXPECT_MENTIONS(notesOf(reference), "count as noise: line 2 ('price #')");
+  EXPECT_MENTIONS(notesOf(reference), "only its numbers are compared: line 1");
+  EXPECT_EQ(notesOf(referenceOf("price 2.5", "price 2.5")), "");
+  EXPECT_MENTIONS(notesOf(referenceOf("0 1.5", "0 1.5", QualityMetric::MaxRel)), "--floor");
+}
+
+TEST(Reference, LetsNoCountOrOpacityHideAnError) {
+  const char* counted = "paths 1000000 price 2.5";
+  EXPECT_DOUBLE_EQ(errorIn(referenceOf(counted, counted), "paths 1000000 price 3"), 0.2);
+  EXPECT_NEAR(errorIn(referenceOf(counted, counted), "paths 500000 price 2.5"), 0.5, 1e-9);
+  const char* table = "row,class\n100,3\n101,0\n102,4\n";
+  EXPECT_DOUBLE_EQ(errorIn(referenceOf(table, table), "row,class\n100,3\n101,1\n102,4\n"), 0.2);
+
+  const ProgramOutput image = readOutput(dataFile("alpha.png"));
+  ProgramOutput brighter = image;
+  for (std::size_t i = 0; i < image.values.size(); ++i) brighter.values[i] += i % 4 == 3 ? 0 : 51;
+  EXPECT_DOUBLE_EQ(Reference(image, image, {QualityMetric::Psnr}).errorOf(brighter), 0.2);
+}
+
+TEST(Reference, RefusesWhatCannotBeCompared) {
+  const Reference reference = referenceOf("1.5\n2.5 nan\n", "1.5\n2.5 nan\n");
+  EXPECT_EQ(errorIn(reference, "1.5\n2.5 -nan\n"), 0);
+  EXPECT_MENTIONS(errorOf([&] { errorIn(reference, "1.5\nnan nan\n"); }), "NaN on line 2");
+  EXPECT_MENTIONS(errorOf([&] { errorIn(reference, "1.5\n2.5\n"); }),
+                  "2 numbers, not 3 numbers, from line 2");
+  EXPECT_MENTIONS(errorOf([] { referenceOf("1 2", "1"); }), "two exact runs cannot be compared");
+  EXPECT_MENTIONS(errorOf([] { referenceOf("nan", "nan"); }), "even in the exact run");
+
+  const ProgramOutput grey = readOutput(dataFile("grey.png"));
+  const auto refusal = [&](const char* name) {
+    return errorOf([&] { return Reference(grey, grey, {}).errorOf(readOutput(dataFile(name))); });
+  };
+  EXPECT_MENTIONS(refusal("colour.ppm"), "the shape 2 x 4 x 3, not the shape 4 x 6 x 1");
+  EXPECT_MENTIONS(refusal("wide.png"), "a white of 65535, not 255");
+}
+
+TEST(Loss, IsTheOneNumberOnTheLastLine) {
+  EXPECT_EQ(parseLoss("epoch 1\n50%\rl2 loss: -2.5e-1\r\n\n"), -0.25);
+  EXPECT_MENTIONS(errorOf([] { parseLoss(" \n"); }), "printed nothing");
+  EXPECT_MENTIONS(errorOf([] { parseLoss("0.5\ndone"); }), "'done', holds 0 numbers");
+  EXPECT_MENTIONS(errorOf([] { parseLoss("step 3 loss 0.5"); }), "holds 2 numbers");
+  EXPECT_MENTIONS(errorOf([] { parseLoss("loss nan"); }), "not finite");
+  EXPECT_EQ(lossIncrease(2, 2.5), 0.25);
+  EXPECT_EQ(lossIncrease(-2, -1.5), 0.25);
+  EXPECT_EQ(lossIncrease(2, 1), 0);
+  EXPECT_EQ(lossIncrease(0, 0), 0);
+  EXPECT_EQ(lossIncrease(0, 1), HUGE_VAL);
+}
+
+} // namespace
+} // namespace approxcc

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "quality/output.h"
+
+namespace approxcc {
+
+/// Which numbers of a result are not what the program computes.
+struct Incidentals {
+  /// For each value, or empty for none: timings and the like, which are never compared.
+  std::vector<bool> leftOut;
+  /// The same for counts, row numbers and opacity, whose size could hide the error of the rest.
+  std::vector<bool> labels;
+  /// Sentences for the user.
+  std::vector<std::string> notes;
+};
+
+/// From two exact runs, which have equally many values.
+Incidentals findIncidentals(const ProgramOutput& first, const ProgramOutput& second);
+
+/// `line 3 ('took # ms')`.
+std::string describeLine(const TextLine& line);
+
+} // namespace approxcc

@@ -1,0 +1,29 @@
+#include "quality/loss.h"
+
+#include "quality/formats.h"
+#include "samples/columns.h"
+#include "support/error.h"
+
+#include <cmath>
+
+namespace approxcc {
+
+double parseLoss(std::string_view printed) {
+  const llvm::StringRef all = llvm::StringRef(printed).rtrim();
+  if (all.empty()) fail("the quality command printed nothing; it must print the loss on its last line");
+  // A progress bar ends its lines with a carriage return alone.
+  const llvm::StringRef line = all.substr(all.find_last_of("\r\n") + 1);
+  const std::vector<double> values = parseText(line).value_or(ProgramOutput{}).values;
+  if (values.size() != 1)
+    fail("the quality command's last line, {0}, holds {1} numbers; it must hold the loss and no other",
+         quotedExcerpt(line), values.size());
+  if (!std::isfinite(values.front()))
+    fail("the quality command's loss is not finite: {0}", quotedExcerpt(line));
+  return values.front();
+}
+
+double lossIncrease(double exact, double loss) {
+  return loss <= exact ? 0 : (loss - exact) / std::abs(exact);
+}
+
+} // namespace approxcc

@@ -1,0 +1,148 @@
+#include "quality/measure.h"
+
+#include "support/error.h"
+#include "support/spelling.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace approxcc {
+namespace {
+
+using Values = std::span<const double>;
+
+constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+
+bool isRelative(QualityMetric metric) {
+  return metric == QualityMetric::MeanRel || metric == QualityMetric::P99Rel ||
+         metric == QualityMetric::MaxRel;
+}
+
+bool hasUnit(QualityMetric metric) {
+  return metric == QualityMetric::MaxAbs || metric == QualityMetric::Rmse;
+}
+
+double errorOfValue(const Measure& measure, double exact, double approximate) {
+  if (exact == approximate || (std::isnan(exact) && std::isnan(approximate))) return 0;
+  double error = std::abs(approximate - exact);
+  if (isRelative(measure.metric)) error /= std::max(std::abs(exact), measure.floor);
+  return std::isnan(error) ? kUnbounded : error;
+}
+
+/// The mean, the root mean square and the maximum of sizes.
+struct Averages {
+  double mean = 0;
+  double rms = 0;
+  double largest = 0;
+};
+
+template <class Size> Averages averagesOf(std::size_t count, Size size) {
+  double largest = 0;
+  for (std::size_t i = 0; i < count; ++i) largest = std::max(largest, size(i));
+  if (largest == 0 || std::isinf(largest)) return {largest, largest, largest};
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double scaled = size(i) / largest; // Keeps squares of 1e±200 finite.
+    sum += scaled;
+    squares += scaled * scaled;
+  }
+  return {largest * (sum / count), largest * std::sqrt(squares / count), largest};
+}
+
+double percentile99(std::vector<double> errors) {
+  const auto rank = errors.begin() + static_cast<std::ptrdiff_t>(((99 * errors.size() + 99) / 100) - 1);
+  std::ranges::nth_element(errors, rank);
+  return *rank;
+}
+
+double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
+
+double parseBudget(llvm::StringRef item, QualityMetric metric) {
+  llvm::StringRef digits = item;
+  const bool isPercentage = digits.consume_back("%");
+  const bool isDecibels = !isPercentage && digits.consume_back_insensitive("dB");
+  double value = 0;
+  if (!llvm::to_float(digits.trim(), value) || !std::isfinite(value) || value <= 0)
+    fail("the budget '{0}' is not a positive number; write a list such as 0.1%,1%,5%", item);
+  if (metric == QualityMetric::Psnr) {
+    if (isPercentage) fail("the budget '{0}' is a percentage, and psnr is in decibels, as in 40dB", item);
+    return std::pow(10, -value / 20);
+  }
+  if (isDecibels) fail("the budget '{0}' is in decibels, which need --metric psnr", item);
+  if (hasUnit(metric)) {
+    if (isPercentage)
+      fail("the budget '{0}' is a percentage, and {1} is in the output's own unit", item, nameOf(metric));
+    return value;
+  }
+  if (!isPercentage && value >= 1)
+    fail("the budget '{0}' means {1}%; write {0}% or {1}%", item, llvm::format("%g", 100 * value));
+  return isPercentage ? value / 100 : value;
+}
+
+} // namespace
+
+QualityMetric qualityMetricNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kQualityMetricNames, name);
+  if (found == kQualityMetricNames.end())
+    fail("unknown metric '{0}'{1}", name,
+         suggestion(name, {kQualityMetricNames.begin(), kQualityMetricNames.end()}));
+  return static_cast<QualityMetric>(found - kQualityMetricNames.begin());
+}
+
+double measureError(const Measure& measure, Values exact, Values approximate) {
+  const std::size_t count = exact.size();
+  if (count == 0) return 0;
+  for (std::size_t i = 0; i < count; ++i)
+    if (std::isfinite(exact[i]) && !std::isfinite(approximate[i])) return kUnbounded;
+
+  const auto error = [&](std::size_t i) { return errorOfValue(measure, exact[i], approximate[i]); };
+  const auto errors = [&] { return averagesOf(count, error); };
+  const auto sizes = [&] {
+    return averagesOf(count, [&](std::size_t i) { return std::isfinite(exact[i]) ? std::abs(exact[i]) : 0; });
+  };
+  switch (measure.metric) {
+  case QualityMetric::L2: return ratio(errors().rms, sizes().rms);
+  case QualityMetric::L1: return ratio(errors().mean, sizes().mean);
+  case QualityMetric::MeanRel: return errors().mean;
+  case QualityMetric::MaxRel:
+  case QualityMetric::MaxAbs: return errors().largest;
+  case QualityMetric::Mismatch:
+    return averagesOf(count, [&](std::size_t i) { return error(i) > 0 ? 1.0 : 0.0; }).mean;
+  case QualityMetric::Rmse: return errors().rms;
+  case QualityMetric::Psnr: return ratio(errors().rms, measure.peak > 0 ? measure.peak : sizes().largest);
+  case QualityMetric::P99Rel: break;
+  }
+  std::vector<double> each(count);
+  for (std::size_t i = 0; i < count; ++i) each[i] = error(i);
+  return percentile99(std::move(each));
+}
+
+double marginOf(QualityMetric metric) {
+  return metric == QualityMetric::MaxRel || metric == QualityMetric::MaxAbs ? 0.7 : 0.9;
+}
+
+std::vector<double> parseBudgets(std::string_view list, QualityMetric metric) {
+  llvm::SmallVector<llvm::StringRef> items;
+  llvm::StringRef(list).split(items, ',');
+  std::vector<double> budgets;
+  for (const llvm::StringRef item : items)
+    if (const double budget = parseBudget(item.trim(), metric); !llvm::is_contained(budgets, budget))
+      budgets.push_back(budget);
+  return budgets;
+}
+
+std::string formatQuality(QualityMetric metric, double error) {
+  if (!std::isfinite(error)) return "unbounded";
+  if (metric == QualityMetric::Psnr) return text("{0} dB", llvm::format("%.3g", 20 * std::log10(1 / error)));
+  if (hasUnit(metric)) return text("{0}", llvm::format("%.3g", error));
+  return text("{0}%",
+              llvm::format(error < 1 ? "%.3g" : "%.6g", error < 1 ? 100 * error : std::round(100 * error)));
+}
+
+} // namespace approxcc

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "support/files.h"
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace approxcc {
+
+inline constexpr std::size_t kMaxOutputValues = 500'000'000;
+inline constexpr char kValueMark = '\1';
+
+/// A line of a text result that is not blank.
+struct TextLine {
+  /// From 1.
+  std::size_t number = 0;
+  /// Where its values start among the result's.
+  std::size_t firstValue = 0;
+  /// The line, with kValueMark in place of each value and one space for each run of spaces.
+  std::string words;
+};
+
+/// The numbers of one run's result.
+struct ProgramOutput {
+  /// For messages: the path, or "the standard output".
+  std::string name;
+  std::vector<double> values;
+  /// Of an array, or an image's rows, columns and channels. Empty for text.
+  std::vector<std::size_t> shape;
+  /// An image's white. 0 for anything else.
+  double peak = 0;
+  /// An image's last channel is its opacity.
+  bool hasAlpha = false;
+  /// What a file that does not name its type was taken for.
+  std::string guess;
+  /// Empty unless the result is text.
+  std::vector<TextLine> lines;
+};
+
+/// Tells NPY, PNG, PGM, PPM and text apart by their content. Anything else is raw floats, or what the
+/// extension says: `.f16`, `.f32`, `.f64`, `.u8`, `.i32` and so on.
+/// Throws Error if the file is missing, empty or cut short, or holds no number.
+ProgramOutput readOutput(const Path& path);
+
+/// The same, for what a run printed.
+ProgramOutput parseStandardOutput(std::string_view bytes);
+
+} // namespace approxcc
