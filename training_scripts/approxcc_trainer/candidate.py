@@ -26,6 +26,10 @@ class Candidate:
     network: Network
     doubt_threshold: float | None = None  # For the network's last output.
 
+    @property
+    def network_cost(self) -> float:
+        return network_cost(self.design, self.encoding)
+
     def results(self, inputs: Array) -> Array:
         """The network's outputs. Blocks of calls stay in the cache."""
         blocks = np.array_split(self.encoding.features_of(inputs), 1 + inputs.shape[1] // 4096, axis=1)

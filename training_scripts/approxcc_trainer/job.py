@@ -52,12 +52,15 @@ class Job:
     exact_cost: float | None = None
     force: bool = False
     oracle: tuple[str, ...] | None = None
+    tuning: bool = False
+    max_cost: float = math.inf
 
     def __post_init__(self) -> None:
         _require(0 < len(self.inputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} inputs")
         _require(0 < len(self.outputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} outputs")
         _require(0 < self.budget < math.inf, f"the budget must be above 0, but is {self.budget}")
         _require(0 <= self.floor < math.inf, f"the floor must be 0 or more, but is {self.floor}")
+        _require(self.max_cost >= 0, f"max_cost must be 0 or more, but is {self.max_cost}")
         _require(self.seed >= 0 and self.boundary_rows >= 0, "the seed and boundary_rows must be 0 or more")
         for given in self.inputs:
             _require(given.type in TYPES, f"input '{given.name}' has the unknown type '{given.type}'")
@@ -105,6 +108,8 @@ def _parse(job: dict[str, Any], folder: Path) -> Job:
         exact_cost=None if job.get("exact_cost") is None else float(job["exact_cost"]),
         force=bool(job.get("force", False)),
         oracle=tuple(job["oracle"]) if job.get("oracle") else None,
+        tuning=bool(job.get("tuning", False)),
+        max_cost=math.inf if job.get("max_cost") is None else float(job["max_cost"]),
     )
 
 

@@ -28,7 +28,8 @@ def next_wave(problem: Problem, history: list[Fit], spent: float) -> list[Trial]
     trials = [
         trial
         for design in sorted(HIDDEN_DESIGNS, key=lambda design: _rank(design, encoding))
-        if all(_improves_on(design, fit, problem) for fit in history if fit.load <= 1)
+        if network_cost(design, encoding) <= problem.job.max_cost
+        and all(_improves_on(design, fit, problem) for fit in history if fit.load <= 1)
         for trial in _trials_of(design, encoding, history, spent)
     ]
     wave: list[Trial] = []

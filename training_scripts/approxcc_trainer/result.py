@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .alternatives import alternatives
 from .candidate import describe, largest_error, total_cost
 from .cost import HIDDEN_DESIGNS, LINEAR
 from .dataset import Dataset, divide
@@ -28,9 +29,17 @@ def train(job: Job, workers: Workers, progress: Progress) -> Json:
     """The result in its file format. Raises JobError if the samples cannot be used."""
     with np.errstate(all="ignore"):  # Overflows become infinite errors, which the metrics report.
         dataset = divide(job, read_samples(job))
-        return _verdict_without_fitting(job, dataset) or _verdict(
-            job, dataset, Search(job, dataset, workers, progress).run()
-        )
+        if result := _verdict_without_fitting(job, dataset):
+            return result
+        search = Search(job, dataset, workers, progress)
+        fits = search.run()
+        front = _front(fits)
+        result = _verdict(job, dataset, front)
+        if job.tuning:
+            for candidate in alternatives(dataset, fits + search.try_doubt()):
+                if (described := describe(job, dataset, candidate)) not in result["candidates"]:
+                    result["candidates"].append(described)
+        return result
 
 
 def _result(outcome: str, reason: str, candidates: list[Json], choice: int | None = None) -> Json:
@@ -74,8 +83,7 @@ def _front(fits: list[Fit]) -> list[Fit]:
     return front
 
 
-def _verdict(job: Job, dataset: Dataset, fits: list[Fit]) -> Json:
-    front = _front(fits)
+def _verdict(job: Job, dataset: Dataset, front: list[Fit]) -> Json:
     candidates = [describe(job, dataset, fit.candidate) for fit in front]
     best, reported = front[-1], candidates[-1]
     # The reporting samples may veto the one choice, but never get a second to judge.

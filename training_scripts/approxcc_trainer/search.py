@@ -1,5 +1,6 @@
 """Looks for the cheapest network that meets the budget. It never sees errors on the reporting samples."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -52,6 +53,16 @@ class Search:
             self._resamplings = MAX_RESAMPLINGS if self._job.oracle else 0
             self._climb()
         return self._fits
+
+    def try_doubt(self) -> list[Fit]:
+        """After `run`: one network with doubt, if none was tried and one might meet the budget for less."""
+        limit = min((fit.cost for fit in self._fits if fit.load <= 1), default=math.inf)
+        hopeful = [fit for fit in self._fits if fit.cost < limit and _doubt_may_help(fit)]
+        if self._problem.encoding.doubt or not hopeful:
+            return []
+        best = min(hopeful, key=lambda fit: (max(fit.trimmed_load, 1), fit.cost))
+        problem = replace(self._problem, encoding=replace(best.candidate.encoding, doubt=True))
+        return self._workers.run(problem, [Trial(best.trial.design)])
 
     def _accepted(self) -> bool:
         return any(fit.load <= 1 for fit in self._fits)

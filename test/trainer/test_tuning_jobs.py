@@ -1,0 +1,34 @@
+"""What a job for the tuner adds to a result."""
+
+import numpy as np
+import pytest
+from fitting import chosen, evaluate, fit, make_job, uniform, wave
+
+from references import error
+
+
+def spiked(x):
+    """Smooth, but for the half a percent of calls beside one face."""
+    return np.sin(2 * x[0]) + 2 + 3 * (x[0] > 0.99)
+
+
+def test_the_tuner_gets_one_network_at_three_exact_shares(tmp_path):
+    x = uniform(1, 8000)
+    result = fit(make_job(tmp_path, x, spiked(x), budget=0.02, max_cost=6.2, tuning=True))
+    doubting = [each for each in result["candidates"] if each["layers"] == chosen(result)["layers"]]
+
+    fresh, errors = uniform(1, 50000, seed=1), []
+    for share in (0.002, 0.01, 0.05):
+        candidate = min(doubting, key=lambda each: abs(each["exact_share"] - share))
+        (found,), taken = evaluate(candidate, fresh, spiked(fresh))
+        assert taken.mean() == pytest.approx(share, abs=0.002, rel=0.3)
+        errors.append(error("l2", spiked(fresh), found))
+    assert errors[2] < errors[1] < min(0.02, errors[0] / 2)
+
+
+def test_no_network_beyond_the_largest_cost_is_fitted(tmp_path):
+    x = uniform(2, 2000)
+    needed = chosen(fit(make_job(tmp_path, x, wave(x), budget=0.05)))["cost"]
+    result = fit(make_job(tmp_path, x, wave(x), budget=0.05, max_cost=needed - 0.1))
+    assert result["outcome"] == "over-budget"
+    assert max(candidate["cost"] for candidate in result["candidates"]) < needed
