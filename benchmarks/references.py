@@ -112,5 +112,6 @@ def error(metric: str, exact: Array, approximate: Array) -> float:
         "p99_rel": lambda: np.percentile(difference / np.abs(exact), 99),
         "max_rel": lambda: np.max(difference / np.abs(exact)),
         "max_abs": difference.max,
+        "mismatch": lambda: np.mean(approximate != exact),
     }
     return float(definitions[metric]())

@@ -1,101 +1,152 @@
-"""Builds a benchmark with nvcc and with approxcc, runs both on the GPU, and prints speed-up and error.
-
-The error is measured against the fp64 reference of references.py, on inputs that no fit saw.
-"""
+"""Tunes benchmarks on one set of inputs, and measures them on another. docs/benchmarks.md has the method."""
 
 import argparse
-import json
-import os
-import statistics
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import joblib
-import numpy as np
 
-from references import PUT, Array, Function, error
+from runner import catalogue
+from runner.bench import ROOT, UNTUNED, Bench, Settings
+from runner.benchmark import Benchmark
+from runner.results import EXACT, Result, fraction, load_results, save_results
+from runner.stages import Stages
+from runner.summary import figures, summary, write_into
 
-HERE = Path(__file__).resolve().parent
-APPROXCC = os.environ.get("APPROXCC", str(HERE.parent / "build/bin/approxcc"))
-ROUNDS = 3
-
-
-def output_of(*command: str | Path) -> str:
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"{' '.join(map(str, command))} failed")
-    return done.stdout
+EPILOG = "The status is 1 if a benchmark fails or breaks a budget. A missed speed target is only reported."
+EXACT_TOLERANCE = 1e-4  # Of an exact build against its reference: a tenth of the tightest usual budget.
 
 
-def run_program(program: Path) -> dict[str, str]:
-    """Its 'name: value' lines. It leaves a sample of its inputs and outputs beside itself."""
-    return dict(line.split(": ", 1) for line in output_of(program, program.with_suffix(".f32")).splitlines())
-
-
-def reference(function: Function, inputs: Array) -> Array:
-    parts = np.array_split(inputs.astype(np.float64), 64)
-    results = joblib.Parallel(n_jobs=-1)(joblib.delayed(function.exact)(*part.T) for part in parts)
-    return np.hstack(results)
-
-
-def emulated(source: Path, flags: list[str], function: Function, inputs: Array, folder: Path) -> Array:
-    """What `approxcc eval` makes of the inputs."""
-    np.save(
-        folder / "inputs.npy",
-        np.rec.fromarrays(list(inputs.T), dtype=[(name, "<f4") for name in function.inputs]),
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__, epilog=EPILOG)
+    parser.add_argument(
+        "names", nargs="*", default=["suite"], help="benchmarks, groups or 'all' (default: suite)"
     )
-    table = output_of(APPROXCC, "eval", source, "--input", folder / "inputs.npy", "--", *flags)
-    return np.loadtxt(
-        table.splitlines(), delimiter=",", skiprows=1, usecols=range(len(function.outputs)), ndmin=2
-    ).T
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--untuned", action="store_true", help="measure an ordinary compile, at its pragmas' budgets"
+    )
+    mode.add_argument(
+        "--check", action="store_true", help="only compare tiny exact runs with their references"
+    )
+    mode.add_argument("--publish", action="store_true", help="keep the results in benchmarks/ and docs/")
+    parser.add_argument("--resume", action="store_true", help="skip the benchmarks that have results")
+    parser.add_argument("--retune", action="store_true", help="discard their tuned models first")
+    parser.add_argument("--tiny", action="store_true", help="try everything out on a few calls")
+    parser.add_argument(
+        "--work", type=Path, default=ROOT / "build/benchmarks", help="for programs, logs and results"
+    )
+    parser.add_argument("--arch", default="native", help="as nvcc's -arch (default: native)")
+    parser.add_argument(
+        "--jobs", type=positive, default=joblib.cpu_count(), help="for the stages that time nothing"
+    )
+    parser.add_argument("--rounds", type=positive, default=2, help="runs of each build (default: 2)")
+    parser.add_argument(
+        "--tuning-seconds", type=positive, default=240, help="limit for each `approxcc tune` (default: 240)"
+    )
+    return parser
 
 
-def measure(function: Function, flags: list[str], folder: Path) -> bool:
-    source = HERE / function.name / f"{function.name}.cu"
-    builds = {"exact": ["--approx-off"], "fast math": ["--approx-off", "--use_fast_math"], "approxcc": []}
-    programs = {name: folder / name.replace(" ", "_") for name in builds}
-    for name, options in builds.items():
-        output_of(APPROXCC, source, *flags, *options, "-o", programs[name])
-    rounds = [{name: run_program(program) for name, program in programs.items()} for _ in range(ROUNDS)]
-    times = {name: statistics.median(float(each[name]["milliseconds"]) for each in rounds) for name in builds}
-
-    width = len(function.inputs)
-    samples = {
-        name: np.fromfile(program.with_suffix(".f32"), "<f4").reshape(-1, width + len(function.outputs))
-        for name, program in programs.items()
-    }
-    inputs = samples["exact"][:, :width]
-    truth = reference(function, inputs)
-    region = json.loads(output_of(APPROXCC, "regions", source, "--json", "--", *flags))["regions"][0]
-
-    def worst_error(outputs: Array) -> float:
-        return max(error("l2", exact, found) for exact, found in zip(truth, outputs, strict=True))
-
-    calls = int(rounds[0]["exact"]["calls"])
-    print(f"{function.name} on {rounds[0]['exact']['gpu']}: {calls} calls, error over {len(inputs)} of them")
-    print(f"{'build':10}{'ms':>10}{'1e9 calls/s':>13}{'speed-up':>10}{'l2 error':>11}")
-    for name, time in times.items():
-        figures = f"{time:10.3f}{calls / time / 1e6:13.2f}{times['exact'] / time:9.1f}x"
-        print(f"{name:10}{figures}{worst_error(samples[name][:, width:].T):11.4%}")
-    print(f"{'eval':43}{worst_error(emulated(source, flags, function, inputs, folder)):11.4%}")
-    return bool(worst_error(samples["approxcc"][:, width:].T) <= region["budget"])
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
 
 
-def main() -> None:
-    functions = {function.name: function for function in [PUT]}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("benchmark", choices=functions)
-    parser.add_argument("flags", nargs=argparse.REMAINDER, help="nvcc's flags (default: -O3 -arch=native)")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.setdefault("APPROXCC_STORE", str(Path(folder) / "store"))
-        if not measure(
-            functions[arguments.benchmark], arguments.flags or ["-O3", "-arch=native"], Path(folder)
-        ):
-            sys.exit("the error is over the budget")
+def start(benchmarks: list[Benchmark], options: argparse.Namespace) -> Stages:
+    work = options.work.resolve()
+    tiny = options.tiny or options.check
+    # Only real tuning belongs in the committed stores.
+    stores = (
+        work / "stores" / ("untuned" if options.untuned else "tiny")
+        if options.untuned or tiny
+        else catalogue.FOLDER / "tuned"
+    )
+    stores.mkdir(parents=True, exist_ok=True)
+    settings = Settings(work, stores, options.arch, tiny, options.tuning_seconds)
+    return Stages([Bench(each, settings) for each in benchmarks], options.jobs, 1 if tiny else options.rounds)
+
+
+def is_within(result: Result, build: str, budget: float) -> bool:
+    error = result.builds[build].error
+    return error is not None and error <= budget
+
+
+def check(stages: Stages) -> list[str]:
+    stages.measure_exact()
+    for name, result in stages.results.items():
+        print(f"{name}: the exact build differs from the reference by {result.builds[EXACT].error:.2g}")
+    return [name for name, result in stages.results.items() if not is_within(result, EXACT, EXACT_TOLERANCE)]
+
+
+def untuned(stages: Stages) -> list[str]:
+    budgets = stages.measure_untuned()
+    if stages.results:
+        print(figures([(bench.benchmark, stages.results[bench.benchmark.name]) for bench in stages.benches]))
+    return [name for name, result in stages.results.items() if not is_within(result, UNTUNED, budgets[name])]
+
+
+def tuned(stages: Stages, retune: bool) -> list[str]:
+    for bench in stages.benches if retune else ():
+        bench.forget_tuning()
+    stages.tune()
+    stages.measure_tuned()
+    return [
+        bench.benchmark.name
+        for bench in stages.benches
+        if not all(
+            is_within(stages.results[bench.benchmark.name], each, fraction(each))
+            for each in bench.benchmark.budgets
+        )
+    ]
+
+
+def present(results: dict[str, Result], benchmarks: list[Benchmark], options: argparse.Namespace) -> None:
+    from runner.plot import plot  # The other modes do without Matplotlib.
+
+    measured = [(each, results[each.name]) for each in benchmarks if each.name in results]
+    if not measured:
+        return
+    text = summary(measured, benchmarks)
+    print(text)
+    page = (ROOT / "docs" if options.publish else options.work) / "benchmarks.md"
+    plot(measured, page.with_suffix(".png"))
+    text = f"![Speed-ups by benchmark and budget](benchmarks.png)\n\n{text}"
+    if options.publish:
+        write_into(page, text)
+    else:
+        page.write_text(text, encoding="utf-8")
+
+
+def main(arguments: list[str]) -> int:
+    usage = parser()
+    options = usage.parse_args(arguments)
+    if options.tiny and options.publish:
+        usage.error("the times of --tiny mean nothing, so they cannot be published")
+    benchmarks = catalogue.all_benchmarks()
+    try:
+        chosen = catalogue.select(benchmarks, options.names)
+    except ValueError as error:
+        usage.error(str(error))
+
+    if options.check or options.untuned:
+        stages = start(chosen, options)
+        inaccurate = check(stages) if options.check else untuned(stages)
+    else:
+        file = (catalogue.FOLDER if options.publish else options.work) / (
+            "tiny.json" if options.tiny else "results.json"
+        )
+        results = load_results(file)
+        stages = start([each for each in chosen if not (options.resume and each.name in results)], options)
+        inaccurate = tuned(stages, options.retune)
+        results |= stages.results
+        save_results(file, results)
+        present(results, benchmarks, options)
+    for what, names in (("failed", stages.failed), ("too far from the reference", inaccurate)):
+        if names:
+            print(f"{what}: {', '.join(dict.fromkeys(names))}", file=sys.stderr)
+    return int(bool(stages.failed or inaccurate))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(sys.argv[1:]))

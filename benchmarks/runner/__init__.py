@@ -1,0 +1,1 @@
+"""Tunes and measures benchmarks. run.py is its command line."""

@@ -1,0 +1,35 @@
+"""The speed-ups as a chart."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import StrMethodFormatter
+
+from .benchmark import BUDGETS
+from .results import FAST_MATH
+from .summary import Measured
+
+COLOURS = ("#9e9e9e", "#9ecae1", "#4292c6", "#08306b")
+BAR = 0.2
+
+
+def plot(measured: Measured, path: Path) -> None:
+    figure = Figure(figsize=(8, 1.4 + 0.45 * len(measured)), layout="constrained")
+    axes = figure.subplots()
+    for index, (build, colour) in enumerate(zip((FAST_MATH, *BUDGETS), COLOURS, strict=True)):
+        gains = {
+            row: result.speed_up(build) for row, (_, result) in enumerate(measured) if build in result.builds
+        }
+        places = [row + (index - 1.5) * BAR for row in gains]
+        label = build if build == FAST_MATH else f"budget {build}"
+        bars = axes.barh(places, [gain - 1 for gain in gains.values()], BAR, 1, color=colour, label=label)
+        axes.bar_label(bars, [f"{gain:.3g}" for gain in gains.values()], padding=2, fontsize=6)
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_yticks(range(len(measured)), [benchmark.title for benchmark, _ in measured])
+    axes.set_ylim(len(measured) - 0.5, -0.5)
+    axes.set_xlabel(f"Speed-up over the exact build: {', '.join(sorted({each.gpu for _, each in measured}))}")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside upper center", ncols=len(COLOURS), frameon=False)
+    figure.savefig(path, dpi=130)

@@ -1,0 +1,72 @@
+"""How the runner drives the programs that harness.h serves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from references import Array, error
+from runner.benchmark import Benchmark, Run
+from runner.results import EXACT, Result, Target
+
+from .photographs import photograph, save_pgm
+
+TUNING_SEED, MEASURING_SEED = 1, 2
+TUNING_LAUNCHES = 3
+TINY_CALLS = 100
+
+
+def _no_targets(_: Result) -> list[Target]:
+    return []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program(Benchmark):
+    reference: Callable[..., list[Array]]  # From the columns of the inputs to those of the outputs.
+    own_targets: Callable[[Result], list[Target]] = _no_targets
+
+    def arguments(self, run: Run) -> list[str]:
+        words = ["--seed", TUNING_SEED if run.tuning else MEASURING_SEED, "--output", run.output]
+        if not run.tuning:
+            words += ["--inputs", _inputs_file(run)]
+        if run.tiny:
+            words += ["--calls", TINY_CALLS, "--launches", 1]
+        elif run.tuning:
+            words += ["--launches", TUNING_LAUNCHES]
+        return [str(word) for word in words]
+
+    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
+        """Over all outputs together, as the tuner takes it."""
+        truth = np.column_stack(self.reference(*np.load(_inputs_file(runs[EXACT])).T))
+        return {build: error(self.metric, truth, np.load(run.output)) for build, run in runs.items()}
+
+    def targets(self, result: Result) -> list[Target]:
+        return self.own_targets(result)
+
+
+def _inputs_file(run: Run) -> Path:
+    return run.output.with_suffix(".inputs.npy")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageFilter(Benchmark):
+    reference: Callable[[Array], Array]
+
+    def prepare(self, folder: Path, tiny: bool) -> None:
+        for tuning in (True, False):
+            save_pgm(_image_file(folder, tuning), photograph(tuning, tiny))
+
+    def arguments(self, run: Run) -> list[str]:
+        words = ["--image", str(_image_file(run.folder, run.tuning)), "--output", str(run.output)]
+        if run.tiny:
+            return [*words, "--calls", "1000", "--launches", "1"]
+        return [*words, "--launches", str(TUNING_LAUNCHES)] if run.tuning else words
+
+    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
+        truth = self.reference(photograph(False, runs[EXACT].tiny) / 255).ravel()
+        return {build: error(self.metric, truth, np.load(run.output).ravel()) for build, run in runs.items()}
+
+
+def _image_file(folder: Path, tuning: bool) -> Path:
+    return folder / ("tuning.pgm" if tuning else "measuring.pgm")

@@ -1,0 +1,116 @@
+"""The runner's stages and reports, with a script in place of approxcc and of the programs that it builds."""
+
+# ruff: noqa: RUF001
+
+import json
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import run
+from runner import bench, catalogue
+from runner.benchmark import Benchmark, Case
+from runner.results import Target, load_results
+from runner.summary import BEGIN, END, summary, write_into
+
+HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scripted(Benchmark):
+    def arguments(self, run):
+        return [str(run.output), "tuning" if run.tuning else "measuring"]
+
+    def errors(self, runs):
+        return {build: float(run.output.read_text()) for build, run in runs.items()}
+
+    def targets(self, result):
+        return [Target("speed-up when large", result.speed_up("1%", case="large"), 9)]
+
+
+@pytest.fixture
+def runner(tmp_path, monkeypatch, capsys):
+    """Runs the runner, and gives its status, its output and the commands that it ran."""
+    cases = (Case("large", ("--large",), ("exact", "1%")),)
+    names = ("fast", "slow", "wrong", "broken")
+    scripted = [Scripted(name=name, title=name, sources=(Path(name),), cases=cases) for name in names]
+    tool = tmp_path / "approxcc"
+    tool.write_text(f"#!{sys.executable} -SE\n{(HERE / 'scripted_approxcc.py').read_text()}")
+    tool.chmod(0o755)
+    monkeypatch.setattr(bench, "APPROXCC", str(tool))
+    monkeypatch.setattr(catalogue, "FOLDER", tmp_path)
+    monkeypatch.setattr(catalogue, "all_benchmarks", lambda: scripted)
+
+    def call(*arguments):
+        journal = tmp_path / "journal"
+        journal.write_text("")
+        monkeypatch.setenv("JOURNAL", str(journal))
+        status = run.main([*arguments, "--work", str(tmp_path / "work"), "--jobs", "1", "--rounds", "1"])
+        return status, capsys.readouterr(), journal.read_text().splitlines()
+
+    return call
+
+
+def test_parts_add_up_and_finished_work_is_not_repeated(runner, tmp_path):
+    status, printed, journal = runner("fast")
+    assert status == 0
+    assert [line for line in journal if line.startswith("tune")] == [
+        "tune --prepare on tuning",
+        "tune on tuning",
+    ]
+    assert "| 1% | 1 | 8× | 4× | 50% | 0.5% | 25% | 2x16 tanh |" in printed.out
+    assert "| fast | speed-up when large | ≥ 9× | 8× | **missed** |" in printed.out
+
+    status, printed, journal = runner("fast", "slow", "--resume")
+    assert status == 0
+    assert not any("fast" in line for line in journal)
+    assert "| slow | speed-up at 10% | ≥ 0.98× | 0.5× | **missed** |" in printed.out
+    assert "| 2 of the suite's 4 | geometric mean of the speed-ups at 1% | ≥ 5× | 2× |" in printed.out
+    assert list(load_results(tmp_path / "work/results.json")) == ["fast", "slow"]
+    assert (tmp_path / "work/benchmarks.png").read_bytes().startswith(b"\x89PNG")
+
+    assert not any(line.startswith("tune") for line in runner("fast")[2])
+
+
+def test_a_failure_or_a_broken_budget_fails_the_run_and_loses_nothing_else(runner, tmp_path):
+    status, printed, journal = runner("wrong", "broken")
+    assert status == 1
+    assert "no such kernel" in printed.err
+    assert printed.err.endswith("failed: broken\ntoo far from the reference: wrong\n")
+    assert "| wrong | error at 1%, of the budget | ≤ 100% | 200% | **missed** |" in printed.out
+    assert list(load_results(tmp_path / "work/results.json")) == ["wrong"]
+    kinds = [line.split()[0] for line in journal]
+    assert "compile" not in kinds[kinds.index("run") :]
+
+
+def test_wrong_usage_names_the_choices(runner, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        runner("quick")
+    assert "there is no benchmark 'quick'; choose from all, suite, fast" in capsys.readouterr().err
+
+
+def test_results_of_version_1_fill_the_page_and_its_targets(tmp_path):
+    benchmarks, results = catalogue.all_benchmarks(), load_results(HERE / "version1.json")
+    text = summary([(each, results[each.name]) for each in benchmarks if each.name in results], benchmarks)
+    assert "| American put | speed-up with 1% out of range | ≥ 50× | 40× | **missed** |" in text
+    assert "| American put | share of the memory floor at 0.15% | ≥ 85% | 90% | met |" in text
+    assert "| American put | throughput at 2^28 calls, of that at 2^25 | ≥ 90% | 80% | **missed** |" in text
+
+    page = Path(shutil.copy(bench.ROOT / "docs/benchmarks.md", tmp_path))
+    before, rest = page.read_text().split(BEGIN)
+    write_into(page, "older")
+    write_into(page, text)
+    assert page.read_text() == f"{before}{BEGIN}\n{text}\n{END}{rest.split(END)[1]}"
+
+
+@pytest.mark.parametrize("content", ["{", "[]", json.dumps({"version": 2, "results": {}})])
+def test_unreadable_results_are_named_and_kept(runner, tmp_path, content):
+    file = tmp_path / "work/results.json"
+    file.parent.mkdir()
+    file.write_text(content)
+    with pytest.raises(SystemExit, match=r"cannot read the results in .*results\.json"):
+        runner("fast")
+    assert file.read_text() == content
