@@ -2,6 +2,7 @@
 
 #include "analysis/clang_arguments.h"
 #include "analysis/describe.h"
+#include "analysis/kernels/kernels.h"
 #include "analysis/templates.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -57,6 +58,7 @@ public:
         unit.diagnostics.push_back({Severity::Error, error.location, error.what(), {}});
       }
     }
+    addKernels(unit, parsed, subjects);
   }
 
 private:
@@ -79,6 +81,7 @@ private:
       regions.push_back(describeRegion(parsed, marks, number, subject, clauses));
     tellApart(regions, mark.subjects, parsed);
     llvm::append_range(unit.regions, regions);
+    llvm::append_range(subjects, mark.subjects);
   }
 
   void checkNameIsNew(const std::string& name, const Location& location) {
@@ -115,11 +118,14 @@ private:
           "`#pragma approx` must stand before a device function, or before a statement in device code");
     }
     unit.regions.push_back(region);
+    subjects.emplace_back();
   }
 
   const Parsed& parsed;
   const Marks marks;
   TranslationUnit& unit;
+  /// One for each of `unit.regions`.
+  std::vector<Subject> subjects;
   std::map<std::string, Location> names;
 };
 

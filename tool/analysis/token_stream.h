@@ -30,6 +30,10 @@ public:
   [[nodiscard]] clang::SourceLocation locationOf(std::size_t position) const {
     return tokens[position].getLocation();
   }
+  [[nodiscard]] const clang::Token& operator[](std::size_t position) const { return tokens[position]; }
+  [[nodiscard]] std::string spellingOf(std::size_t position) const {
+    return preprocessor.getSpelling(tokens[position]);
+  }
   /// Of the first token that is not before `location`.
   [[nodiscard]] std::size_t positionOf(clang::SourceLocation location) const;
   [[nodiscard]] TokenRange rangeOf(clang::SourceRange range) const;
@@ -39,10 +43,10 @@ public:
   /// As plain C++: without CUDA's attributes, and so the same for any version of Clang or the toolkit.
   [[nodiscard]] std::vector<std::string> words(TokenRange range) const;
   [[nodiscard]] std::string spell(TokenRange range) const;
-
-private:
+  /// After the parentheses that follow the `__attribute__` at `position`.
   [[nodiscard]] std::size_t endOfAttribute(std::size_t position) const;
 
+private:
   const clang::Preprocessor& preprocessor;
   std::vector<clang::Token> tokens;
 };

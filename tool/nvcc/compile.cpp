@@ -2,8 +2,8 @@
 
 #include "nvcc/listings.h"
 #include "nvcc/preprocessed.h"
-#include "nvcc/preprocessor.h"
 #include "nvcc/stage.h"
+#include "nvcc/staging.h"
 #include "nvcc/toolkit.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -12,12 +12,8 @@
 #include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <future>
-
 namespace approxcc::nvcc {
 namespace {
-
-using EditsByPass = std::map<std::size_t, Edits>;
 
 Path realProgram(const Build& build, const std::string& name) {
   llvm::SmallVector<llvm::StringRef> directories;
@@ -57,25 +53,13 @@ Command commandWithStandIns(const Build& build, const Path& stageDirectory) {
   return result;
 }
 
-void stageEdits(const Build& build, const EditsByPass& edits, const Stage& stage) {
-  std::vector<std::future<void>> staged;
-  staged.reserve(edits.size());
-  for (const auto& entry : edits)
-    staged.push_back(std::async(std::launch::async, [&] {
-      const Pass& pass = build.passes.at(entry.first);
-      const std::string preprocessed = preprocess(build, pass, entry.second.prelude);
-      stage.addPass(pass.source, pass.target, makeInsertions(preprocessed, entry.second),
-                    pass.assemblerOptions);
-    }));
-  for (auto& pass : staged) pass.get();
-}
-
 enum class Streams : std::uint8_t { Shown, Captured };
 
-ProcessResult runWithEdits(const Build& build, const EditsByPass& edits, Streams streams) {
+ProcessResult runWithEdits(const Build& build, const EditsByPass& edits, Streams streams,
+                           std::vector<Diagnostic>& remarks) {
   const TemporaryDirectory directory;
   try {
-    stageEdits(build, edits, Stage(directory.path()));
+    remarks = stageEdits(build, edits, Stage(directory.path()));
   } catch (const Error& error) {
     return {.status = 1, .errors = error.what()};
   }
@@ -99,6 +83,8 @@ std::string hashOf(const EditsByPass& edits) {
   for (const auto& [pass, one] : edits) {
     all += one.prelude;
     for (const Insertion& insertion : one.insertions) all += text("{0}{1}", insertion.pragma, insertion.code);
+    for (const KernelEdits& kernel : one.kernels)
+      for (const Addition& addition : kernel.additions) all += addition.code;
   }
   return shortHash(all);
 }
@@ -134,25 +120,35 @@ void listDependencies(const Build& build, const Changes& changes, std::string& s
 EditsByPass editsToCompile(const Build& build, EditsByPass edits) {
   std::erase_if(edits, [&](const auto& entry) {
     const auto& [pass, one] = entry;
-    return build.passes.at(pass).target.empty() || (one.prelude.empty() && one.insertions.empty());
+    return build.passes.at(pass).target.empty() ||
+           (one.prelude.empty() && one.insertions.empty() && one.kernels.empty());
   });
   return edits;
 }
 
-/// Only the attempt that counts is heard.
-CompileResult compileOrFallBack(const Build& build, const Changes& changes) {
-  const EditsByPass edits = editsToCompile(build, changes.edits);
-  ProcessResult result = runWithEdits(build, edits, Streams::Captured);
-  std::optional<std::string> rewriteFailure;
-  if (result.status != 0 && !edits.empty()) {
+/// Whether there were any.
+bool removeKernels(EditsByPass& edits) {
+  bool hadKernels = false;
+  for (auto& [pass, one] : edits) hadKernels |= !std::exchange(one.kernels, {}).empty();
+  return hadKernels;
+}
+
+/// Only the attempt that counts is heard, and `edits` become that attempt's.
+CompileResult compileOrFallBack(const Build& build, const Changes& changes, EditsByPass& edits) {
+  CompileResult outcome;
+  ProcessResult result = runWithEdits(build, edits, Streams::Captured, outcome.remarks);
+  const auto retry = [&](std::optional<std::string>& failure) {
     std::string error = firstError(result);
-    result = runWithEdits(build, {}, Streams::Captured);
-    if (result.status == 0) rewriteFailure = std::move(error);
-  }
+    result = runWithEdits(build, edits, Streams::Captured, outcome.remarks);
+    if (result.status == 0) failure = std::move(error);
+  };
+  if (result.status != 0 && removeKernels(edits)) retry(outcome.kernelFailure);
+  if (result.status != 0 && !std::exchange(edits, {}).empty()) retry(outcome.rewriteFailure);
   if (result.status == 0) listDependencies(build, changes, result.output);
   llvm::errs() << result.errors;
   (llvm::outs() << result.output).flush();
-  return {result.status, rewriteFailure};
+  outcome.status = result.status;
+  return outcome;
 }
 
 } // namespace
@@ -162,12 +158,12 @@ CompileResult compile(const Build& build, const Changes& changes) {
 
   Build withoutRun = build;
   const bool runs = std::erase(withoutRun.arguments, "--run") + std::erase(withoutRun.arguments, "-run") > 0;
-  CompileResult result = compileOrFallBack(withoutRun, changes);
+  EditsByPass edits = editsToCompile(build, changes.edits);
+  CompileResult result = compileOrFallBack(withoutRun, changes, edits);
   if (!runs || result.status != 0) return result;
 
   // The program must run once, and its failure must not pass for the rewrite's.
-  const EditsByPass edits = result.rewriteFailure ? EditsByPass() : editsToCompile(build, changes.edits);
-  result.status = runWithEdits(build, edits, Streams::Shown).status;
+  result.status = runWithEdits(build, edits, Streams::Shown, result.remarks).status;
   return result;
 }
 

@@ -24,6 +24,10 @@ struct CompileResult {
   /// Set when the original source compiled and the rewritten one did not: the first error, on one line.
   /// The build's outputs are then the original's.
   std::optional<std::string> rewriteFailure;
+  /// The same, when it did compile without the added kernels. The build's launches are then the original's.
+  std::optional<std::string> kernelFailure;
+  /// For each launch that was to be rewritten, and could not be in every pass.
+  std::vector<Diagnostic> remarks;
 };
 
 /// Runs the build with its changes. nvcc's diagnostics reach standard error once.

@@ -9,13 +9,6 @@
 namespace approxcc::nvcc {
 namespace {
 
-struct Replacement {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-  Anchor anchor = Anchor::AtPragma;
-  std::string code;
-};
-
 bool isApproxPragma(const Token& token) {
   if (token.kind != TokenKind::Directive) return false;
   Lexer words(token.text.substr(1));
@@ -91,13 +84,14 @@ std::string removePragmas(std::string_view preprocessed) {
   return replace(preprocessed, removalsOf(findPragmas(preprocessed)));
 }
 
-std::string makeInsertions(std::string_view preprocessed, const Edits& edits) {
+std::string makeInsertions(std::string_view preprocessed, const Edits& edits,
+                           std::vector<Replacement> replacements) {
   const std::vector<Token> pragmas = findPragmas(preprocessed);
   if (!edits.insertions.empty() && pragmas.size() != edits.pragmaCount)
     fail("nvcc's preprocessor meets {0} approx pragmas where Clang's meets {1}", pragmas.size(),
          edits.pragmaCount);
 
-  std::vector<Replacement> replacements = removalsOf(pragmas);
+  std::ranges::move(removalsOf(pragmas), std::back_inserter(replacements));
   for (const Insertion& insertion : edits.insertions) {
     const std::size_t offset = offsetOf(insertion, pragmas.at(insertion.pragma), preprocessed);
     replacements.push_back({offset, offset, insertion.anchor, onOneLine(insertion.code)});

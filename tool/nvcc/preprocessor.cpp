@@ -37,6 +37,9 @@ std::string preprocess(const Build& build, const Pass& pass, const std::string& 
   const std::size_t at = shellCommand.find(kRuntimeInclude);
   if (at == std::string::npos) fail("nvcc does not include cuda_runtime.h in {0}", pass.source);
   shellCommand.insert(at + kRuntimeInclude.size(), " -include " + quoteWord(file));
+  // The hooks take the place of the function through which nvcc's stubs launch, so it gets another name.
+  if (prelude.find("#include <approxcc/launch_hooks.h>") != std::string::npos)
+    shellCommand.insert(at, "-D__cudaLaunchKernel_helper=approxcc_launchUnhooked ");
 
   std::string preprocessed = outputOf(build, shellCommand);
   // A temporary name would reach line information, and make two builds differ.

@@ -13,6 +13,7 @@ namespace {
 
 /// Generated namespaces, the runtime's namespace and the comment in the network's code all hold this.
 constexpr llvm::StringRef kGeneratedMark = "approxcc";
+constexpr llvm::StringRef kAddedMark = "approxcc_first_";
 
 struct Function : Entry {
   bool isEntry = false;
@@ -49,6 +50,7 @@ bool readHeader(Lexer& lexer, Function& function) {
 }
 
 void readBody(Lexer& lexer, Function& function) {
+  function.isAdded = llvm::StringRef(function.name).contains(kAddedMark);
   function.runsGeneratedCode = llvm::StringRef(function.name).contains(kGeneratedMark);
   for (int depth = 1; depth > 0;) {
     const auto token = lexer.next();

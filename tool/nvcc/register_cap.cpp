@@ -131,7 +131,8 @@ void capRegisters(const Path& rewrittenPtx, const std::function<Path()>& compile
   std::vector<Entry> entries = readEntries(ptx);
   // The device linker rejects a kernel whose callee has more registers than the kernel's limit.
   llvm::erase_if(entries, [&](const Entry& entry) {
-    return !entry.runsGeneratedCode || entry.hasLaunchBounds || (relocatable && entry.makesCalls);
+    return !entry.runsGeneratedCode || entry.isAdded || entry.hasLaunchBounds ||
+           (relocatable && entry.makesCalls);
   });
   if (entries.empty()) return;
 

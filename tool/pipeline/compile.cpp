@@ -4,7 +4,6 @@
 #include "nvcc/compile.h"
 #include "pipeline/crash_barrier.h"
 #include "pipeline/planner.h"
-#include "rewrite/recorder_code.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -24,7 +23,7 @@ bool onlyListsDependencies(const nvcc::Build& build) {
 /// One run of nvcc over annotated sources.
 class Compilation {
 public:
-  Compilation(const nvcc::Build& build, const Options& options, const std::optional<std::string>& trial)
+  Compilation(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial)
       : build(build), trial(trial), reporter(llvm::errs(), options.strict), planner(options, reporter) {}
 
   int run() {
@@ -34,14 +33,20 @@ public:
     if (reporter.hasErrors()) return 1;
 
     for (const AnalysedPass& pass : passes) addChanges(pass);
+    if (trial)
+      for (const auto& [source, units] : unitsBySource) addTrialChanges(source, units);
     if (reporter.hasErrors()) return 1;
 
     const nvcc::CompileResult result = nvcc::compile(build, changes);
-    if (!result.rewriteFailure) return result.status;
+    for (const Diagnostic& remark : result.remarks) reporter.report(remark);
+    if (!result.rewriteFailure && !result.kernelFailure) return result.status;
     reporter.report(
         {.severity = trial ? Severity::Error : Severity::Warning,
-         .message = "every region stays exact, because the rewritten source does not compile: " +
-                    *result.rewriteFailure,
+         .message = result.rewriteFailure
+                        ? "every region stays exact, because the rewritten source does not compile: " +
+                              *result.rewriteFailure
+                        : "no launch is rewritten, because the added kernels do not compile: " +
+                              *result.kernelFailure,
          .notes = {{.message = "this is a fault in approxcc; 'approxcc rewrite' prints that source"}}});
     if (!reporter.hasErrors()) return result.status;
     nvcc::removeOutputs(build);
@@ -57,30 +62,39 @@ private:
     if (onlyListsDependencies(build)) return;
 
     changes.edits[pass.index] =
-        rewrite(pass.unit, trial ? planner.planRecording(pass.unit) : planner.plan(pass));
-    if (trial && !dependencies.empty()) addTrialChanges(pass.unit, source);
+        rewrite(pass.unit, trial ? planner.planTrial(pass.unit, *trial) : planner.plan(pass));
+    if (Edits* host = hostEdits(source); host && host->prelude.empty())
+      host->prelude = changes.edits[pass.index].hostPrelude;
+    if (!dependencies.empty()) unitsBySource[source].push_back(&pass.unit);
   }
 
-  void addTrialChanges(const TranslationUnit& unit, const std::string& source) {
+  /// Null if the build has no host pass.
+  Edits* hostEdits(const std::string& source) {
     for (std::size_t i = 0; i < build.passes.size(); ++i)
-      if (build.passes[i].isHost() && build.passes[i].source == source)
-        changes.edits[i] = recorderHostEdits(unit, *trial);
+      if (build.passes[i].isHost() && build.passes[i].source == source) return &changes.edits[i];
+    return nullptr;
+  }
+
+  void addTrialChanges(const std::string& source, const std::vector<const TranslationUnit*>& units) {
+    if (Edits* host = hostEdits(source)) host->prelude.insert(0, trialHostPrelude(units, *trial));
     // A missing dependency makes the next ordinary build replace this object, even if the trial is killed.
     std::vector<Path>& dependencies = changes.dependencies[source];
-    const Path missing = dependencies.front().parent_path() / "cache" / ("trial-" + *trial);
+    const Path missing = dependencies.front().parent_path() / "cache" / ("trial-" + trial->name);
     if (!llvm::is_contained(dependencies, missing)) dependencies.push_back(missing);
   }
 
   const nvcc::Build& build;
-  const std::optional<std::string>& trial;
+  const std::optional<TrialPlan>& trial;
   Reporter reporter;
   Planner planner;
   nvcc::Changes changes;
+  /// The device passes of each source that has a region which is not refused.
+  std::map<std::string, std::vector<const TranslationUnit*>> unitsBySource;
 };
 
 } // namespace
 
-int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<std::string>& trial) {
+int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial) {
   if (!nvcc::mayUseApproxcc(build)) return nvcc::runUnchanged(build);
   if (options.off) return nvcc::compile(build, {}).status;
   try {

@@ -2,14 +2,14 @@
 
 #include "nvcc/build.h"
 #include "pipeline/options.h"
+#include "pipeline/trial.h"
 
 #include <optional>
-#include <string>
 
 namespace approxcc {
 
-/// Does what nvcc would, with the regions approximated, or recording their calls for `trial`. Whatever goes wrong
+/// Does what nvcc would, with the regions approximated, or as `trial` plans them. Whatever goes wrong
 /// in approxcc itself gives a warning and an exact build. Returns the exit status.
-int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<std::string>& trial);
+int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial);
 
 } // namespace approxcc

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "region/landmark.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -20,6 +22,24 @@ struct Insertion {
   std::string code;
 };
 
+/// Declarations to put after one of the user's.
+struct Addition {
+  DeclarationEnd after;
+  /// C++ that uses no macro. Its only directives, each on a line of its own, are `#pragma`, and
+  /// `#ifdef __CUDA_ARCH__` with its `#endif`.
+  std::string code;
+};
+
+/// Adds kernels beside one of the user's, and turns its launches into calls of a launcher that chooses among them.
+/// It is made in every pass of a source, or in none.
+struct KernelEdits {
+  /// The launcher's name, valid in any scope.
+  std::string launcher;
+  /// The same addition in the edits of several kernels is made once.
+  std::vector<Addition> additions;
+  std::vector<LaunchPlace> launches;
+};
+
 /// All changes to one translation unit in one pass of nvcc. Its pragmas are always removed.
 struct Edits {
   /// Source that is read after cuda_runtime.h and before the user's code. It may include runtime headers.
@@ -27,6 +47,9 @@ struct Edits {
   std::vector<Insertion> insertions;
   /// How many pragmas analysis met. If nvcc's preprocessor meets another number, insertions must not be made.
   std::size_t pragmaCount = 0;
+  std::vector<KernelEdits> kernels;
+  /// In a device pass's edits: the prelude that the host pass needs for the same `kernels`.
+  std::string hostPrelude;
 };
 
 } // namespace approxcc

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -39,6 +40,8 @@ struct Value {
 struct Input : Value {
   /// From a `range` clause. A bool always has one.
   std::optional<Range> range;
+  /// Part of a window that slides with the thread, so that the cache serves it and memory does not.
+  bool isCached = false;
 };
 
 struct Output : Value {
@@ -75,11 +78,19 @@ struct Site {
   std::vector<std::string> declarations;
   /// In a lambda that captures by default: the region's own code, with macros expanded.
   std::string capturingCode;
+  /// A statement that always ends by returning a value of `resultType`: its own code, with macros expanded.
+  std::string returningCode;
   /// Stores of a constant or of an unchanged value, which need no network. They come before the outputs.
   std::vector<Copy> copies;
   /// Pairs of lvalues. A call in which the two of a pair are one object must run exactly.
   std::vector<std::pair<std::string, std::string>> mustBeApart;
 };
+
+/// A network region is replaced by a fitted model, and a matrix region by a tiled product.
+enum class RegionKind : std::uint8_t { Network, Matrix };
+
+/// See region/contraction.h.
+struct Contraction;
 
 /// Annotated code, as one compile sees it. Each instantiation of a template is a region of its own.
 struct Region {
@@ -92,6 +103,7 @@ struct Region {
   std::string signature;
   /// The pragma's.
   Location location;
+  RegionKind kind = RegionKind::Network;
 
   /// Set when the region is unsafe or unsupported. The members below may then be empty.
   std::optional<Diagnostic> refusal;
@@ -120,6 +132,8 @@ struct Region {
   std::string whyNotOnHost;
 
   Site site;
+  /// Of a matrix region that is not refused.
+  std::shared_ptr<const Contraction> contraction;
 };
 
 } // namespace approxcc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "region/kernel.h"
 #include "region/region.h"
 
 #include <cstddef>
@@ -8,12 +9,6 @@
 #include <vector>
 
 namespace approxcc {
-
-/// Byte offsets into one file.
-struct Span {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-};
 
 /// One `#pragma approx` or `APPROX()`, as the preprocessor met it.
 struct Pragma {
@@ -30,6 +25,8 @@ struct TranslationUnit {
   /// In the order of the preprocessor's output.
   std::vector<Pragma> pragmas;
   std::vector<Region> regions;
+  /// Those that reach a region, in the order of their definitions.
+  std::vector<Kernel> kernels;
   /// Malformed pragmas, which are errors, and pragmas that mark nothing that is used.
   std::vector<Diagnostic> diagnostics;
 

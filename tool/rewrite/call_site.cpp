@@ -1,5 +1,6 @@
 #include "rewrite/call_site.h"
 
+#include "region/deferral.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -108,6 +109,7 @@ std::string delivery(const Region& region) {
 std::string attempt(const Served& served) {
   const Site& site = served.region->site;
   std::vector<std::string> preconditions;
+  if (served.isDeferred) preconditions.push_back(text("{0}.isFirstPass", kItemCode));
   if (site.isConstexpr) preconditions.emplace_back("!__builtin_is_constant_evaluated()");
   for (const auto& [read, written] : site.mustBeApart)
     preconditions.push_back(text("::approxcc::apart({0}, {1})", read, written));
@@ -128,6 +130,18 @@ std::string captureOrder(const Site& site) {
   if (site.capturingCode.empty()) return "";
   return text("// Keeps the lambda's captures in their order.\nif (false) {{ {0}; }{1}\n", site.capturingCode,
               site.form == RegionForm::Statement ? " else" : "");
+}
+
+/// In the first pass, ends the item before it reaches the exact code.
+std::string deferral(const std::vector<Served>& instantiations) {
+  std::vector<std::string> tests;
+  for (const Served& served : instantiations)
+    if (served.isDeferred) tests.push_back(served.region->site.instantiationTest);
+  if (tests.empty()) return "";
+  const std::string call =
+      text("{0}.defer({1})", kItemCode, tests.front().empty() ? "" : "(" + llvm::join(tests, ") || (") + ")");
+  return instantiations.front().region->site.form == RegionForm::Statement ? text("if ({0}) {{} else\n", call)
+                                                                           : call + ";\n";
 }
 
 std::string recorder(const Served& served) {
@@ -162,7 +176,7 @@ std::vector<Insertion> approximatingSite(const std::vector<Served>& instantiatio
   }
   if (needsLambda) attempts = block("if ([&]", attempts + "\nreturn false;") + "()) {}";
   return {at(site, isStatement ? Anchor::AtPragma : Anchor::AfterBodyOpens,
-             captureOrder(site) + attempts + (isStatement ? " else\n" : "\n"))};
+             captureOrder(site) + attempts + (isStatement ? " else\n" : "\n") + deferral(instantiations))};
 }
 
 std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) {

@@ -3,6 +3,7 @@
 #include "model/candidate.h"
 #include "region/edits.h"
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,12 @@ struct Served {
   std::string symbol;
   /// Null when calls are recorded.
   const Candidate* candidate = nullptr;
+  /// The site is in a copy of the user's function, and a call that the network does not answer ends its item.
+  bool isDeferred = false;
 };
+
+/// The instantiations that each pragma serves.
+using Sites = std::map<std::size_t, std::vector<Served>>;
 
 /// Each takes instantiations of one pragma's region, at least one.
 std::vector<Insertion> approximatingSite(const std::vector<Served>& instantiations);

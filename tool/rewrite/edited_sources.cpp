@@ -1,5 +1,6 @@
 #include "rewrite/rewrite.h"
 
+#include "region/launch_code.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -60,6 +61,22 @@ void insert(Replacements& replacements, llvm::StringRef source, const Pragma& pr
       forDevice(insertion.code, indentation) + (sharesLine ? "\n" + indentation : "");
 }
 
+void rewriteLaunch(Replacements& replacements, llvm::StringRef source, const LaunchSpans& spans,
+                   const std::string& launcher) {
+  const llvm::StringRef templateArguments = source.slice(spans.callee.end, spans.opener.begin);
+  replacements[{spans.callee.begin, spans.opener.end}] = kLaunchOpener;
+  replacements[{spans.closer.begin, spans.closer.end}] = "), " + launcher + templateArguments.str();
+  replacements[{spans.end, spans.end}] = ")";
+}
+
+void add(Replacements& replacements, llvm::StringRef source, const Addition& addition) {
+  const std::size_t offset = addition.after.offset;
+  const std::string code = "\n\n" + llvm::StringRef(addition.code).trim().str();
+  std::string& added = replacements[{offset, offset}];
+  if (added.find(code) == std::string::npos)
+    added += code + (isBlank(restOfLine(source, offset)) ? "" : "\n");
+}
+
 std::string replaced(llvm::StringRef source, const Replacements& replacements) {
   std::string result;
   std::size_t done = 0;
@@ -73,17 +90,17 @@ std::string replaced(llvm::StringRef source, const Replacements& replacements) {
 } // namespace
 
 std::map<std::string, std::string> editedSources(const TranslationUnit& unit, const Edits& edits) {
-  // Analysis names a file without a leading `./`.
-  const auto fileOf = [&](const Pragma& pragma) {
-    return Path(pragma.location.file).lexically_normal() == Path(unit.mainFile).lexically_normal()
-               ? unit.mainFile
-               : pragma.location.file;
-  };
   std::map<std::string, std::string> sources = {{unit.mainFile, readFile(unit.mainFile)}};
+  const auto open = [&](const Location& location) {
+    // Analysis names a file without a leading `./`.
+    const bool isMain = Path(location.file).lexically_normal() == Path(unit.mainFile).lexically_normal();
+    std::string file = isMain ? unit.mainFile : location.file;
+    if (!sources.contains(file)) sources[file] = readFile(file);
+    return file;
+  };
   std::map<std::string, Replacements> replacements;
   for (const auto& [number, pragma] : llvm::enumerate(unit.pragmas)) {
-    const std::string file = fileOf(pragma);
-    if (!sources.contains(file)) sources[file] = readFile(file);
+    const std::string file = open(pragma.location);
     const llvm::StringRef source = sources[file];
     bool isInserted = false;
     for (const Insertion& insertion : edits.insertions) {
@@ -95,6 +112,18 @@ std::map<std::string, std::string> editedSources(const TranslationUnit& unit, co
     const bool endsLine = isInserted || isBlank(restOfLine(source, pragma.text->end));
     replacements[file][{pragma.text->begin, pragma.text->end}] =
         asComment(source.slice(pragma.text->begin, pragma.text->end)) + (endsLine ? "" : "\n");
+  }
+  for (const KernelEdits& kernel : edits.kernels) {
+    for (const Addition& addition : kernel.additions) {
+      const std::string file = open(addition.after.name.location);
+      add(replacements[file], sources[file], addition);
+    }
+    // A launch in a macro is shown as it was, which is still right.
+    for (const LaunchPlace& launch : kernel.launches) {
+      if (launch.spans.end == 0) continue;
+      const std::string file = open(launch.name.location);
+      rewriteLaunch(replacements[file], sources[file], launch.spans, kernel.launcher);
+    }
   }
   for (auto& [file, source] : sources) source = replaced(source, replacements[file]);
 

@@ -1,6 +1,7 @@
 #include "rewrite/rewrite.h"
 
 #include "rewrite/call_site.h"
+#include "rewrite/deferred_code.h"
 #include "rewrite/model_code.h"
 #include "rewrite/recorder_code.h"
 #include "support/text_template.h"
@@ -25,10 +26,17 @@ llvm::json::Array named(const auto& names) {
   return result;
 }
 
+/// Nothing if the kernel's launches stay as they are.
+std::optional<KernelEdits> kernelEditsOf(const TranslationUnit& unit, const Kernel& kernel,
+                                         const std::vector<Plan>& plans, const Sites& sites) {
+  if (kernel.obstacle) return std::nullopt;
+  return deferredKernel(unit, kernel, plans, sites);
+}
+
 } // namespace
 
 Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans) {
-  std::map<std::size_t, std::vector<Served>> byPragma;
+  Sites byPragma;
   std::set<std::string> symbols;
   std::set<std::string> declarations;
   std::string definitions;
@@ -37,7 +45,8 @@ Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans) {
   bool hasTemplate = false;
   for (const auto& [region, plan] : llvm::zip_equal(unit.regions, plans)) {
     if (std::holds_alternative<KeepExact>(plan)) continue;
-    const Served served{&region, symbolOf(region), std::get_if<Candidate>(&plan)};
+    const auto* network = std::get_if<NetworkPlan>(&plan);
+    const Served served{&region, symbolOf(region), network ? &network->candidate : nullptr};
     if (symbols.insert(served.symbol).second)
       definitions += "\n" + (served.candidate ? modelCode(region, *served.candidate, served.symbol)
                                               : recorderCode(region, served.symbol));
@@ -52,14 +61,23 @@ Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans) {
   for (const auto& [pragma, instantiations] : byPragma)
     llvm::append_range(edits.insertions, instantiations.front().candidate ? approximatingSite(instantiations)
                                                                           : recordingSite(instantiations));
-  edits.prelude =
-      renderTemplate("prelude", llvm::json::Object{{"hiddenMacros", named(unit.commandLineMacros)},
-                                                   {"halfMacros", named(unit.halfMacros)},
-                                                   {"declarations", named(declarations)},
-                                                   {"hasNetwork", hasNetwork},
-                                                   {"hasRecorder", hasRecorder},
-                                                   {"hasTemplate", hasTemplate},
-                                                   {"definitions", definitions}});
+  for (const Kernel& kernel : unit.kernels)
+    if (std::optional<KernelEdits> added = kernelEditsOf(unit, kernel, plans, byPragma))
+      edits.kernels.push_back(*std::move(added));
+
+  llvm::json::Object values{{"hiddenMacros", named(unit.commandLineMacros)},
+                            {"halfMacros", named(unit.halfMacros)},
+                            {"declarations", named(declarations)},
+                            {"hasNetwork", hasNetwork},
+                            {"hasRecorder", hasRecorder},
+                            {"hasTemplate", hasTemplate},
+                            {"hasLauncher", !edits.kernels.empty()},
+                            {"hasDeferral", hasNetwork && !edits.kernels.empty()},
+                            {"definitions", definitions},
+                            {"isDevice", true}};
+  edits.prelude = renderTemplate("prelude", values);
+  values["isDevice"] = false;
+  if (!edits.kernels.empty()) edits.hostPrelude = renderTemplate("prelude", values);
   return edits;
 }
 

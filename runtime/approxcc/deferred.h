@@ -1,0 +1,49 @@
+// A launch in two passes: the first holds no exact code and marks the items that need it, and the second replays
+// those. docs/deferred.md describes it.
+#ifndef APPROXCC_DEFERRED_H
+#define APPROXCC_DEFERRED_H
+
+#include "deferred/items.h"
+#include "deferred/replay.h"
+#include "deferred/scratch.h"
+
+namespace approxcc {
+namespace deferred {
+
+/// False if nothing was launched, and no error left: the caller then makes the original launch.
+/// Static, because only some files may have launch hooks.
+template <class... Parameters, class... Arguments>
+static bool launch(const Items& items, void (*original)(Parameters...), void (*first)(Marks, Parameters...),
+                   void (*second)(MarkedLaunch, Parameters...), const Arguments&... arguments) {
+  const Launch& launch = items.launch();
+  if (!items.original.isPlain(original)) return false;
+  // Even a small launch loads both kernels, so that a program's warm-up covers them.
+  const unsigned firstThreads = limitsOf(first).threads;
+  const KernelLimits replay = limitsOf(second);
+  if (!items.areDeferrable() || items.threadsOfBlock() > firstThreads || replay.residentBlocks == 0)
+    return false;
+
+  const unsigned wordCount = static_cast<unsigned>((items.count() + kLanes - 1) / kLanes);
+  Scratch scratch(launch.stream, replay.device, (kFlagWords + size_t{wordCount}) * sizeof(unsigned),
+                  items.inGraphs);
+  if (!scratch) return false;
+#ifdef APPROXCC_LAUNCH_HOOKS_H
+  const launches::Scope asOneLaunch(launch.stream);
+#endif
+  const Marks marks{scratch.words(), scratch.ticket()};
+  if (!scratch.prepare() ||
+      !tryLaunch(first, launch.grid, launch.block, 0, launch.stream, marks, arguments...))
+    return false;
+  const unsigned usefulBlocks = wordCount / kReplayWarps + 1;
+  const unsigned blocks = usefulBlocks < replay.residentBlocks ? usefulBlocks : replay.residentBlocks;
+  // Should this fail, the program finds the error where it would find the original launch's.
+  second<<<blocks, kReplayThreads, 0, launch.stream>>>(
+      MarkedLaunch{marks, wordCount, launch.grid, launch.block}, arguments...);
+  if (cudaPeekAtLastError() == cudaSuccess) scratch.noteReplayed();
+  return true;
+}
+
+} // namespace deferred
+} // namespace approxcc
+
+#endif

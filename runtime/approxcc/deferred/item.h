@@ -1,0 +1,53 @@
+// What the copy of a kernel, and of each function on its way to a region, knows of the item that it runs.
+#ifndef APPROXCC_DEFERRED_ITEM_H
+#define APPROXCC_DEFERRED_ITEM_H
+
+namespace approxcc {
+namespace deferred {
+
+constexpr unsigned kLanes = 32;
+/// Each flag has a line of the cache to itself, since stores to one line wait for each other.
+constexpr unsigned kFlagSpacing = 32;
+constexpr unsigned kFlagWords = kLanes * kFlagSpacing;
+
+/// 32 flags, then one bit for each thread of the first pass, so there is room for every mark.
+struct Marks {
+  unsigned* words;
+  /// A flag holds it once this launch has made a mark. Never 0.
+  unsigned ticket;
+};
+
+struct Item {
+  uint3 threadIdx, blockIdx;
+  dim3 blockDim, gridDim;
+  /// A constant in each kernel, so the first holds no exact code and the second no network.
+  bool isFirstPass;
+  Marks marks;
+
+  /// In the first pass, marks the item and ends its thread. In the second, returns false.
+  __device__ __forceinline__ bool defer(bool isDeferred = true) const {
+    if (!isFirstPass || !isDeferred) return false;
+    const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    const unsigned index =
+        ((block * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    const unsigned word = index / kLanes;
+    // Not atomicOr(), which waits for a value in some builds.
+    asm volatile(
+        "red.global.or.b32 [%0], %1;" ::"l"(__cvta_generic_to_global(marks.words + kFlagWords + word)),
+        "r"(1u << index % kLanes));
+    asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(
+                     __cvta_generic_to_global(marks.words + word % kLanes * kFlagSpacing)),
+                 "r"(marks.ticket));
+    asm volatile("exit;" ::: "memory");
+    __builtin_unreachable();
+  }
+};
+
+__device__ __forceinline__ Item ownItem(Marks marks) {
+  return {threadIdx, blockIdx, blockDim, gridDim, true, marks};
+}
+
+} // namespace deferred
+} // namespace approxcc
+
+#endif

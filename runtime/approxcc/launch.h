@@ -1,0 +1,120 @@
+// What a rewritten launch needs on the host: its configuration, and whether other kernels may take its place.
+#ifndef APPROXCC_LAUNCH_H
+#define APPROXCC_LAUNCH_H
+
+// Where `<<<>>>` keeps a configuration while the arguments are evaluated. Only nvcc's stubs declare this half.
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedMemory,
+                                                  void* stream);
+
+// Hidden, since each shared library may hold its own copy of the CUDA runtime.
+#pragma GCC visibility push(hidden)
+namespace approxcc {
+
+/// Clears the error that a failed call left. Only for use when the program had none pending.
+inline bool succeeded(cudaError_t result) {
+  if (result != cudaSuccess) cudaGetLastError();
+  return result == cudaSuccess;
+}
+
+/// While it lives, this thread may make calls that a stream capture would otherwise forbid.
+class RelaxedCapture {
+public:
+  RelaxedCapture() { succeeded(cudaThreadExchangeStreamCaptureMode(&mode)); }
+  ~RelaxedCapture() { succeeded(cudaThreadExchangeStreamCaptureMode(&mode)); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+private:
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+};
+
+/// What one kernel allows on one device. All zero if the device has no code for it.
+struct KernelLimits {
+  const void* kernel;
+  int device;
+  unsigned threads;
+  /// How many of its largest blocks the device runs at once.
+  unsigned residentBlocks;
+};
+
+inline KernelLimits measureLimits(const void* kernel, int device) {
+  const RelaxedCapture relaxed;
+  cudaFuncAttributes attributes;
+  int blocks = 0, multiprocessors = 0;
+  if (!succeeded(cudaFuncGetAttributes(&attributes, kernel)) ||
+      !succeeded(
+          cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, attributes.maxThreadsPerBlock, 0)) ||
+      !succeeded(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device)))
+    return KernelLimits{};
+  return {kernel, device, static_cast<unsigned>(attributes.maxThreadsPerBlock),
+          static_cast<unsigned>(blocks * multiprocessors)};
+}
+
+/// On the current device. Each host thread remembers the latest answers, which takes no lock.
+template <class... Parameters> KernelLimits limitsOf(void (*function)(Parameters...)) {
+  constexpr unsigned kRemembered = 16;
+  static thread_local KernelLimits known[kRemembered];
+  static thread_local unsigned oldest;
+  const void* const kernel = reinterpret_cast<const void*>(function);
+  int device = 0;
+  if (!succeeded(cudaGetDevice(&device))) return KernelLimits{};
+  for (const KernelLimits& limits : known)
+    if (limits.kernel == kernel && limits.device == device) return limits;
+  return known[oldest++ % kRemembered] = measureLimits(kernel, device);
+}
+
+struct Launch {
+  dim3 grid, block;
+  size_t sharedMemory;
+  /// Never 0, whose meaning depends on how a file was compiled.
+  cudaStream_t stream;
+
+  /// Whether the device takes a grid and a block of this shape.
+  bool hasValidShape() const {
+    return grid.x - 1 < 0x7fffffffu && grid.y - 1 < 65535 && grid.z - 1 < 65535 && block.x - 1 < 1024 &&
+           block.y - 1 < 1024 && block.z - 1 < 64;
+  }
+
+  /// Whether no error is pending and `kernel` accepts this launch. If not, only the original launch leaves
+  /// cudaGetLastError as the program expects it.
+  template <class... Parameters> bool isPlain(void (*kernel)(Parameters...)) const {
+    if (cudaPeekAtLastError() != cudaSuccess || !hasValidShape() ||
+        block.x * block.y * block.z > limitsOf(kernel).threads)
+      return false;
+    cudaFuncAttributes attributes;
+    return sharedMemory == 0 ||
+           (succeeded(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel))) &&
+            sharedMemory <= static_cast<size_t>(attributes.maxDynamicSharedSizeBytes));
+  }
+};
+
+/// Takes the place of `<<<>>>`, with the same conversions.
+inline void configure(dim3 grid, dim3 block, size_t sharedMemory = 0, cudaStream_t stream = nullptr) {
+  __cudaPushCallConfiguration(grid, block, sharedMemory, stream);
+}
+
+/// Takes back what `configure` was given. Static, because files may differ in their default stream.
+__attribute__((unused)) static Launch configuredLaunch() {
+  Launch launch{};
+  __cudaPopCallConfiguration(&launch.grid, &launch.block, &launch.sharedMemory,
+                             static_cast<void*>(&launch.stream));
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+  if (launch.stream == nullptr) launch.stream = cudaStreamPerThread;
+#else
+  if (launch.stream == nullptr) launch.stream = cudaStreamLegacy;
+#endif
+  return launch;
+}
+
+/// False, with the error cleared, if the kernel did not start.
+template <class... Parameters, class... Arguments>
+bool tryLaunch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t sharedMemory, cudaStream_t stream,
+               const Arguments&... arguments) {
+  kernel<<<grid, block, sharedMemory, stream>>>(arguments...);
+  return cudaGetLastError() == cudaSuccess;
+}
+
+} // namespace approxcc
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "nvcc/landmarks.h"
+#include "nvcc/preprocessed.h"
+#include "region/edits.h"
+
+#include <vector>
+
+/// Adds kernels and rewrites launches in preprocessed text.
+namespace approxcc::nvcc {
+
+struct PassText {
+  const Landmarks* landmarks = nullptr;
+  bool isHost = false;
+  /// What analysis asks for. Nothing for the host, which takes what the device passes agree on.
+  std::vector<KernelEdits> kernels;
+};
+
+/// Leaves in each of one source's passes the edits that can be made alike in all, so that the host never launches a
+/// kernel that some GPU's code lacks. Returns a remark for each launch that stays as it was.
+std::vector<Diagnostic> agreeOnKernels(std::vector<PassText>& passes);
+
+/// For a pass that `agreeOnKernels` has seen.
+std::vector<Replacement> kernelReplacements(const PassText& pass);
+
+} // namespace approxcc::nvcc

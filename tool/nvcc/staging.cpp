@@ -1,0 +1,69 @@
+#include "nvcc/staging.h"
+
+#include "nvcc/kernel_edits.h"
+#include "nvcc/preprocessor.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <deque>
+#include <future>
+#include <set>
+
+namespace approxcc::nvcc {
+namespace {
+
+using Texts = std::map<std::size_t, std::string>;
+using Replacements = std::map<std::size_t, std::vector<Replacement>>;
+
+Texts preprocessAll(const Build& build, const EditsByPass& edits) {
+  std::map<std::size_t, std::future<std::string>> runs;
+  for (const auto& entry : edits)
+    runs[entry.first] = std::async(std::launch::async, [&] {
+      return preprocess(build, build.passes.at(entry.first), entry.second.prelude);
+    });
+  Texts texts;
+  for (auto& [pass, run] : runs) texts[pass] = run.get();
+  return texts;
+}
+
+/// A pass that has no edits stands with an empty text, in which no kernel can be added.
+std::vector<Diagnostic> addKernels(const Build& build, const std::string& source, const EditsByPass& edits,
+                                   const Texts& texts, Replacements& replacements) {
+  std::vector<std::size_t> indices;
+  std::deque<Landmarks> landmarks;
+  std::vector<PassText> passes;
+  for (const auto& [index, pass] : llvm::enumerate(build.passes)) {
+    if (pass.source != source || pass.target.empty()) continue;
+    const bool isEdited = edits.contains(index);
+    indices.push_back(index);
+    passes.push_back({.landmarks = &landmarks.emplace_back(isEdited ? std::string_view(texts.at(index)) : ""),
+                      .isHost = pass.isHost(),
+                      .kernels = isEdited ? edits.at(index).kernels : std::vector<KernelEdits>()});
+  }
+  std::vector<Diagnostic> remarks = agreeOnKernels(passes);
+  for (const auto& [index, pass] : llvm::zip_equal(indices, passes))
+    replacements[index] = kernelReplacements(pass);
+  return remarks;
+}
+
+} // namespace
+
+std::vector<Diagnostic> stageEdits(const Build& build, const EditsByPass& edits, const Stage& stage) {
+  const Texts texts = preprocessAll(build, edits);
+  std::set<std::string> extended;
+  for (const auto& [index, one] : edits)
+    if (!one.kernels.empty()) extended.insert(build.passes[index].source);
+
+  std::vector<Diagnostic> remarks;
+  Replacements replacements;
+  for (const std::string& source : extended)
+    llvm::append_range(remarks, addKernels(build, source, edits, texts, replacements));
+  for (const auto& [index, one] : edits) {
+    const Pass& pass = build.passes[index];
+    stage.addPass(pass.source, pass.target, makeInsertions(texts.at(index), one, replacements[index]),
+                  pass.assemblerOptions);
+  }
+  return remarks;
+}
+
+} // namespace approxcc::nvcc

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "nvcc/build.h"
+#include "nvcc/stage.h"
+#include "region/edits.h"
+
+#include <map>
+#include <vector>
+
+namespace approxcc::nvcc {
+
+/// By index into `Build::passes`.
+using EditsByPass = std::map<std::size_t, Edits>;
+
+/// Preprocesses each pass that has edits, makes them, and leaves the text on the stage. Returns a remark for each
+/// launch that could not be rewritten.
+std::vector<Diagnostic> stageEdits(const Build& build, const EditsByPass& edits, const Stage& stage);
+
+} // namespace approxcc::nvcc

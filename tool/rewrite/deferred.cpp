@@ -1,0 +1,101 @@
+#include "rewrite/deferred.h"
+
+#include "region/deferral.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+
+namespace approxcc {
+namespace {
+
+constexpr double kAssumedFallbacks = 0.01;
+constexpr double kWarpSize = 32;
+/// The second pass ends on warps that are not full, and must first find its items.
+constexpr double kReplayEfficiency = 0.8;
+/// Once one lane has left, the rest of its warp run each later network by thread, at about this many times the cost.
+constexpr double kPartialWarpFactor = 5;
+
+std::size_t indexOf(const TranslationUnit& unit, const Region& region) {
+  return static_cast<std::size_t>(&region - unit.regions.data());
+}
+
+bool qualifies(const Kernel& kernel, std::size_t region) {
+  return !kernel.obstacle && kernel.deferral->calls.contains(region);
+}
+
+/// The chance that at least one of `calls` falls back.
+double anyOf(double calls, double share) { return 1 - std::pow(1 - share, calls); }
+
+} // namespace
+
+bool canDefer(const TranslationUnit& unit, const Region& region) {
+  return llvm::any_of(unit.kernels,
+                      [&](const Kernel& kernel) { return qualifies(kernel, indexOf(unit, region)); });
+}
+
+std::vector<Diagnostic> whyNotDeferred(const TranslationUnit& unit, const Region& region) {
+  const std::size_t index = indexOf(unit, region);
+  std::vector<Diagnostic> reasons;
+  bool isReached = false;
+  for (const Kernel& kernel : unit.kernels) {
+    if (!llvm::is_contained(kernel.regions, index)) continue;
+    isReached = true;
+    if (kernel.obstacle) {
+      reasons.push_back(*kernel.obstacle);
+    } else if (qualifies(kernel, index)) {
+      for (const Launch& launch : kernel.launches)
+        if (!launch.obstacle.empty())
+          reasons.push_back({.location = launch.place.name.location,
+                             .message = text("this launch of '{0}' cannot be rewritten: {1}", kernel.name,
+                                             launch.obstacle)});
+    } else {
+      const Deferral& deferral = *kernel.deferral;
+      const auto own = deferral.inPlace.find(index);
+      reasons.push_back(own != deferral.inPlace.end()
+                            ? own->second
+                            : deferral.obstacle.value_or(Diagnostic{
+                                  .location = kernel.location, .message = "no call leads to the region"}));
+      reasons.back().message.insert(0, text("in the kernel '{0}', ", kernel.name));
+    }
+  }
+  if (!isReached)
+    reasons.push_back({.location = region.location, .message = "no kernel of this file calls it"});
+  for (Diagnostic& reason : reasons) reason.severity = Severity::Remark;
+  return reasons;
+}
+
+double callsOfItem(const TranslationUnit& unit, const Kernel& kernel) {
+  std::map<std::size_t, double> byPragma;
+  for (const auto& [region, calls] : kernel.deferral->calls) {
+    double& most = byPragma[unit.regions[region].site.pragma];
+    most = std::max(most, calls);
+  }
+  double total = 0;
+  for (const auto& [pragma, calls] : byPragma) total += calls;
+  return total;
+}
+
+double estimatedSaving(const TranslationUnit& unit, const Kernel& kernel, std::size_t region,
+                       const Candidate& model) {
+  const double share = std::min(1.0, kAssumedFallbacks + model.exactShare);
+  const double calls = std::max(1.0, callsOfItem(unit, kernel));
+  const double exactCost = unit.regions[region].exactCost;
+  const double inPlace = anyOf(kWarpSize, share) * exactCost;
+  // The model's cost includes its doubted calls, in place.
+  const double networkCost = std::max(0.0, model.cost - anyOf(kWarpSize, model.exactShare) * exactCost);
+  const double deferred = anyOf(calls, share) * exactCost / kReplayEfficiency +
+                          anyOf(kWarpSize * (calls - 1) / 2, share) * (kPartialWarpFactor - 1) * networkCost;
+  return kernel.deferral->calls.at(region) * (inPlace - deferred);
+}
+
+bool favoursDeferring(const TranslationUnit& unit, const Region& region, const Candidate& model) {
+  const std::size_t index = indexOf(unit, region);
+  double saving = 0;
+  for (const Kernel& kernel : unit.kernels)
+    if (qualifies(kernel, index)) saving += estimatedSaving(unit, kernel, index, model);
+  return saving > 0;
+}
+
+} // namespace approxcc

@@ -1,0 +1,152 @@
+#include "rewrite/deferred_code.h"
+
+#include "region/deferral.h"
+#include "rewrite/deferred.h"
+#include "rewrite/launcher.h"
+#include "support/error.h"
+#include "support/text_template.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <deque>
+
+namespace approxcc {
+namespace {
+
+/// Picoseconds that a second kernel adds to a launch.
+constexpr double kSecondLaunch = 6e6;
+/// A launch is deferred once its items save that much, but within these bounds: below the first, the GPU has room
+/// for every warp at once, and beyond the second, a choice to defer stands whatever the estimate says.
+constexpr double kFewestItems = 1 << 15;
+constexpr double kEnoughItems = 1 << 21;
+
+bool isWordCharacter(char character) { return llvm::isAlnum(character) || character == '_'; }
+
+/// A region's inputs and conditions may name the thread's indices.
+std::string withItemsIndices(std::string code) {
+  for (const std::string_view name : {"threadIdx", "blockIdx", "blockDim", "gridDim"})
+    for (std::size_t at = code.find(name); at != std::string::npos; at = code.find(name, at + name.size())) {
+      const bool isQualified = llvm::StringRef(code).take_front(at).ends_with("::");
+      const std::size_t begin = isQualified ? at - 2 : at;
+      const char before = begin == 0 ? ' ' : code[begin - 1];
+      if (isWordCharacter(before) || before == '.' || isWordCharacter(code[at + name.size()])) continue;
+      const std::string item = text("{0}.", kItemCode);
+      code.replace(begin, at - begin, item);
+      at = begin + item.size();
+    }
+  return code;
+}
+
+class DeferredKernel {
+public:
+  DeferredKernel(const TranslationUnit& unit, const Kernel& kernel, const std::vector<Plan>& plans)
+      : kernel(kernel), deferral(*kernel.deferral) {
+    for (const auto& [region, calls] : deferral.calls) {
+      const auto* plan = std::get_if<NetworkPlan>(&plans[region]);
+      // A replay would count again the calls that came before the one that ended its item.
+      if (!plan || plan->fallback != Fallback::Deferred ||
+          (plan->isControlled && callsOfItem(unit, kernel) > 1))
+        continue;
+      deferred.push_back(&unit.regions[region]);
+      saving = std::max(saving, estimatedSaving(unit, kernel, region, plan->candidate));
+    }
+  }
+
+  [[nodiscard]] bool defersCalls() const { return !deferred.empty(); }
+
+  [[nodiscard]] KernelEdits edits(const Sites& sites) const {
+    KernelEdits edits = extendKernel(kernel, passes(), attempt());
+    std::vector<Addition> copies;
+    copies.reserve(deferral.copies.size());
+    for (const CopiedFunction& copy : deferral.copies)
+      copies.push_back({copy.after, deviceOnly(filled(copy, sites))});
+    edits.additions.insert(edits.additions.begin(), copies.begin(), copies.end());
+    return edits;
+  }
+
+private:
+  [[nodiscard]] std::string siteCode(const RegionSlot& slot, std::vector<Served> instantiations) const {
+    // A copy is never evaluated while compiling, and the host has none whose captures it must match.
+    std::deque<Region> plain;
+    for (Served& served : instantiations) {
+      served.isDeferred = llvm::is_contained(deferred, served.region);
+      Region& region = plain.emplace_back(*served.region);
+      region.site.isConstexpr = false;
+      region.site.capturingCode.clear();
+      served.region = &region;
+    }
+    std::string code;
+    for (const Insertion& insertion : approximatingSite(instantiations))
+      if (insertion.anchor == slot.anchor) code += withItemsIndices(insertion.code);
+    return code;
+  }
+
+  [[nodiscard]] std::string filled(const CopiedFunction& copy, const Sites& sites) const {
+    std::string code = copy.code;
+    for (const RegionSlot& slot : llvm::reverse(copy.slots)) {
+      const auto site = sites.find(slot.pragma);
+      if (site == sites.end() || !site->second.front().candidate) continue;
+      const std::size_t next = code.find_first_not_of(" \n", slot.offset);
+      const llvm::StringRef line = llvm::StringRef(code).substr(code.rfind('\n', next) + 1);
+      const std::string lineStart = "\n" + line.take_while(llvm::isSpace).str();
+      std::string lines;
+      const std::string generated = siteCode(slot, site->second);
+      for (const llvm::StringRef one : llvm::split(llvm::StringRef(generated).rtrim('\n'), '\n'))
+        lines += lineStart + one.str();
+      if (!generated.empty()) code.insert(slot.offset, lines + (code[slot.offset] == '\n' ? "" : " "));
+    }
+    return code;
+  }
+
+  [[nodiscard]] llvm::json::Object names() const {
+    const std::string& head = kernel.declarations.back().templateHead;
+    const std::string comma = kernel.parameters.empty() ? "" : ", ";
+    return llvm::json::Object{{"name", kernel.name},
+                              {"symbol", kernel.symbol},
+                              {"scope", kernel.scope},
+                              {"entry", deferral.entry},
+                              {"head", head.empty() ? "" : head + "\n"},
+                              {"templateArguments", kernel.templateArguments},
+                              {"parameters", comma + parameterList(kernel)},
+                              {"arguments", comma + argumentList(kernel)}};
+  }
+
+  [[nodiscard]] std::string passes() const {
+    llvm::json::Object values = names();
+    values["bounds"] =
+        kernel.launchBounds.empty() ? "" : text("__launch_bounds__({0}) ", kernel.launchBounds);
+    return renderTemplate("deferred_kernels", std::move(values));
+  }
+
+  [[nodiscard]] std::string attempt() const {
+    std::string checks;
+    for (const LaunchCheck& check : deferral.checks)
+      checks += check.instantiationTest.empty()
+                    ? check.code
+                    : text("if ({0}) {{\n{1}}\n", check.instantiationTest, check.code);
+    const double fewest =
+        std::clamp(saving > 0 ? kSecondLaunch / saving : kEnoughItems, kFewestItems, kEnoughItems);
+    llvm::json::Object values = names();
+    values["checks"] = checks;
+    // A power of two, so that architectures whose estimates differ a little still agree on the launcher.
+    values["fewest"] = std::to_string(llvm::bit_ceil(static_cast<unsigned>(fewest)));
+    values["inGraphs"] = deferral.usesAtomics || kernel.mayBeEditedInGraph ? "Original" : "Deferred";
+    return renderTemplate("deferred_launch", std::move(values));
+  }
+
+  const Kernel& kernel;
+  const Deferral& deferral;
+  std::vector<const Region*> deferred;
+  double saving = 0;
+};
+
+} // namespace
+
+std::optional<KernelEdits> deferredKernel(const TranslationUnit& unit, const Kernel& kernel,
+                                          const std::vector<Plan>& plans, const Sites& sites) {
+  const DeferredKernel deferred(unit, kernel, plans);
+  return deferred.defersCalls() ? std::optional(deferred.edits(sites)) : std::nullopt;
+}
+
+} // namespace approxcc

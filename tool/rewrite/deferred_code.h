@@ -1,0 +1,16 @@
+#pragma once
+
+#include "region/translation_unit.h"
+#include "rewrite/call_site.h"
+#include "rewrite/plan.h"
+
+#include <optional>
+#include <vector>
+
+namespace approxcc {
+
+/// The two passes of a kernel that has no obstacle, and their launcher. Nothing if the plans defer none of its calls.
+std::optional<KernelEdits> deferredKernel(const TranslationUnit& unit, const Kernel& kernel,
+                                          const std::vector<Plan>& plans, const Sites& sites);
+
+} // namespace approxcc
