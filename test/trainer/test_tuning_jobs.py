@@ -1,4 +1,6 @@
-"""What a job for the tuner adds to a result."""
+"""The members of a job that the tuner and the deferred pass set."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -32,3 +34,12 @@ def test_no_network_beyond_the_largest_cost_is_fitted(tmp_path):
     result = fit(make_job(tmp_path, x, wave(x), budget=0.05, max_cost=needed - 0.1))
     assert result["outcome"] == "over-budget"
     assert max(candidate["cost"] for candidate in result["candidates"]) < needed
+
+
+def test_doubt_pays_sooner_when_exact_calls_are_deferred(tmp_path):
+    x = uniform(1, 8000)
+    # At 1% of calls, 27% of the warps wait in place: 5.3 + 2.2 ps is over three quarters of 8.
+    job = make_job(tmp_path, x, spiked(x), budget=0.02, max_cost=6.2, exact_cost=8)
+    assert fit(job)["outcome"] == "exact"
+    candidate = chosen(fit(replace(job, deferred=True)))
+    assert candidate["cost"] > 6  # The stored cost still assumes the worse case.

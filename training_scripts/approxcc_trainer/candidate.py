@@ -1,7 +1,7 @@
 """A network with all that surrounds it, and its errors."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,7 @@ class Candidate:
 
 def total_cost(job: Job, dataset: Dataset, design: Design, encoding: Encoding, doubted_share: float) -> float:
     exact_share = dataset.outside_share + (1 - dataset.outside_share) * doubted_share
-    return network_cost(design, encoding) + fallback_cost(exact_share, job.exact_cost)
+    return network_cost(design, encoding) + fallback_cost(exact_share, job.exact_cost, job.deferred)
 
 
 def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]:
@@ -84,7 +84,10 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
         ],
         "doubt": None if threshold is None else {"column": encoding.columns[-1], "threshold": threshold},
         "exact_share": share,
-        "cost": round(total_cost(job, dataset, candidate.design, encoding, share), 2),
+        # In place, since the model may later serve other launches than today's.
+        "cost": round(
+            total_cost(replace(job, deferred=False), dataset, candidate.design, encoding, share), 2
+        ),
         "held_out_samples": int(np.count_nonzero(rows.typical)),
         "errors": [
             _errors(job, dataset.report, index, approximate[index]) | {"breakdown": breakdown}

@@ -30,6 +30,7 @@ PER_COLUMN = 0.3
 # Estimated from their instructions.
 PER_TRANSFORM = {"sqrt": 0.35, "log": 0.35, "asinh": 1.2}
 PER_BYPASS_WEIGHT = 0.035
+DEFERRED_EFFICIENCY = 0.8
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def network_cost(design: Design, encoding: Encoding) -> float:
     )
 
 
-def fallback_cost(exact_share: float, exact_cost: float | None) -> float:
-    """One lane on the exact path holds up its whole warp."""
-    return (1 - (1 - exact_share) ** WARP) * (exact_cost or 0.0)
+def fallback_cost(exact_share: float, exact_cost: float | None, deferred: bool) -> float:
+    """In place, one lane on the exact path holds up its whole warp. Deferred calls fill their warps."""
+    share = exact_share / DEFERRED_EFFICIENCY if deferred else 1 - (1 - exact_share) ** WARP
+    return share * (exact_cost or 0.0)

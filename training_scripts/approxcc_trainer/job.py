@@ -52,6 +52,7 @@ class Job:
     exact_cost: float | None = None
     force: bool = False
     oracle: tuple[str, ...] | None = None
+    deferred: bool = False
     tuning: bool = False
     max_cost: float = math.inf
 
@@ -108,6 +109,7 @@ def _parse(job: dict[str, Any], folder: Path) -> Job:
         exact_cost=None if job.get("exact_cost") is None else float(job["exact_cost"]),
         force=bool(job.get("force", False)),
         oracle=tuple(job["oracle"]) if job.get("oracle") else None,
+        deferred=bool(job.get("deferred", False)),
         tuning=bool(job.get("tuning", False)),
         max_cost=math.inf if job.get("max_cost") is None else float(job["max_cost"]),
     )
