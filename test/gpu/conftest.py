@@ -1,10 +1,34 @@
+import os
+
 import pytest
 import toolkit
 
 
+@pytest.fixture(scope="module")
+def simulator():
+    """The simulator, even beside a GPU. It holds until the module's last test."""
+    if not toolkit.SIMULATE.exists():
+        stop = pytest.skip if toolkit.has_gpu() else pytest.fail
+        stop(f"{toolkit.SIMULATE} is missing: build the target `simulator`")
+    with toolkit.simulated_device() as simulated:
+        yield simulated
+
+
+@pytest.fixture(scope="module")
+def device(request):
+    """The GPU, or else the simulator."""
+    return toolkit.real_device() if toolkit.has_gpu() else request.getfixturevalue("simulator")
+
+
 @pytest.fixture(scope="session")
 def gpu():
-    if not toolkit.has_gpu():
+    """For tests that are too slow to simulate in every run. SIMULATE_GPU=1 simulates them all the same."""
+    if os.environ.get("SIMULATE_GPU") == "1":
+        with toolkit.simulated_device() as simulated:
+            yield simulated
+    elif toolkit.has_gpu():
+        yield toolkit.real_device()
+    else:
         pytest.skip("no GPU")
 
 
@@ -24,6 +48,8 @@ def cuobjdump():
 
 @pytest.fixture(scope="session")
 def sanitizer(gpu):
+    if gpu.is_simulated:
+        pytest.skip("compute-sanitizer needs a GPU")
     return required_tool("compute-sanitizer")
 
 

@@ -1,14 +1,18 @@
 """Finds, builds and runs programs for the GPU tests."""
 
+import contextlib
+import dataclasses
 import functools
 import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 RUNTIME = ROOT / "runtime"
+SIMULATE = ROOT / "build" / "bin" / "simulate"
 
 
 def approxcc_path():
@@ -27,6 +31,31 @@ def has_gpu():
         return False
     listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
     return listing.returncode == 0 and "GPU" in listing.stdout
+
+
+@dataclasses.dataclass(frozen=True)
+class Device:
+    """What the programs of a test run on."""
+
+    is_simulated: bool
+    arch: str  # nvcc's option for it.
+
+    def pick(self, *, real, simulated):
+        return simulated if self.is_simulated else real
+
+
+@functools.cache
+def real_device():
+    listing = run(["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]).stdout
+    return Device(is_simulated=False, arch="-arch=sm_" + listing.split()[0].replace(".", ""))
+
+
+@contextlib.contextmanager
+def simulated_device():
+    """Meanwhile, child processes build for the simulator and run on it."""
+    variables = run([SIMULATE, "env", "-0"]).stdout.split("\0")[:-1]
+    with mock.patch.dict(os.environ, (variable.split("=", 1) for variable in variables)):
+        yield Device(is_simulated=True, arch="-arch=sm_90")
 
 
 def run(command, *, timeout=300, text=True, **options):
