@@ -1,4 +1,4 @@
-"""The members of a job that the tuner and the deferred pass set."""
+"""The members of a job that the tuner, the deferred pass and a refit set."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from fitting import chosen, evaluate, fit, make_job, uniform, wave
 
+from approxcc_trainer.job import parse_shape
 from references import error
 
 
@@ -43,3 +44,18 @@ def test_doubt_pays_sooner_when_exact_calls_are_deferred(tmp_path):
     assert fit(job)["outcome"] == "exact"
     candidate = chosen(fit(replace(job, deferred=True)))
     assert candidate["cost"] > 6  # The stored cost still assumes the worse case.
+
+
+def test_a_model_is_fitted_again_in_its_own_shape(tmp_path):
+    x = uniform(2, 2000)
+    job = make_job(tmp_path, x, wave(x), budget=0.05)
+    first = chosen(fit(job))
+    # These samples are linear, so a search would give no hidden layer.
+    job = make_job(tmp_path, 2 * x, x[0] + x[1] + 5, budget=0.05, shape=parse_shape(first))
+    again = chosen(fit(job))
+    assert [np.shape(each["weights"]) for each in again["layers"]] == [
+        np.shape(each["weights"]) for each in first["layers"]
+    ]
+    assert again["activation"] == first["activation"]
+    fresh = 0.9 * uniform(2, 5000, seed=1)
+    assert error("l2", fresh.sum(axis=0) + 5, evaluate(again, 2 * fresh, np.nan)[0][0]) < 0.05

@@ -40,6 +40,19 @@ class Output:
 
 
 @dataclass(frozen=True)
+class Shape:
+    """All of a model that is code in a program, and not data."""
+
+    depth: int
+    width: int
+    activation: str
+    precision: str
+    features: tuple[tuple[int, str, float], ...]  # Each one's input, transform and parameter.
+    outputs: tuple[tuple[str, int], ...]  # Each one's transform and count of classes.
+    doubt: bool
+
+
+@dataclass(frozen=True)
 class Job:
     name: str
     samples: Path
@@ -55,6 +68,7 @@ class Job:
     deferred: bool = False
     tuning: bool = False
     max_cost: float = math.inf
+    shape: Shape | None = None
 
     def __post_init__(self) -> None:
         _require(0 < len(self.inputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} inputs")
@@ -110,8 +124,22 @@ def _parse(job: dict[str, Any], folder: Path) -> Job:
         force=bool(job.get("force", False)),
         oracle=tuple(job["oracle"]) if job.get("oracle") else None,
         deferred=bool(job.get("deferred", False)),
+        shape=parse_shape(job["shape"]) if job.get("shape") else None,
         tuning=bool(job.get("tuning", False)),
         max_cost=math.inf if job.get("max_cost") is None else float(job["max_cost"]),
+    )
+
+
+def parse_shape(model: dict[str, Any]) -> Shape:
+    depth = len(model["layers"]) - 1
+    return Shape(
+        depth=depth,
+        width=len(model["layers"][0]["biases"]) if depth else 0,
+        activation=model["activation"],
+        precision=model["precision"],
+        features=tuple((each["input"], each["transform"], each["parameter"]) for each in model["features"]),
+        outputs=tuple((each["transform"], len(each["classes"])) for each in model["outputs"]),
+        doubt=model.get("doubt") is not None,
     )
 
 

@@ -14,6 +14,7 @@ from .job import FORMAT_VERSION, Job
 from .objective import fittable
 from .progress import Progress
 from .reasons import explain_miss, explain_unusable_calls
+from .same_shape import fits_in_shape
 from .samples import read_samples
 from .search import Search
 from .transforms import plain_encoding
@@ -31,6 +32,8 @@ def train(job: Job, workers: Workers, progress: Progress) -> Json:
         dataset = divide(job, read_samples(job))
         if result := _verdict_without_fitting(job, dataset):
             return result
+        if job.shape:
+            return _verdict(job, dataset, _front(fits_in_shape(job, job.shape, dataset, workers)))
         search = Search(job, dataset, workers, progress)
         fits = search.run()
         front = _front(fits)

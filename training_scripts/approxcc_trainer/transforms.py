@@ -6,7 +6,7 @@ import numpy as np
 
 from .domain import Domain, Interval
 from .encoding import Decoder, Encoding, Feature, transform
-from .job import MAX_VALUES, Job, Output
+from .job import MAX_VALUES, Job, JobError, Output, Shape
 from .metrics import METRICS, call_errors
 from .objective import residual_weights
 from .samples import Rows
@@ -55,6 +55,29 @@ def other_encoding(job: Job, encoding: Encoding, rows: Rows) -> Encoding:
         skewed = np.median(np.abs(exact)) < 0.5 * np.abs(exact).mean()
         decoders.append(next((option for option in options if skewed and option != chosen), chosen))
     return replace(encoding, decoders=tuple(decoders))
+
+
+def encoding_like(job: Job, shape: Shape, domain: Domain, rows: Rows) -> Encoding:
+    """The shape's transforms, scaled to these rows. Raises JobError where they do not suit them."""
+    for index, span in _varying(domain):
+        names = {name for given, name, _ in shape.features if given == index}
+        if not names or ("log" in names and span.low <= 0) or ("sqrt" in names and span.low < 0):
+            raise JobError(f"the values of '{span.input.name}' now need another transform")
+    features = [
+        _feature(index, domain[index], rows.inputs[index], name, parameter)
+        for index, name, parameter in shape.features
+    ]
+    decoders = []
+    for wanted, options, exact in zip(
+        shape.outputs, _decoder_options(job, rows), _written_outputs(rows), strict=True
+    ):
+        output = options[0].output
+        spare = _decoder(output, exact, "asinh", _small_size(exact, output.type, 0.5))
+        suitable = [each for each in (*options, spare) if (each.transform, len(each.classes)) == wanted]
+        if not suitable:
+            raise JobError(f"the values of '{output.name}' now need another transform")
+        decoders.append(suitable[0])
+    return Encoding(tuple(features), tuple(decoders), shape.doubt)
 
 
 def _written_outputs(rows: Rows) -> list[Array]:
