@@ -3,7 +3,8 @@
 #include <cublas_v2.h>
 
 #include <algorithm>
-#include <vector>
+
+extern "C" void* simulatorHostPointer(const void* devicePointer, size_t bytes);
 
 struct cublasContext {
   cudaStream_t stream = nullptr;
@@ -11,19 +12,14 @@ struct cublasContext {
 
 namespace {
 
-/// One matrix of a batch, as it is stored.
+/// A batch of matrices, as they are stored.
 struct Stored {
   const void* data;
   cudaDataType type;
   int rows, columns, leading;
   long long stride;
 
-  size_t itemBytes() const { return type == CUDA_R_32F ? 4 : 2; }
   bool isValid() const { return leading >= std::max(rows, 1); }
-  char* column(int index, int number) const {
-    return static_cast<char*>(const_cast<void*>(data)) +
-           (index * stride + 1ll * number * leading) * itemBytes();
-  }
 };
 
 struct Gemm {
@@ -33,37 +29,46 @@ struct Gemm {
   Stored a, b, c;
 };
 
-/// The simulator's device memory is the host's.
-float load(const Stored& matrix, int index, int row, int column) {
-  const char* start = matrix.column(index, column);
-  if (matrix.type == CUDA_R_32F) return reinterpret_cast<const float*>(start)[row];
-  return __bfloat162float(reinterpret_cast<const __nv_bfloat16*>(start)[row]);
-}
+/// One matrix of a batch, where the host can reach it.
+class Mapped {
+public:
+  Mapped(const Stored& matrix, int index) : isWide(matrix.type == CUDA_R_32F), leading(matrix.leading) {
+    const size_t itemBytes = isWide ? 4 : 2, items = size_t(matrix.columns - 1) * leading + matrix.rows;
+    start = simulatorHostPointer(static_cast<const char*>(matrix.data) + index * matrix.stride * itemBytes,
+                                 items * itemBytes);
+  }
 
-void store(const Stored& matrix, int index, int row, int column, float value) {
-  char* start = matrix.column(index, column);
-  if (matrix.type == CUDA_R_32F)
-    reinterpret_cast<float*>(start)[row] = value;
-  else
-    reinterpret_cast<__nv_bfloat16*>(start)[row] = __float2bfloat16(value);
-}
+  float load(int row, int column) const {
+    const int at = column * leading + row;
+    return isWide ? static_cast<float*>(start)[at] : __bfloat162float(static_cast<__nv_bfloat16*>(start)[at]);
+  }
+
+  void store(int row, int column, float value) const {
+    const int at = column * leading + row;
+    if (isWide)
+      static_cast<float*>(start)[at] = value;
+    else
+      static_cast<__nv_bfloat16*>(start)[at] = __float2bfloat16(value);
+  }
+
+private:
+  bool isWide;
+  int leading;
+  void* start;
+};
 
 void compute(void* argument) {
-  const Gemm& g = *static_cast<const Gemm*>(argument);
-  std::vector<float> a(g.m * g.k), b(g.k);
-  for (int index = 0; index < g.batch; ++index) {
-    for (int i = 0; i < g.m; ++i)
-      for (int l = 0; l < g.k; ++l)
-        a[i * g.k + l] = g.transa == CUBLAS_OP_N ? load(g.a, index, i, l) : load(g.a, index, l, i);
-    for (int j = 0; j < g.n; ++j) {
-      for (int l = 0; l < g.k; ++l)
-        b[l] = g.transb == CUBLAS_OP_N ? load(g.b, index, l, j) : load(g.b, index, j, l);
-      for (int i = 0; i < g.m; ++i) {
+  const Gemm& gemm = *static_cast<const Gemm*>(argument);
+  for (int index = 0; index < gemm.batch; ++index) {
+    const Mapped a(gemm.a, index), b(gemm.b, index), c(gemm.c, index);
+    for (int j = 0; j < gemm.n; ++j)
+      for (int i = 0; i < gemm.m; ++i) {
         float sum = 0;
-        for (int l = 0; l < g.k; ++l) sum += a[i * g.k + l] * b[l];
-        store(g.c, index, i, j, g.alpha * sum + (g.beta == 0 ? 0 : g.beta * load(g.c, index, i, j)));
+        for (int l = 0; l < gemm.k; ++l)
+          sum += (gemm.transa == CUBLAS_OP_N ? a.load(i, l) : a.load(l, i)) *
+                 (gemm.transb == CUBLAS_OP_N ? b.load(l, j) : b.load(j, l));
+        c.store(i, j, gemm.alpha * sum + (gemm.beta == 0 ? 0 : gemm.beta * c.load(i, j)));
       }
-    }
   }
 }
 
