@@ -51,7 +51,7 @@ def test_follows_each_kind_of_input_and_counts_every_call(tmp_path):
     assert wide["at"] == pytest.approx(np.logspace(-3.75, 3.75, 16), rel=1e-3)
     assert (flag["at"], flag["largest"][1]) == ([0, 1], None)
     assert (far["input"], len(set(far["at"]))) == (3, 16)
-    assert len(breakdown["counts"]) == 24
+    assert len(breakdown["counts"]) == 32
     assert sum(breakdown["counts"]) + breakdown["unbounded"] == calls
 
 

@@ -123,18 +123,22 @@ void writeLayer(llvm::json::OStream& stream, const Layer& layer) {
 
 } // namespace
 
+void writeMeasurements(llvm::json::OStream& stream, const Candidate& candidate) {
+  writeLine(stream, "exact_share", number(candidate.exactShare));
+  if (candidate.exactWarps != 0) writeLine(stream, "exact_warps", number(candidate.exactWarps));
+  writeLine(stream, "held_out_samples", std::to_string(candidate.heldOutSamples));
+  stream.attributeArray("errors", [&] {
+    for (const OutputError& error : candidate.errors) writeError(stream, error);
+  });
+  writeLines(stream, "domain", candidate.domain, domainLine);
+}
+
 void writeCandidate(llvm::json::OStream& stream, const Candidate& candidate) {
   stream.object([&] {
     writeLine(stream, "activation", string(nameOf(candidate.activation)));
     writeLine(stream, "precision", string(nameOf(candidate.precision)));
     writeLine(stream, "cost", number(candidate.cost));
-    writeLine(stream, "exact_share", number(candidate.exactShare));
-    if (candidate.exactWarps != 0) writeLine(stream, "exact_warps", number(candidate.exactWarps));
-    writeLine(stream, "held_out_samples", std::to_string(candidate.heldOutSamples));
-    stream.attributeArray("errors", [&] {
-      for (const OutputError& error : candidate.errors) writeError(stream, error);
-    });
-    writeLines(stream, "domain", candidate.domain, domainLine);
+    writeMeasurements(stream, candidate);
     writeLines(stream, "features", candidate.features, featureLine);
     writeLines(stream, "outputs", candidate.outputs, outputLine);
     writeLine(stream, "doubt", doubtLine(candidate.doubt));

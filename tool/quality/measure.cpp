@@ -137,6 +137,12 @@ std::vector<double> parseBudgets(std::string_view list, QualityMetric metric) {
   return budgets;
 }
 
+std::string spellBudget(QualityMetric metric, double budget) {
+  if (metric == QualityMetric::Psnr) return text("{0}dB", llvm::format("%.12g", -20 * std::log10(budget)));
+  return text("{0}{1}", llvm::format("%.12g", hasUnit(metric) ? budget : 100 * budget),
+              hasUnit(metric) ? "" : "%");
+}
+
 std::string formatQuality(QualityMetric metric, double error) {
   if (!std::isfinite(error)) return "unbounded";
   if (metric == QualityMetric::Psnr) return text("{0} dB", llvm::format("%.3g", 20 * std::log10(1 / error)));

@@ -43,6 +43,9 @@ double marginOf(QualityMetric metric);
 /// Reads `0.1%,1%,0.05`, or `40dB,30` for `psnr`, in the order given. Throws Error.
 std::vector<double> parseBudgets(std::string_view list, QualityMetric metric);
 
+/// As `parseBudgets` reads it back.
+std::string spellBudget(QualityMetric metric, double budget);
+
 /// `0.42%`, `0.003` for an absolute metric, `41.2 dB`, or `unbounded`.
 std::string formatQuality(QualityMetric metric, double error);
 

@@ -6,19 +6,30 @@
 #include <llvm/Support/Mustache.h>
 
 namespace approxcc {
+namespace {
 
-std::string renderTemplate(llvm::StringRef name, llvm::json::Object values) {
+std::string render(llvm::StringRef name, llvm::json::Object values, bool escapesHtml) {
   const std::string source = readFile(installation::templates() / (name + ".mustache").str());
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);
   llvm::mustache::MustacheContext context(allocator, saver);
   llvm::mustache::Template parsed(source, context);
-  parsed.overrideEscapeCharacters(llvm::mustache::EscapeMap());
+  if (!escapesHtml) parsed.overrideEscapeCharacters(llvm::mustache::EscapeMap());
 
   std::string rendered;
   llvm::raw_string_ostream stream(rendered);
   parsed.render(llvm::json::Value(std::move(values)), stream);
   return rendered;
+}
+
+} // namespace
+
+std::string renderTemplate(llvm::StringRef name, llvm::json::Object values) {
+  return render(name, std::move(values), false);
+}
+
+std::string renderHtmlTemplate(llvm::StringRef name, llvm::json::Object values) {
+  return render(name, std::move(values), true);
 }
 
 } // namespace approxcc

@@ -13,7 +13,8 @@ from .metrics import METRICS, call_errors, measure
 from .values import Array
 
 BINS_PER_DECADE = 4
-MAX_DECADES = 6
+MAX_DECADES = 10
+LEAST_SHARE = 0.01  # So many of the smallest errors share the first bin.
 SLICES = 16
 MAX_OUTPUTS = 4
 MAX_CURVES = 32
@@ -35,7 +36,7 @@ def breakdowns(job: Job, dataset: Dataset, encoding: Encoding, approximate: Arra
     result: list[Json | None] = [None] * len(job.outputs)
     for index in np.argsort(np.negative(errors), kind="stable")[:count]:
         metric, inputs = job.outputs[index].metric, report.rows.inputs[:, counted[index]]
-        each = _in_unit_of_budget(metric, *pairs[index], job.floor)
+        each = _in_unit_of_budget(metric, *pairs[int(index)], job.floor)
         curves = [
             {"input": position} | _curve(metric, each, column, span, position in logarithmic)
             for position, (column, span) in enumerate(zip(inputs, dataset.domain, strict=True))
@@ -67,7 +68,11 @@ def _mean(metric: str, sizes: Array) -> float:
 def _histogram(errors: Array) -> Json:
     sized = errors[(errors > 0) & np.isfinite(errors)]
     bins = np.ceil(BINS_PER_DECADE * np.log10(np.maximum(sized, 1e-300))).astype(int) - 1
-    first = max(bins.min(), bins.max() + 1 - MAX_DECADES * BINS_PER_DECADE) if len(bins) else 0
+    first = 0
+    if len(bins):
+        first = max(
+            np.sort(bins)[int(LEAST_SHARE * len(bins))], bins.max() + 1 - MAX_DECADES * BINS_PER_DECADE
+        )
     return {
         "without_error": int(np.count_nonzero(errors == 0)),
         "unbounded": int(np.count_nonzero(~np.isfinite(errors))),

@@ -74,6 +74,10 @@ TEST(Measure, GivesRmseAndPsnr) {
 TEST(Budgets, AreReadInTheirMetricsUnit) {
   EXPECT_EQ(parseBudgets("1%, 0.1 %,0.05,1%", QualityMetric::L2), (Numbers{0.01, 0.001, 0.05}));
   EXPECT_EQ(parseBudgets("2,1e-3", QualityMetric::MaxAbs), (Numbers{2, 0.001}));
+  for (const auto& [metric, budget] : {std::pair(QualityMetric::L1, "0.12345%"),
+                                       {QualityMetric::Psnr, "42.5dB"},
+                                       {QualityMetric::Rmse, "0.3"}})
+    EXPECT_EQ(spellBudget(metric, parseBudgets(budget, metric).front()), budget);
   const auto refusal = [](const char* list, QualityMetric metric = QualityMetric::L2) {
     return errorOf([&] { parseBudgets(list, metric); });
   };

@@ -1,0 +1,118 @@
+#include "model/candidate_json.h"
+#include "report/report.h"
+#include "store/members.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc::report {
+namespace {
+
+using llvm::json::OStream;
+using members::writeAmount;
+using members::writeText;
+
+constexpr int kVersion = 1;
+
+template <class Items, class Write>
+void writeObjects(OStream& json, llvm::StringRef key, const Items& items, Write write) {
+  json.attributeArray(key, [&] {
+    for (const auto& item : items) json.object([&] { write(json, item); });
+  });
+}
+
+template <class Texts> void writeTexts(OStream& json, llvm::StringRef key, const Texts& texts) {
+  json.attributeArray(key, [&] {
+    for (const std::string& each : texts) json.value(members::asUnicode(each));
+  });
+}
+
+/// Nests the text of a file that has a format of its own.
+void writeFileText(OStream& json, llvm::StringRef key, llvm::StringRef contents, std::size_t depth) {
+  json.attributeBegin(key);
+  json.rawValue(llvm::join(llvm::split(contents.rtrim(), '\n'), "\n" + std::string(2 * depth, ' ')));
+  json.attributeEnd();
+}
+
+void writeTuning(OStream& json, const Tuning& tuning) {
+  tuning::Record record = tuning.record;
+  const tuning::Choice& choice = record.choices[record.selected];
+  const tuning::MeasuredMix& chosen = record.trials[choice.trial];
+  writeAmount(json, "speed_up", record.speedUp(chosen.measurement));
+  writeAmount(json, "error", chosen.measurement.error);
+  writeAmount(json, "budget", choice.budget);
+  writeAmount(json, "exact_share", record.exactShare(chosen));
+  writeText(json, "caveat", tuning.caveat);
+  for (tuning::RegionSpace& region : record.regions)
+    for (tuning::Option& option : region.options) option.setting.model.reset();
+  writeFileText(json, "record", printRecord(record), 3);
+}
+
+void writeExcerpt(OStream& json, const Excerpt& excerpt) {
+  std::string original;
+  std::string rewritten;
+  std::size_t first = 0;
+  for (const LinePair& pair : excerpt.lines) {
+    if (pair.original) original += pair.original->text + "\n";
+    if (pair.rewritten) rewritten += pair.rewritten->text + "\n";
+    if (pair.original && first == 0) first = pair.original->number;
+  }
+  writeText(json, "file", excerpt.file);
+  json.attribute("line", first);
+  writeText(json, "original", original);
+  writeText(json, "rewritten", rewritten);
+}
+
+void writeModel(OStream& json, const RegionReport& report) {
+  json.attribute("network", describeNetwork(*report.model));
+  json.attribute("in_use", report.isApproximated());
+  writeMeasurements(json, *report.model);
+}
+
+void writeRegion(OStream& json, const RegionReport& report) {
+  const Region& region = report.region;
+  const auto nameOfValue = [](const Value& value) { return value.name; };
+  writeText(json, "name", region.name);
+  writeText(json, "signature", region.signature);
+  writeText(json, "file", region.location.file);
+  json.attribute("line", region.location.line);
+  json.attribute("kind", region.kind == RegionKind::Matrix ? "matrix" : "network");
+  writeTexts(json, "inputs", llvm::map_range(region.inputs, nameOfValue));
+  writeTexts(json, "outputs", llvm::map_range(region.outputs, nameOfValue));
+  writeTexts(json, "metrics", llvm::map_range(region.outputs, [](const Output& output) {
+               return std::string(nameOf(output.metric));
+             }));
+  writeText(json, "state", report.state);
+  writeText(json, "reason", report.reason);
+  writeText(json, "remedy", report.remedy);
+  writeText(json, "runs_as", report.method);
+  writeAmount(json, "budget", region.budget);
+  if (report.tuned) writeAmount(json, "tuned_budget", report.tuned->budget);
+  if (report.matrixError) writeAmount(json, "matrix_error", report.matrixError);
+  writeObjects(json, "facts", report.facts, [](OStream& stream, const Fact& fact) {
+    writeText(stream, "label", fact.first);
+    writeText(stream, "text", fact.second);
+  });
+  if (report.model) json.attributeObject("model", [&] { writeModel(json, report); });
+  json.attributeObject("source", [&] { writeExcerpt(json, report.source); });
+}
+
+} // namespace
+
+std::string printJson(const Report& report) {
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  OStream json(stream, /*IndentSize=*/2);
+  json.object([&] {
+    json.attribute("version", kVersion);
+    writeTexts(json, "files", report.files);
+    writeTexts(json, "warnings", report.warnings);
+    writeObjects(json, "tunings", report.tunings, writeTuning);
+    if (!report.statistics.empty()) writeFileText(json, "statistics", printStatistics(report.statistics), 1);
+    writeObjects(json, "regions", report.regions, writeRegion);
+    writeObjects(json, "changes", report.changes, writeExcerpt);
+    writeTexts(json, "commands", report.commands);
+  });
+  return printed + "\n";
+}
+
+} // namespace approxcc::report
