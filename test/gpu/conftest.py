@@ -4,12 +4,18 @@ import pytest
 import toolkit
 
 
-@pytest.fixture(scope="module")
-def simulator():
-    """The simulator, even beside a GPU. It holds until the module's last test."""
+@pytest.fixture(scope="session")
+def simulate():
+    """The wrapper that runs one command on the simulator."""
     if not toolkit.SIMULATE.exists():
         stop = pytest.skip if toolkit.has_gpu() else pytest.fail
         stop(f"{toolkit.SIMULATE} is missing: build the target `simulator`")
+    return toolkit.SIMULATE
+
+
+@pytest.fixture(scope="module")
+def simulator(simulate):
+    """The simulator, even beside a GPU. It holds until the module's last test."""
     with toolkit.simulated_device() as simulated:
         yield simulated
 

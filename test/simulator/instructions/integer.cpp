@@ -128,14 +128,16 @@ template <Wide (*kCompute)(In)> void carrying(Warp& warp, const Instruction& ins
   });
 }
 
+/// The parts of `a` times bytes of `b`.
+template <std::uint8_t kPartBits, int kFirstByte>
 void dotProduct(Warp& warp, const Instruction& instruction) {
   const Sources from(warp, instruction);
-  const Width first({instruction.modes.type().kind, 8}), second({instruction.modes.source().kind, 8});
+  const Width part({instruction.modes.type().kind, kPartBits}), byte({instruction.modes.source().kind, 8});
   Row& result = warp.write(instruction.operands[0]);
   forLanes(warp.active, [&](int lane) {
     Word sum = from.c[lane];
-    for (int bit = 0; bit < 32; bit += 8)
-      sum += first.extend(from.a[lane] >> bit) * second.extend(from.b[lane] >> bit);
+    for (int i = 0; i < 32 / kPartBits; ++i)
+      sum += part.extend(from.a[lane] >> i * kPartBits) * byte.extend(from.b[lane] >> 8 * (kFirstByte + i));
     result[lane] = sum;
   });
 }
@@ -164,7 +166,9 @@ constexpr Operation kOperations[] = {
     {"div", rare<quotient>, 20},
     {"rem", rare<remainder>, 20},
     {"sad", rare<distance>},
-    {"dp4a", dotProduct},
+    {"dp4a", dotProduct<8, 0>},
+    {"dp2a.lo", dotProduct<16, 0>},
+    {"dp2a.hi", dotProduct<16, 2>},
     {"neg", rare<[](In x) { return -x.a; }>},
     {"abs", rare<[](In x) { return (x.a & x.sign) != 0 ? -x.a : x.a; }>},
     {"min.relu", rare<[](In x) { return std::max(std::min(x.key(x.a), x.key(x.b)), x.sign) - x.sign; }>},
@@ -190,6 +194,8 @@ constexpr Operation kOperations[] = {
     {"bfind", rare<highestBit>, 4},
     {"brev", rare<reverseBits>, 4},
     {"fns", rare<findNthSet>, 20},
+    {"bmsk.clamp", rare<[](In x) { return low32(x.a) < 32 ? lowBits(low32(x.b)) << low32(x.a) : 0; }>},
+    {"bmsk.wrap", rare<[](In x) { return lowBits(x.b & 31) << (x.a & 31); }>},
     {"bfe", rare<extractField>},
     {"bfi", rare<insertField>},
     {"prmt", rare<permuteBytes>},
