@@ -161,13 +161,15 @@ private:
     return llvm::any_of(field.indices, test);
   }
 
+  /// Timings vary throughout, while rounding shows in a few values that are near zero.
   [[nodiscard]] bool varies(const Field& field) const {
     constexpr double kSecondsSince1970 = 1e9;
-    return any(field, [&](std::size_t i) {
+    const std::size_t count = llvm::count_if(field.indices, [&](std::size_t i) {
       const double size = std::abs(first.values[i]);
       const bool mayRound = size < kSecondsSince1970 && !isWhole(size);
       return std::abs(second.values[i] - first.values[i]) > (mayRound ? kRoundingNoise * size : 0);
     });
+    return 10 * count >= field.indices.size();
   }
 
   [[nodiscard]] bool isTiming(const Field& field) const {

@@ -30,9 +30,10 @@ std::string plain(StringRef rest) {
   std::string result;
   result.reserve(rest.size());
   while (!rest.empty()) {
-    if (rest.front() >= ' ' && llvm::isASCII(rest.front())) {
-      result += rest.front();
-      rest = rest.drop_front();
+    const StringRef ordinary = rest.take_while([](char next) { return next >= ' ' && llvm::isASCII(next); });
+    if (!ordinary.empty()) {
+      result += ordinary;
+      rest = rest.drop_front(ordinary.size());
     } else if (rest.consume_front("\x1b[")) {
       rest = rest.drop_until(llvm::isAlpha).substr(1);
     } else if (rest.consume_front("\r\n") || rest.consume_front("\r")) {

@@ -70,6 +70,7 @@ private:
       const Wide count = std::floor((to / step) + 1e-9) - first + 1;
       if (!(count <= most)) continue;
       std::vector<double> found;
+      found.reserve(most);
       for (int i = 0; i < count; ++i) found.push_back(static_cast<double>((first + i) * step) + 0.0);
       return found;
     }

@@ -1,4 +1,5 @@
 #include "report/document.h"
+#include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -38,7 +39,7 @@ std::string renderText(const std::vector<Section>& sections) {
     lines.push_back("  " + section.subtitle);
     for (const Block& block : section.blocks) {
       for (const auto& [label, value, detail] : block.headlines)
-        lines.push_back("  " + label + ": " + value.text + " (" + detail + ")");
+        lines.push_back(text("  {0}: {1} ({2})", label, value.text, detail));
       for (const std::string& warning : block.warnings) lines.push_back("  " + warning);
       addGrid(lines, block.grid);
     }

@@ -33,6 +33,7 @@ std::string printPage(const Report& report) {
 
 std::string printStatisticsAsText(const std::vector<Statistics>& statistics) {
   std::vector<Section> sections;
+  sections.reserve(statistics.size());
   for (const Statistics& region : statistics) sections.push_back(statisticsSection(region));
   return renderText(sections);
 }

@@ -210,6 +210,9 @@ TEST(Reference, KeepsResultsThatOnlyLookLikeTimings) {
     EXPECT_NEAR(errorIn(referenceOf(printed("2.5"), printed("2.5000001")), printed("3")), 0.2, 1e-12)
         << label;
   }
+  std::string column = "kernel,x\n";
+  for (int i = 0; i < 20; ++i) column += "0.5,0.25\n";
+  EXPECT_GT(referenceOf(column + "1e-9,0.25", column + "2e-9,0.25").noise(), 0);
   const char* spikes = "spike at 1.5 ms\nspike at 2.5 ms\nspike at 4.5 ms\n";
   EXPECT_EQ(errorIn(referenceOf(spikes, spikes, QualityMetric::MaxAbs), "1.5\n2.5\n5\n"), 0.5);
 }
