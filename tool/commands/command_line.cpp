@@ -1,6 +1,9 @@
 #include "commands/command_line.h"
 
 #include "commands/commands.h"
+#include "commands/export_command.h"
+#include "commands/tune/tune_command.h"
+#include "nvcc/annotations.h"
 #include "nvcc/toolkit.h"
 #include "pipeline/compile.h"
 #include "pipeline/trial.h"
@@ -30,6 +33,7 @@ constexpr const char* kFooter = R"(Subcommands take nvcc's flags after --. In a 
   --approx-off         build the device code that nvcc alone builds   APPROXCC_OFF=1
   --approx-strict      fit nothing, and make warnings errors          APPROXCC_STRICT=1
   --approx-force       approximate even where no gain is expected     APPROXCC_FORCE=1
+  --approx-control     build in mix, audit and model swap             APPROXCC_CONTROL=1
   --approx-store=DIR   keep models in DIR instead of .approxcc        APPROXCC_STORE=DIR)";
 
 /// The subcommands and their options.
@@ -40,8 +44,11 @@ public:
     addRegions();
     addProfile();
     addFit();
+    addTune();
     addRewrite();
     addEval();
+    addExport();
+    addReport();
     app.add_subcommand("doctor", "Say what approxcc finds on this machine, and what is missing")
         ->callback([&] { status = runDoctor(); });
   }
@@ -55,6 +62,10 @@ public:
   [[nodiscard]] std::string help() const { return app.help(); }
 
   int run(std::vector<std::string> arguments, const std::vector<std::string>& ownFlags) {
+    tune.commandLine = arguments;
+    if (!ownFlags.empty() && !llvm::is_contained(arguments, "--")) tune.commandLine.emplace_back("--");
+    llvm::append_range(tune.commandLine, ownFlags);
+
     const auto dashes = std::ranges::find(arguments, "--");
     if (dashes != arguments.end()) inputs.nvccFlags.assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
@@ -115,10 +126,53 @@ private:
     CLI::App& command = add("fit", "Fit and store models", true);
     addText(command, "--region", fit.region, "NAME", "Fit only this region");
     addText(command, "--samples", fit.samples, "CSV_OR_NPY", "Fit to these calls of one region");
+    command.add_option("--stats", fit.statistics, "Refit with the calls that APPROXCC_STATS recorded")
+        ->type_name("FILE");
+    command.add_flag("--keep-shape", fit.keepsShape, "Fit only a model that running programs can load");
     command.add_flag("--prune", fit.prune, "Keep current models, and drop the variants that are not in use");
     command.add_option("--seed", fit.seed, "Seed of sampling and training (default: 0)")->type_name("N");
     addText(command, "--scheduler", fit.scheduler, "ADDRESS", "Train on this Dask cluster");
     command.callback([&] { status = runFit(inputs, fit); });
+  }
+
+  void addTune() {
+    CLI::App& command =
+        add("tune", "Measure on the GPU, and store the fastest choice within the budget", true);
+    command
+        .add_option("--run", tune.runs,
+                    "A shell command to time and judge, or several; {} is the built program")
+        ->type_name("CMD")
+        ->allow_extra_args(false);
+    addText(command, "--build", tune.build, "CMD", "The shell command that builds the program with approxcc");
+    addText(command, "--validate", tune.validate, "CMD", "One more run, which the search never sees");
+    addText(command, "--error", tune.error, "E,...", "The budgets; the choice for the first is stored");
+    CLI::Option* output =
+        addText(command, "--output", tune.output, "PATH", "Compare this result; - is stdout");
+    addText(command, "--metric", tune.metric, "NAME", "How to compare it (default: l2)")->needs(output);
+    command.add_option("--floor", tune.floor, "The smallest denominator in *_rel metrics")
+        ->type_name("V")
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->needs(output);
+    addText(command, "--quality", tune.quality, "CMD", "After each run, prints a loss on its last line")
+        ->excludes(output);
+    addText(command, "--clock", tune.clock, "kernels|run", "Time the kernels (default), or the whole command")
+        ->check(CLI::IsMember({"kernels", "run"}).description(""));
+    command.add_option("--time-limit", tune.timeLimit, "Then stop searching, and keep the best so far")
+        ->type_name("TIME")
+        ->transform(CLI::AsNumberWithUnit(std::map<std::string, double>{{"s", 1}, {"m", 60}, {"h", 3600}})
+                        .description(""))
+        ->check(CLI::PositiveNumber.description(""));
+    command.add_flag("--exhaustive", tune.isExhaustive, "Try every mix");
+    command.add_flag("--prepare", tune.onlyPrepares,
+                     "Only profile, fit and build ahead, for the next tuning");
+    const std::vector<CLI::Option*> measuring = command.get_options([](const CLI::Option* option) {
+      return !option->get_lnames().empty() && !option->check_lname("help");
+    });
+    CLI::Option* select =
+        addText(command, "--select", tune.select, "E", "Switch to this budget's choice, without a GPU");
+    for (CLI::Option* option : measuring) select->excludes(option);
+    command.add_flag("--json", tune.json, "Print the tuning record");
+    command.callback([&] { status = runTune(inputs, tune); });
   }
 
   void addRewrite() {
@@ -128,6 +182,13 @@ private:
     command.callback([&] { status = runRewrite(inputs, rewrite); });
   }
 
+  void addExport() {
+    CLI::App& command = add("export", "Write a stored model as a file for approxcc::load_model", false);
+    addText(command, "--region", exported.region, "NAME", "The region, if there are several");
+    addText(command, "-o", exported.output, "PATH", "The file to write")->required();
+    command.callback([&] { status = runExport(inputs, exported); });
+  }
+
   void addEval() {
     CLI::App& command = add("eval", "Run a stored model and its guard on the CPU", false);
     addText(command, "--region", eval.region, "NAME", "The region, if there are several");
@@ -135,13 +196,28 @@ private:
     command.callback([&] { status = runEval(inputs, eval); });
   }
 
+  void addReport() {
+    CLI::App& command = add("report", "Write one HTML page on speed and error, or show statistics", true);
+    command.get_option("FILE")->required(false);
+    command
+        .add_option("--stats", report.statistics,
+                    "Merge these files from APPROXCC_STATS; fail if over budget")
+        ->type_name("FILE");
+    command.add_flag("--json", report.json, "Print the data as JSON");
+    addText(command, "-o", report.output, "PATH", "Write to this file");
+    command.callback([&] { status = runReport(inputs, report); });
+  }
+
   CLI::App app{kDescription, "approxcc"};
   Inputs inputs;
   bool json = false;
   ProfileArguments profile;
   FitArguments fit;
+  TuneArguments tune;
   RewriteArguments rewrite;
   EvalArguments eval;
+  ExportArguments exported;
+  ReportArguments report;
   int status = 0;
 };
 
@@ -164,12 +240,19 @@ bool isMeantAsSubcommand(const std::string& word) {
          !nvcc::isCompilerName(word);
 }
 
-int compile(std::vector<std::string> arguments, const Options& options) {
+int compile(std::vector<std::string> arguments, Options options) {
   const bool isLauncher = nvcc::isCompilerName(arguments.front());
   const Path compiler = isLauncher ? Path(arguments.front()) : nvcc::find();
   if (isLauncher) arguments.erase(arguments.begin());
-  return compileBuild(nvcc::describeBuild(compiler, arguments), options,
-                      options.off ? std::nullopt : trialFromEnvironment());
+  const std::optional<TrialPlan> trial = options.off ? std::nullopt : trialFromEnvironment();
+  nvcc::Build build = nvcc::describeBuild(compiler, arguments);
+  // Nothing would make the next ordinary build replace the objects of other sources.
+  if (trial && trial->usesFastMath && !nvcc::annotatedPasses(build).empty()) {
+    arguments.emplace_back("--use_fast_math");
+    build = nvcc::describeBuild(compiler, arguments);
+  }
+  if (trial && trial->purpose == Purpose::Audit) options.control = true;
+  return compileBuild(build, options, trial);
 }
 
 int dispatch(std::vector<std::string> arguments) {

@@ -20,6 +20,8 @@ int runProfile(const Inputs& inputs, const ProfileArguments& arguments);
 struct FitArguments {
   std::string region;
   std::string samples;
+  std::vector<std::string> statistics;
+  bool keepsShape = false;
   bool prune = false;
   std::uint32_t seed = 0;
   std::string scheduler;
@@ -37,6 +39,13 @@ struct EvalArguments {
   std::string input;
 };
 int runEval(const Inputs& inputs, const EvalArguments& arguments);
+
+struct ReportArguments {
+  bool json = false;
+  std::string output;
+  std::vector<std::string> statistics;
+};
+int runReport(const Inputs& inputs, const ReportArguments& arguments);
 
 int runDoctor();
 

@@ -1,8 +1,9 @@
 #include "commands/commands.h"
 
 #include "commands/selection.h"
-#include "model/digits.h"
 #include "pipeline/status.h"
+#include "rewrite/deferred.h"
+#include "store/members.h"
 #include "store/store.h"
 #include "support/error.h"
 
@@ -14,7 +15,11 @@
 namespace approxcc {
 namespace {
 
+using members::writeAmount;
+using members::writeText;
+
 struct Listed {
+  const TranslationUnit* unit;
   const Region* region;
   Status status;
   /// Empty if the store has no file for the region.
@@ -37,7 +42,7 @@ std::vector<Listed> listRegions(const std::vector<Source>& sources) {
           pass.unit, [&](const Region& region) { return statusOf(region, source.file, source.options); });
       for (const auto& [region, status] : llvm::zip(pass.unit.regions, statuses))
         if (source.covers(region) && seen.emplace(identityOf(region), status.state).second)
-          listed.push_back({&region, status, existingStoreFile(region, source.options)});
+          listed.push_back({&pass.unit, &region, status, existingStoreFile(region, source.options)});
     }
   return listed;
 }
@@ -55,6 +60,23 @@ std::string reasonOf(const Listed& listed) {
   return refusal ? describe(refusal->location) + ": " + listed.status.reason : listed.status.reason;
 }
 
+/// Where the exact calls of a region that has a model run.
+std::string fallbackOf(const Listed& listed) {
+  if (!canDefer(*listed.unit, *listed.region)) return "in place";
+  const Status& status = listed.status;
+  if (status.isDeferred.value_or(favoursDeferring(*listed.unit, *listed.region, *status.model)))
+    return "deferred";
+  return status.isDeferred ? "in place, as tuned" : "in place, which is estimated to be faster";
+}
+
+std::vector<std::string> obstaclesToDeferring(const Listed& listed) {
+  std::vector<std::string> obstacles;
+  if (listed.region->refusal || listed.region->kind != RegionKind::Network) return obstacles;
+  for (const Diagnostic& obstacle : whyNotDeferred(*listed.unit, *listed.region))
+    obstacles.push_back(describe(obstacle.location) + ": " + obstacle.message);
+  return obstacles;
+}
+
 void printLine(llvm::StringRef label, llvm::StringRef value) {
   if (!value.empty()) llvm::outs() << text("  {0,-9}{1}\n", label, value);
 }
@@ -68,7 +90,11 @@ void printPlain(const Listed& listed) {
   if (const std::optional<Candidate>& model = listed.status.model) {
     printLine("network", describeModel(region, *model));
     printLine("domain", llvm::join(llvm::map_range(model->domain, describeDomain), ", "));
+    printLine("fallback", fallbackOf(listed));
+    for (const std::string& obstacle : obstaclesToDeferring(listed)) printLine("in place", obstacle);
   }
+  printLine("matrix", listed.status.matrix);
+  if (listed.status.tuned) printLine("tuned", describeTuning(*listed.status.tuned));
   printLine("reason", reasonOf(listed));
   if (region.refusal)
     for (const Note& note : region.refusal->notes)
@@ -77,20 +103,10 @@ void printPlain(const Listed& listed) {
   if (!listed.storeFile.empty()) printLine("store", displayPath(listed.storeFile).string());
 }
 
-void writeText(llvm::json::OStream& json, llvm::StringRef key, const std::string& value) {
-  json.attribute(key, llvm::json::isUTF8(value) ? value : llvm::json::fixUTF8(value));
-}
-
-/// LLVM would print 0.05 as 0.050000000000000003.
-void writeNumber(llvm::json::OStream& json, llvm::StringRef key, double value) {
-  json.attributeBegin(key);
-  json.rawValue(shortestDigits(value));
-  json.attributeEnd();
-}
-
 void writeModel(llvm::json::OStream& json, const Region& region, const Candidate& model) {
   json.attribute("network", describeNetwork(model));
-  writeNumber(json, "exact_share", model.exactShare);
+  writeAmount(json, "exact_share", model.exactShare);
+  writeAmount(json, "exact_warps", model.exactWarps);
   json.attribute("held_out_samples", model.heldOutSamples);
   json.attributeArray("errors", [&] {
     for (std::size_t i = 0; i < region.outputs.size(); ++i)
@@ -98,9 +114,19 @@ void writeModel(llvm::json::OStream& json, const Region& region, const Candidate
         const Output& output = region.outputs[i];
         json.attribute("output", output.name);
         json.attribute("metric", std::string(nameOf(output.metric)));
-        writeNumber(json, "error", heldOutError(model, i, output.metric));
+        writeAmount(json, "error", heldOutError(model, i, output.metric));
       });
   });
+}
+
+void writeTuned(llvm::json::OStream& json, const TunedChoice& tuned) {
+  writeAmount(json, "budget", tuned.budget);
+  writeAmount(json, "error", tuned.error);
+  writeText(json, "measure", tuned.measure);
+  writeText(json, "metric", tuned.metric);
+  writeAmount(json, "speed_up", tuned.speedUp);
+  writeText(json, "gpu", tuned.gpu);
+  writeText(json, "record", tuned.record);
 }
 
 void writeRegion(llvm::json::OStream& json, const Listed& listed) {
@@ -114,9 +140,14 @@ void writeRegion(llvm::json::OStream& json, const Listed& listed) {
   json.attribute("state", std::string(nameOf(listed.status.state)));
   writeText(json, "reason", reasonOf(listed));
   writeText(json, "remedy", listed.status.remedy);
-  writeNumber(json, "budget", region.budget);
+  writeAmount(json, "budget", region.budget);
+  if (listed.status.tuned) json.attributeObject("tuned", [&] { writeTuned(json, *listed.status.tuned); });
   json.attribute("fingerprint", region.fingerprint);
   writeText(json, "store_file", listed.storeFile);
+  if (listed.status.model) json.attribute("deferred", fallbackOf(listed) == "deferred");
+  json.attributeArray("not_deferred", [&] {
+    for (const std::string& obstacle : obstaclesToDeferring(listed)) json.value(members::asUnicode(obstacle));
+  });
   if (listed.status.model)
     json.attributeObject("model", [&] { writeModel(json, region, *listed.status.model); });
 }

@@ -11,6 +11,15 @@
 namespace approxcc {
 namespace {
 
+Samples rangeSamples(const SampleCache& cache, const Sampler& sampler, std::uint32_t seed) {
+  try {
+    return readSamples(cache.rangesFile(seed));
+  } catch (const Error&) {
+    // Missing or damaged: these samples can be made again.
+    return cache.sampleRanges(sampler, seed);
+  }
+}
+
 class Fitter {
 public:
   Fitter(const Region& region, const StoreEntry& entry, const Options& options, const FitRequest& request)
@@ -37,16 +46,8 @@ private:
 
   [[nodiscard]] Fit fitRanges() const {
     const Sampler sampler = cache.sampler(request.hostCompiler);
-    return trainOn(cache.rangesFile(request.seed), rangeSamples(sampler), sampler.oracle());
-  }
-
-  [[nodiscard]] Samples rangeSamples(const Sampler& sampler) const {
-    try {
-      return readSamples(cache.rangesFile(request.seed));
-    } catch (const Error&) {
-      // Missing or damaged: these samples can be made again.
-      return cache.sampleRanges(sampler, request.seed);
-    }
+    return trainOn(cache.rangesFile(request.seed), rangeSamples(cache, sampler, request.seed),
+                   sampler.oracle());
   }
 
   [[nodiscard]] Fit trainOn(const Path& file, const Samples& samples, std::vector<std::string> oracle) const {
@@ -76,7 +77,43 @@ void fitAndStore(const Region& region, const Options& options, const FitRequest&
     fail("it has no samples, and {0}", *obstacle);
   checkTrainer();
   const Fit fit = Fitter(region, entry, options, request).fit();
-  entry.save({.signature = region.signature, .forced = options.force, .fit = fit}, request.latestDate);
+
+  // Only the user's own fit takes the place of what was measured.
+  std::optional<TunedChoice> tuned = entry.variant().value_or(Variant()).tuned;
+  if (tuned && !request.latestDate) {
+    llvm::errs() << text(
+        "approxcc: note: this fit replaces the tuned choice of '{0}'; 'approxcc tune --select' "
+        "brings it back\n",
+        displayName(region));
+    tuned.reset();
+  }
+  entry.save({.signature = region.signature, .forced = options.force, .fit = fit, .tuned = tuned},
+             request.latestDate);
+}
+
+TuningSamples::TuningSamples(const Region& region, const StoreEntry& entry, const HostCompiler& hostCompiler,
+                             bool canDefer)
+    : region(region), job{.force = true, .isForTuning = true, .canDefer = canDefer} {
+  const SampleCache cache(region, entry);
+  if (const auto file = cache.measuredFile()) {
+    job.samples = *file;
+    job.boundaryRows = readSamples(*file).boundaryRows;
+    return;
+  }
+  if (const auto obstacle = whyNotSampled(region)) fail("it has no samples, and {0}", *obstacle);
+  sampler.emplace(cache.sampler(hostCompiler));
+  job.samples = cache.rangesFile(job.seed);
+  job.boundaryRows = rangeSamples(cache, *sampler, job.seed).boundaryRows;
+  job.oracle = sampler->oracle();
+}
+
+Fit TuningSamples::fit(double budget, std::optional<double> maxCost, unsigned timeLimitSeconds) const {
+  Region wanted = region;
+  wanted.budget = budget;
+  TrainingJob limited = job;
+  limited.maxCost = maxCost;
+  limited.timeLimitSeconds = timeLimitSeconds;
+  return train(wanted, limited);
 }
 
 } // namespace approxcc

@@ -3,6 +3,7 @@
 #include "pipeline/options.h"
 #include "sampling/sampler.h"
 #include "store/store.h"
+#include "training/trainer.h"
 
 #include <cstdint>
 #include <optional>
@@ -23,5 +24,21 @@ struct FitRequest {
 /// Fits the region and stores the result, whatever its outcome. The caller holds `StoreEntry::lockForFitting`.
 /// Throws Error, with the store's models as they were, when there is no result.
 void fitAndStore(const Region& region, const Options& options, const FitRequest& request);
+
+/// The samples of one region, which the tuner fits to several budgets.
+class TuningSamples {
+public:
+  /// Samples the ranges if there are no other samples. Throws Error. Keeps a reference to `region`.
+  TuningSamples(const Region& region, const StoreEntry& entry, const HostCompiler& hostCompiler,
+                bool canDefer);
+
+  /// Considers networks that cost more than the exact code too, and stores nothing. Several threads may call it. Throws Error.
+  [[nodiscard]] Fit fit(double budget, std::optional<double> maxCost, unsigned timeLimitSeconds) const;
+
+private:
+  const Region& region;
+  std::optional<Sampler> sampler;
+  TrainingJob job;
+};
 
 } // namespace approxcc

@@ -18,7 +18,8 @@ constexpr std::array<unsigned, 6> kTypeBytes = {1, 4, 2, 2, 4, 8};
 
 unsigned bytesMoved(const Region& region) {
   unsigned bytes = 0;
-  for (const Value& input : region.inputs) bytes += kTypeBytes[static_cast<std::size_t>(input.type)];
+  for (const Input& input : region.inputs)
+    if (!input.isCached) bytes += kTypeBytes[static_cast<std::size_t>(input.type)];
   for (const Value& output : region.outputs) bytes += kTypeBytes[static_cast<std::size_t>(output.type)];
   return bytes;
 }

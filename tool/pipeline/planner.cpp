@@ -1,6 +1,7 @@
 #include "pipeline/planner.h"
 
 #include "pipeline/fitting.h"
+#include "rewrite/deferred.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -32,10 +33,31 @@ std::vector<Plan> Planner::plan(const AnalysedPass& pass) {
   std::vector<Plan> plans;
   for (const Region& region : pass.unit.regions) {
     const Status& status = statuses[plans.size()];
-    if (!status.model) reporter.report(explain(region, status));
-    plans.push_back(status.model ? Plan(*status.model) : Plan(KeepExact{}));
+    if (status.state != State::Approximated) reporter.report(explain(region, status));
+    plans.push_back(planOf(pass.unit, region, status));
   }
   return plans;
+}
+
+std::vector<Plan> Planner::planTrial(const TranslationUnit& unit, const TrialPlan& trial) {
+  if (trial.purpose == Purpose::Record) return planRecording(unit);
+  const std::vector<Status> statuses = statusesOf(unit, [&](const Region& region) {
+    const auto found = trial.settings.find(trialKey(region));
+    return statusOf(region.refusal || found == trial.settings.end() ? Setting() : found->second);
+  });
+  std::vector<Plan> plans;
+  plans.reserve(statuses.size());
+  for (const Region& region : unit.regions) plans.push_back(planOf(unit, region, statuses[plans.size()]));
+  return plans;
+}
+
+Plan Planner::planOf(const TranslationUnit& unit, const Region& region, const Status& status) const {
+  if (!status.model) return KeepExact{};
+  return NetworkPlan{.candidate = *status.model,
+                     .fallback = status.isDeferred.value_or(favoursDeferring(unit, region, *status.model))
+                                     ? Fallback::Deferred
+                                     : Fallback::InPlace,
+                     .isControlled = options.control};
 }
 
 std::vector<Plan> Planner::planRecording(const TranslationUnit& unit) {

@@ -3,6 +3,7 @@
 #include "pipeline/passes.h"
 #include "pipeline/reporter.h"
 #include "pipeline/status.h"
+#include "pipeline/trial.h"
 #include "rewrite/rewrite.h"
 #include "store/store.h"
 
@@ -25,10 +26,14 @@ public:
   /// One plan for each of the pass's regions. Says why for those that stay exact.
   std::vector<Plan> plan(const AnalysedPass& pass);
 
-  /// The plans of a trial: every region that is not refused records its calls.
+  /// The plans of a trial, which reads no model from the store.
+  std::vector<Plan> planTrial(const TranslationUnit& unit, const TrialPlan& trial);
+
+  /// Every region that is not refused records its calls.
   std::vector<Plan> planRecording(const TranslationUnit& unit);
 
 private:
+  [[nodiscard]] Plan planOf(const TranslationUnit& unit, const Region& region, const Status& status) const;
   Status resolve(const Region& region, const AnalysedPass& pass);
   Status fit(const Region& region, const AnalysedPass& pass, Status status);
 

@@ -2,6 +2,7 @@
 
 #include "pipeline/gain.h"
 #include "pipeline/sample_cache.h"
+#include "quality/measure.h"
 #include "store/store.h"
 #include "support/error.h"
 
@@ -59,6 +60,16 @@ Status statusOfVariant(const Region& region, const Variant& variant, const std::
   return {.state = State::Approximated, .model = model};
 }
 
+/// Nothing where --approx-force sets the choice aside.
+std::optional<Status> statusOfTuned(const TunedChoice& tuned, bool force) {
+  if (force && tuned.setting.isExact() && !tuned.isHeldByBudget) return std::nullopt;
+  Status status = statusOf(tuned.setting);
+  status.reason = tuned.reason;
+  status.tuned = tuned;
+  if (tuned.isHeldByBudget) status.remedy = "'approxcc tune --select' chooses for another budget";
+  return status;
+}
+
 Status statusWithoutVariant(const Region& region, const SampleCache& samples, const std::string& source,
                             bool isStale) {
   Status status{.state = isStale ? State::Stale : State::Unfitted,
@@ -82,13 +93,24 @@ Status statusWithoutVariant(const Region& region, const SampleCache& samples, co
   return status;
 }
 
+void checkTuned(const TunedChoice& tuned, const Region& region) {
+  qualityMetricNamed(tuned.metric);
+  if (tuned.setting.isExact()) return;
+  if (tuned.setting.model.has_value() != (region.kind == RegionKind::Network))
+    fail("its tuned choice is for another kind of region");
+  if (tuned.setting.model) checkFits(*tuned.setting.model, region);
+  if (tuned.error > tuned.budget) fail("its tuned choice is over the budget that it was tuned for");
+}
+
 /// The file, with the region's variant checked against the region.
 RegionFile loadChecked(const StoreEntry& entry, const Region& region) {
   RegionFile file = entry.load();
   const auto found = file.variants.find(region.fingerprint);
-  if (found == file.variants.end() || !found->second.fit.choice) return file;
+  if (found == file.variants.end()) return file;
+  const Variant& variant = found->second;
   try {
-    checkFits(found->second.fit.candidates[*found->second.fit.choice], region);
+    if (variant.fit.choice) checkFits(variant.fit.candidates[*variant.fit.choice], region);
+    if (variant.tuned) checkTuned(*variant.tuned, region);
   } catch (const Error& error) {
     fail("cannot use {0}: {1}", entry.file().string(), error.what());
   }
@@ -98,6 +120,13 @@ RegionFile loadChecked(const StoreEntry& entry, const Region& region) {
 } // namespace
 
 std::string_view nameOf(State state) { return kStateNames[static_cast<std::size_t>(state)]; }
+
+Status statusOf(const Setting& setting) {
+  return {.state = setting.isExact() ? State::Exact : State::Approximated,
+          .model = setting.model,
+          .isDeferred = setting.isDeferred,
+          .matrix = setting.matrix};
+}
 
 Status statusOf(const Region& region, const std::string& source, const Options& options) {
   if (region.refusal) return {.state = State::Refused, .reason = region.refusal->message};
@@ -110,10 +139,12 @@ Status statusOf(const Region& region, const std::string& source, const Options& 
   } catch (const Error& error) {
     return {.reason = error.what(), .remedy = "restore that file, or delete it to fit the region again"};
   }
-  if (const auto reason = whyNoGain(region); reason && !options.force) return noGain(*reason);
-
   const auto found = file.variants.find(region.fingerprint);
   const bool isStored = found != file.variants.end();
+  if (isStored && found->second.tuned)
+    if (std::optional<Status> status = statusOfTuned(*found->second.tuned, options.force)) return *status;
+  if (const auto reason = whyNoGain(region); reason && !options.force) return noGain(*reason);
+
   // An unforced fit never tried the networks that cost more than the exact code.
   if (isStored && (found->second.fit.choice || found->second.forced || !options.force))
     return statusOfVariant(region, found->second, source, options.force);
@@ -162,7 +193,15 @@ std::string describeModel(const Region& region, const Candidate& model) {
   std::string description = text("{0}, held-out error {1}, budget {2}", describeNetwork(model),
                                  describeErrors(model, region), describeBudget(region));
   if (model.exactShare > 0) description += text(", {0:P} of calls exact", model.exactShare);
+  if (model.exactWarps > 0) description += text(", {0:P} of warps exact", model.exactWarps);
   return description;
+}
+
+std::string describeTuning(const TunedChoice& tuned) {
+  const QualityMetric metric = qualityMetricNamed(tuned.metric);
+  return text("error {0} of a budget of {1} ({2}), speed-up {3:f2} on {4}",
+              formatQuality(metric, tuned.error), formatQuality(metric, tuned.budget), tuned.measure,
+              tuned.speedUp, tuned.gpu);
 }
 
 std::string displayName(const Region& region) {

@@ -3,6 +3,7 @@
 #include "model/candidate.h"
 #include "pipeline/options.h"
 #include "region/translation_unit.h"
+#include "store/setting.h"
 
 #include <cstdint>
 #include <functional>
@@ -24,13 +25,21 @@ struct Status {
   std::string reason;
   /// What the user can do about it. May be empty.
   std::string remedy;
-  /// Set exactly when approximated.
+  /// Set exactly when a network region is approximated.
   std::optional<Candidate> model;
+  /// As in Setting.
+  std::optional<bool> isDeferred;
+  std::string matrix;
+  /// Set when the state is the tuner's choice.
+  std::optional<TunedChoice> tuned;
   /// Unfitted or stale, and nothing is known to stand in the way of a fit.
   bool isFittable = false;
 
   [[nodiscard]] bool lacksVariant() const { return state == State::Unfitted || state == State::Stale; }
 };
+
+/// Approximated, unless the setting is exact.
+Status statusOf(const Setting& setting);
 
 /// Reads the store, and changes nothing. `source` is the file to name in a remedy's command.
 Status statusOf(const Region& region, const std::string& source, const Options& options);
@@ -45,6 +54,9 @@ Diagnostic explain(const Region& region, const Status& status);
 
 /// `2x16 tanh, held-out error l2 0.12%, budget 1%`.
 std::string describeModel(const Region& region, const Candidate& model);
+
+/// `error 0.4% of a budget of 1% (l2 of out.csv), speed-up 12.3 on NVIDIA H100`.
+std::string describeTuning(const TunedChoice& tuned);
 
 /// The shortest name that tells the region from the other instantiations of its template.
 std::string displayName(const Region& region);

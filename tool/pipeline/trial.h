@@ -1,20 +1,42 @@
 #pragma once
 
+#include "region/translation_unit.h"
+#include "store/setting.h"
 #include "support/files.h"
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace approxcc {
 
-/// A build whose regions record their calls. It lasts as long as this object, and never enters the store.
+/// What a trial's program does besides its own work.
+enum class Purpose : std::uint8_t { Record, Time, Audit };
+
+/// What the compiles of a trial are to build.
+struct TrialPlan {
+  std::string name;
+  Purpose purpose = Purpose::Record;
+  bool usesFastMath = false;
+  /// By `trialKey`. All other regions are exact.
+  std::map<std::string, Setting> settings;
+};
+
+/// Names a region's code and clauses in any compile.
+std::string trialKey(const Region& region);
+
+std::string printTrialPlan(const TrialPlan& plan);
+
+/// A build for `profile` or `tune`. It lasts as long as this object, and never enters the store.
 class Trial {
 public:
-  Trial();
+  /// A plan without a name gets a new one.
+  explicit Trial(TrialPlan plan = {});
 
-  /// New for each trial.
-  [[nodiscard]] const std::string& name() const { return uniqueName; }
+  [[nodiscard]] const TrialPlan& plan() const { return ownPlan; }
+  [[nodiscard]] const std::string& name() const { return ownPlan.name; }
   /// For the trial's own files.
   [[nodiscard]] const Path& scratch() const { return directory.path(); }
   /// What makes the compiles of a build part of this trial.
@@ -22,10 +44,13 @@ public:
 
 private:
   TemporaryDirectory directory;
-  std::string uniqueName;
+  TrialPlan ownPlan;
 };
 
-/// The name of the trial that APPROXCC_TRIAL makes this process part of. Throws Error if that trial is over.
-std::optional<std::string> trialFromEnvironment();
+/// The trial that APPROXCC_TRIAL makes this process part of. Throws Error if that trial is over.
+std::optional<TrialPlan> trialFromEnvironment();
+
+/// What comes first in the host pass of a source whose device passes are `units`. With it, a run reports its trial.
+std::string trialHostPrelude(const std::vector<const TranslationUnit*>& units, const TrialPlan& trial);
 
 } // namespace approxcc

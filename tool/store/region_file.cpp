@@ -1,5 +1,6 @@
 #include "store/region_file.h"
 
+#include "store/members.h"
 #include "support/error.h"
 
 #include <llvm/Support/JSON.h>
@@ -7,27 +8,21 @@
 namespace approxcc {
 namespace {
 
+using members::asUnicode;
+using members::readText;
+
 constexpr int kVersion = 1;
-
-std::string requiredString(const llvm::json::Object& object, llvm::StringRef member) {
-  const auto value = object.getString(member);
-  if (!value) fail("'{0}' is not a string", member);
-  return value->str();
-}
-
-/// A path need not be UTF-8, but JSON must be.
-std::string asUnicode(const std::string& bytes) {
-  return llvm::json::isUTF8(bytes) ? bytes : llvm::json::fixUTF8(bytes);
-}
 
 void readVariant(const llvm::json::Value& json, RegionFile& file) {
   const llvm::json::Object* object = json.getAsObject();
   if (object == nullptr) fail("a variant is not an object");
-  const std::string fingerprint = requiredString(*object, "fingerprint");
+  const std::string fingerprint = readText(*object, "fingerprint");
   if (file.variants.contains(fingerprint)) fail("it has two variants with the fingerprint {0}", fingerprint);
-  file.variants[fingerprint] = {.signature = requiredString(*object, "signature"),
+  file.variants[fingerprint] = {.signature = readText(*object, "signature"),
                                 .forced = object->getBoolean("forced").value_or(false),
                                 .fit = readFit(*object)};
+  if (const llvm::json::Value* tuned = object->get("tuned"))
+    file.variants[fingerprint].tuned = readTunedChoice(members::asObject(*tuned, "tuned"));
 }
 
 void writeVariant(llvm::json::OStream& stream, const std::string& fingerprint, const Variant& variant) {
@@ -35,6 +30,7 @@ void writeVariant(llvm::json::OStream& stream, const std::string& fingerprint, c
     stream.attribute("fingerprint", fingerprint);
     stream.attribute("signature", asUnicode(variant.signature));
     stream.attribute("forced", variant.forced);
+    if (variant.tuned) stream.attributeObject("tuned", [&] { writeTunedChoice(stream, *variant.tuned); });
     writeFit(stream, variant.fit);
   });
 }
@@ -45,8 +41,7 @@ RegionFile parseRegionFile(const std::string& contents) {
   if (contents.starts_with("<<<<<<<") || llvm::StringRef(contents).contains("\n<<<<<<<"))
     fail("it holds an unresolved merge conflict");
   const llvm::json::Object object = readVersionedObject(contents, kVersion);
-  RegionFile file{
-      .source = requiredString(object, "source"), .region = requiredString(object, "region"), .variants = {}};
+  RegionFile file{.source = readText(object, "source"), .region = readText(object, "region"), .variants = {}};
   const llvm::json::Array* variants = object.getArray("variants");
   if (variants == nullptr) fail("'variants' is not a list");
   for (const llvm::json::Value& variant : *variants) readVariant(variant, file);

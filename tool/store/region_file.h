@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/setting.h"
 #include "training/fit.h"
 
 #include <map>
@@ -14,6 +15,8 @@ struct Variant {
   /// Networks that cost more than the exact code were considered too.
   bool forced = false;
   Fit fit;
+  /// It comes before the fit's own choice.
+  std::optional<TunedChoice> tuned;
   bool operator==(const Variant&) const = default;
 };
 

@@ -110,6 +110,11 @@ RegionFile StoreEntry::load() const {
   }
 }
 
+std::optional<Variant> StoreEntry::variant() const {
+  auto node = load().variants.extract(fingerprint);
+  return node ? std::optional(std::move(node.mapped())) : std::nullopt;
+}
+
 void StoreEntry::createCache() const {
   std::error_code error;
   fs::create_directories(cache(), error);

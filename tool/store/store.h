@@ -56,6 +56,9 @@ public:
   /// Records that an object was built without the region's variant, and is out of date once there is one.
   void noteBuiltUnfitted() const;
 
+  /// The region's variant, if the file has it.
+  [[nodiscard]] std::optional<Variant> variant() const;
+
   /// Adds or replaces the region's variant, and keeps all others. A compile passes its start as `latestDate`.
   void save(const Variant& variant, std::optional<FileTime> latestDate = std::nullopt) const;
 

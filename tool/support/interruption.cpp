@@ -38,7 +38,7 @@ void removeTree(const char* directory) {
 void tidyUpAndEnd(int signal) {
   if (isEnding.exchange(true)) return;
   for (const pid_t child : children)
-    if (child != 0 && signal != SIGINT) ::kill(child, signal);
+    if (child < 0 || (child > 0 && signal != SIGINT)) ::kill(child, signal);
   for (const char* directory : directories)
     if (directory != nullptr) removeTree(directory);
   std::signal(signal, SIG_DFL);

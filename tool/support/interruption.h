@@ -9,7 +9,8 @@ namespace approxcc::interruption {
 void watch(const char* directory);
 void forget(const char* directory);
 
-/// The child gets the signal too, except for SIGINT, which a terminal sends to the whole group.
+/// The child gets the signal too, except for SIGINT, which a terminal sends to the whole group. A negative number
+/// is another process group, which gets all three.
 void watch(pid_t child);
 void forget(pid_t child);
 

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -73,9 +74,16 @@ pid_t start(const Command& command, const Capture& output, const Capture& errors
   if (command.captureErrors) ::posix_spawn_file_actions_adddup2(&actions, errors.file(), STDERR_FILENO);
   if (!command.workingDirectory.empty())
     ::posix_spawn_file_actions_addchdir_np(&actions, command.workingDirectory.c_str());
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  if (command.isDetached) {
+    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
   pid_t child = 0;
-  const int error = ::posix_spawnp(&child, arguments.front().c_str(), &actions, nullptr,
+  const int error = ::posix_spawnp(&child, arguments.front().c_str(), &actions, &attributes,
                                    pointersTo(arguments).data(), pointersTo(environment).data());
+  ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail("cannot run {0}: {1}", arguments.front(), std::strerror(error));
   return child;
@@ -92,10 +100,10 @@ bool endsWithin(pid_t child, std::chrono::seconds limit) {
   return false;
 }
 
-int waitFor(pid_t child) {
+int waitFor(pid_t child, pid_t watched) {
   int status = 0;
   const pid_t ended = llvm::sys::RetryAfterSignal(-1, ::waitpid, child, &status, 0);
-  interruption::forget(child);
+  interruption::forget(watched);
   if (ended < 0) fail("cannot wait for a program: {0}", std::strerror(errno));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
@@ -106,11 +114,12 @@ ProcessResult run(const Command& command) {
   const Capture output;
   const Capture errors;
   const pid_t child = start(command, output, errors);
-  interruption::watch(child);
+  const pid_t target = command.isDetached ? -child : child;
+  interruption::watch(target);
   const bool timedOut =
       command.timeLimitSeconds != 0 && !endsWithin(child, std::chrono::seconds(command.timeLimitSeconds));
-  if (timedOut) ::kill(child, SIGKILL);
-  const int status = waitFor(child);
+  if (timedOut) ::kill(target, SIGKILL);
+  const int status = waitFor(child, target);
   return {.status = status, .timedOut = timedOut, .output = output.contents(), .errors = errors.contents()};
 }
 

@@ -21,6 +21,8 @@ struct Command {
   unsigned timeLimitSeconds = 0;
   /// Empty means this process's own.
   Path workingDirectory;
+  /// It gets no input and a process group of its own, so that the time limit and signals end its children too.
+  bool isDetached = false;
 };
 
 struct ProcessResult {

@@ -1,5 +1,6 @@
 #include "training/trainer.h"
 
+#include "model/candidate_json.h"
 #include "samples/samples.h"
 #include "support/error.h"
 #include "support/installation.h"
@@ -34,6 +35,15 @@ json::Value toJson(const Input& input) {
     range = json::Object{
         {"low", input.range->low}, {"high", input.range->high}, {"log", input.range->logarithmic}};
   return json::Object{{"name", input.name}, {"type", nameOf(input.type)}, {"range", std::move(range)}};
+}
+
+json::Value shapeJson(const std::optional<Candidate>& shape) {
+  if (!shape) return nullptr;
+  std::string contents;
+  llvm::raw_string_ostream out(contents);
+  json::OStream stream(out);
+  writeCandidate(stream, *shape);
+  return unwrap(json::parse(contents), "cannot describe the shape");
 }
 
 json::Array outputsJson(const Region& region) {
@@ -78,6 +88,10 @@ std::string jobJson(const Region& region, const TrainingJob& job) {
       {"seed", job.seed},
       {"exact_cost", std::isfinite(region.exactCost) ? json::Value(region.exactCost) : nullptr},
       {"force", job.force},
+      {"tuning", job.isForTuning},
+      {"deferred", job.canDefer},
+      {"max_cost", job.maxCost},
+      {"shape", shapeJson(job.shape)},
       {"oracle", job.oracle.empty() ? json::Value(nullptr) : json::Array(job.oracle)},
   };
   return text("{0:2}\n", value);
@@ -111,7 +125,9 @@ Fit train(const Region& region, const TrainingJob& job) {
   Command command =
       pythonCommand({"-m", "approxcc_trainer", "--job", jobFile, "--output", resultFile}, directory);
   if (!job.scheduler.empty()) command.arguments.push_back("--scheduler=" + job.scheduler);
+  command.timeLimitSeconds = job.timeLimitSeconds;
   const ProcessResult result = run(command);
+  if (result.timedOut) fail("the time for fitting ran out");
   const llvm::StringRef reason = llvm::StringRef(result.output).trim();
   if (result.status != 0 && !reason.empty()) fail("{0}", reason);
   if (result.status != 0) fail("the trainer ended with status {0}", result.status);

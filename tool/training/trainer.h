@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,16 @@ struct TrainingJob {
   bool force = false;
   /// The address of a Dask scheduler. Empty: fit on this machine.
   std::string scheduler;
+  /// Asks for the candidates that only the tuner has a use for, too.
+  bool isForTuning = false;
+  /// Calls that run exactly can do so in a second kernel.
+  bool canDefer = false;
+  /// No dearer network is tried. Picoseconds a call.
+  std::optional<double> maxCost;
+  /// 0 means no limit.
+  unsigned timeLimitSeconds = 0;
+  /// Only this model's network and transforms are tried.
+  std::optional<Candidate> shape;
 };
 
 /// The text of the job's file.

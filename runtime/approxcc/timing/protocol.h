@@ -1,0 +1,34 @@
+// What a timed program and approxcc agree on, besides record/protocol.h. Plain C++14, which both include.
+#ifndef APPROXCC_TIMING_PROTOCOL_H
+#define APPROXCC_TIMING_PROTOCOL_H
+
+namespace approxcc {
+namespace timing {
+
+/// Holds one of the three values below.
+constexpr const char* kModeVariable = "APPROXCC_TIMING";
+/// Reads a launch's events when it is long over.
+constexpr const char* kLater = "later";
+/// Waits for each launch, for programs that destroy their events by cudaDeviceReset.
+constexpr const char* kAtOnce = "at-once";
+/// Times nothing, and only names the GPU.
+constexpr const char* kNever = "never";
+
+/// Text, made at the first launch and filled at exit. Its first line has the members of Totals, and its second
+/// the GPU's name.
+constexpr const char* kTimePrefix = "time-";
+
+struct Totals {
+  /// For which a GPU ran at least one of the timed launches, summed over the GPUs.
+  unsigned long long nanoseconds = 0;
+  unsigned long long timed = 0;
+  /// Launches into a graph, which are not timed by themselves.
+  unsigned long long captured = 0;
+  /// Launches whose events could not be read.
+  unsigned long long lost = 0;
+};
+
+} // namespace timing
+} // namespace approxcc
+
+#endif

@@ -1,0 +1,78 @@
+#include "commands/recording.h"
+
+#include "commands/program.h"
+#include "pipeline/compile.h"
+#include "pipeline/sample_cache.h"
+#include "pipeline/status.h"
+#include "pipeline/trial.h"
+#include "profile/profile.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc {
+namespace {
+
+Path buildProgram(const Inputs& inputs, const Source& first, const Trial& trial) {
+  const Path program = trial.scratch() / "program";
+  const std::vector<std::string> arguments = programArguments(inputs, first, program);
+  if (compileBuild(nvcc::describeBuild(first.nvcc, arguments, first.directory), first.options,
+                   trial.plan()) != 0)
+    fail("cannot build a program from {0}; if it needs more, give the command that builds it with --build",
+         llvm::join(inputs.files, ", "));
+  return program;
+}
+
+void runBuildCommand(const std::string& command, const std::vector<FoundRegion>& regions,
+                     const Trial& trial) {
+  for (const FoundRegion& found : regions) found.entry().stampTrial(trial.name());
+  const int status =
+      run({.arguments = {"sh", "-c", "exec >&2\n" + command}, .environment = trial.environment()}).status;
+  if (status != 0) fail("the --build command ended with status {0}", status);
+}
+
+void storeProfile(const FoundRegion& found, const Samples& recorded, llvm::raw_ostream& results,
+                  Reporter& reporter) {
+  const Region& region = *found.region;
+  Samples profile = recorded;
+  if (recorded.table.rowCount() != 0) {
+    const StoreEntry entry = found.entry();
+    const FileLock lock = entry.lockForFitting();
+    const Path file = SampleCache(region, entry).profileFile();
+    if (std::error_code ignored; std::filesystem::exists(file, ignored))
+      profile = mergeProfiles(region, {readSamples(file), recorded});
+    writeSamples(file, profile);
+    results << text("{0}: {1} samples of {2} calls, in {3}\n", displayName(region), profile.table.rowCount(),
+                    profile.calls, displayPath(file).string());
+  }
+  for (const Diagnostic& diagnostic : checkProfile(region, profile)) reporter.report(diagnostic);
+}
+
+} // namespace
+
+void recordCalls(const Inputs& inputs, const Recording& recording, const std::vector<FoundRegion>& regions,
+                 Reporter& reporter) {
+  if (regions.front().source->options.off) fail("nothing can be recorded under --approx-off");
+  std::vector<Region> recorded;
+  for (const FoundRegion& found : regions) {
+    found.entry().createCache();
+    recorded.push_back(*found.region);
+  }
+
+  const Trial trial;
+  Command command{.arguments = {"sh", "-c", recording.run}};
+  if (recording.build.empty())
+    command = shellCommand(recording.run, buildProgram(inputs, *regions.front().source, trial));
+  else
+    runBuildCommand(recording.build, regions, trial);
+  // The command may build, too.
+  command.environment.merge(trial.environment());
+
+  const ProfiledRun result = runProfiled(command, recorded, trial.name(), regions.front().entry().cache());
+  for (const std::string& warning : result.warnings) reporter.report({.message = warning});
+  for (const auto& [found, samples] : llvm::zip_equal(regions, result.samples))
+    if (recording.isWanted(*found.region)) storeProfile(found, samples, recording.results, reporter);
+}
+
+} // namespace approxcc

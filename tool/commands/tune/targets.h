@@ -1,0 +1,25 @@
+#pragma once
+
+#include "commands/tune/subjects.h"
+#include "commands/tune/tune_command.h"
+#include "quality/measure.h"
+#include "tuning/search.h"
+
+// What the arguments and the pragmas ask of a tuning.
+namespace approxcc {
+
+/// Throws UsageError for what can be told wrong without reading a source.
+void checkArguments(const TuneArguments& arguments);
+
+Measure measureOf(const TuneArguments& arguments);
+
+/// Throws UsageError.
+std::vector<double> budgetsOf(const std::string& flag, const std::string& list, QualityMetric metric);
+
+/// A record with all that is known before the first run.
+tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Subject>& subjects);
+
+tuning::Goal goalOf(const TuneArguments& arguments, const std::vector<Subject>& subjects,
+                    const tuning::Record& record);
+
+} // namespace approxcc

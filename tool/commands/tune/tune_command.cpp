@@ -1,0 +1,239 @@
+#include "commands/tune/tune_command.h"
+
+#include "commands/recording.h"
+#include "commands/tune/gpu_bench.h"
+#include "commands/tune/parallel.h"
+#include "commands/tune/targets.h"
+#include "nvcc/shell.h"
+#include "pipeline/usage.h"
+#include "support/hash.h"
+#include "tuning/choice.h"
+#include "tuning/summary.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc {
+namespace {
+
+using namespace tuning;
+
+void print(const Record& record, bool json) {
+  llvm::outs() << (json ? printRecord(record) : summarise(record));
+  llvm::outs().flush();
+}
+
+class Tuning {
+public:
+  Tuning(const Inputs& inputs, const TuneArguments& arguments, const Deadline& deadline,
+         std::vector<Subject> all, Reporter& reporter)
+      : inputs(inputs), arguments(arguments), deadline(deadline), reporter(reporter),
+        subjects(std::move(all)), recordName(recordNameOf(subjects)),
+        builder(inputs, arguments.build, subjects), meter(arguments, measureOf(arguments), cacheFolder()) {
+    for (const Subject& subject : subjects)
+      for (const FoundRegion& place : subject.places) place.entry().checkWritable();
+  }
+
+  void prepare() {
+    record = blankRecord(arguments, subjects);
+    record.trials.push_back({Mix(subjects.size(), kExact), {}});
+    const Goal goal = goalOf(arguments, subjects, record);
+    Supply supply(subjects, deadline, reporter);
+    findOptions(goal, supply);
+    if (!builder.keepsPrograms()) return;
+    std::vector<TrialPlan> plans = {timingPlan({}, {}), fastMathPlan()};
+    for (const Mix& mix : likelyMixes(record, goal))
+      llvm::append_values(plans, timingPlan(record.regions, mix), auditPlan(record.regions, mix));
+    builder.prepare(plans);
+  }
+
+  void run() {
+    calibrate();
+    const Goal goal = goalOf(arguments, subjects, record);
+    if (const double noise = record.trials.front().measurement.error;
+        noise > record.margin * std::ranges::min(goal.budgets))
+      note(text("two exact runs differ by {0}, which leaves no room in a budget of {1}",
+                record.describeError(noise), record.describeError(std::ranges::min(goal.budgets))));
+    const TrialCache cache(cacheFolder() / "trials" / conditionsHash(goal),
+                           record.trials.front().measurement);
+    Supply supply(subjects, deadline, reporter);
+    GpuBench bench({record, goal, subjects, deadline, cache, builder, meter, supply});
+
+    findOptions(goal, supply);
+    search(record, goal, bench);
+    record.isComplete &= !supply.wasCutShort();
+    record.fastMath = bench.measureFastMath();
+    decide(goal, bench);
+    storeRecord(record, recordName, subjects);
+    if (record.isComplete) cache.forgetFailures();
+    print(record, arguments.json);
+    builder.finish();
+  }
+
+private:
+  [[nodiscard]] Path cacheFolder() const { return subjects.front().found().entry().cache(); }
+
+  void note(const std::string& message) {
+    if (llvm::is_contained(record.notes, message)) return;
+    llvm::errs() << "approxcc: note: " << message << "\n";
+    record.notes.push_back(message);
+  }
+
+  void calibrate() {
+    llvm::errs() << "approxcc: building and running the exact program\n";
+    Calibration calibration;
+    // The second is only built beside the first.
+    std::vector<TrialPlan> plans = {timingPlan({}, {})};
+    if (builder.keepsPrograms() && coreCount() > 2) plans.push_back(fastMathPlan());
+    builder.forEach(plans, Deadline(), [&](std::size_t index, const Program& program) {
+      if (index != 0) return;
+      if (program.failure)
+        fail("cannot build the exact program{0}\n{1}",
+             builder.keepsPrograms() ? "; if it needs more, give the command that builds it with --build"
+                                     : "",
+             llvm::StringRef(*program.failure).trim());
+      calibration = meter.calibrate(program);
+    });
+    keepBuilt(subjects, calibration.regions);
+
+    record = blankRecord(arguments, subjects);
+    record.gpu = calibration.gpu;
+    record.trials.push_back({Mix(subjects.size(), kExact), calibration.exact});
+    for (const std::string& message : calibration.notes) note(message);
+    for (const std::string& key : calibration.regions)
+      if (std::ranges::find(subjects, key, &Subject::key) == subjects.end())
+        note(text(
+            "the program also holds '{0}', which is not in the files; it is exact in all trials, so what an "
+            "ordinary build makes of it adds to the error",
+            llvm::StringRef(key).rsplit(' ').first));
+  }
+
+  /// Of all that a measurement depends on besides its trial.
+  [[nodiscard]] std::string conditionsHash(const Goal& goal) const {
+    std::vector<std::string> commands = arguments.runs;
+    commands.push_back(arguments.quality);
+    std::string conditions = text("{0} {1} {2} {3:E} {4} {5}", builder.programHash(), record.gpu,
+                                  record.measure, arguments.floor, record.clock, llvm::join(commands, "\n"));
+    if (!record.isEndToEnd)
+      for (const double scale : goal.amplifications) conditions += text(" {0:E}", scale);
+    // The files that the commands name and have not just written are their inputs.
+    for (const std::string& word : nvcc::splitWords(llvm::join(commands, " "))) {
+      std::error_code missing;
+      const FileTime date = std::filesystem::last_write_time(word, missing);
+      if (!missing && date < start && std::filesystem::is_regular_file(word, missing))
+        conditions += text(" {0}", static_cast<std::int64_t>(date.time_since_epoch().count()));
+    }
+    return shortHash(conditions);
+  }
+
+  void findOptions(const Goal& goal, Supply& supply) {
+    std::vector<Wish> wishes;
+    for (const auto& [region, amplification] : llvm::enumerate(goal.amplifications))
+      for (const double budget : goal.budgets)
+        wishes.push_back({region, record.margin * budget / amplification});
+    std::set<std::string> profiled;
+    profileMissing(supply, profiled);
+    supply.extend(record.regions, wishes);
+    // Sampling a region's ranges may have just failed.
+    if (profileMissing(supply, profiled)) supply.extend(record.regions, wishes);
+  }
+
+  /// Whether there was a region to profile that is not among those `profiled` already.
+  bool profileMissing(const Supply& supply, std::set<std::string>& profiled) {
+    std::set<std::string> wanted;
+    std::vector<FoundRegion> regions;
+    for (const auto& [index, subject] : llvm::enumerate(subjects)) {
+      regions.push_back(subject.found());
+      if (supply.needsProfile(index) && profiled.insert(subject.key).second) wanted.insert(subject.key);
+    }
+    if (wanted.empty()) return false;
+    llvm::errs() << "approxcc: profiling\n";
+    builder.forgetUsersBuild();
+    recordCalls(inputs,
+                {.run = "exec </dev/null >/dev/null\n(\n" + llvm::join(arguments.runs, "\n) && (\n") + "\n)",
+                 .build = arguments.build,
+                 .isWanted = [&](const Region& region) { return wanted.contains(trialKey(region)); },
+                 .results = llvm::errs()},
+                regions, reporter);
+    return true;
+  }
+
+  void decide(const Goal& goal, GpuBench& bench) {
+    std::vector<MeasuredMix*> chosen;
+    for (const double budget : goal.budgets)
+      if (const std::size_t best = bestTrial(record, budget);
+          best != 0 && !llvm::is_contained(chosen, &record.trials[best]))
+        chosen.push_back(&record.trials[best]);
+    bench.examine(chosen, !arguments.validate.empty());
+    for (const double budget : goal.budgets) record.choices.push_back(choose(record, budget));
+    dropUnreachableModels(record);
+  }
+
+  const Inputs& inputs;
+  const TuneArguments& arguments;
+  const Deadline& deadline;
+  Reporter& reporter;
+  const FileTime start = FileTime::clock::now();
+  std::vector<Subject> subjects;
+  std::string recordName;
+  Builder builder;
+  Meter meter;
+  Record record;
+};
+
+/// The record that the regions' choices come from. A fit removes those, and leaves the record.
+Path findRecord(const std::vector<Subject>& subjects) {
+  std::set<std::string> names;
+  Path file = recordFile(subjects.front().found().entry().file(), recordNameOf(subjects));
+  if (std::error_code ignored; std::filesystem::exists(file, ignored)) return file;
+  for (const Subject& subject : subjects)
+    if (const auto variant = subject.found().entry().variant(); variant && variant->tuned) {
+      names.insert(variant->tuned->record);
+      file = recordFile(subject.found().entry().file(), variant->tuned->record);
+    }
+  if (names.empty())
+    fail("these regions have not been tuned, or their code or flags have changed; run 'approxcc tune' with "
+         "--run first");
+  if (names.size() > 1)
+    fail("these regions were tuned apart; give --select the files and flags of one tuning");
+  return file;
+}
+
+void select(const TuneArguments& arguments, const std::vector<Subject>& subjects) {
+  const Path file = findRecord(subjects);
+  Record record = loadRecord(file);
+  const std::vector<double> budgets =
+      budgetsOf("--select", arguments.select, qualityMetricNamed(record.metric));
+  if (budgets.size() != 1) throw UsageError("--select takes one budget");
+  const auto isSame = [&](const Choice& choice) {
+    return std::abs(choice.budget / budgets.front() - 1) < 1e-9;
+  };
+  record.selected = llvm::find_if(record.choices, isSame) - record.choices.begin();
+  if (record.selected == record.choices.size()) {
+    record.choices.push_back(choose(record, budgets.front()));
+    llvm::errs() << "approxcc: note: the search did not aim at this budget, so tuning for it may find a "
+                    "faster choice\n";
+  }
+  storeRecord(record, file.filename(), subjects);
+  print(record, arguments.json);
+}
+
+} // namespace
+
+int runTune(const Inputs& inputs, const TuneArguments& arguments) {
+  checkArguments(arguments);
+  const Deadline deadline(arguments.timeLimit);
+  Reporter reporter(llvm::errs(), inputs.options().strict);
+  const std::vector<Source> sources = analyseSources(inputs, reporter);
+  std::vector<Subject> subjects = subjectsOf(sources, reporter);
+  if (reporter.hasErrors()) return 1;
+  if (!arguments.select.empty())
+    select(arguments, subjects);
+  else if (Tuning tuning(inputs, arguments, deadline, std::move(subjects), reporter); arguments.onlyPrepares)
+    tuning.prepare();
+  else
+    tuning.run();
+  return reporter.hasErrors() ? 1 : 0;
+}
+
+} // namespace approxcc

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "tuning/search.h"
+
+#include <map>
+#include <set>
+
+namespace approxcc::tuning {
+
+/// What each option adds to a trial's error, from the trials so far and from the regions' own errors.
+class ErrorForecast {
+public:
+  /// Keeps references to both.
+  ErrorForecast(const Record& record, const Goal& goal);
+
+  /// The error of a trial that has only this option. Infinite for one that is to blame for a failed trial.
+  [[nodiscard]] double alone(std::size_t region, std::size_t option) const;
+  [[nodiscard]] bool isMeasured(std::size_t region, std::size_t option) const;
+
+  /// A trial's error over the region's own, for options whose own error is near `ownError`.
+  [[nodiscard]] double amplification(std::size_t region, double ownError) const;
+
+  /// The error of two parts together: they may add as independent ones do, or as like ones do.
+  [[nodiscard]] double combine(double one, double other) const;
+
+  /// The regions of a failed trial whose options have not run well in any other.
+  [[nodiscard]] std::vector<std::size_t> suspects(const Mix& mix) const;
+
+private:
+  struct Known {
+    double own = 0;
+    double alone = 0;
+  };
+
+  /// Returns how badly the exponent explains the trials.
+  double learnAll(double candidateExponent);
+  double learn(const MeasuredMix& trial);
+  void blame(const MeasuredMix& trial);
+
+  const Record& record;
+  const Goal& goal;
+  double exponent = 2;
+  /// For each region: by arithmetic, the options that failed, and the own error from which outputs were unusable.
+  std::vector<std::map<std::string, Known>> known;
+  std::vector<std::set<std::size_t>> failed;
+  std::vector<double> ruinous;
+};
+
+} // namespace approxcc::tuning

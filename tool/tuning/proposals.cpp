@@ -1,0 +1,224 @@
+#include "tuning/proposals.h"
+
+#include "tuning/choice.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace approxcc::tuning {
+namespace {
+
+/// Shares of the best trial's time: what a trial must promise, and what a region must gain to be worth its error.
+constexpr double kLeastPromise = 0.015;
+constexpr double kLeastGain = 0.005;
+/// An error that was only forecast may turn out this much smaller.
+constexpr double kHope = 0.8;
+/// Options with a smaller share of the wished error are likely to cost more than is needed.
+constexpr double kNearError = 0.25;
+constexpr std::size_t kMaxSchedules = 5;
+constexpr double kMaxScheduleCost = 3;
+constexpr std::size_t kMaxPartialMixes = 1000;
+
+/// Options for the first regions, with their forecast.
+struct Partial {
+  Mix mix;
+  double change = 0;
+  double error = 0;
+};
+
+/// Keeps those that no other beats in both time and error. They come fastest first.
+void keepFront(std::vector<Partial>& partials) {
+  std::vector<Partial> front;
+  for (Partial& partial : partials)
+    if (front.empty() || partial.error < front.back().error) front.push_back(std::move(partial));
+  const std::size_t stride = 1 + (front.size() / kMaxPartialMixes);
+  partials.clear();
+  for (std::size_t i = 0; i < front.size(); ++i)
+    if (i % stride == 0 || i + 1 == front.size()) partials.push_back(std::move(front[i]));
+}
+
+} // namespace
+
+bool isTried(const Record& record, const Mix& mix) {
+  return llvm::any_of(record.trials, [&](const MeasuredMix& trial) { return trial.mix == mix; });
+}
+
+bool isNested(const Space& space, const Mix& mix) {
+  for (const auto& [region, option] : llvm::zip(space, mix))
+    for (const std::size_t inner : region.inner)
+      if (option != kExact && inner < mix.size() && mix[inner] != kExact) return true;
+  return false;
+}
+
+Mix Proposals::alone(std::size_t region, std::size_t option) const {
+  Mix mix(record.regions.size(), kExact);
+  mix[region] = option;
+  return mix;
+}
+
+bool Proposals::gains(std::size_t region) const {
+  return llvm::any_of(record.trials, [&](const MeasuredMix& trial) {
+    const TimeForecast::Effect effect = times.effect(region, trial.mix[region]);
+    return trial.measurement.succeeded() && effect.change < -2 * effect.noise;
+  });
+}
+
+std::size_t Proposals::firstGuess(std::size_t region, double limit) const {
+  const std::vector<Option>& options = record.regions[region].options;
+  const auto rank = [&](std::size_t option) {
+    const double error = errors.alone(region, option);
+    return std::tuple(!options[option].baselineOf.empty(), std::max(error, limit), options[option].cost);
+  };
+  std::size_t best = kExact;
+  for (std::size_t option = 1; option < options.size(); ++option)
+    if (std::isfinite(errors.alone(region, option)) && (best == kExact || rank(option) < rank(best)))
+      best = option;
+  return best;
+}
+
+std::vector<Mix> Proposals::probes() const {
+  const double limit = record.margin * std::ranges::min(goal.budgets);
+  std::vector<Mix> mixes;
+  for (std::size_t region = 0; region < record.regions.size(); ++region)
+    if (std::isinf(times.fastestWith(region))) mixes.push_back(alone(region, firstGuess(region, limit)));
+  return mixes;
+}
+
+std::vector<Wish> Proposals::wishes() const {
+  // The regions that gain share a budget evenly.
+  double sharing = 0;
+  for (std::size_t region = 0; region < record.regions.size(); ++region)
+    if (record.isForced || gains(region)) sharing = errors.combine(sharing, 1);
+
+  std::vector<Wish> wishes;
+  for (const auto& [region, space] : llvm::enumerate(record.regions)) {
+    if (std::isinf(times.fastestWith(region))) continue;
+    const double probed =
+        space.options[firstGuess(region, record.margin * std::ranges::min(goal.budgets))].error;
+    for (const double budget : goal.budgets) {
+      const double wished =
+          record.margin * budget / std::max(sharing, 1.0) / errors.amplification(region, probed);
+      const bool isServed = llvm::any_of(llvm::drop_begin(space.options), [&](const Option& option) {
+        return option.baselineOf.empty() && option.error <= wished && option.error >= kNearError * wished;
+      });
+      // A more accurate option costs more, and so gains even less.
+      if (!isServed && (record.isForced || gains(region) || wished > probed))
+        wishes.push_back({region, wished});
+    }
+  }
+  return wishes;
+}
+
+/// The change of time that the option is taken to bring.
+double Proposals::promise(std::size_t region, std::size_t option, const MeasuredMix& best) const {
+  if (option == kExact) return 0;
+  const double time = best.measurement.time();
+  auto [change, noise] = times.effect(region, option);
+  change += kLeastGain * time;
+  if (record.isForced) return change - (1000 * record.trials.front().measurement.time());
+  if (best.mix[region] != kExact) return change;
+  // A gain may have been lost in the noise of a much slower program.
+  return times.fastestWith(region) > 2 * time ? change - (2 * noise) : change + noise;
+}
+
+std::optional<Mix> Proposals::improvement(double budget) const {
+  const MeasuredMix& best = record.trials[bestTrial(record, budget)];
+  double needed = -kLeastPromise * best.measurement.time();
+  std::vector<Partial> partials(1);
+  for (const auto& [region, space] : llvm::enumerate(record.regions)) {
+    needed += promise(region, best.mix[region], best);
+    keepFront(partials);
+    std::vector<Partial> longer;
+    const std::size_t optionCount = std::isinf(times.fastestWith(region)) ? 1 : space.options.size();
+    for (std::size_t option = 0; option < optionCount; ++option) {
+      const double change = promise(region, option, best);
+      const double error = errors.alone(region, option) * (errors.isMeasured(region, option) ? 1 : kHope);
+      for (Partial partial : partials) {
+        partial.mix.push_back(option);
+        partial.change += change;
+        partial.error = errors.combine(partial.error, error);
+        if (partial.error <= record.margin * budget && !isNested(record.regions, partial.mix))
+          longer.push_back(std::move(partial));
+      }
+    }
+    std::ranges::stable_sort(longer, {},
+                             [](const Partial& each) { return std::pair(each.change, each.error); });
+    partials = std::move(longer);
+  }
+  for (const Partial& partial : partials)
+    if (partial.change < needed && !isTried(record, partial.mix)) return partial.mix;
+  return std::nullopt;
+}
+
+std::vector<Mix> Proposals::improvements() const {
+  std::vector<Mix> mixes;
+  for (const auto& [mix, measurement] : record.trials)
+    if (!measurement.succeeded())
+      for (const std::size_t region : errors.suspects(mix))
+        if (Mix suspect = alone(region, mix[region]); !isTried(record, suspect))
+          mixes.push_back(std::move(suspect));
+  if (!mixes.empty()) return mixes;
+  for (const double budget : goal.budgets)
+    if (std::optional<Mix> mix = improvement(budget)) mixes.push_back(std::move(*mix));
+  return mixes;
+}
+
+std::vector<Mix> Proposals::otherSchedules(const Mix& mix, std::size_t region) const {
+  const std::vector<Option>& options = record.regions[region].options;
+  const Option& current = options[mix[region]];
+  std::set<std::string> tried = {current.schedule};
+  for (const MeasuredMix& trial : record.trials)
+    if (trial.mix[region] != kExact) tried.insert(options[trial.mix[region]].schedule);
+
+  std::vector<Mix> mixes;
+  for (const auto& [index, option] : llvm::drop_begin(llvm::enumerate(options)))
+    if (option.arithmetic == current.arithmetic && !tried.contains(option.schedule) &&
+        option.cost <= kMaxScheduleCost * current.cost)
+      mixes.emplace_back(mix)[region] = index;
+  std::ranges::stable_sort(mixes, {}, [&](const Mix& each) { return options[each[region]].cost; });
+  mixes.resize(std::min(mixes.size(), kMaxSchedules + 1 - std::min(tried.size(), kMaxSchedules + 1)));
+  return mixes;
+}
+
+std::vector<Mix> Proposals::neighbours() const {
+  std::vector<Mix> mixes;
+  for (const auto& [region, space] : llvm::enumerate(record.regions)) {
+    std::optional<Mix> start;
+    for (const double budget : goal.budgets) {
+      const MeasuredMix& best = record.trials[bestTrial(record, budget)];
+      if (best.mix[region] == kExact) continue;
+      if (!start) start = best.mix;
+      const auto [change, noise] = times.effect(region, best.mix[region]);
+      if (!record.isForced && -change < std::max(3 * noise, kLeastPromise * best.measurement.time()))
+        mixes.emplace_back(best.mix)[region] = kExact;
+    }
+    // A region that should gain and does not may only have had the wrong schedule.
+    const double limit = record.margin * std::ranges::max(goal.budgets);
+    if (const std::size_t guess = firstGuess(region, limit);
+        !start && errors.alone(region, guess) <= limit &&
+        space.options[guess].cost < space.options[kExact].cost && !gains(region))
+      start = alone(region, guess);
+    if (start) llvm::append_range(mixes, otherSchedules(*start, region));
+  }
+  return mixes;
+}
+
+std::vector<Mix> Proposals::baselines() const {
+  std::vector<Mix> mixes;
+  for (const double budget : goal.budgets) {
+    Mix& mix = mixes.emplace_back(record.trials[bestTrial(record, budget)].mix);
+    for (const auto& [space, chosen] : llvm::zip_equal(record.regions, mix)) {
+      const Option& doubting = space.options[chosen];
+      const auto baseline = llvm::find_if(space.options, [&](const Option& option) {
+        return option.baselineOf == doubting.arithmetic && option.schedule == doubting.schedule &&
+               option.exactShare == doubting.exactShare;
+      });
+      if (chosen != kExact && baseline != space.options.end()) chosen = baseline - space.options.begin();
+    }
+  }
+  return mixes;
+}
+
+} // namespace approxcc::tuning

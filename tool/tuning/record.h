@@ -1,0 +1,110 @@
+#pragma once
+
+#include "support/files.h"
+#include "tuning/space.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+// What one run of `approxcc tune` measured and chose. docs/tuning.md gives the file's format.
+namespace approxcc::tuning {
+
+enum class Ending : std::uint8_t { Measured, BuildFailed, Crashed, TimedOut, BadOutput };
+
+/// In the order of Ending.
+inline constexpr std::array<std::string_view, 5> kEndingNames = {"measured", "build-failed", "crashed",
+                                                                 "timed-out", "bad-output"};
+
+/// What became of one build of the program.
+struct Measurement {
+  Ending ending = Ending::Measured;
+  /// What went wrong. Unless the ending is Measured, the members below mean nothing.
+  std::string failure;
+  /// Seconds of timed work, summed over the --run commands: one entry for each repetition.
+  std::vector<double> times;
+  /// The largest over the --run commands.
+  double error = 0;
+  /// Set for the trials that were chosen, if there is a --validate command. Infinite if that run failed.
+  std::optional<double> validationError;
+  /// The share of the approximated regions' calls that ran exactly, where an audit counted them.
+  std::optional<double> exactShare;
+
+  [[nodiscard]] bool succeeded() const { return ending == Ending::Measured; }
+  /// The median of `times`.
+  [[nodiscard]] double time() const;
+  /// The standard error of that median, in seconds.
+  [[nodiscard]] double timeNoise() const;
+  bool operator==(const Measurement&) const = default;
+};
+
+struct MeasuredMix {
+  Mix mix;
+  Measurement measurement;
+  bool operator==(const MeasuredMix&) const = default;
+};
+
+/// The best trial for one budget.
+struct Choice {
+  double budget = 0;
+  /// Index into `Record::trials`.
+  std::size_t trial = 0;
+  /// The trial that the search preferred, if it broke the budget on the --validate run. `trial` is then 0.
+  std::optional<std::size_t> vetoed;
+  bool operator==(const Choice&) const = default;
+};
+
+struct Record {
+  /// The shell command that repeats the tuning.
+  std::string command;
+  std::string gpu;
+  /// `kernels` or `run`: what the times are of.
+  std::string clock;
+  /// What errors and budgets measure: `l2 of out.csv`, `--quality`, `the regions' own metrics`.
+  std::string measure;
+  /// The name of the QualityMetric in whose terms budgets are given and errors are shown.
+  std::string metric = "l2";
+  /// False where only the regions' own errors were measured: nothing is then known of the exact program's noise
+  /// or of the error of --use_fast_math.
+  bool isEndToEnd = true;
+  /// The share of a budget that a choice may use.
+  double margin = 0.9;
+  /// Under --approx-force, more approximated regions beat a shorter time.
+  bool isForced = false;
+  /// False if --time-limit ended the search.
+  bool isComplete = true;
+  /// What the user was warned of, such as varying text in the output.
+  std::vector<std::string> notes;
+
+  Space regions;
+  /// The first is all exact, and its error is the program's own noise.
+  std::vector<MeasuredMix> trials;
+  /// All exact, with --use_fast_math.
+  std::optional<Measurement> fastMath;
+  /// One for each budget of --error, and for each that --select added.
+  std::vector<Choice> choices;
+  /// Index into `choices` of the one that builds use.
+  std::size_t selected = 0;
+
+  [[nodiscard]] double speedUp(const Measurement& measurement) const;
+  /// As counted on the GPU, or else the largest that the trial's options expect. 1 for all exact.
+  [[nodiscard]] double exactShare(const MeasuredMix& trial) const;
+  /// `put: 2x16 tanh, deferred; payoff: exact`.
+  [[nodiscard]] std::string describe(const Mix& mix) const;
+  /// `0.12%`, `41.2 dB`, or `0.003` in the output's own unit.
+  [[nodiscard]] std::string describeError(double error) const;
+  bool operator==(const Record&) const = default;
+};
+
+/// Throws Error, saying what is wrong, unless `contents` is a whole and valid record.
+Record parseRecord(const std::string& contents);
+std::string printRecord(const Record& record);
+
+/// The file of the record that a `TunedChoice` names, given its region's file in the store.
+Path recordFile(const Path& regionFile, const std::string& name);
+
+/// Throws Error, naming the file.
+Record loadRecord(const Path& file);
+
+} // namespace approxcc::tuning

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "support/files.h"
+
+#include <approxcc/timing/protocol.h>
+
+#include <set>
+#include <string>
+
+namespace approxcc::tuning {
+
+/// What the processes of one run wrote to their folder.
+struct RunReport {
+  /// The trials that their annotated files were built for, and the keys of those files' regions.
+  std::set<std::string> trials;
+  std::set<std::string> regions;
+  timing::Totals totals;
+  /// Empty if no hooked launch found a GPU.
+  std::string gpu;
+  /// Processes that launched a kernel, and ended without running their exit handlers.
+  std::size_t unfinished = 0;
+  /// Why a launch found no GPU.
+  std::string problem;
+};
+
+RunReport readRunReport(const Path& folder);
+
+} // namespace approxcc::tuning

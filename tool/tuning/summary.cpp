@@ -1,0 +1,81 @@
+#include "tuning/summary.h"
+
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace approxcc::tuning {
+namespace {
+
+std::string describeTime(double seconds) {
+  if (seconds >= 1) return text("{0:f2} s", seconds);
+  return seconds >= 1e-3 ? text("{0:f2} ms", seconds * 1e3) : text("{0:f1} us", seconds * 1e6);
+}
+
+std::string describeSpeed(const Record& record, const Measurement& measurement) {
+  return text("{0}, speed-up {1:f2}", describeTime(measurement.time()), record.speedUp(measurement));
+}
+
+/// The trial that differs from this one only by fixed shares of warps in the place of doubt.
+const MeasuredMix* baselineOf(const Record& record, const Mix& mix) {
+  const auto found = llvm::find_if(record.trials, [&](const MeasuredMix& trial) {
+    return trial.mix != mix &&
+           llvm::all_of(llvm::zip_equal(record.regions, mix, trial.mix), [](const auto& each) {
+             const auto& [region, chosen, other] = each;
+             return chosen == other ||
+                    (region.options[other].baselineOf == region.options[chosen].arithmetic &&
+                     region.options[other].exactShare == region.options[chosen].exactShare);
+           });
+  });
+  return found == record.trials.end() ? nullptr : &*found;
+}
+
+std::string describeChoice(const Record& record, const Choice& choice) {
+  const MeasuredMix& trial = record.trials[choice.trial];
+  if (choice.vetoed)
+    return text(
+        "all exact, because the best trial's error was {0} on the --validate run; give that command as a "
+        "--run, and validate on another\n",
+        record.describeError(record.trials[*choice.vetoed].measurement.validationError.value_or(0)));
+  if (choice.trial == 0) return "all exact, because no trial within the budget is measurably faster\n";
+
+  std::string lines = describeMeasurement(record, trial.measurement);
+  if (trial.measurement.validationError)
+    lines += text(" ({0} on the --validate run)", record.describeError(*trial.measurement.validationError));
+  if (trial.measurement.exactShare) lines += text(", {0:P} of calls exact", *trial.measurement.exactShare);
+  lines += "\n";
+  for (const auto& [region, option] : llvm::zip_equal(record.regions, trial.mix))
+    lines += text("  {0}: {1}\n", region.name, region.options[option].label);
+  if (const MeasuredMix* baseline = baselineOf(record, trial.mix))
+    lines += text("  with a fixed share of warps instead of doubt: {0}\n",
+                  describeMeasurement(record, baseline->measurement));
+  return lines;
+}
+
+} // namespace
+
+std::string describeMeasurement(const Record& record, const Measurement& measurement) {
+  if (!measurement.succeeded()) return "skipped: " + measurement.failure;
+  return text("{0}, error {1}", describeSpeed(record, measurement), record.describeError(measurement.error));
+}
+
+std::string summarise(const Record& record) {
+  const Measurement& exact = record.trials.front().measurement;
+  const auto failures =
+      llvm::count_if(record.trials, [](const MeasuredMix& trial) { return !trial.measurement.succeeded(); });
+  std::string lines = text("{0} trials on {1}{2}{3}; errors are {4}\n", record.trials.size(), record.gpu,
+                           failures == 0 ? "" : text(", of which {0} failed", failures),
+                           record.isComplete ? "" : ", until the time limit", record.measure);
+  lines += text("exact: {0}{1}\n", describeTime(exact.time()),
+                record.isEndToEnd ? ", own noise " + record.describeError(exact.error) : "");
+  if (const auto& fastMath = record.fastMath)
+    lines += text("--use_fast_math: {0}\n", record.isEndToEnd || !fastMath->succeeded()
+                                                ? describeMeasurement(record, *fastMath)
+                                                : describeSpeed(record, *fastMath));
+  for (const auto& [index, choice] : llvm::enumerate(record.choices))
+    lines += text("budget {0}{1}: {2}", record.describeError(choice.budget),
+                  index == record.selected ? " (stored)" : "", describeChoice(record, choice));
+  return lines;
+}
+
+} // namespace approxcc::tuning

@@ -1,0 +1,128 @@
+#include "store/members.h"
+#include "tuning/record_json.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace approxcc::tuning {
+namespace {
+
+using namespace members;
+using llvm::json::OStream;
+
+/// On one line.
+void writeIndices(OStream& stream, llvm::StringRef member, const std::vector<std::size_t>& indices) {
+  stream.attributeBegin(member);
+  stream.rawValue([&](llvm::raw_ostream& out) {
+    out << '[';
+    llvm::interleaveComma(indices, out);
+    out << ']';
+  });
+  stream.attributeEnd();
+}
+
+/// What follows from the times is written too, for people and scripts.
+void writeSpeed(OStream& stream, const Record& record, const Measurement& measurement) {
+  if (!measurement.succeeded()) return;
+  writeAmount(stream, "seconds", measurement.time());
+  writeAmount(stream, "speed_up", record.speedUp(measurement));
+}
+
+void writeChoice(OStream& stream, const Record& record, const Choice& choice) {
+  const MeasuredMix& trial = record.trials[choice.trial];
+  writeAmount(stream, "budget", choice.budget);
+  stream.attribute("trial", choice.trial);
+  stream.attribute("vetoed", choice.vetoed);
+  writeSpeed(stream, record, trial.measurement);
+  writeAmount(stream, "error", trial.measurement.error);
+  writeAmount(stream, "validation_error", trial.measurement.validationError);
+  writeAmount(stream, "exact_share", record.exactShare(trial));
+  stream.attributeObject("settings", [&] {
+    for (const auto& [region, option] : llvm::zip_equal(record.regions, trial.mix))
+      writeText(stream, asUnicode(region.name), region.options[option].label);
+  });
+}
+
+void writeOption(OStream& stream, const Option& option) {
+  writeText(stream, "label", option.label);
+  writeText(stream, "arithmetic", option.arithmetic);
+  writeText(stream, "schedule", option.schedule);
+  writeAmount(stream, "cost", option.cost);
+  writeAmount(stream, "error", option.error);
+  writeAmount(stream, "exact_share", option.exactShare);
+  writeText(stream, "baseline_of", option.baselineOf);
+  writeSetting(stream, option.setting);
+}
+
+void writeObjects(OStream& stream, llvm::StringRef member, const auto& items, const auto& write) {
+  stream.attributeArray(member, [&] {
+    for (const auto& item : items) stream.object([&] { write(item); });
+  });
+}
+
+void writeRegion(OStream& stream, const RegionSpace& region) {
+  writeText(stream, "key", region.key);
+  writeText(stream, "name", region.name);
+  writeAmount(stream, "budget", region.budget);
+  writeText(stream, "obstacle", region.obstacle);
+  writeIndices(stream, "inner", region.inner);
+  writeObjects(stream, "options", region.options, [&](const Option& option) { writeOption(stream, option); });
+}
+
+void writeRecord(OStream& stream, const Record& record) {
+  stream.attribute("version", kRecordVersion);
+  writeText(stream, "command", record.command);
+  writeText(stream, "gpu", record.gpu);
+  writeText(stream, "clock", record.clock);
+  writeText(stream, "measure", record.measure);
+  writeText(stream, "metric", record.metric);
+  stream.attribute("end_to_end", record.isEndToEnd);
+  writeAmount(stream, "margin", record.margin);
+  stream.attribute("forced", record.isForced);
+  stream.attribute("complete", record.isComplete);
+  stream.attributeArray("notes", [&] {
+    for (const std::string& note : record.notes) stream.value(asUnicode(note));
+  });
+  stream.attribute("selected", record.selected);
+  writeObjects(stream, "choices", record.choices,
+               [&](const Choice& choice) { writeChoice(stream, record, choice); });
+
+  const auto writeResult = [&](const Measurement& measurement) {
+    writeMeasurement(stream, measurement);
+    writeSpeed(stream, record, measurement);
+  };
+  if (record.fastMath)
+    stream.attributeObject("fast_math", [&] { writeResult(*record.fastMath); });
+  else
+    stream.attribute("fast_math", nullptr);
+  writeObjects(stream, "trials", record.trials, [&](const MeasuredMix& trial) {
+    writeIndices(stream, "mix", trial.mix);
+    writeResult(trial.measurement);
+  });
+  writeObjects(stream, "regions", record.regions,
+               [&](const RegionSpace& region) { writeRegion(stream, region); });
+}
+
+} // namespace
+
+void writeMeasurement(OStream& stream, const Measurement& measurement) {
+  stream.attribute("ending", std::string(kEndingNames[static_cast<std::size_t>(measurement.ending)]));
+  writeText(stream, "failure", measurement.failure);
+  if (!measurement.succeeded()) return;
+  stream.attributeArray("times", [&] {
+    for (const double time : measurement.times) writeAmount(stream, time);
+  });
+  writeAmount(stream, "error", measurement.error);
+  if (measurement.validationError) writeAmount(stream, "validation_error", measurement.validationError);
+  if (measurement.exactShare) writeAmount(stream, "exact_share", measurement.exactShare);
+}
+
+std::string printRecord(const Record& record) {
+  std::string contents;
+  llvm::raw_string_ostream out(contents);
+  OStream stream(out, /*IndentSize=*/2);
+  stream.object([&] { writeRecord(stream, record); });
+  out << '\n';
+  return contents;
+}
+
+} // namespace approxcc::tuning
