@@ -70,8 +70,8 @@ APPROXCC_INLINE constexpr bool apart(const First& first, const Second& second) {
 /// Stands in for a recorded call in an instantiation that is not recorded.
 class Unrecorded {
 public:
-  APPROXCC_INLINE bool pending() const { return isPending; }
-  APPROXCC_INLINE void finish() { isPending = false; }
+  APPROXCC_INLINE constexpr bool pending() const { return isPending; }
+  APPROXCC_INLINE constexpr void finish() { isPending = false; }
 
 private:
   bool isPending = true;

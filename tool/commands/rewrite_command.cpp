@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 
 #include "pipeline/planner.h"
+#include "rewrite/control_code.h"
 #include "support/error.h"
 #include "support/process.h"
 
@@ -14,7 +15,11 @@ using EditedFiles = std::map<std::string, std::string>;
 EditedFiles editedFiles(const Source& source, Reporter& reporter) {
   if (source.passes.empty()) return {};
   const AnalysedPass& pass = source.passes.front();
-  return editedSources(pass.unit, rewrite(pass.unit, Planner(source.options, reporter).plan(pass)));
+  const std::vector<Plan> plans = Planner(source.options, reporter).plan(pass);
+  Edits edits = rewrite(pass.unit, plans);
+  if (const auto models = controlledModels(pass.unit, plans); !models.empty())
+    edits.prelude.insert(0, controlPrelude(models, /*isHost=*/false, pass.unit.commandLineMacros));
+  return editedSources(pass.unit, edits);
 }
 
 /// With git's `a/` and `b/`, for `patch -p1`. A tab tells `patch` where a name with spaces ends.

@@ -42,6 +42,11 @@ class DeferredKernel {
 public:
   DeferredKernel(const TranslationUnit& unit, const Kernel& kernel, const std::vector<Plan>& plans)
       : kernel(kernel), deferral(*kernel.deferral) {
+    // Control repeats such a statement's code as the user wrote it, where it would not get the item.
+    for (const std::size_t region : kernel.regions)
+      if (const auto* plan = std::get_if<NetworkPlan>(&plans[region]);
+          plan && plan->isControlled && !unit.regions[region].site.returningCode.empty())
+        return;
     for (const auto& [region, calls] : deferral.calls) {
       const auto* plan = std::get_if<NetworkPlan>(&plans[region]);
       // A replay would count again the calls that came before the one that ended its item.

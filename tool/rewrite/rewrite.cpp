@@ -1,9 +1,11 @@
 #include "rewrite/rewrite.h"
 
 #include "rewrite/call_site.h"
+#include "rewrite/control_code.h"
 #include "rewrite/deferred_code.h"
 #include "rewrite/model_code.h"
 #include "rewrite/recorder_code.h"
+#include "rewrite/symbol.h"
 #include "support/text_template.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -14,10 +16,10 @@
 namespace approxcc {
 namespace {
 
-std::string symbolOf(const Region& region) {
-  std::string name = region.name;
-  std::erase_if(name, [](char c) { return !llvm::isAlnum(c) && c != '_'; });
-  return "approxcc_" + name + "_" + region.fingerprint;
+std::string definitionOf(const Served& served) {
+  if (!served.candidate) return recorderCode(*served.region, served.symbol);
+  return (served.isControlled ? controlledModelCode : modelCode)(*served.region, *served.candidate,
+                                                                 served.symbol);
 }
 
 llvm::json::Array named(const auto& names) {
@@ -42,14 +44,17 @@ Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans) {
   std::string definitions;
   bool hasNetwork = false;
   bool hasRecorder = false;
+  bool hasControl = false;
   bool hasTemplate = false;
   for (const auto& [region, plan] : llvm::zip_equal(unit.regions, plans)) {
     if (std::holds_alternative<KeepExact>(plan)) continue;
     const auto* network = std::get_if<NetworkPlan>(&plan);
-    const Served served{&region, symbolOf(region), network ? &network->candidate : nullptr};
-    if (symbols.insert(served.symbol).second)
-      definitions += "\n" + (served.candidate ? modelCode(region, *served.candidate, served.symbol)
-                                              : recorderCode(region, served.symbol));
+    const Served served{.region = &region,
+                        .symbol = symbolOf(region),
+                        .candidate = network ? &network->candidate : nullptr,
+                        .isControlled = network && network->isControlled};
+    hasControl |= served.isControlled;
+    if (symbols.insert(served.symbol).second) definitions += "\n" + definitionOf(served);
     (served.candidate ? hasNetwork : hasRecorder) = true;
     hasTemplate |= !region.site.instantiationTest.empty();
     declarations.insert(region.site.declarations.begin(), region.site.declarations.end());
@@ -70,6 +75,7 @@ Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans) {
                             {"declarations", named(declarations)},
                             {"hasNetwork", hasNetwork},
                             {"hasRecorder", hasRecorder},
+                            {"hasControl", hasControl},
                             {"hasTemplate", hasTemplate},
                             {"hasLauncher", !edits.kernels.empty()},
                             {"hasDeferral", hasNetwork && !edits.kernels.empty()},
