@@ -4,40 +4,11 @@
 #ifndef APPROXCC_RECORD_H
 #define APPROXCC_RECORD_H
 
+#include "record/list.h"
 #include "record/shard.h"
-#include "values.h"
 
 namespace approxcc {
 namespace recording {
-
-__device__ __forceinline__ Word bitsOf(double value) {
-  return static_cast<Word>(__double_as_longlong(value));
-}
-
-/// Values of mixed types, kept in their own so that a float takes one register while the region runs.
-template <class... Types> struct List {
-  __device__ __forceinline__ void copyTo(Word*) const {}
-};
-
-template <class Input> __device__ __forceinline__ Word cellOf(Input input) {
-  return bitsOf(static_cast<double>(input));
-}
-
-template <class Output> __device__ __forceinline__ Word cellOf(Output* output) {
-  return output == nullptr ? kUnwrittenBits : bitsOf(::approxcc::valueOf(*output));
-}
-
-template <class First, class... Rest> struct List<First, Rest...> {
-  __device__ __forceinline__ explicit List(First first, Rest... rest) : first(first), rest{rest...} {}
-
-  __device__ __forceinline__ void copyTo(Word* cells) const {
-    *cells = cellOf(first);
-    rest.copyTo(cells + 1);
-  }
-
-  First first;
-  List<Rest...> rest;
-};
 
 template <class Region, class Inputs, class Outputs> class Call {
 public:
@@ -67,10 +38,6 @@ template <Word Hash, unsigned Inputs, unsigned Outputs> struct Region {
 };
 
 } // namespace recording
-
-template <class... Values> __device__ __forceinline__ recording::List<Values...> inputs(Values... values) {
-  return recording::List<Values...>{values...};
-}
 
 /// A null output is one that this call does not write.
 template <class Region, class Inputs, class... Outputs>

@@ -1,9 +1,10 @@
 #include "commands/commands.h"
 
 #include "commands/selection.h"
-#include "pipeline/fitting.h"
 #include "pipeline/gain.h"
+#include "pipeline/refit.h"
 #include "pipeline/status.h"
+#include "statistics/recorded_calls.h"
 #include "support/error.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -20,9 +21,25 @@ std::vector<FoundRegion> selectRegions(const std::vector<FoundRegion>& all, cons
   return all;
 }
 
+/// Those that the statistics have calls of.
+std::vector<FoundRegion> withRecordedCalls(std::vector<FoundRegion> regions,
+                                           const std::vector<Statistics>& all) {
+  std::erase_if(regions,
+                [&](const FoundRegion& found) { return statisticsOf(*found.region, all).name.empty(); });
+  if (regions.empty()) fail("the statistics are of other regions, or of other code than these have now");
+  std::erase_if(regions, [&](const FoundRegion& found) {
+    return RecordedCalls(*found.region, statisticsOf(*found.region, all)).isEmpty();
+  });
+  if (regions.empty())
+    fail(
+        "the statistics hold no audited call, and no finite one outside the domain; run with APPROXCC_AUDIT");
+  return regions;
+}
+
 class FitCommand {
 public:
-  FitCommand(const FitArguments& arguments, Reporter& reporter) : arguments(arguments), reporter(reporter) {}
+  FitCommand(const FitArguments& arguments, const std::vector<Statistics>& statistics, Reporter& reporter)
+      : arguments(arguments), statistics(statistics), reporter(reporter) {}
 
   void run(const FoundRegion& found) { show(*found.region, fit(found)); }
 
@@ -34,18 +51,22 @@ private:
     const auto current = [&] { return statusOf(region, found.source->file, options); };
 
     const bool isHopeless = region.refusal || (!options.force && whyNoGain(region));
-    if (isHopeless || (arguments.prune && arguments.samples.empty() && !current().lacksVariant()))
-      return current();
+    const bool isRefit = !statistics.empty() || arguments.keepsShape;
+    const bool hasNews = isRefit || !arguments.samples.empty();
+    if (isHopeless || (arguments.prune && !hasNews && !current().lacksVariant())) return current();
     try {
       const FileLock lock = found.entry().lockForFitting();
-      fitAndStore(region, options,
-                  {.hostCompiler = found.pass->hostCompiler,
-                   .userSamples = arguments.samples,
-                   .seed = arguments.seed,
-                   .scheduler = arguments.scheduler});
+      const FitRequest request{.hostCompiler = found.pass->hostCompiler,
+                               .userSamples = arguments.samples,
+                               .seed = arguments.seed,
+                               .scheduler = arguments.scheduler};
+      if (isRefit)
+        refitAndStore(region, options, {request, statisticsOf(region, statistics), arguments.keepsShape});
+      else
+        fitAndStore(region, options, request);
     } catch (const Error& error) {
       const Status status = current();
-      const bool hasOwnRemedy = status.lacksVariant() && !status.isFittable && arguments.samples.empty();
+      const bool hasOwnRemedy = status.lacksVariant() && !status.isFittable && !hasNews;
       return {.reason = error.what(), .remedy = hasOwnRemedy ? status.remedy : ""};
     }
     return current();
@@ -67,6 +88,7 @@ private:
   }
 
   const FitArguments& arguments;
+  const std::vector<Statistics>& statistics;
   Reporter& reporter;
 };
 
@@ -87,10 +109,13 @@ void prune(const std::vector<FoundRegion>& selected, const std::vector<FoundRegi
 
 int runFit(const Inputs& inputs, const FitArguments& arguments) {
   Reporter reporter(llvm::errs(), inputs.options().strict);
+  const std::vector<Statistics> statistics =
+      readStatistics({arguments.statistics.begin(), arguments.statistics.end()});
   const std::vector<Source> sources = analyseSources(inputs, reporter);
   const std::vector<FoundRegion> all = distinctRegions(sources);
-  const std::vector<FoundRegion> selected = selectRegions(all, arguments);
-  FitCommand command(arguments, reporter);
+  std::vector<FoundRegion> selected = selectRegions(all, arguments);
+  if (!arguments.statistics.empty()) selected = withRecordedCalls(std::move(selected), statistics);
+  FitCommand command(arguments, statistics, reporter);
   for (const FoundRegion& found : selected) command.run(found);
   if (reporter.hasErrors()) return 1;
   if (arguments.prune) prune(selected, all);

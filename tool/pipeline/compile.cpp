@@ -2,6 +2,7 @@
 
 #include "nvcc/annotations.h"
 #include "nvcc/compile.h"
+#include "pipeline/control_edits.h"
 #include "pipeline/crash_barrier.h"
 #include "pipeline/planner.h"
 #include "support/error.h"
@@ -24,7 +25,8 @@ bool onlyListsDependencies(const nvcc::Build& build) {
 class Compilation {
 public:
   Compilation(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial)
-      : build(build), trial(trial), reporter(llvm::errs(), options.strict), planner(options, reporter) {}
+      : build(build), trial(trial), reporter(llvm::errs(), options.strict), planner(options, reporter),
+        isControlled(options.control) {}
 
   int run() {
     const std::vector<AnalysedPass> passes = analysePasses(build);
@@ -35,6 +37,7 @@ public:
     for (const AnalysedPass& pass : passes) addChanges(pass);
     if (trial)
       for (const auto& [source, units] : unitsBySource) addTrialChanges(source, units);
+    if (isControlled) control.addTo(changes, build);
     if (reporter.hasErrors()) return 1;
 
     const nvcc::CompileResult result = nvcc::compile(build, changes);
@@ -61,8 +64,9 @@ private:
       if (!llvm::is_contained(dependencies, file)) dependencies.push_back(file);
     if (onlyListsDependencies(build)) return;
 
-    changes.edits[pass.index] =
-        rewrite(pass.unit, trial ? planner.planTrial(pass.unit, *trial) : planner.plan(pass));
+    const std::vector<Plan> plans = trial ? planner.planTrial(pass.unit, *trial) : planner.plan(pass);
+    changes.edits[pass.index] = rewrite(pass.unit, plans);
+    control.note(source, pass.unit, plans);
     if (Edits* host = hostEdits(source); host && host->prelude.empty())
       host->prelude = changes.edits[pass.index].hostPrelude;
     if (!dependencies.empty()) unitsBySource[source].push_back(&pass.unit);
@@ -87,6 +91,8 @@ private:
   const std::optional<TrialPlan>& trial;
   Reporter reporter;
   Planner planner;
+  bool isControlled;
+  ControlEdits control;
   nvcc::Changes changes;
   /// The device passes of each source that has a region which is not refused.
   std::map<std::string, std::vector<const TranslationUnit*>> unitsBySource;
@@ -95,7 +101,8 @@ private:
 } // namespace
 
 int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial) {
-  if (!nvcc::mayUseApproxcc(build)) return nvcc::runUnchanged(build);
+  if (!(options.control && mayReachOtherRegions(build)) && !nvcc::mayUseApproxcc(build))
+    return nvcc::runUnchanged(build);
   if (options.off) return nvcc::compile(build, {}).status;
   try {
     return runBehindCrashBarrier([&] { return Compilation(build, options, trial).run(); });

@@ -15,10 +15,11 @@ struct Switch {
   bool Options::* member;
 };
 
-constexpr std::array<Switch, 3> kSwitches = {{
+constexpr std::array<Switch, 4> kSwitches = {{
     {"--approx-off", "APPROXCC_OFF", &Options::off},
     {"--approx-strict", "APPROXCC_STRICT", &Options::strict},
     {"--approx-force", "APPROXCC_FORCE", &Options::force},
+    {"--approx-control", "APPROXCC_CONTROL", &Options::control},
 }};
 
 constexpr const char* kStoreFlag = "--approx-store";

@@ -12,6 +12,7 @@ struct Options {
   bool off = false;
   bool strict = false;
   bool force = false;
+  bool control = false;
   /// Empty: the store nearest to each annotated file.
   Path store;
 };

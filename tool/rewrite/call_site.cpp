@@ -1,6 +1,7 @@
 #include "rewrite/call_site.h"
 
 #include "region/deferral.h"
+#include "rewrite/returning_site.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -105,14 +106,21 @@ std::string delivery(const Region& region) {
   return conditions + stores + (result.empty() ? "return;\n" : text("return {0};\n", result));
 }
 
+std::vector<std::string> apartTests(const Site& site) {
+  std::vector<std::string> tests;
+  tests.reserve(site.mustBeApart.size());
+  for (const auto& [read, written] : site.mustBeApart)
+    tests.push_back(text("::approxcc::apart({0}, {1})", read, written));
+  return tests;
+}
+
 /// The `if` that holds when the network has answered.
 std::string attempt(const Served& served) {
   const Site& site = served.region->site;
   std::vector<std::string> preconditions;
   if (served.isDeferred) preconditions.push_back(text("{0}.isFirstPass", kItemCode));
   if (site.isConstexpr) preconditions.emplace_back("!__builtin_is_constant_evaluated()");
-  for (const auto& [read, written] : site.mustBeApart)
-    preconditions.push_back(text("::approxcc::apart({0}, {1})", read, written));
+  llvm::append_range(preconditions, apartTests(site));
   std::string call = text("::{0}::approximate({1})", served.symbol, arguments(served));
   if (!preconditions.empty())
     call = text("{0}\n    ? {1} : ::{2}::Result{{}", llvm::join(preconditions, " && "), call, served.symbol);
@@ -145,8 +153,11 @@ std::string deferral(const std::vector<Served>& instantiations) {
 }
 
 std::string recorder(const Served& served) {
-  std::string call =
-      text("::approxcc::record<::{0}>(::approxcc::inputs({1})", served.symbol, arguments(served));
+  const std::vector<std::string> tests = apartTests(served.region->site);
+  std::string call = served.isControlled ? text("::approxcc::watch<::{0}::Model>({1}, ", served.symbol,
+                                                tests.empty() ? "true" : llvm::join(tests, " && "))
+                                         : text("::approxcc::record<::{0}>(", served.symbol);
+  call += text("::approxcc::inputs({0})", arguments(served));
   for (const Output& output : served.region->outputs)
     call += output.condition.empty() ? text(", &{0}", output.code)
                                      : text(", ({0}) ? &{1} : nullptr", output.condition, output.code);
@@ -161,25 +172,8 @@ Insertion at(const Site& site, Anchor anchor, std::string code) {
   return {site.pragma, anchor, site.bodyBrace, std::move(code)};
 }
 
-} // namespace
-
-std::vector<Insertion> approximatingSite(const std::vector<Served>& instantiations) {
-  const Site& site = instantiations.front().region->site;
-  const bool isStatement = site.form == RegionForm::Statement;
-  // In a template the attempts cannot be chained by `else`, so a lambda says whether one succeeded.
-  const bool needsLambda = isStatement && !site.instantiationTest.empty();
-  std::string attempts;
-  for (const Served& served : instantiations) {
-    if (!attempts.empty()) attempts += "\n";
-    attempts += inInstantiation(
-        served, block(attempt(served), delivery(*served.region) + (needsLambda ? "return true;\n" : "")));
-  }
-  if (needsLambda) attempts = block("if ([&]", attempts + "\nreturn false;") + "()) {}";
-  return {at(site, isStatement ? Anchor::AtPragma : Anchor::AfterBodyOpens,
-             captureOrder(site) + attempts + (isStatement ? " else\n" : "\n") + deferral(instantiations))};
-}
-
-std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) {
+/// Puts `before`, and then a loop of the recorder or of run-time control, around the original.
+std::vector<Insertion> observingSite(const std::vector<Served>& instantiations, const std::string& before) {
   const Site& site = instantiations.front().region->site;
   if (site.form == RegionForm::Statement) {
     std::string choice;
@@ -188,7 +182,7 @@ std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) 
     const std::string call = site.instantiationTest.empty()
                                  ? recorder(instantiations.front())
                                  : block("[&]", choice + "return ::approxcc::Unrecorded();") + "()";
-    return {at(site, Anchor::AtPragma, captureOrder(site) + recordingLoop(call))};
+    return {at(site, Anchor::AtPragma, before + recordingLoop(call))};
   }
   // The body becomes a lambda, so that every `return` in it leads to the recorder.
   const std::string declaredType =
@@ -207,8 +201,35 @@ std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) 
   }
   if (site.isConstexpr || !site.instantiationTest.empty()) end += "return approxcc_body();\n";
   return {at(site, Anchor::AfterBodyOpens,
-             captureOrder(site) + text("const auto approxcc_body = [&](){0} {{\n", declaredType)),
+             before + text("const auto approxcc_body = [&](){0} {{\n", declaredType)),
           at(site, Anchor::BeforeBodyCloses, end)};
+}
+
+} // namespace
+
+std::vector<Insertion> approximatingSite(const std::vector<Served>& instantiations) {
+  const Site& site = instantiations.front().region->site;
+  if (isReturningStatement(site)) return returningSite(instantiations, approximatingSite);
+  const bool isStatement = site.form == RegionForm::Statement;
+  // In a template the attempts cannot be chained by `else`, so a lambda says whether one succeeded.
+  const bool needsLambda = isStatement && !site.instantiationTest.empty();
+  std::string attempts;
+  for (const Served& served : instantiations) {
+    if (!attempts.empty()) attempts += "\n";
+    attempts += inInstantiation(
+        served, block(attempt(served), delivery(*served.region) + (needsLambda ? "return true;\n" : "")));
+  }
+  if (needsLambda) attempts = block("if ([&]", attempts + "\nreturn false;") + "()) {}";
+  const std::string code =
+      captureOrder(site) + attempts + (isStatement ? " else\n" : "\n") + deferral(instantiations);
+  if (instantiations.front().isControlled) return observingSite(instantiations, code);
+  return {at(site, isStatement ? Anchor::AtPragma : Anchor::AfterBodyOpens, code)};
+}
+
+std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) {
+  const Site& site = instantiations.front().region->site;
+  if (isReturningStatement(site)) return returningSite(instantiations, recordingSite);
+  return observingSite(instantiations, captureOrder(site));
 }
 
 } // namespace approxcc

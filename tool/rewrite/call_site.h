@@ -18,6 +18,8 @@ struct Served {
   const Candidate* candidate = nullptr;
   /// The site is in a copy of the user's function, and a call that the network does not answer ends its item.
   bool isDeferred = false;
+  /// Run-time control watches the calls that run exactly.
+  bool isControlled = false;
 };
 
 /// The instantiations that each pragma serves.

@@ -17,7 +17,8 @@ Edits recorderHostEdits(const TranslationUnit& unit, const std::string& trial) {
   llvm::raw_string_ostream prelude(edits.prelude);
   for (const std::string& macro : unit.commandLineMacros)
     prelude << text("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
-  prelude << "#include <approxcc/record_host.h>\n"
+  prelude << "#include <approxcc/launch_hooks.h>\n"
+             "#include <approxcc/record_host.h>\n"
              "static const bool approxcc_is_recorded __attribute__((unused)) =\n"
              "    ::approxcc::recording::Registry::instance().add(::approxcc::recording::unitState, \"";
   prelude.write_escaped(trial) << "\");\n";

@@ -15,26 +15,6 @@ namespace {
 /// In the order of Outcome.
 constexpr std::array<llvm::StringLiteral, 3> kOutcomeNames = {"approximated", "exact", "over-budget"};
 
-constexpr int kMaxNesting = 64;
-
-/// LLVM's parser recurses, so a file of brackets would overflow the stack.
-bool nestsTooDeeply(const std::string& json) {
-  int depth = 0;
-  bool inString = false;
-  for (std::size_t i = 0; i < json.size() && depth <= kMaxNesting; ++i) {
-    const char c = json[i];
-    if (c == '"')
-      inString = !inString;
-    else if (inString)
-      i += c == '\\' ? 1 : 0;
-    else if (c == '[' || c == '{')
-      ++depth;
-    else if (c == ']' || c == '}')
-      --depth;
-  }
-  return depth > kMaxNesting;
-}
-
 Outcome readOutcome(const llvm::json::Object& object) {
   const auto* found = std::ranges::find(kOutcomeNames, object.getString("outcome").value_or(""));
   if (found == kOutcomeNames.end()) fail("'outcome' is not approximated, exact or over-budget");
@@ -42,18 +22,6 @@ Outcome readOutcome(const llvm::json::Object& object) {
 }
 
 } // namespace
-
-llvm::json::Object readVersionedObject(const std::string& contents, int newestVersion) {
-  if (nestsTooDeeply(contents)) fail("it nests more than {0} levels deep", kMaxNesting);
-  llvm::json::Value root = unwrap(llvm::json::parse(contents), "it is not valid JSON");
-  llvm::json::Object* object = root.getAsObject();
-  const std::int64_t version = object != nullptr ? object->getInteger("version").value_or(0) : 0;
-  if (version < 1) fail("it has no 'version'");
-  if (version > newestVersion)
-    fail("it has version {0}, from a newer approxcc: this one reads up to version {1}", version,
-         newestVersion);
-  return std::move(*object);
-}
 
 Fit readFit(const llvm::json::Object& object) {
   Fit fit;

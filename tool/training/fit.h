@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/candidate.h"
+#include "support/versioned_json.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -27,9 +28,6 @@ struct Fit {
   std::vector<Candidate> candidates;
   bool operator==(const Fit&) const = default;
 };
-
-/// Parses a file's text: an object whose "version" is at most `newestVersion`. Throws Error otherwise.
-llvm::json::Object readVersionedObject(const std::string& contents, int newestVersion);
 
 /// Reads the members that the trainer's result and a stored variant share. Throws Error, naming the member.
 Fit readFit(const llvm::json::Object& object);

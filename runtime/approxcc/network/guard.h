@@ -28,6 +28,15 @@ __device__ __forceinline__ bool equals(double x, double value) { return x == val
 __device__ __forceinline__ bool fits(float y, float largest) { return ::fabsf(y) <= largest; }
 __device__ __forceinline__ bool fits(double y, double largest) { return ::fabs(y) <= largest; }
 
+/// The same for all calls of a warp, and true for `limit` in 2^32 warps of a grid.
+__device__ __forceinline__ bool isExactWarp(unsigned limit) {
+  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  unsigned bits = (block * 32 + thread / 32 + 1) * 0x9e3779b1U;
+  bits = (bits ^ bits >> 16) * 0x7feb352dU;
+  return (bits ^ bits >> 15) * 0x846ca68bU <= limit;
+}
+
 } // namespace device
 } // namespace approxcc
 

@@ -3,25 +3,18 @@
 #ifndef APPROXCC_RECORD_REGISTRY_H
 #define APPROXCC_RECORD_REGISTRY_H
 
+#include "../launch_hooks.h"
 #include "device_access.h"
+#include "process_id.h"
 
 #include <map>
 #include <mutex>
-
-namespace approxcc {
-namespace recording {
-
-/// Not from <unistd.h>, whose names (`link`, `read`, `pause`) the user's code may have taken.
-int processId() __asm__("getpid");
-
-} // namespace recording
-} // namespace approxcc
 
 #pragma GCC visibility push(hidden)
 namespace approxcc {
 namespace recording {
 
-class Registry {
+class Registry final : launches::Observer {
 public:
   /// Never destroyed: static destructors may still launch kernels.
   static Registry& instance() {
@@ -34,6 +27,7 @@ public:
     if (!isProfiling) return false;
     writeText(kTrialPrefix, trial);
     const std::lock_guard<std::mutex> lock(mutex);
+    if (units.empty()) launches::observe(*this);
     units.push_back(&unit);
     // If no hook ever runs, an atexit from here would come after the driver's own. A thread_local goes first.
     struct LastChance {
@@ -46,8 +40,7 @@ public:
     return true;
   }
 
-  void beforeLaunch() {
-    if (!isProfiling) return;
+  void before(cudaStream_t) override {
     const std::lock_guard<std::mutex> lock(mutex);
     Word context = 0;
     if (owner != 0 && currentContext(context) && connectedUnits[context] == units.size()) return;

@@ -1,0 +1,138 @@
+// A CUDA context in which a library has launched kernels.
+#ifndef APPROXCC_CONTROL_CONTEXT_H
+#define APPROXCC_CONTROL_CONTEXT_H
+
+#include "device_state.h"
+#include "launch_order.h"
+
+// Not <thread> or <condition_variable>: in C++20 they declare the names of <unistd.h>, which a program may use.
+#include <pthread.h>
+
+#pragma GCC visibility push(hidden)
+namespace approxcc {
+namespace control {
+
+/// Callers hold a recording::Discretion, and have made its device current.
+class Context {
+public:
+  Context(int device, Word identity) : device(device), identity(identity), state(device) {}
+
+  /// False after a cudaDeviceReset, and for a context that the program made itself on another thread.
+  bool isCurrent() const {
+    Word current = 0;
+    return recording::currentContext(current) && current == identity;
+  }
+
+  void add(const Unit& unit) {
+    const Lock lock(mutex);
+    units.push_back(unit);
+    version = 0;
+  }
+
+  /// The launch itself runs with no lock held, but no change starts until `leave`.
+  void enter(cudaStream_t stream) {
+    const Lock lock(mutex);
+    catchUpLocked();
+    order.beforeLaunch(stream);
+    ++launching;
+  }
+
+  void leave(cudaStream_t stream) {
+    const Lock lock(mutex);
+    order.afterLaunch(stream);
+    if (--launching == 0) ::pthread_cond_broadcast(&noneLaunching);
+  }
+
+  void catchUp() {
+    const Lock lock(mutex);
+    catchUpLocked();
+  }
+
+  bool counts(const Variant& variant) {
+    const Lock lock(mutex);
+    return state.tallyOf(variant) != nullptr;
+  }
+
+  /// Waits for the launches in flight, on a stream of its own and with no lock, so that nothing else waits too.
+  void addCalls(const Variant& variant, Statistics& statistics, bool withSamples) {
+    const TallyLayout layout = layoutOf(statistics);
+    std::vector<Word> words(withSamples ? layout.size() : layout.slot(0, 0));
+    std::unique_lock<std::mutex> lock(mutex);
+    const Word* tally = state.tallyOf(variant);
+    if (tally == nullptr) return;
+    cudaStream_t reader = nullptr;
+    cudaError_t result = cudaStreamCreateWithFlags(&reader, cudaStreamNonBlocking);
+    if (result == cudaSuccess && isCurrent()) order.follow(reader);
+    lock.unlock();
+    // A copy to pageable memory would wait too, but might hold up other threads' calls meanwhile.
+    if (result == cudaSuccess) result = cudaStreamSynchronize(reader);
+    if (result == cudaSuccess)
+      result =
+          cudaMemcpyAsync(words.data(), tally, words.size() * sizeof(Word), cudaMemcpyDeviceToHost, reader);
+    if (result == cudaSuccess) result = cudaStreamSynchronize(reader);
+    if (reader != nullptr) cudaStreamDestroy(reader);
+    if (result == cudaSuccess) return addTally(statistics, words);
+    warn("the statistics lack GPU " + std::to_string(device) + "'s calls: " + cudaGetErrorString(result));
+  }
+
+  const int device;
+
+private:
+  using Lock = std::lock_guard<std::mutex>;
+
+  /// Each new launch waits here too, so those that are being made run out.
+  void catchUpLocked() {
+    for (Word wanted = 0; (wanted = registry().currentVersion()) != version;) {
+      if (launching != 0) {
+        ::pthread_cond_wait(&noneLaunching, mutex.native_handle());
+        continue;
+      }
+      update();
+      version = wanted;
+      return;
+    }
+  }
+
+  void update() {
+    const char* action = "start, so every region runs exactly";
+    if (stream == nullptr &&
+        !state.succeeds(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), action))
+      return;
+    const bool isBehindLaunches = order.follow(stream);
+    state.update(units, stream);
+    // A graph's replay waits for no event of ours. With only a copy to wait for, the change is done before it.
+    if (!state.succeeds(order.noteChange(stream), "order a change") || !isBehindLaunches)
+      cudaStreamSynchronize(stream);
+  }
+
+  const Word identity;
+  std::mutex mutex;
+  pthread_cond_t noneLaunching = PTHREAD_COND_INITIALIZER;
+  unsigned launching = 0;
+  std::vector<Unit> units;
+  Word version = 0;
+  /// For changes.
+  cudaStream_t stream = nullptr;
+  LaunchOrder order;
+  DeviceState state;
+};
+
+/// Runs `work` on a thread of its own, so that the caller's current device and last error stay as they are.
+template <class Work> void runAside(Work work) {
+  const auto run = [](void* argument) -> void* {
+    const recording::Discretion discretion;
+    (*static_cast<Work*>(argument))();
+    return nullptr;
+  };
+  pthread_t thread;
+  const int failure = ::pthread_create(&thread, nullptr, run, &work);
+  if (failure != 0)
+    return warn(std::string("run-time control cannot start a thread: ") + std::strerror(failure));
+  ::pthread_join(thread, nullptr);
+}
+
+} // namespace control
+} // namespace approxcc
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,86 @@
+// A model that lies in device memory.
+#ifndef APPROXCC_CONTROL_LOADED_MODEL_H
+#define APPROXCC_CONTROL_LOADED_MODEL_H
+
+#include "../network.h"
+#include "layout.h"
+
+namespace approxcc {
+namespace control {
+
+template <class Shape, unsigned Inputs> class LoadedModel {
+public:
+  using Weights = uint4[Shape::kSize];
+
+  __device__ __forceinline__ explicit LoadedModel(const void* start)
+      : vectors(static_cast<const uint4*>(start)) {}
+
+  __device__ __forceinline__ const Weights& weights() const {
+    return *reinterpret_cast<const Weights*>(vectors);
+  }
+
+  __device__ __forceinline__ const Bounds& bounds(unsigned input) const {
+    return reinterpret_cast<const Bounds*>(vectors + Shape::kSize)[input];
+  }
+
+  __device__ __forceinline__ bool allows(unsigned input, float x) const {
+    const uint4 narrow = __ldg(reinterpret_cast<const uint4*>(&bounds(input)));
+    return device::within(x, __uint_as_float(narrow.x), __uint_as_float(narrow.y)) &
+           isListed(x, narrow.z, narrow.w);
+  }
+
+  __device__ __forceinline__ bool allows(unsigned input, double x) const {
+    const Bounds& own = bounds(input);
+    return device::within(x, __ldg(&own.low), __ldg(&own.high)) &
+           isListed(x, __ldg(&own.listBegin), __ldg(&own.listEnd));
+  }
+
+  /// The number at this word among the transforms'.
+  __device__ __forceinline__ float narrow(unsigned index) const { return __uint_as_float(word(index)); }
+  __device__ __forceinline__ double wide(unsigned index) const {
+    return __hiloint2double(static_cast<int>(word(index + 1)), static_cast<int>(word(index)));
+  }
+
+private:
+  /// Neighbours share a load.
+  __device__ __forceinline__ unsigned word(unsigned index) const {
+    const uint4 vector = __ldg(reinterpret_cast<const uint4*>(&bounds(Inputs)) + index / 4);
+    const unsigned words[] = {vector.x, vector.y, vector.z, vector.w};
+    return words[index % 4];
+  }
+
+  template <class Real> __device__ __forceinline__ bool isListed(Real x, unsigned begin, unsigned end) const {
+    bool isFound = begin == end;
+#pragma unroll 1
+    for (unsigned i = begin; i != end; ++i)
+      isFound |= device::equals(x, static_cast<Real>(__ldg(reinterpret_cast<const double*>(vectors) + i)));
+    return isFound;
+  }
+
+  const uint4* vectors;
+};
+
+/// A device::Network that never needs its warp, so that an audit gives the same bits wherever it runs.
+template <class Shape> class LoneNetwork {
+public:
+  __device__ __forceinline__ explicit LoneNetwork(const uint4* weights) : weights(weights) {}
+
+  __device__ __forceinline__ bool run(bool inside, const float* features,
+                                      float (&columns)[Shape::kColumns]) const {
+    device::ThreadNetwork<Shape>::run(weights, features, columns);
+#pragma unroll
+    for (int column = 0; column < Shape::kColumns; ++column) {
+      columns[column] += reinterpret_cast<const float*>(weights + Shape::kLastBiasOffset)[column];
+      inside &= device::fits(columns[column], 3.40282347e38f);
+    }
+    return inside;
+  }
+
+private:
+  const uint4* weights;
+};
+
+} // namespace control
+} // namespace approxcc
+
+#endif

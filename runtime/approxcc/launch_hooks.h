@@ -1,0 +1,152 @@
+// For nvcc's host pass: hooks each way in which this file can launch a kernel, for the recorder, the tuner's clock
+// and run-time control. All is hidden, so each shared library has its own observers: it may have its own copy of
+// the CUDA runtime too.
+#ifndef APPROXCC_LAUNCH_HOOKS_H
+#define APPROXCC_LAUNCH_HOOKS_H
+
+#pragma GCC visibility push(hidden)
+namespace approxcc {
+namespace launches {
+
+/// All calls come on the launching thread. The stream is never null.
+class Observer {
+public:
+  /// First, and within a Scope too. `kernel` is what cudaFuncGetAttributes takes.
+  virtual void prepare(const void* /*kernel*/) {}
+  virtual void before(cudaStream_t stream) = 0;
+  virtual void after(cudaStream_t) {}
+
+  Observer* next = nullptr;
+
+protected:
+  ~Observer() = default;
+};
+
+inline Observer*& firstObserver() {
+  static Observer* first = nullptr;
+  return first;
+}
+
+/// Call it before main, with an observer that is never destroyed. The latest one is nearest to the launch.
+inline bool observe(Observer& observer) {
+  Observer** end = &firstObserver();
+  while (*end != nullptr) end = &(*end)->next;
+  *end = &observer;
+  return true;
+}
+
+/// Launches that are made while it lives are observed as one.
+class Scope {
+public:
+  explicit Scope(cudaStream_t stream, const void* kernel = nullptr) : stream(stream) {
+    for (Observer* observer = firstObserver(); kernel != nullptr && observer != nullptr;
+         observer = observer->next)
+      observer->prepare(kernel);
+    if (depth()++ != 0) return;
+    for (Observer* observer = firstObserver(); observer != nullptr; observer = observer->next)
+      observer->before(stream);
+  }
+  ~Scope() {
+    if (depth() == 1) finish(firstObserver());
+    --depth();
+  }
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+
+private:
+  static unsigned& depth() {
+    static thread_local unsigned scopes = 0;
+    return scopes;
+  }
+
+  void finish(Observer* observer) const {
+    if (observer == nullptr) return;
+    finish(observer->next);
+    observer->after(stream);
+  }
+
+  cudaStream_t stream;
+};
+
+/// Static, like the functions below, because what the null stream means is a setting of each file.
+static inline cudaStream_t resolved(cudaStream_t stream) {
+#ifdef __CUDART_API_PER_THREAD_DEFAULT_STREAM
+  return stream == nullptr ? cudaStreamPerThread : stream;
+#else
+  return stream == nullptr ? cudaStreamLegacy : stream;
+#endif
+}
+
+} // namespace launches
+} // namespace approxcc
+#pragma GCC visibility pop
+
+#define APPROXCC_OBSERVED(stream, kernel)                                                                    \
+  const ::approxcc::launches::Scope scope(::approxcc::launches::resolved(stream), (const void*)(kernel))
+
+// nvcc's stub of each kernel in this file calls one of these two, so they see its <<<>>> launches from any file.
+#ifdef __NV_LEGACY_LAUNCH
+static inline cudaError_t cudaLaunchKernel(char* kernel, dim3 grid, dim3 block, void** arguments,
+                                           size_t sharedMemory, cudaStream_t stream) {
+  APPROXCC_OBSERVED(stream, kernel);
+  return cudaLaunchKernel(static_cast<const void*>(kernel), grid, block, arguments, sharedMemory, stream);
+}
+#else
+// approxcc has renamed the toolkit's function by a macro.
+#undef __cudaLaunchKernel_helper
+static inline cudaError_t __cudaLaunchKernel_helper(cudaKernel_t kernel, dim3 grid, dim3 block,
+                                                    void** arguments, size_t sharedMemory,
+                                                    cudaStream_t stream) {
+  APPROXCC_OBSERVED(stream, kernel);
+  return approxcc_launchUnhooked(kernel, grid, block, arguments, sharedMemory, stream);
+}
+#endif
+
+template <class Kernel>
+static cudaError_t approxcc_launchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+                                         size_t sharedMemory = 0, cudaStream_t stream = nullptr) {
+  APPROXCC_OBSERVED(stream, kernel);
+  return cudaLaunchKernel(kernel, grid, block, arguments, sharedMemory, stream);
+}
+
+template <class Kernel>
+static cudaError_t approxcc_launchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+                                                    size_t sharedMemory = 0, cudaStream_t stream = nullptr) {
+  APPROXCC_OBSERVED(stream, kernel);
+  return cudaLaunchCooperativeKernel(kernel, grid, block, arguments, sharedMemory, stream);
+}
+
+static inline cudaError_t approxcc_launchKernelExC(const cudaLaunchConfig_t* configuration,
+                                                   const void* kernel, void** arguments) {
+  APPROXCC_OBSERVED(configuration == nullptr ? nullptr : configuration->stream, kernel);
+  return cudaLaunchKernelExC(configuration, kernel, arguments);
+}
+
+template <class Kernel, class... Arguments>
+static cudaError_t approxcc_launchKernelEx(const cudaLaunchConfig_t* configuration, Kernel* kernel,
+                                           Arguments&&... arguments) {
+  APPROXCC_OBSERVED(configuration == nullptr ? nullptr : configuration->stream, kernel);
+  return cudaLaunchKernelEx(configuration, kernel, static_cast<Arguments&&>(arguments)...);
+}
+
+/// Kernels may launch graphs too, and the host pass parses their bodies.
+static inline __host__ __device__ cudaError_t approxcc_graphLaunch(cudaGraphExec_t graph,
+                                                                   cudaStream_t stream) {
+  APPROXCC_OBSERVED(stream, nullptr);
+  return cudaGraphLaunch(graph, stream);
+}
+
+#undef APPROXCC_OBSERVED
+
+// With per-thread default streams, the toolkit has made some of these names macros already.
+#undef cudaLaunchKernel
+#undef cudaLaunchCooperativeKernel
+#undef cudaLaunchKernelExC
+#undef cudaGraphLaunch
+#define cudaLaunchKernel approxcc_launchKernel
+#define cudaLaunchCooperativeKernel approxcc_launchCooperativeKernel
+#define cudaLaunchKernelExC approxcc_launchKernelExC
+#define cudaLaunchKernelEx approxcc_launchKernelEx
+#define cudaGraphLaunch approxcc_graphLaunch
+
+#endif

@@ -1,0 +1,66 @@
+// CUDA calls of approxcc's own, made so that the program notices none of them.
+#ifndef APPROXCC_RECORD_DISCRETION_H
+#define APPROXCC_RECORD_DISCRETION_H
+
+#include "protocol.h"
+
+#pragma GCC visibility push(hidden)
+namespace approxcc {
+namespace recording {
+
+/// While it lives, this thread's calls disturb no stream capture, and they leave no error behind.
+class Discretion {
+public:
+  Discretion() : hadError(cudaPeekAtLastError() != cudaSuccess) {
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  ~Discretion() {
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (!hadError) cudaGetLastError();
+  }
+  Discretion(const Discretion&) = delete;
+  Discretion& operator=(const Discretion&) = delete;
+
+private:
+  bool hadError;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+};
+
+/// Through the runtime, since the program need not link the driver.
+template <class Function> Function* driverFunction(const char* name) {
+  void* address = nullptr;
+#if CUDART_VERSION >= 12050
+  cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault);
+#else
+  cudaGetDriverEntryPoint(name, &address, cudaEnableDefault);
+#endif
+  return reinterpret_cast<Function*>(address);
+}
+
+/// The identity of this thread's context, which is new after a cudaDeviceReset. False if it has none yet.
+inline bool currentContext(Word& identity) {
+  static auto* const getId = driverFunction<int(void*, Word*)>("cuCtxGetId");
+  return getId != nullptr && getId(nullptr, &identity) == 0;
+}
+
+inline bool isInUse(int device) {
+  static auto* const getState = driverFunction<int(int, unsigned*, int*)>("cuDevicePrimaryCtxGetState");
+  unsigned flags = 0;
+  int isActive = 0;
+  return getState != nullptr && getState(device, &flags, &isActive) == 0 && isActive != 0;
+}
+
+/// A pool's memory outlives a cudaDeviceReset, which may be in a file that approxcc never saw.
+inline cudaError_t createPool(cudaMemPool_t& pool, int device) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  return cudaMemPoolCreate(&pool, &properties);
+}
+
+} // namespace recording
+} // namespace approxcc
+#pragma GCC visibility pop
+
+#endif
