@@ -1,6 +1,5 @@
 """`approxcc profile --run` on programs whose every call is known."""
 
-import functools
 import re
 import shlex
 import shutil
@@ -16,17 +15,10 @@ CALLS = STEPS * 100003
 LAUNCHES = ["launches.cu", "elsewhere.cu"]
 
 
-@functools.cache
-def architecture():
-    capability = toolkit.run(
-        ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
-    ).stdout.split()[0]
-    return "-arch=sm_" + capability.replace(".", "")
-
-
 class Project:
-    def __init__(self, approxcc, folder):
+    def __init__(self, approxcc, folder, arch):
         self.approxcc = approxcc
+        self.arch = arch
         self.folder = folder
         shutil.copytree(Path(__file__).parent / "profile", folder)
 
@@ -42,7 +34,7 @@ class Project:
             command,
             *options,
             "--",
-            architecture(),
+            self.arch,
             *flags,
         ]
         return subprocess.run(
@@ -63,8 +55,8 @@ class Project:
 
 
 @pytest.fixture
-def project(approxcc, nvcc, tmp_path):
-    return Project(approxcc, tmp_path / "project")
+def project(gpu, approxcc, nvcc, tmp_path):
+    return Project(approxcc, tmp_path / "project", gpu.arch)
 
 
 def check_ramp(project, done, *, runs=1, least_rows=200_000):
@@ -96,20 +88,27 @@ def check_ramp(project, done, *, runs=1, least_rows=200_000):
         "fork",
     ],
 )
-def test_samples_the_whole_run_evenly(gpu, project, way):
-    check_ramp(project, project.profile(LAUNCHES, "{} " + way))
+def test_samples_the_whole_run_evenly(project, way):
+    flags = ["-DWITH_THRUST"] if way == "thrust" else []
+    check_ramp(project, project.profile(LAUNCHES, "{} " + way, flags=flags))
+
+
+def test_samples_several_devices_evenly(simulate, approxcc, nvcc, tmp_path):
+    with toolkit.simulated_device() as simulated:
+        project = Project(approxcc, tmp_path / "project", simulated.arch)
+        check_ramp(project, project.profile(LAUNCHES, "SIMULATOR_DEVICES=3 SIMULATOR_SHUFFLE=1 {} threads"))
 
 
 @pytest.mark.parametrize("flag", ["-G", "-rdc=true", "--default-stream=per-thread"])
-def test_records_under_flags(gpu, project, flag):
+def test_records_under_flags(project, flag):
     check_ramp(project, project.profile(LAUNCHES, "{} launch-kernel", flags=[flag]))
 
 
-def test_a_launch_that_no_hook_sees_gives_fewer_rows(gpu, project):
+def test_a_launch_that_no_hook_sees_gives_fewer_rows(project):
     check_ramp(project, project.profile(LAUNCHES, "{} unhooked"), least_rows=10_000)
 
 
-def test_processes_and_profiles_merge(gpu, project):
+def test_processes_and_profiles_merge(project):
     check_ramp(project, project.profile(LAUNCHES, "{} plain & {} graph; wait"), runs=2)
     check_ramp(project, project.profile(LAUNCHES, "{} plain"), runs=3)
 
@@ -125,8 +124,8 @@ BUILDS = {
 
 
 @pytest.mark.parametrize("build", BUILDS)
-def test_a_header_in_several_translation_units(gpu, project, build):
-    compiler = f"CC={shlex.quote(f'{project.approxcc} {architecture()} -maxrregcount=32')}; "
+def test_a_header_in_several_translation_units(project, build):
+    compiler = f"CC={shlex.quote(f'{project.approxcc} {project.arch} -maxrregcount=32')}; "
     done = project.profile(
         ["part.cu"],
         "LD_LIBRARY_PATH=.:$LD_LIBRARY_PATH ./parts",
@@ -137,10 +136,10 @@ def test_a_header_in_several_translation_units(gpu, project, build):
     check_ramp(project, done)
 
 
-def test_a_region_linked_to_kernels_of_another_file(gpu, project):
+def test_a_region_linked_to_kernels_of_another_file(project):
     (project.folder / "ramp.cu").write_text('#define RAMP_LINKAGE\n#include "ramp_region.cuh"\n')
     sources = " ".join([*LAUNCHES, "ramp.cu"])
-    build = f"{project.approxcc} {architecture()} -rdc=true -DRAMP_IS_EXTERNAL {sources} -o linked"
+    build = f"{project.approxcc} {project.arch} -rdc=true -DRAMP_IS_EXTERNAL {sources} -o linked"
     check_ramp(project, project.profile(["ramp.cu"], "./linked plain", "--build", build), least_rows=10_000)
 
 
@@ -148,7 +147,7 @@ def test_the_recorder_is_clean_under_memcheck(sanitizer, project):
     check_ramp(project, project.profile(LAUNCHES, f"{sanitizer} --error-exitcode 9 {{}} plain"))
 
 
-def test_a_crashed_run_leaves_earlier_samples(gpu, project):
+def test_a_crashed_run_leaves_earlier_samples(project):
     check_ramp(project, project.profile(LAUNCHES, "{} plain"))
     before = project.samples_file().read_bytes()
     done = project.profile(LAUNCHES, "{} abort")
@@ -161,13 +160,15 @@ def test_a_crashed_run_leaves_earlier_samples(gpu, project):
     ("way", "warning"),
     [("none", "never reached"), ("quick-exit", "1 process are lost"), ("trap", "a kernel failed")],
 )
-def test_warns(gpu, project, way, warning):
+def test_warns(project, way, warning):
     assert warning in project.profile(LAUNCHES, "{} " + way).stderr
 
 
 def test_memory_does_not_grow_with_the_run(gpu, project):
+    if gpu.is_simulated:
+        pytest.skip("ten billion calls are too many to simulate")
     done = project.profile(["long_run.cu"], "{} 1 && {} 10")
-    project.run("nvcc", architecture(), "long_run.cu", "-o", "exact")
+    project.run("nvcc", project.arch, "long_run.cu", "-o", "exact")
     exact = project.run("./exact", 1)
     short, long, without = np.array(
         re.findall(r"device_kb=(\d+) host_kb=(\d+)", done.stdout + done.stderr + exact.stdout), int
@@ -179,12 +180,13 @@ def test_memory_does_not_grow_with_the_run(gpu, project):
 
 
 def test_profile_fit_compile_and_run(gpu, project):
-    assert project.samples(project.profile(["decay.cu"], "{} 1 /dev/null"))[2] == 2**20
-    project.run(project.approxcc, "fit", "decay.cu", "--", architecture())
-    project.run(project.approxcc, "--approx-strict", architecture(), "decay.cu", "-o", "approximate")
-    project.run("nvcc", architecture(), "decay.cu", "-o", "exact")
+    count = gpu.pick(real=2**20, simulated=2**14)
+    assert project.samples(project.profile(["decay.cu"], f"{{}} {count} 1 /dev/null"))[2] == count
+    project.run(project.approxcc, "fit", "decay.cu", "--", project.arch)
+    project.run(project.approxcc, "--approx-strict", project.arch, "decay.cu", "-o", "approximate")
+    project.run("nvcc", project.arch, "decay.cu", "-o", "exact")
     for name in ("exact", "approximate"):
-        project.run(f"./{name}", 2, f"{name}.bin")
+        project.run(f"./{name}", count, 2, f"{name}.bin")
     exact, approximate = (
         np.fromfile(project.folder / f"{name}.bin", np.float32) for name in ("exact", "approximate")
     )
@@ -192,11 +194,12 @@ def test_profile_fit_compile_and_run(gpu, project):
     assert np.linalg.norm(approximate - exact) / np.linalg.norm(exact) < 0.005
 
 
-def test_a_program_reports_its_trial_without_a_gpu(project):
+def test_a_program_reports_its_trial_without_a_gpu(approxcc, nvcc, tmp_path):
     """The second profile runs the first one's program."""
+    project = Project(approxcc, tmp_path / "project", "-arch=native")
     (project.folder / "idle.cu").write_text('#include "decay.cuh"\nint main() {}\n')
     arguments = [project.approxcc, "profile", "idle.cu", "--run"]
-    first = project.run(*arguments, "cp {} kept && ./kept", "--", "-arch=native", "-rdc=true")
+    first = project.run(*arguments, "cp {} kept && ./kept", "--", project.arch, "-rdc=true")
     assert "never reached" in first.stderr
     second = subprocess.run(
         [*arguments, "./kept", "--build", "true"],

@@ -1,9 +1,11 @@
 // Makes the same calls in the way that its argument names. Exits with 1 if the recorder disturbs it.
 #include "ramp.cuh"
 
+#ifdef WITH_THRUST // It is slow to compile.
 #include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
+#endif
 
 #include <cstdio>
 #include <cstdlib>
@@ -110,10 +112,11 @@ void acrossResets() {
 void launchStep(const std::string& way, int step) {
   void* arguments[] = {&step};
   cudaLaunchConfig_t configuration{kBlocks, kBlock};
-  if (way == "one-warp")
-    narrow<<<1, 32>>>(step);
+  if (way == "one-warp") narrow<<<1, 32>>>(step);
+#ifdef WITH_THRUST
   else if (way == "thrust")
     thrust::for_each_n(thrust::device, thrust::counting_iterator<int>(0), kThreads, Functor{step});
+#endif
   else if (way == "launch-kernel")
     check(cudaLaunchKernel(wide, kBlocks, kBlock, arguments, 0, 0));
   else if (way == "launch-kernel-ex")
