@@ -6,8 +6,11 @@ cmake_path(GET nvcc PARENT_PATH nvccFolder)
 file(GLOB wheelToolkits ${PROJECT_SOURCE_DIR}/.venv/lib/python3*/site-packages/nvidia/cu13)
 find_path(APPROXCC_CUDA_HEADERS fatbinary_section.h
           HINTS ${nvccFolder}/.. ENV CUDA_HOME ENV CUDA_PATH ${wheelToolkits} /usr/local/cuda PATH_SUFFIXES include)
-if(NOT APPROXCC_CUDA_HEADERS)
-  message(WARNING "No CUDA toolkit was found, so the simulator will not be built")
+if(APPROXCC_CUDA_HEADERS)
+  file(STRINGS ${APPROXCC_CUDA_HEADERS}/cuda_runtime_api.h isCuda13 REGEX "define CUDART_VERSION +13")
+endif()
+if(NOT isCuda13)
+  message(WARNING "No CUDA 13 toolkit was found, so the simulator will not be built")
   return()
 endif()
 
@@ -35,12 +38,12 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(simulator_interpreter PRIVATE -march=x86-64-v3)
 endif()
 
-# The interpreter's objects come first, so that its copies of inline functions are the ones kept.
 add_library(simulator_api OBJECT ${coldSources} ${decodingSources})
 target_link_libraries(simulator_api PRIVATE simulator_flags)
 target_compile_options(simulator_api PRIVATE -O0)
 
 set(libraries ${PROJECT_BINARY_DIR}/lib/simulator)
+# The interpreter's objects come first, so that its copies of inline functions are the ones kept.
 add_library(simulator SHARED $<TARGET_OBJECTS:simulator_interpreter> $<TARGET_OBJECTS:simulator_api>)
 target_link_options(simulator PRIVATE -fno-sanitize=all LINKER:-Bsymbolic LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -59,7 +59,7 @@ void complete(const std::shared_ptr<Task>& task) {
   markNeeded(task);
   while (!isDone(task)) {
     const auto place = pending().begin() + static_cast<std::ptrdiff_t>(chooseNext());
-    const std::shared_ptr<Task> next = *place;
+    const std::shared_ptr<Task> next = std::move(*place);
     pending().erase(place);
     run(*next);
   }

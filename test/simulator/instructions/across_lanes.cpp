@@ -90,7 +90,7 @@ constexpr Operation kOperations[] = {
     {"match.sync.all", match<true>, 4, kMembers},
     {"redux.sync.add", reduce<[](auto a, auto b) { return a + b; }>, 4, kMembers},
     {"redux.sync.min", reduce<[](auto a, auto b) { return a < b ? a : b; }>, 4, kMembers},
-    {"redux.sync.max", reduce<[](auto a, auto b) { return a > b ? a : b; }>, 4, kMembers},
+    {"redux.sync.max", reduce<[](auto a, auto b) { return b < a ? a : b; }>, 4, kMembers},
     {"redux.sync.and", reduce<[](auto a, auto b) { return a & b; }>, 4, kMembers},
     {"redux.sync.or", reduce<[](auto a, auto b) { return a | b; }>, 4, kMembers},
     {"redux.sync.xor", reduce<[](auto a, auto b) { return a ^ b; }>, 4, kMembers},

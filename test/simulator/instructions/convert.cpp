@@ -90,8 +90,9 @@ constexpr Operation kOperations[] = {
     {"cvt", convert, 2},
     {"cvta.to", onAddress<[](Word address, Space space) { return address - toGeneric(0, space); }>, 0},
     {"cvta", onAddress<toGeneric>, 0},
-    {"isspacep",
-     onAddress<[](Word address, Space space) { return address >> kSpaceShift == static_cast<Word>(space); }>},
+    {"isspacep", onAddress<[](Word address, Space space) {
+       return (address >> kSpaceShift) == static_cast<Word>(space);
+     }>},
 };
 
 } // namespace

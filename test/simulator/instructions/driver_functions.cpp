@@ -49,7 +49,9 @@ Word print(const Call& call) {
     return call.load(cursor - size, size);
   };
   for (std::size_t i = 0; i < format.size(); ++i) {
-    if (format[i] != '%' || format[++i] == '%') {
+    const bool isConversion = format[i] == '%' && i + 1 < format.size();
+    if (isConversion) ++i;
+    if (!isConversion || format[i] == '%') {
       std::putchar(format[i]);
       continue;
     }

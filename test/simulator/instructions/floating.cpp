@@ -83,7 +83,7 @@ double halfTanh(double x, double, double) {
 void hyperbolicTangent(Warp& warp, const Instruction& instruction) {
   constexpr auto kExact = [](auto a, auto, auto) { return std::tanh(a); };
   const bool isHalf = instruction.modes.type().kind == Type::Kind::Float;
-  inAnyMode(kExact, isHalf ? halfTanh : Arithmetic<double>(kExact), warp, instruction);
+  inAnyMode(kExact, isHalf ? halfTanh : static_cast<Arithmetic<double>>(kExact), warp, instruction);
 }
 
 constexpr auto kFused = [](auto a, auto b, auto c) { return std::fma(a, b, c); };

@@ -59,7 +59,7 @@ constexpr std::pair<std::string_view, Handler> kRegisters[] = {
     {"%nsmid", ofWarp<[](W, L) { return settings().multiprocessors; }>},
     {"%gridid", ofWarp<[](W, L launch) { return launch.number; }>},
     {"%dynamic_smem_size", ofWarp<[](W, L launch) { return launch.dynamicSharedBytes; }>},
-    {"%envreg1", ofWarp<[](W, L launch) { return launch.gridWorkspace >> 32; }>},
+    {"%envreg1", ofWarp<[](W, L launch) { return (launch.gridWorkspace >> 32); }>},
     {"%envreg2", ofWarp<[](W, L launch) { return launch.gridWorkspace; }>},
     {"%clock", kClock},
     {"%clock64", kClock},

@@ -1,4 +1,5 @@
 // The instruction set. To add an instruction, add a row to one of these tables.
+// GCC 12 needs parentheses around a `>>` in a lambda that is a template's argument.
 #pragma once
 
 #include "machine/warp.h"

@@ -147,7 +147,7 @@ void takeStatementOrLabel(Tokens& tokens, Body& body, int scope) {
   if (tokens.accept(":"))
     return takeLabel(tokens, statement.opcode, body.scopes[scope], body.statements.size());
   for (; tokens.peek() != ";"; tokens.accept(",")) statement.arguments.push_back(takeArgument(tokens));
-  statement.text = {begin, tokens.take().data()};
+  statement.text = {begin, tokens.take().begin()};
   body.statements.push_back(std::move(statement));
 }
 
