@@ -128,8 +128,10 @@ private:
          tokens.positionOf(writtenAs(callee)->getFirstDecl()->getLocation()) > open))
       obstruct(parsed, call->getExprLoc(), "this call does not name an earlier function plainly");
     replace(owner, tokens.locationOf(open), opening);
-    if (isa<CXXMethodDecl>(callee))
-      replace(owner, name->getExprLoc(), nameOfCopy(callee));
+    if (const auto* member = dyn_cast<MemberExpr>(name))
+      replace(owner, member->getMemberLoc(), nameOfCopy(callee));
+    else if (isa<CXXMethodDecl>(callee))
+      replace(owner, cast<DeclRefExpr>(name)->getLocation(), nameOfCopy(callee));
     else
       replaceName(owner, cast<DeclRefExpr>(name), scopeOf(callee) + nameOfCopy(callee));
   }
@@ -207,6 +209,9 @@ private:
       editHeader(declaration, parts, declaration == declarations.back(), edits);
       CopiedFunction copy{.after = parts.place};
       if (declaration == function) {
+        for (const std::size_t position : llvm::seq(parts.body, parts.end))
+          if (tokens[position].isOneOf(tok::kw___func__, tok::kw___FUNCTION__))
+            edits.instead[position] = text("\"{0}\"", function->getNameAsString());
         addLoopHints(function->getBody(), edits);
         copy.slots = addSlots(function, edits);
       }

@@ -33,11 +33,13 @@ Known ItemWalk::call(const CallExpr* expression) {
   if (!callee || (method && method->isVirtual()))
     refuse(location, "a call through a pointer cannot be followed");
 
+  const Expr* const ownStatement = discarded;
   Place object;
   if (const auto* named = dyn_cast<MemberExpr>(expression->getCallee()->IgnoreParenImpCasts()))
     object = evaluate(named->getBase()).place;
   std::vector<Known> arguments;
   for (const Expr* argument : expression->arguments()) arguments.push_back(evaluate(argument));
+  discarded = ownStatement;
   if (method && isa<CXXOperatorCallExpr>(expression)) {
     object = arguments.front().place;
     arguments.erase(arguments.begin());

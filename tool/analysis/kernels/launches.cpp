@@ -124,8 +124,9 @@ std::vector<Launch> launchesOf(const Parsed& parsed, const FunctionDecl* pattern
     const FunctionTemplateDecl* primary = callee->getPrimaryTemplate();
     if ((primary ? primary->getTemplatedDecl() : callee)->getCanonicalDecl() != pattern->getCanonicalDecl())
       continue;
+    const auto* name = dyn_cast<DeclRefExpr>(found.call->getCallee()->IgnoreImpCasts());
     const std::size_t position =
-        parsed.tokens.positionOf(found.call->getCallee()->IgnoreImpCasts()->getExprLoc());
+        parsed.tokens.positionOf(name ? name->getLocation() : found.call->getBeginLoc());
     const auto [known, isNew] = byPosition.try_emplace(position);
     if (isNew || known->second.obstacle.empty()) known->second = describeLaunch(parsed, found, position);
   }
