@@ -42,6 +42,7 @@ public:
         result && subject.holds(result->getLocation()))
       fail("its result is of a local class");
     reach.add(thisClass);
+    if (executor.firstReturn) reach.add(subject.function->getReturnType());
 
     llvm::json::Object probe{{"locals", asLines(locals())},
                              {"placements", asLines(placements())},
@@ -189,10 +190,10 @@ private:
 
   [[nodiscard]] std::string call() const {
     const std::string code = tokens.spell(tokens.rangeOf(subject.code->getSourceRange()));
-    if (subject.form == RegionForm::Statement) return code + ";";
+    if (subject.form == RegionForm::Statement && !executor.firstReturn) return code + ";";
     const QualType type = subject.function->getReturnType();
     if (type->isVoidType()) return text("[&] {0}();", code);
-    return text("struct {{ {0} value; } approxcc_result{{[&]() -> {0} {1}()};",
+    return text("struct {{ {0} value; } approxcc_result{{[&]() -> {0} {{ {1}; }()};",
                 qualifiedTypeName(context, type), code);
   }
 

@@ -3,7 +3,9 @@
 #include "analysis/aliasing.h"
 #include "analysis/variables.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Regex.h>
 
 #include <set>
 
@@ -86,7 +88,7 @@ private:
 
   void addResult() {
     const QualType type = subject.function->getReturnType();
-    if (subject.form == RegionForm::Statement || type->isVoidType()) return;
+    if ((subject.form == RegionForm::Statement && !executor.firstReturn) || type->isVoidType()) return;
     if (const CXXRecordDecl* record = type->getAsCXXRecordDecl();
         record && (!record->hasTrivialDestructor() || record->isDynamicClass()))
       executor.trace.refuse("its result has a destructor or virtual functions; return a plain struct");
@@ -137,6 +139,16 @@ private:
     return true;
   }
 
+  /// Whether the slot is the thread's own, and has a value before the region.
+  [[nodiscard]] bool isSetLocal(std::size_t number) const {
+    const OuterObject& object = outside.objectOf(number);
+    if (!object.isVariable || !isAutomatic(object.root)) return false;
+    const auto* variable = dyn_cast<VarDecl>(object.root);
+    return !outside.slots[number].reads.empty() ||
+           (variable && variable->getDeclContext() == subject.function &&
+            variable->getType()->isScalarType() && (variable->hasInit() || isa<ParmVarDecl>(variable)));
+  }
+
   void addOutput(std::size_t number) {
     const Slot& slot = outside.slots[number];
     const auto cell = state.cells(slot.object).find(slot.offset);
@@ -159,8 +171,7 @@ private:
     Store store{{{name, *type, slot.term.code.text, ""}}, value, number, isWritten};
     if (isWritten.isExpressible()) {
       store.output.condition = useCondition(isWritten);
-    } else if (const OuterObject& object = outside.objectOf(number);
-               object.isVariable && isAutomatic(object.root) && !slot.reads.empty()) {
+    } else if (isSetLocal(number)) {
       // A local that the region updates: the network learns when its value stays.
       store.value = Scalar::opaque(Sources(value.sources | cell->second.writtenIf).set(number));
     } else {
@@ -209,6 +220,24 @@ private:
     });
   }
 
+  /// Whether reading the slot costs no memory traffic. Of a window, which reaches back from the thread's own
+  /// element, only the first input does: the neighbouring threads bring in the rest.
+  [[nodiscard]] bool isCached(std::size_t number) const {
+    const OuterObject& object = outside.objectOf(number);
+    if (object.isVariable)
+      return object.root &&
+             (object.root->hasAttr<CUDASharedAttr>() || object.root->hasAttr<CUDAConstantAttr>());
+    static const llvm::Regex kReachesBack("(\\[| )- ?[0-9]");
+    const auto isOfObject = [&](const Slot& slot) {
+      return outside.objects[slot.object].origin == object.origin;
+    };
+    return llvm::any_of(result.inputSlots,
+                        [&](std::size_t other) { return isOfObject(outside.slots[other]); }) &&
+           llvm::any_of(outside.slots, [&](const Slot& slot) {
+             return isOfObject(slot) && kReachesBack.match(slot.term.code.text);
+           });
+  }
+
   void addInput(std::size_t number) {
     const Slot& slot = outside.slots[number];
     const OuterObject& object = outside.objectOf(number);
@@ -225,6 +254,7 @@ private:
             "whether it reads '{0}' is decided by the work to be approximated; read that before the region",
             input.name);
     }
+    input.isCached = isCached(number);
     used.set(number);
     result.helpers |= object.addressSources;
     result.conditionCost += slot.term.cost;

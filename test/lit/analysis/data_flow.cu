@@ -138,3 +138,59 @@ __device__ void repeated(double x, double* y) {
   const double power = pow(pow(x, 1.5), x);
   if (power > 1) *y = power;
 }
+
+// Arithmetic on constants is folded, so it is no saving either.
+// CHECK: {{.*}}: folded: exact
+#pragma approx
+__device__ float folded(float x) {
+  float sum = 0;
+  for (int k = 1; k <= 40; ++k) sum += x * (1.f / k / (k + 1));
+  return sum;
+}
+
+// A window comes from the cache, and its indices share their work. Rows that lie apart come from memory.
+__device__ int reflect(int i, int size) {
+  if (i < 0) i = -i - 1;
+  if (i >= size) i = 2 * size - i - 1;
+  return i;
+}
+template <int Roots> __device__ float window(const float* in, int x, int y, int width, int height) {
+  float sum = 0;
+  for (int dy = -3; dy <= 3; ++dy)
+    for (int dx = -3; dx <= 3; ++dx) {
+      const float pixel = in[reflect(y + dy, height) * width + reflect(x + dx, width)];
+      sum += Roots == 0 ? pixel : sqrtf(pixel);
+    }
+  return sum;
+}
+// CHECK:      {{.*}}: box: exact
+// CHECK-NEXT:   inputs in[reflect(y - 3, height) * width + reflect(x - 3, width)],{{.*}}
+// CHECK:        reason {{.*}} the cheapest network {{.*}}
+#pragma approx
+__device__ float box(const float* in, int x, int y, int width, int height) { return window<0>(in, x, y, width, height); }
+// CHECK: {{.*}}: roots: unfitted
+#pragma approx
+__device__ float roots(const float* in, int x, int y, int width, int height) { return window<1>(in, x, y, width, height); }
+// CHECK: {{.*}}: rows: exact
+// CHECK:   reason {{.*}} moving its 200 bytes {{.*}}
+#pragma approx
+__device__ float rows(const float* in, int i, int count) {
+  float sum = 0;
+  for (int k = 0; k < 49; ++k) sum += sqrtf(in[k * count + i]);
+  return sum;
+}
+
+// A local that keeps its first value unless the loop converges.
+__device__ float converges(float a) {
+  float root = -1;
+  // CHECK:      {{.*}}: converges: unfitted
+  // CHECK-NEXT:   inputs a, root
+  // CHECK-NEXT:   outputs root
+#pragma approx
+  for (float x = a; x > 0; x = (x + cosf(a / x)) / 2)
+    if (fabsf(x * x - a) < 1e-6f) {
+      root = x;
+      break;
+    }
+  return root;
+}

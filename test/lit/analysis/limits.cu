@@ -20,6 +20,17 @@ __global__ void jumps(float* x, int n) {
 done:;
 }
 
+template <bool Early> __device__ float returns(float x) {
+#pragma approx // CHECK: :[[@LINE+1]]:{{.*}} jumps out of the region
+  if constexpr (Early) return heavy(x);
+  return x;
+}
+__device__ float sometimesReturns(float x) {
+#pragma approx // CHECK: :[[@LINE+1]]:{{.*}} jumps out of the region on some paths only
+  if ((x = heavy(x)) > 1) return x;
+  return returns<true>(x);
+}
+
 #pragma approx // CHECK: :[[@LINE+3]]:{{.*}} reads 'in' after writing 'out[0]', and the two may alias
 __device__ void aliased(const float* in, float* out) {
   out[0] = heavy(*in);

@@ -1,7 +1,7 @@
 // Blocks and loops in kernels: live locals, updates, stores on some paths, and loads that must stay guarded.
 // RUN: %regions
 // RUN: %compiles
-// BUILD-COUNT-5: is approximated
+// BUILD-COUNT-7: is approximated
 #include "Inputs/program.h"
 
 __global__ void relax(const float* load, float* level, float* excess, float stiffness) {
@@ -82,6 +82,34 @@ __device__ float unbraced(float x, bool wanted) {
 }
 __global__ void branch(const float* x, float* y) { y[threadNumber()] = unbraced(x[threadNumber()], blockIdx.x % 2 == 0); }
 
+// Statements that end by returning.
+template <class Real> __device__ Real rootOf(Real x, bool wanted) {
+  if (wanted)
+  // CHECK:      rootOf{{.*}}: unfitted
+  // CHECK-NEXT:   inputs x
+  // CHECK-NEXT:   outputs return{{$}}
+#pragma approx error(2%) range(x, 1, 2)
+    return sqrt(x);
+  else return -77;
+}
+__device__ float2 bothRoots(float x, float* halves) {
+  if (threadIdx.x == 5) return {-77, -77};
+  // CHECK:      bothRoots: unfitted
+  // CHECK-NEXT:   inputs x
+  // CHECK-NEXT:   outputs return.x, return.y, halves[threadIdx.x]
+#pragma approx error(2%) range(x, 1, 2)
+  {
+    halves[threadIdx.x] = x / 2;
+    if (x > 3) return {x, x};
+    return {sqrtf(x), cbrtf(x)};
+  }
+}
+__global__ void roots(const float* x, float* square, float* cube, float* halves) {
+  const int i = threadNumber();
+  square[i] = rootOf(x[i], blockIdx.x % 2 == 0);
+  cube[i] = bothRoots(x[i], halves + blockIdx.x * kBlock).y;
+}
+
 int main() {
   float *level = between(1, 2), *excess = untouched(), *sums = untouched(), *y = untouched(kCount - 50), *z = untouched();
   relax<<<kBlocks, kBlock>>>(between(-1, 1), level, excess, 2);
@@ -95,4 +123,8 @@ int main() {
   double* positions = untouched<double>();
   slow<<<kBlocks, kBlock>>>(between(1, 2), speeds, positions, alarms);
   approximate("speeds", speeds), exact("positions", positions), exact("alarms", alarms);
+
+  float *square = untouched(), *cube = untouched(), *halves = untouched();
+  roots<<<kBlocks, kBlock>>>(between(1, 2), square, cube, halves);
+  approximate("square", square), approximate("cube", cube), approximate("halves", halves);
 }

@@ -145,11 +145,14 @@ Scalar Executor::invoke(const FunctionDecl* callee, const Scalar& self, Argument
   const QualType type = definition->getReturnType();
   const bool returnsObject = type->isRecordType();
   Frame entered{.function = definition, .self = self, .result = returnsObject ? target : memory.allocate()};
+  const bool mapsIndex = type->isIntegerType() && isCallableByName(definition);
+  std::vector<Scalar> values;
   // Arguments outlive the call, because the result may refer to one.
   for (const auto& [parameter, argument] : llvm::zip(definition->parameters(), arguments)) {
     const bool isReference = parameter->getType()->isReferenceType();
     const Scalar address = isReference ? evaluate(argument) : memory.allocate();
     if (!isReference) initialise(address, parameter->getType(), argument);
+    if (mapsIndex) values.push_back(memory.load(address, parameter->getType()));
     entered.variables[parameter] = address;
   }
   trace.here = site;
@@ -167,7 +170,9 @@ Scalar Executor::invoke(const FunctionDecl* callee, const Scalar& self, Argument
   frames.pop_back();
   trace.calls.pop_back();
   trace.here = site;
-  return returnsObject || type->isVoidType() ? returned : memory.load(returned, type);
+  if (returnsObject || type->isVoidType()) return returned;
+  const Scalar value = memory.load(returned, type);
+  return mapsIndex ? namedAsCall(value, definition->getNameAsString(), values) : value;
 }
 
 void Executor::bindCaptures(Frame& callee, const CXXRecordDecl* closure) {
@@ -215,9 +220,14 @@ Scalar Executor::callToolkit(const FunctionDecl* callee, const ToolkitFunction& 
   trace.here = site;
   const bool isDouble = !values.empty() && values.front().type.isReal && values.front().type.bits == 64;
   const double slots = function.cost * (isDouble ? kDoubleFactor : 1);
+  if (resultType->isArithmeticType() && isCallableByName(callee)) {
+    const NumberType type = layout.numberType(resultType);
+    // Only what is charged each time may be credited each time that generated code repeats it.
+    Scalar value = applyFunction(callee->getNameAsString(), values, type, type.isReal ? slots : 0);
+    charge(slots, value);
+    return value;
+  }
   cost += slots;
-  if (resultType->isArithmeticType() && isCallableByName(callee))
-    return applyFunction(callee->getNameAsString(), values, layout.numberType(resultType), slots);
   if (resultType->isScalarType() && callee->getNameAsString().starts_with("__ld"))
     return memory.load(values.front(), resultType);
 

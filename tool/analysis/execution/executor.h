@@ -6,6 +6,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <deque>
 #include <functional>
@@ -32,6 +33,8 @@ public:
   /// Issue slots a call, where one fused multiply-add in float takes 1.
   double cost = 0;
   bool usesAssembly = false;
+  /// Set for a statement that returns from the function around it, which it then does on every path.
+  std::optional<Diagnostic> firstReturn;
   llvm::SetVector<const clang::FunctionDecl*> callees;
 
 private:
@@ -84,6 +87,8 @@ private:
   [[nodiscard]] std::size_t waitingCount() const;
 
   // expressions.cpp
+  /// Adds the cost of computing `value`. An index or a condition that recurs is computed once.
+  void charge(double slots, const Scalar& value, llvm::StringRef purpose = {});
   /// A value, or a pointer for an lvalue or an object of class type.
   Scalar evaluate(const clang::Expr* expression);
   Scalar evaluateConstant(const clang::Expr* expression);
@@ -126,6 +131,7 @@ private:
   Expectation expectation;
   std::deque<Frame> frames;
   std::uint64_t steps = 0;
+  llvm::StringSet<> charged;
   llvm::DenseMap<const clang::Expr*, Scalar> constants;
   llvm::DenseMap<const clang::ValueDecl*, Scalar> outerVariables;
   llvm::DenseMap<const clang::FunctionDecl*, std::optional<ToolkitFunction>> toolkitFunctions;

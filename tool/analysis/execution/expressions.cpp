@@ -6,13 +6,14 @@ using namespace clang;
 
 namespace {
 
-/// Issue slots on an H100. A sum and a product often fuse, and unrolling removes most work on known integers.
+/// Issue slots on an H100. A sum and a product often fuse, and unrolling removes most work on known numbers.
 double operatorCost(BinaryOperatorKind op, const Scalar& left, const Scalar& right) {
   const bool divides = op == BO_Div || op == BO_Rem;
   if (!left.type.isReal) {
     if (left.isConstant && right.isConstant) return 0.1;
     return divides && !right.isConstant ? 20 : 1;
   }
+  if (left.term && right.term && (left.sources | right.sources).none()) return 0.1;
   const double slots = divides ? 10 : 0.75;
   return left.type.bits == 64 ? slots * 2.5 : slots;
 }
@@ -37,6 +38,12 @@ const Expr* wrapped(const Expr* expression) {
 }
 
 } // namespace
+
+void Executor::charge(double slots, const Scalar& value, llvm::StringRef purpose) {
+  if (value.type.isReal || !value.term ||
+      charged.insert(purpose.str() + value.term->code.text + std::to_string(value.addend)).second)
+    cost += slots;
+}
 
 Scalar Executor::evaluate(const Expr* expression) {
   ++steps;
@@ -238,8 +245,9 @@ Scalar Executor::arithmetic(BinaryOperatorKind op, const Scalar& left, QualType 
     trace.refuse("it has an operator that approxcc does not support");
   const llvm::StringRef spelling = BinaryOperator::getOpcodeStr(op);
   if (!Layout::isAddress(leftType) && !Layout::isAddress(rightType)) {
-    cost += operatorCost(op, left, right);
-    return applyBinary(spelling, left, right, layout.numberType(resultType));
+    Scalar value = applyBinary(spelling, left, right, layout.numberType(resultType));
+    charge(operatorCost(op, left, right), value);
+    return value;
   }
   if (!Layout::isAddress(leftType)) return arithmetic(op, right, rightType, left, leftType, resultType);
   if (!Layout::isAddress(rightType)) {

@@ -12,6 +12,8 @@ namespace {
 
 /// A larger expression is no longer cheap enough to evaluate beside the network.
 constexpr unsigned kMaxTermSize = 80;
+/// An index may be longer: one that is mirrored at two edges repeats its parts, which the compiler computes once.
+constexpr unsigned kMaxIndexSize = 240;
 constexpr std::size_t kMaxTargets = 8;
 /// An addend is printed as an `int` literal.
 constexpr std::int64_t kMaxAddend = std::int64_t{1} << 30;
@@ -170,7 +172,8 @@ Scalar Scalar::opaque(const Sources& sources, NumberType type) {
 
 Scalar Scalar::symbolic(Term term, const Sources& sources, NumberType type) {
   Scalar result = opaque(sources, type);
-  if (term.size <= kMaxTermSize) result.term = std::make_shared<Term>(std::move(term));
+  const unsigned most = type.isReal || type == kBool ? kMaxTermSize : kMaxIndexSize;
+  if (term.size <= most) result.term = std::make_shared<Term>(std::move(term));
   return result;
 }
 
@@ -247,6 +250,16 @@ Scalar applyFunction(const std::string& name, const std::vector<Scalar>& argumen
   call.code.text += ")";
   call.name.text += ")";
   return Scalar::symbolic(call, sources, result);
+}
+
+Scalar namedAsCall(Scalar result, const std::string& function, const std::vector<Scalar>& arguments) {
+  if (!result.term || result.addend != 0 || result.term->name.looseness != kChoiceLooseness) return result;
+  const Scalar call = applyFunction(function, arguments, result.type, 0);
+  if (!call.term) return result;
+  Term term = *result.term;
+  term.name = call.term->name;
+  result.term = std::make_shared<Term>(std::move(term));
+  return result;
 }
 
 Scalar convert(const Scalar& value, NumberType to) {

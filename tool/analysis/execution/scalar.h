@@ -103,6 +103,8 @@ Scalar applyBinary(std::string_view op, const Scalar& left, const Scalar& right,
 Scalar applyUnary(std::string_view op, const Scalar& operand);
 Scalar applyFunction(const std::string& name, const std::vector<Scalar>& arguments, NumberType result,
                      double cost);
+/// Names a function's result by the call, where its own name would be a chain of `?:`.
+Scalar namedAsCall(Scalar result, const std::string& function, const std::vector<Scalar>& arguments);
 Scalar convert(const Scalar& value, NumberType to);
 
 /// `condition ? whenTrue : whenFalse`.

@@ -1,5 +1,7 @@
 #include "analysis/execution/executor.h"
 
+#include "analysis/reach.h"
+
 #include <clang/AST/Attr.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -57,6 +59,11 @@ void Executor::run() {
     }
   }
   execute(subject.code);
+  if (firstReturn && state().isReachable)
+    refuseAt(
+        *firstReturn,
+        "it jumps out of the region on some paths only; set a variable in the region and return after it, "
+        "or annotate the whole function");
   rejoin(top.returns, {}, true);
   if (!state().isReachable) trace.refuse("it never ends");
 }
@@ -142,7 +149,7 @@ State Executor::fork(const Scalar& condition) {
   const auto shared = std::make_shared<Scalar>(condition);
   state().route.push_back({shared, true});
   other.route.push_back({shared, false});
-  cost += 1;
+  charge(1, condition, "if ");
   return other;
 }
 
@@ -282,8 +289,13 @@ void Executor::testLoopCondition(const Loop& loop) {
 void Executor::executeJump(const Stmt* jump) {
   std::vector<State>* waiting = nullptr;
   if (const auto* leaving = dyn_cast<ReturnStmt>(jump)) {
-    if (frames.size() > 1 || subject.form == RegionForm::Function) waiting = &frame().returns;
     const QualType type = frame().function->getReturnType();
+    const bool leavesStatement = frames.size() == 1 && subject.form == RegionForm::Statement;
+    // A template's instantiations share the generated code, and only a bare `return` returns in them all.
+    const bool mayLeave =
+        !type->isVoidType() && (jump == subject.code || patternOf(subject.function) == subject.function);
+    if (!leavesStatement || mayLeave) waiting = &frame().returns;
+    if (leavesStatement && !firstReturn) firstReturn = trace.describe();
     if (const Expr* value = leaving->getRetValue(); value && waiting) {
       if (type->isVoidType())
         evaluate(value);
