@@ -3,6 +3,7 @@
 #include "analysis/clang_arguments.h"
 #include "analysis/describe.h"
 #include "analysis/kernels/kernels.h"
+#include "analysis/matrix/matrix.h"
 #include "analysis/templates.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -59,6 +60,7 @@ public:
       }
     }
     addKernels(unit, parsed, subjects);
+    checkMatrixLaunches(unit);
   }
 
 private:
@@ -98,6 +100,7 @@ private:
     Region region;
     region.location = location;
     region.site.pragma = number;
+    region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Network;
     region.name = region.qualifiedName = clauses.name.empty() ? text("line{0}", location.line) : clauses.name;
     if (parsed.pragmas[number].isInSystemHeader) {
       region.refusal = {.location = location,

@@ -108,7 +108,10 @@ template <std::vector<ValueName> Clauses::* Names> void readNames(const Clause& 
   for (const ClauseTokens& argument : clause.arguments) (clauses.*Names).push_back(valueName(argument));
 }
 
-void readMatmul(const Clause& /*clause*/, Clauses& clauses) { clauses.isMatrix = true; }
+void readMatmul(const Clause& clause, Clauses& clauses) {
+  clauses.isMatrix = true;
+  clauses.contraction = clause.arguments;
+}
 
 struct ClauseKind {
   const char* keyword;
@@ -150,6 +153,11 @@ Clauses parseClauses(const ClauseTokens& tokens) {
     kind.read(clause, clauses);
     if (!rest.empty() && rest.front().spelling == ",") rest = rest.subspan(1);
   }
+  for (const char* keyword : {"range", "in", "out"})
+    if (clauses.isMatrix && seen.contains(keyword))
+      throw ClauseError(
+          tokens.front().location,
+          text("'{0}' does not go with 'matmul', whose error is measured by a profile", keyword));
   return clauses;
 }
 

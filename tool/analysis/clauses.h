@@ -49,6 +49,8 @@ struct Clauses {
   std::vector<ValueName> inputs;
   std::vector<ValueName> outputs;
   bool isMatrix = false;
+  /// The arguments of `matmul(...)`.
+  std::vector<ClauseTokens> contraction;
 };
 
 /// Reads what follows `#pragma approx`. Throws ClauseError.

@@ -3,6 +3,7 @@
 #include "analysis/clause_values.h"
 #include "analysis/fingerprint.h"
 #include "analysis/host_source.h"
+#include "analysis/matrix/matrix.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
@@ -47,15 +48,7 @@ void addNames(Region& region, const Subject& subject, const Clauses& clauses) {
             << ")";
 }
 
-void addSite(Region& region, const Parsed& parsed, const Subject& subject) {
-  Site& site = region.site;
-  site.form = subject.form;
-  site.isConstexpr = subject.function->isConstexpr() && !isLambdaCallOperator(subject.function);
-  if (subject.form == RegionForm::Statement) return;
-  const std::size_t body = parsed.tokens.positionOf(subject.code->getBeginLoc());
-  for (std::size_t i = parsed.pragmas[site.pragma].position; i < body; ++i)
-    site.bodyBrace += parsed.tokens.is(i, tok::l_brace) ? 1 : 0;
-
+void addResultType(Site& site, const Subject& subject) {
   const auto* pattern = cast<FunctionDecl>(patternOf(subject.function));
   const QualType declared = pattern->getDeclaredReturnType();
   const QualType type = subject.function->getReturnType();
@@ -67,20 +60,32 @@ void addSite(Region& region, const Parsed& parsed, const Subject& subject) {
                                  : qualifiedTypeName(subject.context(), type);
 }
 
+void addSite(Region& region, const Parsed& parsed, const Subject& subject) {
+  Site& site = region.site;
+  site.form = subject.form;
+  site.isConstexpr = subject.function->isConstexpr() && !isLambdaCallOperator(subject.function);
+  if (subject.form == RegionForm::Statement) return;
+  const std::size_t body = parsed.tokens.positionOf(subject.code->getBeginLoc());
+  for (std::size_t i = parsed.pragmas[site.pragma].position; i < body; ++i)
+    site.bodyBrace += parsed.tokens.is(i, tok::l_brace) ? 1 : 0;
+  addResultType(site, subject);
+}
+
 bool capturesByDefault(const DeclContext* scope) {
   if (!isLambdaCallOperator(scope)) return false;
   return cast<CXXRecordDecl>(scope->getParent())->getLambdaCaptureDefault() != LCD_None;
 }
 
-void checkPlace(const Region& region, const Mark& mark, const Subject& subject, const Clauses& clauses) {
+void checkPlace(const Region& region, const Mark& mark, const Subject& subject) {
   const auto refuse = [&](const char* message) {
     throw Refusal({.location = region.location, .message = message});
   };
   const bool isFunction = subject.form == RegionForm::Function;
-  if (clauses.isMatrix) refuse("this version of approxcc has no matrix regions; remove `matmul`");
   if (!isDeviceCode(subject.function)) refuse("it is not device code; mark its function __device__");
   if (isFunction && subject.function->hasAttr<CUDAGlobalAttr>())
-    refuse("it is a whole kernel; put the pragma before the block in it that does the work");
+    refuse("it is a whole kernel; put the pragma before the block in it that does the work, or add `matmul` "
+           "if it "
+           "is a matrix product");
   if (isFunction &&
       (isa<CXXConstructorDecl, CXXDestructorDecl>(subject.function) || !isa<CompoundStmt>(subject.code)))
     refuse("it is a constructor or a destructor; put the pragma before a block in it");
@@ -131,6 +136,20 @@ std::vector<std::size_t> innerPragmas(const Marks& marks, std::size_t own, const
   return inner;
 }
 
+void describeMatrix(Region& region, const Parsed& parsed, const Marks& marks, const Subject& marked,
+                    const Clauses& clauses) {
+  const Subject kernel = kernelAround(marked, region.location);
+  Reach reach(kernel);
+  checkParsed(parsed, {kernel.function->getSourceRange()});
+  checkParsed(parsed, reachedCode(kernel, reach));
+  const ClauseValues values = evaluateClauses(marked, clauses);
+  const std::string meaning = addContraction(region, parsed, marked, clauses, reach);
+  checkSameForNvcc(parsed, reachedCode(kernel, reach));
+  region.innerPragmas = innerPragmas(marks, region.site.pragma, kernel, reach);
+  applyClauses(region, clauses, values, {});
+  addFingerprints(region, kernel, reach, parsed.tokens, meaning);
+}
+
 } // namespace
 
 Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t pragma, const Subject& subject,
@@ -138,11 +157,16 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
   Region region;
   region.location = parsed.pragmas[pragma].pragma.location;
   region.site.pragma = pragma;
+  region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Network;
   addNames(region, subject, clauses);
   addSite(region, parsed, subject);
   try {
     if (std::optional<Diagnostic> error = fileWideError(parsed, marks)) throw Refusal(*std::move(error));
-    checkPlace(region, marks.byPragma[pragma], subject, clauses);
+    if (clauses.isMatrix) {
+      describeMatrix(region, parsed, marks, subject, clauses);
+      return region;
+    }
+    checkPlace(region, marks.byPragma[pragma], subject);
     Reach reach(subject);
     checkParsed(parsed, {subject.function->getSourceRange()});
     checkParsed(parsed, reachedCode(subject, reach));
@@ -165,6 +189,11 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     region.outputs = interface.outputs;
     region.site.mustBeApart = interface.mustBeApart;
     region.site.copies = interface.copies;
+    if (executor.firstReturn) {
+      addResultType(region.site, subject);
+      region.site.returningCode =
+          llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code->getSourceRange())), " ");
+    }
     region.exactCost = std::max(0.0, executor.cost - interface.conditionCost) * kPicosecondsPerSlot;
     region.innerPragmas = innerPragmas(marks, pragma, subject, reach);
     applyClauses(region, clauses, values, interface.knownNames);

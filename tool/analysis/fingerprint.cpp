@@ -86,12 +86,14 @@ std::vector<SourceRange> reachedCode(const Subject& subject, const Reach& reach)
   return ranges;
 }
 
-void addFingerprints(Region& region, const Subject& subject, const Reach& reach, const TokenStream& tokens) {
-  std::vector<std::string> code = {kVersion};
+void addFingerprints(Region& region, const Subject& subject, const Reach& reach, const TokenStream& tokens,
+                     const std::string& meaning) {
+  std::vector<std::string> code = {kVersion + meaning};
   for (const SourceRange range : reachedCode(subject, reach))
     code.push_back(tokens.spell(tokens.rangeOf(range)));
   for (const Decl* declaration : reach.userDeclarations)
-    if (std::string meaning = describe(declaration); !meaning.empty()) code.push_back(std::move(meaning));
+    if (std::string described = describe(declaration); !described.empty())
+      code.push_back(std::move(described));
   for (const TemplateBinding& binding : templateBindings(subject))
     code.push_back(describe(subject.context(), binding.argument));
   for (const std::uint64_t size : reach.sizes) code.push_back(std::to_string(size));

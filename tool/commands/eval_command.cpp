@@ -106,6 +106,9 @@ private:
 /// A stored model can be evaluated whether or not a build would gain by it.
 Candidate storedModel(const FoundRegion& found) {
   const Region& region = *found.region;
+  if (region.kind == RegionKind::Matrix)
+    fail("'{0}' is a matrix region, which has no network to evaluate; 'approxcc regions' shows its errors",
+         displayName(region));
   const Path& store = found.source->options.store;
   if (auto model = statusOf(region, found.source->file, {.force = true, .store = store}).model) return *model;
   const Status status = statusOf(region, found.source->file, {.store = store});

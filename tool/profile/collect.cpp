@@ -72,7 +72,7 @@ std::vector<Samples> partsOf(const Region& region, const Batches& batches) {
 
 ProfiledRun collectProfile(const Path& folder, const std::vector<Region>& regions, const std::string& trial) {
   checkTrial(folder, trial);
-  ProfiledRun result;
+  ProfiledRun result{.matrixReports = collectMatrixReports(folder)};
   for (const Region& region : regions) result.samples.push_back(mergeProfiles(region, {}));
 
   // File by file, so that memory does not grow with the number of processes.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/matrix_reports.h"
 #include "samples/samples.h"
 #include "support/process.h"
 
@@ -9,6 +10,8 @@ struct ProfiledRun {
   /// For each region, its calls in all processes: none if it was never reached. The boundary rows are the calls
   /// that hold each input's true extremes, so the table spans all that the program's inputs did.
   std::vector<Samples> samples;
+  /// Of all matrix regions.
+  MatrixReports matrixReports;
   /// About the run as a whole, such as a process that ended before it could save its calls.
   std::vector<std::string> warnings;
 };

@@ -1,0 +1,67 @@
+// Keeps what the tiled kernel would write, and where, without writing it.
+#ifndef APPROXCC_MATRIX_MEASURE_CAPTURE_H
+#define APPROXCC_MATRIX_MEASURE_CAPTURE_H
+
+#include "../problem.h"
+#include "errors.h"
+
+namespace approxcc {
+namespace matrix {
+
+/// A sink for the tiled kernel.
+template <class Stored> struct Capture {
+  static constexpr bool kMeasures = true;
+
+  __device__ void take(Point at, const Output<Stored>& output) {
+    values[(at.batch * extents.rows + at.row) * extents.columns + at.column] = output.value;
+  }
+  template <class Side, class Value> __device__ void noteRead(Side, Value) {}
+  template <class Side, class Number> __device__ void noteRead(Side, const Number* address) {
+    readEnds[Side::kIndex] = ::ullmax(readEnds[Side::kIndex], reinterpret_cast<Count>(address + 1));
+  }
+  __device__ void noteTerms(int terms) {
+    if (threadIdx.x == 0) atomicAdd(&tally->tiles, 1), atomicAdd(&tally->terms, static_cast<Count>(terms));
+  }
+  __device__ void noteRedo() { atomicAdd(tally->redone + precision, 1); }
+  __device__ void finish() {
+    atomicMax(tally->readEnds, readEnds[0]), atomicMax(tally->readEnds + 1, readEnds[1]);
+  }
+
+  Stored* values;
+  Extents extents;
+  Tally* tally;
+  int precision;
+  Count readEnds[2];
+};
+
+template <class Problem>
+__global__ void locateOutputs(const Problem problem, Extents extents, Place<StoredOf<Problem>>* places,
+                              Tally* tally) {
+#ifdef __CUDA_ARCH__
+  Count outputs = 0, rows = 0, columns = 0, end = 0;
+  forEachIndex(extents.batches * extents.rows * extents.columns, [&](Count i) {
+    const Count line = i / extents.columns;
+    const Point at = {static_cast<int>(line / extents.rows), static_cast<int>(line % extents.rows),
+                      static_cast<int>(i % extents.columns), 0};
+    Output<StoredOf<Problem>> idle, low, high;
+    problem.approxcc_finish(at, 0, idle);
+    places[i].address = idle.address;
+    if (!idle.isWritten) return;
+    problem.approxcc_finish(at, -1e30f, low);
+    problem.approxcc_finish(at, 1e30f, high);
+    places[i].idle = idle.value;
+    places[i].isFixed =
+        valueOf(low.value) == valueOf(idle.value) && valueOf(high.value) == valueOf(idle.value);
+    ++outputs;
+    rows = ::ullmax(rows, at.row + 1), columns = ::ullmax(columns, at.column + 1);
+    end = ::ullmax(end, reinterpret_cast<Count>(idle.address + 1));
+  });
+  atomicAdd(&tally->outputs, outputs), atomicMax(&tally->writtenEnd, end);
+  atomicMax(&tally->rows, rows), atomicMax(&tally->columns, columns);
+#endif
+}
+
+} // namespace matrix
+} // namespace approxcc
+
+#endif

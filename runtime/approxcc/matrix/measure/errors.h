@@ -1,0 +1,137 @@
+// Compares a precision's outputs with the exact kernel's, on the GPU.
+#ifndef APPROXCC_MATRIX_MEASURE_ERRORS_H
+#define APPROXCC_MATRIX_MEASURE_ERRORS_H
+
+#include "../../values.h"
+#include "report.h"
+
+namespace approxcc {
+namespace matrix {
+
+using Count = unsigned long long;
+
+/// A maximum of doubles that are not negative, which are ordered as their bits are.
+struct Largest {
+  __device__ void add(double value) { atomicMax(&bits, static_cast<Count>(__double_as_longlong(value))); }
+  __host__ __device__ double value() const {
+    double largest = 0;
+    memcpy(&largest, &bits, sizeof largest);
+    return largest;
+  }
+  Count bits;
+};
+
+/// Relative errors are counted in 16 bins to the octave. The first takes all below 2^-40, and the last all from 2^8.
+constexpr int kBinsPerOctave = 16, kLowestOctave = -40, kBins = 48 * kBinsPerOctave + 2;
+
+__device__ inline int binOf(double relative) {
+  const int bin = (__double2hiint(relative) >> 16) - (1023 + kLowestOctave) * kBinsPerOctave + 1;
+  return bin < 0 ? 0 : bin >= kBins ? kBins - 1 : bin;
+}
+
+struct ErrorSums {
+  /// Errors and outputs are divided by the largest output, so that their squares stay in range.
+  double count, squares, exactSquares, magnitudes, exactMagnitudes, relatives;
+  Largest relative, absolute;
+  Count bins[kBins];
+
+  /// The upper edge of the bin that holds it.
+  double percentile99() const {
+    double below = 0;
+    int bin = 0;
+    while (bin < kBins - 1 && (below += static_cast<double>(bins[bin])) < 0.99 * count) ++bin;
+    const double edge = ldexp(1 + static_cast<double>(bin % kBinsPerOctave) / kBinsPerOctave,
+                              kLowestOctave + bin / kBinsPerOctave);
+    return bin == kBins - 1 ? relative.value() : fmin(edge, relative.value());
+  }
+
+  void writeMetrics(double (&metrics)[kMetrics]) const {
+    const auto ratio = [](double part, double whole) { return part == 0 ? 0 : part / whole; };
+    metrics[0] = sqrt(ratio(squares, exactSquares));
+    metrics[1] = ratio(magnitudes, exactMagnitudes);
+    metrics[2] = ratio(relatives, count);
+    metrics[3] = percentile99();
+    metrics[4] = relative.value();
+    metrics[5] = absolute.value();
+  }
+};
+
+/// Where one output goes, if it is written.
+template <class Stored> struct Place {
+  Stored* address;
+  /// What a sum of zero gives.
+  Stored idle;
+  /// No sum gives anything else, as where a mask fills in. Such outputs would flatter an error.
+  bool isFixed;
+};
+
+/// What all kernels of one measurement add up. It starts as zeros.
+struct Tally {
+  ErrorSums errors[kPrecisions][kHalves];
+  Largest output;
+  Count outputs, tellingOutputs, rows, columns;
+  Count redone[kPrecisions];
+  Count tiles, terms;
+  /// The addresses past the last that the operands are read at, and that the outputs are written at.
+  Count readEnds[2], writtenEnd;
+  Count unstatedWrites, unmadeWrites;
+};
+
+constexpr int kMeasuringThreads = 128;
+
+template <class Visit> __device__ void forEachIndex(Count count, Visit visit) {
+  for (Count i = blockIdx.x * kMeasuringThreads + threadIdx.x; i < count; i += gridDim.x * kMeasuringThreads)
+    visit(i);
+}
+
+/// After the exact kernel has run.
+template <class Stored>
+__global__ void surveyOutputs(const Place<Stored>* places, Count count, Tally* tally) {
+  double largest = 0;
+  Count telling = 0;
+  forEachIndex(count, [&](Count i) {
+    if (places[i].address == nullptr || places[i].isFixed) return;
+    const double exact = valueOf(*places[i].address);
+    if (!isfinite(exact)) return;
+    largest = fmax(largest, fabs(exact));
+    telling += exact != valueOf(places[i].idle);
+  });
+  tally->output.add(largest);
+  atomicAdd(&tally->tellingOutputs, telling);
+}
+
+__device__ inline unsigned halfOf(Count index) {
+  index *= 0x9e3779b97f4a7c15ull;
+  return static_cast<unsigned>((index ^ index >> 32) * 0xd6e8feb86659fd93ull >> 63);
+}
+
+/// The grid's y is the half, and its z the precision.
+template <class Stored>
+__global__ void compareOutputs(const Place<Stored>* places, const Stored* values, Count count, double floor,
+                               Tally* tally) {
+  ErrorSums& sums = tally->errors[blockIdx.z][blockIdx.y];
+  const double unit = tally->output.value() > 0 ? tally->output.value() : 1;
+  double own[6] = {}, largestRelative = 0, largestAbsolute = 0;
+  forEachIndex(count, [&](Count i) {
+    if (places[i].address == nullptr || halfOf(i) != blockIdx.y) return;
+    const double exact = valueOf(*places[i].address), tiled = valueOf(values[blockIdx.z * count + i]);
+    if (!isfinite(exact) || (places[i].isFixed && tiled == exact)) return;
+    const double error = isfinite(tiled) ? fabs(tiled - exact) : __longlong_as_double(0x7ffll << 52);
+    const double relative = error == 0 ? 0 : error / fmax(fabs(exact), floor);
+    const double scaledError = error / unit, scaledExact = fabs(exact) / unit;
+    own[0] += 1, own[1] += scaledError * scaledError, own[2] += scaledExact * scaledExact;
+    own[3] += scaledError, own[4] += scaledExact, own[5] += relative;
+    largestRelative = fmax(largestRelative, relative), largestAbsolute = fmax(largestAbsolute, error);
+    atomicAdd(sums.bins + binOf(relative), 1);
+  });
+  if (own[0] == 0) return;
+  atomicAdd(&sums.count, own[0]), atomicAdd(&sums.squares, own[1]), atomicAdd(&sums.exactSquares, own[2]);
+  atomicAdd(&sums.magnitudes, own[3]), atomicAdd(&sums.exactMagnitudes, own[4]),
+      atomicAdd(&sums.relatives, own[5]);
+  sums.relative.add(largestRelative), sums.absolute.add(largestAbsolute);
+}
+
+} // namespace matrix
+} // namespace approxcc
+
+#endif

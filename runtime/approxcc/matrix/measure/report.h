@@ -1,0 +1,47 @@
+// What a profiled program tells approxcc about one launch of a matrix region. Plain C++14, which both include.
+#ifndef APPROXCC_MATRIX_MEASURE_REPORT_H
+#define APPROXCC_MATRIX_MEASURE_REPORT_H
+
+#include "../settings.h"
+
+namespace approxcc {
+namespace matrix {
+
+/// Of a file in the profile's folder that holds one Report.
+constexpr const char* kReportPrefix = "matrix-";
+
+/// l2, l1, mean_rel, p99_rel, max_rel and max_abs.
+constexpr int kMetrics = 6;
+/// Outputs fall at random into a half that chooses the precision, and a half that is held out.
+constexpr int kHalves = 2;
+constexpr int kLongestShape = 64;
+constexpr int kMostShapes = 64;
+
+struct Report {
+  unsigned long long key;
+  /// This one, and those of its shape since the last report.
+  long long launches;
+  /// Up to the last row and column that were written.
+  long long batches, rows, columns;
+  long long outputs;
+  /// The mean length of a tile's reduction.
+  double terms;
+
+  double errors[kPrecisions][kHalves][kMetrics];
+  long long redoneOutputs[kPrecisions];
+  double largestOutput;
+  /// Outputs that differ from what a sum of zero gives. Without any, the launch shows nothing.
+  long long tellingOutputs;
+
+  // For a stated contraction.
+  /// Elements that only the kernel writes, and elements that only the statement does.
+  long long unstatedWrites, unmadeWrites;
+  long long outputBytes, leftBytes, rightBytes;
+  long long shapeSize;
+  long long shape[kLongestShape];
+};
+
+} // namespace matrix
+} // namespace approxcc
+
+#endif

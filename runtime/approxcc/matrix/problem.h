@@ -1,0 +1,117 @@
+// The words in which generated code describes a contraction. Its struct, the problem, holds the kernel's arguments,
+// `gridDim` and `blockDim`, and these slices of the kernel's code, where a side is Left or Right:
+//
+//   approxcc_extents()            on the host: the outputs that the original launch covers
+//   approxcc_reaches(side, at)    whether a row or a column gets to the reduction; if masked, Both at once
+//   approxcc_terms(side, at)      the bounds that this side puts on the reduction
+//   approxcc_takes(side, at)      whether a row or a column adds this term, if the side tests terms
+//   approxcc_operand(side, at)    an operand's address, or its value
+//   approxcc_finish(at, sum, out) the rest of the kernel, whose store goes to `out`
+#ifndef APPROXCC_MATRIX_PROBLEM_H
+#define APPROXCC_MATRIX_PROBLEM_H
+
+namespace approxcc {
+namespace matrix {
+
+template <class Type> using Same = Type;
+template <bool> struct When {};
+
+struct Point {
+  int batch, row, column, term;
+};
+
+/// The left operand has a line for each row, and the right one for each column.
+struct Left {
+  static constexpr int kIndex = 0;
+  static __device__ __forceinline__ Point at(int batch, int line, int term) { return {batch, line, 0, term}; }
+};
+struct Right {
+  static constexpr int kIndex = 1;
+  static __device__ __forceinline__ Point at(int batch, int line, int term) { return {batch, 0, line, term}; }
+};
+struct Both {};
+
+struct Extents {
+  long long batches, rows, columns;
+};
+
+/// Leaves room to count a tile past it.
+constexpr int kLargestExtent = 0x7fffff00;
+
+/// From `begin` up to and without `end`.
+struct Terms {
+  __device__ __forceinline__ Terms from(long long bound) const {
+    return {clamped(bound, begin, kLargestExtent), end};
+  }
+  __device__ __forceinline__ Terms below(long long bound) const {
+    return {begin, clamped(bound, -kLargestExtent, end)};
+  }
+  __device__ __forceinline__ Terms within(Terms other) const { return from(other.begin).below(other.end); }
+
+  static __device__ __forceinline__ int clamped(long long value, int low, int high) {
+    return static_cast<int>(value < low ? low : value > high ? high : value);
+  }
+
+  int begin = -kLargestExtent;
+  int end = kLargestExtent;
+};
+
+/// How often `for (i = begin; i < end; i += step)` runs.
+__host__ __device__ __forceinline__ long long count(long long begin, long long end, long long step = 1) {
+  return end > begin ? (end - begin + step - 1) / step : 0;
+}
+
+/// Several indices share one role as the digits of a number. `below` is the product of the faster ones' extents.
+__device__ __forceinline__ int digit(int number, long long below) {
+  return static_cast<int>(static_cast<unsigned>(number) / static_cast<unsigned>(below));
+}
+__device__ __forceinline__ int digit(int number, long long below, long long extent) {
+  return static_cast<int>(static_cast<unsigned>(digit(number, below)) % static_cast<unsigned>(extent));
+}
+
+/// The direction in which an operand's elements are neighbours in memory.
+enum class Order { AlongTerms, AlongLines };
+
+/// `Result` is what `approxcc_operand` returns. A strided operand is an address that moves by the same distance from
+/// each term to the next, in every line.
+template <class Result, Order Direction, bool IsStrided, bool TestsTerms> struct Operand {
+  using Source = Result;
+  static constexpr bool kIsAlongTerms = Direction == Order::AlongTerms;
+  static constexpr bool kIsStrided = IsStrided;
+  static constexpr bool kTestsTerms = TestsTerms;
+};
+
+/// A masked problem has a test before its reduction that cannot be parted into one of rows and one of columns.
+template <class SumType, class StoredType, class LeftOperand, class RightOperand, bool IsMasked> struct Form {
+  using Sum = SumType;
+  using Stored = StoredType;
+  static constexpr bool kIsMasked = IsMasked;
+  static LeftOperand operandOf(Left);
+  static RightOperand operandOf(Right);
+};
+
+template <class Problem> using FormOf = typename Problem::approxcc_form;
+template <class Problem> using SumOf = typename FormOf<Problem>::Sum;
+template <class Problem> using StoredOf = typename FormOf<Problem>::Stored;
+template <class Problem, class Side> using OperandOf = decltype(FormOf<Problem>::operandOf(Side()));
+
+/// Holds back a thread's store. Loads of several outputs can then be in flight at once, and a profile can keep the
+/// value without making the store.
+template <class Stored> struct Output {
+  template <class Value> __device__ __forceinline__ Stored& store(Stored& element, const Value& stored) {
+    address = &element;
+    isWritten = true;
+    return value = stored;
+  }
+  __device__ __forceinline__ Stored load(const Stored& element) const { return isWritten ? value : element; }
+  __device__ __forceinline__ Stored& update(Stored& element) { return store(element, load(element)); }
+
+  Stored* address = nullptr;
+  Stored value{};
+  bool isWritten = false;
+};
+
+} // namespace matrix
+} // namespace approxcc
+
+#endif

@@ -1,0 +1,86 @@
+// Keeps an operand within fp16's range. Each block multiplies it by a power of two that suits the largest value so
+// far, so nothing finite overflows. Values far below that one lose digits or vanish, and are noted.
+#ifndef APPROXCC_MATRIX_SCALE_H
+#define APPROXCC_MATRIX_SCALE_H
+
+namespace approxcc {
+namespace matrix {
+
+/// Scaled, the largest value starts between 2^13 and 2^14, and the scale is lowered again at the end of fp16's range.
+constexpr int kScaledExponent = 13;
+constexpr float kLargestHalf = 65504;
+constexpr float kSmallestNormalHalf = 1.0f / (1 << 14);
+/// Low enough that the smallest float still vanishes, since it stands for doubles that are smaller.
+constexpr int kFirstScaleExponent = 100;
+/// What one vanishing value can cost a scaled sum: half a subnormal step, 2^-25, times a value of 2^15.
+constexpr float kLossPerTerm = 1.0f / (1 << 10);
+
+__device__ __forceinline__ float powerOfTwo(int exponent) { return __int_as_float((exponent + 127) << 23); }
+__device__ __forceinline__ int exponentOf(float positive) { return (__float_as_int(positive) >> 23) - 127; }
+
+template <class Number> __device__ __forceinline__ float narrowed(Number number) {
+  return static_cast<float>(number);
+}
+
+/// Only zero becomes zero, so that a double below a float's range is noted too.
+__device__ __forceinline__ float narrowed(double number) {
+  const float rounded = static_cast<float>(number), smallest = powerOfTwo(-126);
+  return number != 0 && fabsf(rounded) < smallest ? smallest : rounded;
+}
+
+/// One thread's view. `factor` is the same in the whole block.
+class Scale {
+public:
+  /// Returns the largest magnitude among them that is not NaN.
+  template <int Count> __device__ __forceinline__ float watch(const float (&values)[Count]) {
+    float largest = 0;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      largest = fmaxf(largest, fabsf(values[i]));
+      smallestKey = ::umin(smallestKey, keyOf(values[i]));
+    }
+    return largest;
+  }
+
+  __device__ __forceinline__ bool overflows(float largest) const { return largest * factor > kLargestHalf; }
+
+  /// Takes the block's largest magnitude. Returns what the sums so far must be multiplied by.
+  __device__ __forceinline__ float lower(float largest) {
+    if (!overflows(largest)) return 1;
+    const int exponent = kScaledExponent - exponentOf(largest), change = exponent - exponentOf(factor);
+    factor = powerOfTwo(exponent);
+    return change < -126 ? 0 : powerOfTwo(change);
+  }
+
+  __device__ __forceinline__ bool hasLostDigits() const {
+    return smallestKey < keyOf(kSmallestNormalHalf * powerOfTwo(-exponentOf(factor)));
+  }
+
+  float factor = powerOfTwo(kFirstScaleExponent);
+
+private:
+  /// Orders magnitudes, with zero last.
+  static __device__ __forceinline__ unsigned keyOf(float value) { return 2 * __float_as_uint(value) - 1; }
+
+  unsigned smallestKey = ~0u;
+};
+
+/// Turns a block's sums into the kernel's.
+struct Unscale {
+  /// A sum that is not finite, or so small that vanished values may matter to it, is computed again exactly.
+  __device__ __forceinline__ bool trusts(float sum) const {
+    return (fabsf(sum) >= smallestTrusted) & (fabsf(sum) < powerOfTwo(128));
+  }
+  template <class Sum> __device__ __forceinline__ Sum apply(float sum) const {
+    return static_cast<Sum>(sum) * static_cast<Sum>(first) * static_cast<Sum>(second);
+  }
+
+  /// Their product may lie outside a float's range.
+  float first = 1, second = 1;
+  float smallestTrusted = 0;
+};
+
+} // namespace matrix
+} // namespace approxcc
+
+#endif

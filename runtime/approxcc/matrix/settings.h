@@ -1,0 +1,25 @@
+// The tuner's two settings. Plain C++14, which approxcc includes too.
+#ifndef APPROXCC_MATRIX_SETTINGS_H
+#define APPROXCC_MATRIX_SETTINGS_H
+
+namespace approxcc {
+namespace matrix {
+
+/// Of the operands, the most accurate first. Sums are fp32.
+enum class Precision { Split, Tf32, Fp16, Bf16 };
+constexpr int kPrecisions = 4;
+
+/// A block computes Rows x Columns outputs, Depth terms at a time, and each of its warps WarpRows x WarpColumns.
+template <int Rows, int Columns, int Depth, int WarpRows, int WarpColumns> struct Tile {
+  static constexpr int kRows = Rows, kColumns = Columns, kDepth = Depth;
+  static constexpr int kWarpRows = WarpRows, kWarpColumns = WarpColumns;
+  static constexpr int kWarps = (Rows / WarpRows) * (Columns / WarpColumns);
+  static constexpr int kThreads = 32 * kWarps;
+  /// Caps a thread at 128 registers, or at 168 where it holds a deeper step.
+  static constexpr int kBlocksPerMultiprocessor = (Depth > 32 ? 384 : 512) / kThreads;
+};
+
+} // namespace matrix
+} // namespace approxcc
+
+#endif

@@ -1,0 +1,56 @@
+// Reductions over a warp or a block. The tiled kernel's warps are always full.
+#ifndef APPROXCC_MATRIX_WARP_H
+#define APPROXCC_MATRIX_WARP_H
+
+namespace approxcc {
+namespace matrix {
+
+constexpr unsigned kAllLanes = 0xffffffffu;
+
+__device__ __forceinline__ int laneIndex() { return static_cast<int>(threadIdx.x % 32); }
+__device__ __forceinline__ int warpIndex() { return static_cast<int>(threadIdx.x / 32); }
+
+/// Barriers. The vote tells the compiler that a branch on the result keeps the warp together.
+__device__ __forceinline__ bool anyInBlock(bool holds) {
+  return __any_sync(kAllLanes, __syncthreads_or(holds));
+}
+__device__ __forceinline__ bool allInBlock(bool holds) {
+  return __any_sync(kAllLanes, __syncthreads_and(holds));
+}
+
+template <class Number> __device__ __forceinline__ Number warpSum(Number number) {
+#pragma unroll
+  for (int distance = 16; distance > 0; distance /= 2) number += __shfl_xor_sync(kAllLanes, number, distance);
+  return number;
+}
+
+__device__ __forceinline__ unsigned warpMaximum(unsigned number) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(kAllLanes, number);
+#else
+#pragma unroll
+  for (int distance = 16; distance > 0; distance /= 2)
+    number = ::umax(number, __shfl_xor_sync(kAllLanes, number, distance));
+  return number;
+#endif
+}
+
+__device__ __forceinline__ unsigned warpUnion(unsigned bits) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(kAllLanes, bits);
+#else
+#pragma unroll
+  for (int distance = 16; distance > 0; distance /= 2) bits |= __shfl_xor_sync(kAllLanes, bits, distance);
+  return bits;
+#endif
+}
+
+__device__ __forceinline__ unsigned long long warpUnion(unsigned long long bits) {
+  const unsigned long long high = warpUnion(static_cast<unsigned>(bits >> 32));
+  return high << 32 | warpUnion(static_cast<unsigned>(bits));
+}
+
+} // namespace matrix
+} // namespace approxcc
+
+#endif

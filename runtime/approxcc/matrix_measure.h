@@ -1,0 +1,154 @@
+// A matrix region in a profile. The program gets the exact kernel's results, and on some launches every precision
+// runs first, on the same data, and is compared with them.
+#ifndef APPROXCC_MATRIX_MEASURE_H
+#define APPROXCC_MATRIX_MEASURE_H
+
+#include "matrix.h"
+#include "matrix/measure/capture.h"
+#include "matrix/measure/schedule.h"
+#include "matrix/measure/writes.h"
+#include "record/output.h"
+
+#include <memory>
+
+#pragma GCC visibility push(hidden)
+namespace approxcc {
+namespace matrix {
+
+struct Subject {
+  const char* name;
+  unsigned long long key;
+  double floor;
+};
+
+/// An inferred contraction holds for any launch, so its shape only groups the measurements.
+template <class Problem> std::vector<long long> shapeWords(const Problem& problem, When<false>) {
+  const Extents extents = problem.approxcc_extents();
+  return {extents.batches, extents.rows, extents.columns};
+}
+template <class Problem> std::vector<long long> shapeWords(const Problem& problem, When<true>) {
+  const auto shape = problem.approxcc_shape();
+  return {std::begin(shape.words), std::end(shape.words)};
+}
+
+template <class Problem> class Measurement {
+  using Stored = StoredOf<Problem>;
+
+public:
+  Measurement(const Problem& problem, const Subject& subject, cudaStream_t stream)
+      : problem(problem), subject(subject), extents(problem.approxcc_extents()),
+        count(static_cast<Count>(extents.batches * extents.rows * extents.columns)), scratch(stream),
+        tally(scratch.zeros<Tally>(1)), places(scratch.zeros<Place<Stored>>(count)),
+        values(scratch.zeros<Stored>(kPrecisions * count)) {}
+
+  /// Returns whether the exact kernel was launched.
+  template <class RunExact>
+  bool run(RunExact runExact, long long launches, const std::vector<long long>& shape) {
+    scratch.walk(locateOutputs<Problem>, count, dim3(), problem, extents, places, tally);
+    capture<Precision::Split>();
+    capture<Precision::Tf32>();
+    capture<Precision::Fp16>();
+    capture<Precision::Bf16>();
+    check(runExact, When<Problem::approxcc_isStated>());
+    const bool hasRun = scratch.failure == nullptr && runExact(problem);
+    scratch.launch([&] { return hasRun; });
+    scratch.walk(surveyOutputs<Stored>, count, dim3(), places, count, tally);
+    scratch.walk(compareOutputs<Stored>, count, dim3(1, kHalves, kPrecisions), places, values, count,
+                 subject.floor, tally);
+    const std::unique_ptr<Tally> result(new Tally);
+    scratch.fetch(*result, tally);
+    if (scratch.failure == nullptr)
+      write(reportOf(*result, launches, shape));
+    else
+      complain();
+    return hasRun;
+  }
+
+private:
+  /// The tile changes the speed, and not the order of a sum.
+  template <Precision Rounding> void capture() {
+    const int precision = static_cast<int>(Rounding);
+    const Capture<Stored> sink = {values + precision * count, extents, tally, precision, {0, 0}};
+    scratch.launch([&] {
+      return matrix::launchTiles<Rounding, Tile<64, 64, 32, 32, 32>>(problem, extents, scratch.stream, sink);
+    });
+  }
+
+  template <class RunExact> void check(RunExact, When<false>) {}
+  template <class RunExact> void check(RunExact runExact, When<true>) {
+    matrix::checkWrites(problem, runExact, places, count, tally, scratch);
+  }
+
+  Report reportOf(const Tally& sums, long long launches, const std::vector<long long>& shape) const {
+    const auto bytes = [](const volatile void* start, Count end) {
+      const auto first = reinterpret_cast<Count>(start);
+      return start != nullptr && end > first ? static_cast<long long>(end - first) : 1;
+    };
+    Report report{};
+    report.key = subject.key;
+    report.launches = launches;
+    report.batches = extents.batches, report.rows = sums.rows, report.columns = sums.columns;
+    report.outputs = sums.outputs, report.tellingOutputs = sums.tellingOutputs;
+    report.terms = sums.tiles == 0 ? 0 : static_cast<double>(sums.terms) / static_cast<double>(sums.tiles);
+    for (int precision = 0; precision < kPrecisions; ++precision) {
+      report.redoneOutputs[precision] = sums.redone[precision];
+      for (int part = 0; part < kHalves; ++part)
+        sums.errors[precision][part].writeMetrics(report.errors[precision][part]);
+    }
+    report.largestOutput = sums.output.value();
+    report.unstatedWrites = sums.unstatedWrites, report.unmadeWrites = sums.unmadeWrites;
+    const Arrays arrays = problem.approxcc_arrays();
+    report.outputBytes = bytes(arrays.output, sums.writtenEnd);
+    report.leftBytes = bytes(arrays.left, sums.readEnds[0]),
+    report.rightBytes = bytes(arrays.right, sums.readEnds[1]);
+    for (const long long word : shape) report.shape[report.shapeSize++] = word;
+    return report;
+  }
+
+  static void write(const Report& report) {
+    std::FILE* const file = recording::createFile(kReportPrefix);
+    if (file == nullptr) return;
+    std::fwrite(&report, sizeof report, 1, file);
+    std::fclose(file);
+  }
+
+  /// A fault ends the program, whose files are then not read.
+  void complain() const {
+    const std::string message =
+        std::string("a launch of '") + subject.name + "' was not measured: " + scratch.failure;
+    recording::writeText(recording::kProblemPrefix, message);
+    if (Problem::approxcc_isStated && !succeeded(cudaStreamSynchronize(scratch.stream)))
+      std::fprintf(stderr, "approxcc: %s; check the indices and bounds in its matmul()\n", message.c_str());
+  }
+
+  const Problem& problem;
+  const Subject subject;
+  const Extents extents;
+  const Count count;
+  Scratch scratch;
+  Tally* const tally;
+  Place<Stored>* const places;
+  Stored* const values;
+};
+
+/// Returns whether the exact kernel was launched. `runExact` launches it with a problem's arguments.
+template <class Problem, class RunExact>
+bool measure(const Problem& problem, const Subject& subject, cudaStream_t stream, RunExact runExact) {
+  static Schedule& schedule = *new Schedule;
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  if (std::getenv(recording::kFolderVariable) == nullptr ||
+      !succeeded(cudaStreamIsCapturing(stream, &capture)) || capture != cudaStreamCaptureStatusNone ||
+      !canTile(problem.approxcc_extents()) || !areApart(problem.approxcc_arrays()))
+    return false;
+  const std::vector<long long> shape = matrix::shapeWords(problem, When<Problem::approxcc_isStated>());
+  const long long launches = schedule.add(shape);
+  if (launches == 0) return false;
+  const RelaxedCapture relaxed;
+  return Measurement<Problem>(problem, subject, stream).run(runExact, launches, shape);
+}
+
+} // namespace matrix
+} // namespace approxcc
+#pragma GCC visibility pop
+
+#endif
