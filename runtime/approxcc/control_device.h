@@ -22,6 +22,15 @@ __device__ __forceinline__ unsigned readOnce(const unsigned& member) {
   return value;
 }
 
+/// The audit's, then the mix's.
+__device__ __forceinline__ uint2 readLimits(const Switch& state) {
+  uint2 limits;
+  asm volatile("ld.global.v2.u32 {%0, %1}, [%2];"
+               : "=r"(limits.x), "=r"(limits.y)
+               : "l"(__cvta_generic_to_global(&state.auditLimit)));
+  return limits;
+}
+
 template <class Type> __device__ __forceinline__ Type* readOnce(Type* const& member) {
   Type* value;
   asm volatile("ld.global.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_global(&member)));
@@ -63,29 +72,31 @@ class Region {
 public:
   using Loaded = LoadedModel<Shape, kInputs>;
 
-  /// Idle, this adds one load and a few uniform branches to the built-in model's code.
+  /// Idle, this adds one load and one uniform branch to a copy of the built-in model's code.
   template <class Result> static __device__ __forceinline__ Result attempt(Inputs... inputs) {
     const Switch& state = Model::state();
     const unsigned mode = readOnce(state.mode);
+    if (__builtin_expect(mode == kIsBuiltIn, true)) return Model::builtIn(true, inputs...);
     bool isWanted = true;
     if (mode & kDraws) {
       const unsigned draw = Draw::of(inputs...);
-      isWanted = (draw >= readOnce(state.auditLimit)) & (draw < readOnce(state.mixLimit));
+      const uint2 limits = readLimits(state);
+      isWanted = (draw >= limits.x) & (draw < limits.y);
     }
     Result result{};
-    if (__builtin_expect((mode & (kIsOn | kIsLoaded)) == kIsOn, true)) {
-      result = Model::builtIn(inputs...);
-    } else if (mode & kIsOn) {
+    if (__builtin_expect((mode & kIsBuiltIn) != 0, true)) {
+      result = Model::builtIn(isWanted, inputs...);
+    } else if (mode & kIsLoaded) {
       // The lanes of a tile must agree on its weights.
       const unsigned lanes = activeLanes();
       const Word start = __shfl_sync(lanes, reinterpret_cast<Word>(readOnce(state.model)), __ffs(lanes) - 1);
       const Loaded model(reinterpret_cast<const void*>(start));
-      if (start != 0) result = Model::template loaded<device::Network<Shape, Partial>>(model, inputs...);
+      if (start != 0)
+        result = Model::template loaded<device::Network<Shape, Partial>>(model, isWanted, inputs...);
     }
-    result.approximated &= isWanted;
-    if (mode & kCounts) {
-      Word* words = readOnce(state.tally);
-      if (result.approximated & (words != nullptr)) OwnTally(words).countAnswered();
+    // Not by a bit of `mode`: one more register across the network cost the put a sixth of its occupancy.
+    if (Word* words = readOnce(state.tally)) {
+      if (result.approximated) OwnTally(words).countAnswered();
     }
     return result;
   }
@@ -104,14 +115,15 @@ public:
     outputs.copyTo(row + kInputs);
 
     const unsigned draw = Draw::of(inputs...);
+    const uint2 limits = readLimits(state);
     Count path = kDeclined;
     if (addOutsiders(tally, model, row)) {
       path = kOutside;
-    } else if (draw >= readOnce(state.mixLimit)) {
+    } else if (draw >= limits.y) {
       path = kMixedOut;
     } else if (isEligible) {
-      const auto result = Model::template loaded<LoneNetwork<Shape>>(model, inputs...);
-      const bool isAudited = draw < readOnce(state.auditLimit);
+      const auto result = Model::template loaded<LoneNetwork<Shape>>(model, true, inputs...);
+      const bool isAudited = draw < limits.x;
       path = !result.approximated ? kDoubted : isAudited ? kNetwork : kDeclined;
       double answers[Outputs];
       Model::copyOutputs(result, answers);
@@ -133,7 +145,7 @@ private:
     bool isFinite = true;
 #pragma unroll 1
     for (unsigned i = 0; i != kInputs; ++i) {
-      if (model.allows(i, valueOf(row[i]))) continue;
+      if (model.isInRange(i, valueOf(row[i])) && model.isListed(i, valueOf(row[i]))) continue;
       tally.addOutsider(i, row[i], model.bounds(i));
       isOutside = true;
       isFinite &= recording::isFinite(row[i]);

@@ -132,9 +132,10 @@ class Project:
         saved = self.folder / "s.json"
         saved.unlink(missing_ok=True)
         named = {
-            name if name.startswith(("SIMULATOR", "TSAN")) else f"APPROXCC_{name}": str(value)
+            name if name.startswith("SIMULATOR") else f"APPROXCC_{name}": str(value)
             for name, value in ({"DEFER_FROM": 1} | variables).items()
         }
+        named["TSAN_OPTIONS"] = "suppressions=races.txt atexit_sleep_ms=0"
         command = [*wrapper, "./script", "calls", "answers", *steps.split()]
         done = toolkit.run(command, cwd=self.folder, env=os.environ | named)
         regions = json.loads(saved.read_text())["regions"] if saved.exists() else []

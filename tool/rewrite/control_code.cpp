@@ -85,7 +85,7 @@ std::string controlledModelCode(const Region& region, const Candidate& candidate
     outputs.push_back(Object{{"index", std::to_string(index)}});
   return renderTemplate("controlled_model",
                         Object{{"symbol", symbol},
-                               {"builtIn", modelCode(region, candidate, "built_in")},
+                               {"builtIn", steerableModelCode(region, candidate, "built_in")},
                                {"loaded", loadableModel(region, candidate).code},
                                {"partial", inPartialWarp(region, candidate)},
                                {"signature", std::to_string(region.outputs.size()) + types},

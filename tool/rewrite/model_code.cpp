@@ -71,9 +71,8 @@ void describeOutputs(Array& outputs, const Region& region, const Candidate& cand
   }
 }
 
-} // namespace
-
-std::string modelCode(const Region& region, const Candidate& candidate, const std::string& symbol) {
+std::string codeOf(const Region& region, const Candidate& candidate, const std::string& symbol,
+                   bool isControlled) {
   checkFits(candidate, region);
   Literals numbers;
   Object values = modelExpressions(region, candidate, numbers);
@@ -82,6 +81,7 @@ std::string modelCode(const Region& region, const Candidate& candidate, const st
   values["network"] = describeNetwork(candidate);
   values["samples"] = std::to_string(candidate.heldOutSamples);
   values["symbol"] = symbol;
+  values["isControlled"] = isControlled;
   values["weights"] = weightLines(candidate);
   values["partial"] = inPartialWarp(region, candidate);
   values["inputs"] = inputLines(region, candidate);
@@ -90,6 +90,16 @@ std::string modelCode(const Region& region, const Candidate& candidate, const st
     values["exactWarps"] =
         Object{{"limit", text("{0:x8}u", static_cast<std::uint32_t>(candidate.exactWarps * UINT32_MAX))}};
   return renderTemplate("model", std::move(values));
+}
+
+} // namespace
+
+std::string modelCode(const Region& region, const Candidate& candidate, const std::string& symbol) {
+  return codeOf(region, candidate, symbol, /*isControlled=*/false);
+}
+
+std::string steerableModelCode(const Region& region, const Candidate& candidate, const std::string& symbol) {
+  return codeOf(region, candidate, symbol, /*isControlled=*/true);
 }
 
 } // namespace approxcc

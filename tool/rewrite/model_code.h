@@ -15,4 +15,7 @@ namespace approxcc {
 /// Throws Error unless the candidate fits the region.
 std::string modelCode(const Region& region, const Candidate& candidate, const std::string& symbol);
 
+/// The same, but `approximate` takes one more argument, `bool isWanted`, without which it declines.
+std::string steerableModelCode(const Region& region, const Candidate& candidate, const std::string& symbol);
+
 } // namespace approxcc

@@ -95,8 +95,7 @@ private:
     result.mixLimit = isLoaded && result.model == nullptr ? 0 : limitOf(setting.mix);
     result.auditLimit = result.tally == nullptr ? 0 : limitOf(setting.mix * setting.audit);
     if (result.mixLimit == 0) return result;
-    result.mode = kIsOn;
-    if (isLoaded) result.mode |= kIsLoaded;
+    result.mode = isLoaded ? kIsLoaded : kIsBuiltIn;
     if (result.auditLimit != 0 || result.mixLimit != kDrawLimit) result.mode |= kDraws;
     if (result.tally != nullptr) result.mode |= kCounts;
     return result;

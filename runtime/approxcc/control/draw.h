@@ -15,9 +15,9 @@ public:
     Draw draw;
     const int inOrder[] = {0, (draw.add(inputs), 0)...};
     static_cast<void>(inOrder);
-    unsigned bits = static_cast<unsigned>(draw.sum >> 32) * 0x2c1b3c6dU ^ static_cast<unsigned>(draw.sum);
-    bits = (bits ^ bits >> 16) * 0x7feb352dU;
-    return (bits ^ bits >> 15) * 0x846ca68bU >> 1;
+    const unsigned bits =
+        static_cast<unsigned>(draw.sum >> 32) * 0x2c1b3c6dU + static_cast<unsigned>(draw.sum);
+    return (bits ^ bits >> 16 ^ 0x7feb352dU) * 0x846ca68bU >> 1;
   }
 
 private:
@@ -35,7 +35,7 @@ private:
   __device__ __forceinline__ void add(double value) { add(__double_as_longlong(value)); }
 
   unsigned factor = 0x85ebca6bU;
-  Word sum = 0x9e3779b97f4a7c15;
+  Word sum = 0;
 };
 
 } // namespace control

@@ -13,7 +13,7 @@
 namespace approxcc {
 namespace control {
 
-enum Mode : unsigned { kIsOn = 1, kIsLoaded = 2, kDraws = 4, kCounts = 8 };
+enum Mode : unsigned { kIsBuiltIn = 1, kIsLoaded = 2, kDraws = 4, kCounts = 8 };
 
 /// A call's draw is a hash of its inputs, under this.
 constexpr unsigned kDrawLimit = 1U << 31;
@@ -23,7 +23,7 @@ constexpr unsigned kDrawLimit = 1U << 31;
 struct Switch {
   unsigned mode;
   /// A call is approximated if its draw is under `mixLimit`, and also audited if it is under `auditLimit`.
-  unsigned auditLimit;
+  alignas(8) unsigned auditLimit;
   unsigned mixLimit;
   /// Set if the model is a loaded one, or calls are counted.
   const void* model;

@@ -23,16 +23,28 @@ public:
     return reinterpret_cast<const Bounds*>(vectors + Shape::kSize)[input];
   }
 
-  __device__ __forceinline__ bool allows(unsigned input, float x) const {
-    const uint4 narrow = __ldg(reinterpret_cast<const uint4*>(&bounds(input)));
-    return device::within(x, __uint_as_float(narrow.x), __uint_as_float(narrow.y)) &
-           isListed(x, narrow.z, narrow.w);
+  __device__ __forceinline__ bool isInRange(unsigned input, float x) const {
+    const float2 ends = __ldg(reinterpret_cast<const float2*>(&bounds(input).narrowLow));
+    return device::within(x, ends.x, ends.y);
   }
 
-  __device__ __forceinline__ bool allows(unsigned input, double x) const {
-    const Bounds& own = bounds(input);
-    return device::within(x, __ldg(&own.low), __ldg(&own.high)) &
-           isListed(x, __ldg(&own.listBegin), __ldg(&own.listEnd));
+  __device__ __forceinline__ bool isInRange(unsigned input, double x) const {
+    const double2 ends = __ldg(reinterpret_cast<const double2*>(&bounds(input).low));
+    return device::within(x, ends.x, ends.y);
+  }
+
+  /// The inputs' lists follow one another.
+  __device__ __forceinline__ bool hasLists() const {
+    return __ldg(&bounds(0).listBegin) != __ldg(&bounds(Inputs - 1).listEnd);
+  }
+
+  template <class Real> __device__ __forceinline__ bool isListed(unsigned input, Real x) const {
+    const unsigned begin = __ldg(&bounds(input).listBegin), end = __ldg(&bounds(input).listEnd);
+    bool isFound = begin == end;
+#pragma unroll 1
+    for (unsigned i = begin; i != end; ++i)
+      isFound |= device::equals(x, static_cast<Real>(__ldg(reinterpret_cast<const double*>(vectors) + i)));
+    return isFound;
   }
 
   /// The number at this word among the transforms'.
@@ -47,14 +59,6 @@ private:
     const uint4 vector = __ldg(reinterpret_cast<const uint4*>(&bounds(Inputs)) + index / 4);
     const unsigned words[] = {vector.x, vector.y, vector.z, vector.w};
     return words[index % 4];
-  }
-
-  template <class Real> __device__ __forceinline__ bool isListed(Real x, unsigned begin, unsigned end) const {
-    bool isFound = begin == end;
-#pragma unroll 1
-    for (unsigned i = begin; i != end; ++i)
-      isFound |= device::equals(x, static_cast<Real>(__ldg(reinterpret_cast<const double*>(vectors) + i)));
-    return isFound;
   }
 
   const uint4* vectors;

@@ -1,7 +1,7 @@
 #include "regions.cuh"
 
-static __device__ float results[32];
-static __global__ void libraryKernel() { results[threadIdx.x] = blend(threadIdx.x / 32.f, -0.5f); }
+__device__ float libraryResults[32];
+static __global__ void libraryKernel() { libraryResults[threadIdx.x] = blend(threadIdx.x / 32.f, -0.5f); }
 
 __attribute__((visibility("default"))) int launchInLibrary() {
   libraryKernel<<<1, 32>>>();
