@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .benchmark import Benchmark, Run
+from .benchmark import Benchmark, Case, Run
 from .catalogue import FOLDER
 from .results import EXACT, FAST_MATH
 
 ROOT = FOLDER.parent
 APPROXCC = os.environ.get("APPROXCC", str(ROOT / "build/bin/approxcc"))
 UNTUNED = "untuned"
+COUNTING = " counting"  # After a budget: its build with run-time control.
 RUN_SECONDS = 600
 
 
@@ -58,11 +59,17 @@ class Bench:
 
     def tune(self, *options: str) -> None:
         run = Run(self.folder, self._output("tuning"), True, self._settings.tiny)
-        command = shlex.join(self.benchmark.arguments(run))
+        command = shlex.join(map(_short, self.benchmark.arguments(run)))
         limit = ["--time-limit", str(self._settings.tuning_seconds)]
         budgets = ["--error", ",".join(self.benchmark.budgets)]
         self._subcommand(
-            "tune", "--run", f"{{}} {command}", *budgets, *self.benchmark.quality(run), *limit, *options
+            "tune",
+            "--run",
+            f"{{}} {command}",
+            *budgets,
+            *map(_short, self.benchmark.quality(run)),
+            *limit,
+            *options,
         )
 
     def build_exact(self, build: str) -> None:
@@ -79,23 +86,32 @@ class Bench:
 
     def build_tuned(self) -> None:
         """The first budget comes last, so that the store is left as `tune` left it."""
+        first_with_trial: dict[int, str] = {}
         for budget in reversed(self.benchmark.budgets):
             record = self._select(budget)
-            settings: dict[str, str] = record["choices"][record["selected"]]["settings"]
-            self._compile(budget)
+            choice = record["choices"][record["selected"]]
+            settings: dict[str, str] = choice["settings"]
             named = [f"{region}: {setting}" for region, setting in settings.items() if setting != EXACT]
             self.choices[budget] = "; ".join(named if len(settings) > 1 else settings.values()) or EXACT
-            if self.choices[budget] != EXACT:
-                self._compile(_counting(budget), "--approx-control")
+            alike = first_with_trial.setdefault(choice["trial"], budget)
+            builds = {"": [], COUNTING: ["--approx-control"]} if named else {"": []}
+            for kind, options in builds.items():
+                if alike == budget:
+                    self._compile(budget + kind, *options)
+                else:
+                    shutil.copy(self._path(alike + kind), self._path(budget + kind))
 
     def measured_run(self, build: str, case: str = "") -> Run:
         return Run(self.folder, self._output(f"{build} {case}".strip()), False, self._settings.tiny)
 
-    def run(self, build: str, case: str = "", extra: tuple[str, ...] = ()) -> dict[str, str]:
+    def run(self, build: str, case: Case | None = None) -> dict[str, str]:
         """The program's lines of `name: value`."""
-        run = self.measured_run(build, case)
+        case = case or Case("", (), ())
+        run = self.measured_run(build, case.name)
         run.output.unlink(missing_ok=True)
-        text = self._execute([str(self._path(build)), *self.benchmark.arguments(run), *extra], RUN_SECONDS)
+        extra = case.tiny_arguments if run.tiny and case.tiny_arguments is not None else case.arguments
+        command = [str(self._path(build)), *self.benchmark.arguments(run), *extra]
+        text = self._execute(command, RUN_SECONDS, dict(case.variables))
         lines = dict(line.split(": ", 1) for line in text.splitlines() if ": " in line)
         if not {"gpu", "milliseconds"} <= lines.keys():
             raise StepError(f"its {build} build printed no 'gpu' or no 'milliseconds'")
@@ -105,11 +121,11 @@ class Bench:
         """Of the approximated regions' calls in a measured run, as run-time control counts them."""
         if self.choices[budget] == EXACT:
             return 1.0
-        build = _counting(budget)
+        build = budget + COUNTING
         statistics = self._path(build).with_suffix(".json")
         statistics.unlink(missing_ok=True)
         command = [str(self._path(build)), *self.benchmark.arguments(self.measured_run(build))]
-        self._execute(command, RUN_SECONDS, APPROXCC_STATS=str(statistics))
+        self._execute(command, RUN_SECONDS, {"APPROXCC_STATS": str(statistics)})
         # Matrix regions keep no counts.
         regions = json.loads(statistics.read_text())["regions"] if statistics.exists() else []
         counts = [region["calls"] for region in regions]
@@ -142,7 +158,9 @@ class Bench:
     def _subcommand(self, name: str, *options: str) -> str:
         return self._execute([APPROXCC, name, *self._sources(), *options, "--", *self._flags()])
 
-    def _execute(self, command: list[str], seconds: int | None = None, **variables: str) -> str:
+    def _execute(
+        self, command: list[str], seconds: int | None = None, variables: dict[str, str] | None = None
+    ) -> str:
         log = self.folder / "log"
         with log.open("a") as errors:
             print("$", shlex.join(command), file=errors, flush=True)
@@ -153,7 +171,7 @@ class Bench:
                     stderr=errors,
                     text=True,
                     cwd=ROOT,
-                    env=os.environ | variables,
+                    env=os.environ | (variables or {}),
                     timeout=seconds,
                     check=False,
                 )
@@ -168,10 +186,6 @@ class Bench:
         return done.stdout
 
 
-def _counting(budget: str) -> str:
-    return f"{budget} counting"
-
-
-def _short(path: Path) -> str:
-    """From the project's root where it lies in there, since the tuner records its command."""
-    return str(path.relative_to(ROOT) if path.is_relative_to(ROOT) else path)
+def _short(word: Path | str) -> str:
+    """With paths from the project's root, since the tuner's record of its command is committed."""
+    return str(word).replace(f"{ROOT}/", "")

@@ -30,6 +30,8 @@ class Case:
     name: str
     arguments: tuple[str, ...]
     builds: tuple[str, ...]  # "exact", "fast math" or budgets.
+    variables: tuple[tuple[str, str], ...] = ()  # For the program's environment.
+    tiny_arguments: tuple[str, ...] | None = None  # In place of `arguments`, where those are too much.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -74,7 +74,7 @@ class Stages:
             for case in bench.benchmark.cases:
                 if set(case.builds) <= set(builds) and len(builds) > 1:
                     result.cases[case.name] = {
-                        build: _median([bench.run(build, case.name, case.arguments)]) for build in case.builds
+                        build: _median([bench.run(build, case)]) for build in case.builds
                     }
             self.results[bench.benchmark.name] = result
 

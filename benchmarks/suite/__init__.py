@@ -17,8 +17,9 @@ PUT_CASES = (
         Case(f"{name} out of range", ("--outside", str(share)), (EXACT, PUT_BUDGET))
         for name, (share, _) in OUTSIDE_GOALS.items()
     ),
-    Case("2^28 calls", ("--calls", str(2**28)), (PUT_BUDGET,)),
-    Case("1024 calls", ("--calls", "1024"), (PUT_BUDGET,)),
+    Case("2^28 calls", ("--calls", str(2**28)), (PUT_BUDGET,), tiny_arguments=()),
+    Case("small", ("--calls", "1024"), (PUT_BUDGET,)),
+    Case("small, deferred", ("--calls", "1024"), (PUT_BUDGET,), (("APPROXCC_DEFER_FROM", "0"),)),
 )
 
 
@@ -30,9 +31,11 @@ def _floor_target(result: Result, budget: str, goal: float) -> Target:
 
 def _put_targets(result: Result) -> list[Target]:
     usual = result.builds[PUT_BUDGET]
-    large, small = (result.cases[name][PUT_BUDGET] for name in ("2^28 calls", "1024 calls"))
+    large, small, deferred = (
+        result.cases[name][PUT_BUDGET] for name in ("2^28 calls", "small", "small, deferred")
+    )
     scaling = large.figures["calls"] / large.milliseconds / (usual.figures["calls"] / usual.milliseconds)
-    delay = 1000 * (small.milliseconds - small.figures["floor milliseconds"])
+    delay = 1000 * (deferred.milliseconds - small.milliseconds) if "deferred" in usual.choice else math.nan
     return [
         Target(f"speed-up at {PUT_BUDGET}", result.speed_up(PUT_BUDGET), 200),
         _floor_target(result, PUT_BUDGET, 0.85),
@@ -45,7 +48,7 @@ def _put_targets(result: Result) -> list[Target]:
             for name, (_, goal) in OUTSIDE_GOALS.items()
         ),
         Target("throughput at 2^28 calls, of that at 2^25", scaling, 0.9, "%"),
-        Target("a launch of 1,024 calls, beyond only moving their data", delay, 10, " µs", at_most=True),
+        Target("what deferring adds to a launch of 1,024 calls", delay, 10, " µs", at_most=True),
     ]
 
 
@@ -70,6 +73,7 @@ BENCHMARKS: tuple[Benchmark, ...] = (
         reference=references.american_put,
         budgets=(BUDGETS[0], PUT_BUDGET, *BUDGETS[1:]),
         cases=PUT_CASES,
+        tuning_launches=10,
         own_targets=_put_targets,
     ),
     Program(
@@ -96,6 +100,7 @@ BENCHMARKS: tuple[Benchmark, ...] = (
         title="Monte Carlo options",
         sources=_source("monte_carlo"),
         reference=exact.asian_call,
+        tuning_launches=10,
     ),
     Program(
         name="newton",

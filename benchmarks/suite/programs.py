@@ -13,8 +13,8 @@ from runner.results import EXACT, Result, Target
 from .photographs import photograph, save_pgm
 
 TUNING_SEED, MEASURING_SEED = 1, 2
-TUNING_LAUNCHES = 3
-TINY_CALLS = 100
+TUNING_LAUNCHES = 40  # The tuner sums them all, and the first, which is cold, must count for little.
+TINY_CALLS, TINY_TUNING_CALLS = 100, 4096  # The latter are enough to fit to.
 
 
 def _no_targets(_: Result) -> list[Target]:
@@ -24,6 +24,7 @@ def _no_targets(_: Result) -> list[Target]:
 @dataclass(frozen=True, kw_only=True)
 class Program(Benchmark):
     reference: Callable[..., list[Array]]  # From the columns of the inputs to those of the outputs.
+    tuning_launches: int = TUNING_LAUNCHES
     own_targets: Callable[[Result], list[Target]] = _no_targets
 
     def arguments(self, run: Run) -> list[str]:
@@ -31,9 +32,9 @@ class Program(Benchmark):
         if not run.tuning:
             words += ["--inputs", _inputs_file(run)]
         if run.tiny:
-            words += ["--calls", TINY_CALLS, "--launches", 1]
+            words += ["--calls", TINY_TUNING_CALLS if run.tuning else TINY_CALLS, "--launches", 1]
         elif run.tuning:
-            words += ["--launches", TUNING_LAUNCHES]
+            words += ["--launches", self.tuning_launches]
         return [str(word) for word in words]
 
     def errors(self, runs: dict[str, Run]) -> dict[str, float]:

@@ -31,7 +31,8 @@ if "--select" in words:
     if not selection.exists():
         sys.exit("nothing was tuned")
     selection.write_text(after("--select"))
-    print(json.dumps({"complete": True, "selected": 0, "choices": [{"settings": {"region": "2x16 tanh"}}]}))
+    choice = {"trial": 1 if after("--select") == "0.1%" else 2, "settings": {"region": "2x16 tanh"}}
+    print(json.dumps({"complete": True, "selected": 0, "choices": [choice]}))
 elif words[0] == "tune":
     note(f"tune {'--prepare ' * ('--prepare' in words)}on {after('--run').split()[-1]}")
     store.mkdir(exist_ok=True)
@@ -45,7 +46,7 @@ else:
     time, error = (4 if "--use_fast_math" in words else 8), 0
     if "--approx-off" not in words:
         time = 16 if source == "slow" else 1
-        error = float(selection.read_text()[:-1]) / 100 * (2 if source == "wrong" else 0.5)
+        error = (0.001 if selection.read_text() == "0.1%" else 0.01) * (2 if source == "wrong" else 0.5)
     statistics = json.dumps({"regions": [{"calls": COUNTS}] * ("--approx-control" in words)})
     program = Path(after("-o"))
     program.write_text(PROGRAM.format(source=source, error=error, time=time, statistics=statistics))

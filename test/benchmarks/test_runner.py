@@ -98,6 +98,7 @@ def test_results_of_version_1_fill_the_page_and_its_targets(tmp_path):
     assert "| American put | speed-up with 1% out of range | ≥ 50× | 40× | **missed** |" in text
     assert "| American put | share of the memory floor at 0.15% | ≥ 85% | 90% | met |" in text
     assert "| American put | throughput at 2^28 calls, of that at 2^25 | ≥ 90% | 80% | **missed** |" in text
+    assert "| American put | what deferring adds to a launch of 1,024 calls | ≤ 10 µs | 4 µs | met |" in text
 
     page = Path(shutil.copy(bench.ROOT / "docs/benchmarks.md", tmp_path))
     before, rest = page.read_text().split(BEGIN)
