@@ -3,6 +3,7 @@
 #include "rewrite/call_site.h"
 #include "rewrite/control_code.h"
 #include "rewrite/deferred_code.h"
+#include "rewrite/matrix_code.h"
 #include "rewrite/model_code.h"
 #include "rewrite/recorder_code.h"
 #include "rewrite/symbol.h"
@@ -32,6 +33,7 @@ llvm::json::Array named(const auto& names) {
 std::optional<KernelEdits> kernelEditsOf(const TranslationUnit& unit, const Kernel& kernel,
                                          const std::vector<Plan>& plans, const Sites& sites) {
   if (kernel.obstacle) return std::nullopt;
+  if (std::optional<KernelEdits> tiled = matrixKernel(unit, kernel, plans)) return tiled;
   return deferredKernel(unit, kernel, plans, sites);
 }
 
@@ -46,8 +48,15 @@ Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans) {
   bool hasRecorder = false;
   bool hasControl = false;
   bool hasTemplate = false;
+  bool hasMatrix = false;
+  bool hasMeasuredMatrix = false;
   for (const auto& [region, plan] : llvm::zip_equal(unit.regions, plans)) {
     if (std::holds_alternative<KeepExact>(plan)) continue;
+    if (region.kind == RegionKind::Matrix) {
+      hasMatrix = true;
+      hasMeasuredMatrix |= std::holds_alternative<RecordCalls>(plan);
+      continue;
+    }
     const auto* network = std::get_if<NetworkPlan>(&plan);
     const Served served{.region = &region,
                         .symbol = symbolOf(region),
@@ -62,7 +71,7 @@ Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans) {
   }
 
   Edits edits{.pragmaCount = unit.pragmas.size()};
-  if (byPragma.empty()) return edits;
+  if (byPragma.empty() && !hasMatrix) return edits;
   for (const auto& [pragma, instantiations] : byPragma)
     llvm::append_range(edits.insertions, instantiations.front().candidate ? approximatingSite(instantiations)
                                                                           : recordingSite(instantiations));
@@ -77,6 +86,8 @@ Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans) {
                             {"hasRecorder", hasRecorder},
                             {"hasControl", hasControl},
                             {"hasTemplate", hasTemplate},
+                            {"hasMatrix", hasMatrix},
+                            {"matrixHeader", hasMeasuredMatrix ? "matrix_measure.h" : "matrix.h"},
                             {"hasLauncher", !edits.kernels.empty()},
                             {"hasDeferral", hasNetwork && !edits.kernels.empty()},
                             {"definitions", definitions},
