@@ -143,7 +143,7 @@ class Bench:
 
     def _flags(self) -> list[str]:
         return [
-            "-O3",
+            "-O0" if self._settings.tiny else "-O3",  # It only affects host code.
             f"-arch={self._settings.arch}",
             *self.benchmark.flags,
             f"--approx-store={_short(self.store)}",

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from .benchmark import BUDGETS
 from .results import FAST_MATH
@@ -26,6 +26,8 @@ def plot(measured: Measured, path: Path) -> None:
         axes.bar_label(bars, [f"{gain:.3g}" for gain in gains.values()], padding=2, fontsize=6)
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_xlim(0.7 * min(axes.dataLim.x0, 1), 1.6 * max(axes.dataLim.x1, 10))
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_yticks(range(len(measured)), [benchmark.title for benchmark, _ in measured])
     axes.set_ylim(len(measured) - 0.5, -0.5)

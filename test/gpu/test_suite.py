@@ -21,7 +21,7 @@ def test_every_exact_program_agrees_with_its_reference(device, approxcc, tmp_pat
     assert printed.out.count("differs from the reference") == len(BENCHMARKS) == 14
 
 
-def test_every_region_is_accepted(approxcc, tmp_path):
+def test_every_region_is_accepted_and_can_be_deferred(approxcc, tmp_path):
     sources = dict.fromkeys(source for each in BENCHMARKS for source in each.sources)
     # As one file, which saves parsing the toolkit's headers for each.
     together = tmp_path / "together.cu"
@@ -30,7 +30,9 @@ def test_every_region_is_accepted(approxcc, tmp_path):
     listing = toolkit.run(
         [approxcc, "regions", together, "--json", "--", "-arch=sm_90", f"--approx-store={tmp_path}"]
     )
-    states = {region["name"]: region["state"] for region in json.loads(listing.stdout)["regions"]}
+    regions = json.loads(listing.stdout)["regions"]
+    assert [obstacle for region in regions for obstacle in region["not_deferred"]] == []
+    states = {region["name"]: region["state"] for region in regions}
     assert len(states) == len(sources)
     assert states == {name: "exact" if name in CHEAP else "unfitted" for name in states}
 
