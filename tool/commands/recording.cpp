@@ -2,6 +2,7 @@
 
 #include "commands/program.h"
 #include "pipeline/compile.h"
+#include "pipeline/matrix.h"
 #include "pipeline/sample_cache.h"
 #include "pipeline/status.h"
 #include "pipeline/trial.h"
@@ -71,8 +72,13 @@ void recordCalls(const Inputs& inputs, const Recording& recording, const std::ve
 
   const ProfiledRun result = runProfiled(command, recorded, trial.name(), regions.front().entry().cache());
   for (const std::string& warning : result.warnings) reporter.report({.message = warning});
-  for (const auto& [found, samples] : llvm::zip_equal(regions, result.samples))
-    if (recording.isWanted(*found.region)) storeProfile(found, samples, recording.results, reporter);
+  for (const auto& [found, samples] : llvm::zip_equal(regions, result.samples)) {
+    if (!recording.isWanted(*found.region)) continue;
+    if (found.region->kind == RegionKind::Matrix)
+      storeMatrixProfile(*found.region, found.entry(), result.matrixReports, recording.results, reporter);
+    else
+      storeProfile(found, samples, recording.results, reporter);
+  }
 }
 
 } // namespace approxcc

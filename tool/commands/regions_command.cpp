@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 
 #include "commands/selection.h"
+#include "pipeline/matrix.h"
 #include "pipeline/status.h"
 #include "rewrite/deferred.h"
 #include "store/members.h"
@@ -24,6 +25,8 @@ struct Listed {
   Status status;
   /// Empty if the store has no file for the region.
   Path storeFile;
+  /// Empty unless it is a matrix region.
+  std::vector<std::pair<std::string, std::string>> matrixFacts;
 };
 
 Path existingStoreFile(const Region& region, const Options& options) {
@@ -42,7 +45,8 @@ std::vector<Listed> listRegions(const std::vector<Source>& sources) {
           pass.unit, [&](const Region& region) { return statusOf(region, source.file, source.options); });
       for (const auto& [region, status] : llvm::zip(pass.unit.regions, statuses))
         if (source.covers(region) && seen.emplace(identityOf(region), status.state).second)
-          listed.push_back({&pass.unit, &region, status, existingStoreFile(region, source.options)});
+          listed.push_back({&pass.unit, &region, status, existingStoreFile(region, source.options),
+                            matrixFacts(region, source.options.store)});
     }
   return listed;
 }
@@ -94,6 +98,7 @@ void printPlain(const Listed& listed) {
     for (const std::string& obstacle : obstaclesToDeferring(listed)) printLine("in place", obstacle);
   }
   printLine("matrix", listed.status.matrix);
+  for (const auto& [label, fact] : listed.matrixFacts) printLine(label, fact);
   if (listed.status.tuned) printLine("tuned", describeTuning(*listed.status.tuned));
   printLine("reason", reasonOf(listed));
   if (region.refusal)
@@ -142,6 +147,11 @@ void writeRegion(llvm::json::OStream& json, const Listed& listed) {
   writeText(json, "remedy", listed.status.remedy);
   writeAmount(json, "budget", region.budget);
   if (listed.status.tuned) json.attributeObject("tuned", [&] { writeTuned(json, *listed.status.tuned); });
+  if (region.kind == RegionKind::Matrix)
+    json.attributeObject("matrix", [&] {
+      writeText(json, "setting", listed.status.matrix);
+      for (const auto& [label, fact] : listed.matrixFacts) writeText(json, label, fact);
+    });
   json.attribute("fingerprint", region.fingerprint);
   writeText(json, "store_file", listed.storeFile);
   if (listed.status.model) json.attribute("deferred", fallbackOf(listed) == "deferred");

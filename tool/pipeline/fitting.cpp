@@ -1,5 +1,6 @@
 #include "pipeline/fitting.h"
 
+#include "pipeline/matrix.h"
 #include "pipeline/sample_cache.h"
 #include "pipeline/status.h"
 #include "samples/user_file.h"
@@ -58,7 +59,8 @@ private:
                           .oracle = std::move(oracle),
                           .seed = request.seed,
                           .force = force,
-                          .scheduler = request.scheduler});
+                          .scheduler = request.scheduler,
+                          .canDefer = request.canDefer});
   }
 
   const Region& region;
@@ -72,11 +74,19 @@ private:
 void fitAndStore(const Region& region, const Options& options, const FitRequest& request) {
   const StoreEntry entry(region, options.store);
   entry.checkWritable();
-  const auto obstacle = whyNotSampled(region);
-  if (obstacle && request.userSamples.empty() && !SampleCache(region, entry).measuredFile())
-    fail("it has no samples, and {0}", *obstacle);
-  checkTrainer();
-  const Fit fit = Fitter(region, entry, options, request).fit();
+  Fit fit;
+  std::optional<MatrixFit> matrix;
+  if (region.kind == RegionKind::Matrix) {
+    if (!request.userSamples.empty())
+      fail("a matrix region is fitted to a profile on the GPU, not to samples");
+    matrix = fitMatrix(region, entry);
+  } else {
+    const auto obstacle = whyNotSampled(region);
+    if (obstacle && request.userSamples.empty() && !SampleCache(region, entry).measuredFile())
+      fail("it has no samples, and {0}", *obstacle);
+    checkTrainer();
+    fit = Fitter(region, entry, options, request).fit();
+  }
 
   // Only the user's own fit takes the place of what was measured.
   std::optional<TunedChoice> tuned = entry.variant().value_or(Variant()).tuned;
@@ -87,8 +97,9 @@ void fitAndStore(const Region& region, const Options& options, const FitRequest&
         displayName(region));
     tuned.reset();
   }
-  entry.save({.signature = region.signature, .forced = options.force, .fit = fit, .tuned = tuned},
-             request.latestDate);
+  entry.save(
+      {.signature = region.signature, .forced = options.force, .fit = fit, .matrix = matrix, .tuned = tuned},
+      request.latestDate);
 }
 
 TuningSamples::TuningSamples(const Region& region, const StoreEntry& entry, const HostCompiler& hostCompiler,

@@ -17,6 +17,8 @@ struct FitRequest {
   Path userSamples;
   std::uint32_t seed = 0;
   std::string scheduler;
+  /// Calls that run exactly can do so in a second kernel, which makes doubt cheaper.
+  bool canDefer = false;
   /// Set in a compile, which must not date what it writes after its own start.
   std::optional<FileTime> latestDate;
 };

@@ -27,6 +27,8 @@ unsigned bytesMoved(const Region& region) {
 } // namespace
 
 std::optional<std::string> whyNoGain(const Region& region) {
+  // What a matrix region gains depends on the sizes that it is launched with.
+  if (region.kind == RegionKind::Matrix) return std::nullopt;
   const unsigned bytes = bytesMoved(region);
   const double memoryFloor = bytes / kBytesPerPicosecond;
   if (region.exactCost > std::max(kCheapestNetwork, memoryFloor)) return std::nullopt;

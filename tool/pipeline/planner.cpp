@@ -1,6 +1,7 @@
 #include "pipeline/planner.h"
 
 #include "pipeline/fitting.h"
+#include "pipeline/matrix.h"
 #include "rewrite/deferred.h"
 #include "support/error.h"
 
@@ -52,6 +53,7 @@ std::vector<Plan> Planner::planTrial(const TranslationUnit& unit, const TrialPla
 }
 
 Plan Planner::planOf(const TranslationUnit& unit, const Region& region, const Status& status) const {
+  if (!status.matrix.empty()) return matrixPlan(StoreEntry(region, options.store), status.matrix);
   if (!status.model) return KeepExact{};
   return NetworkPlan{.candidate = *status.model,
                      .fallback = status.isDeferred.value_or(favoursDeferring(unit, region, *status.model))
@@ -88,18 +90,23 @@ Status Planner::fit(const Region& region, const AnalysedPass& pass, Status statu
     // Another compile may have done the work while this one waited.
     status = current();
     if (!status.isFittable) return status;
-    fitAndStore(region, options, {.hostCompiler = pass.hostCompiler, .latestDate = start});
+    fitAndStore(
+        region, options,
+        {.hostCompiler = pass.hostCompiler, .canDefer = canDefer(pass.unit, region), .latestDate = start});
   } catch (const Error& error) {
     status = current();
     if (!status.isFittable) return status;
     return {.state = status.state, .reason = text("cannot fit it: {0}", error.what())};
   }
   status = current();
-  if (status.model)
-    reporter.report({.severity = Severity::Remark,
-                     .location = region.location,
-                     .message = text("'{0}' is approximated: {1}", displayName(region),
-                                     describeModel(region, *status.model))});
+  if (status.state == State::Approximated)
+    reporter.report(
+        {.severity = Severity::Remark,
+         .location = region.location,
+         .message = text(
+             "'{0}' is approximated: {1}", displayName(region),
+             status.model ? describeModel(region, *status.model)
+                          : describeMatrixChoice(region, StoreEntry(region, options.store), status.matrix))});
   return status;
 }
 

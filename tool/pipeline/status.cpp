@@ -1,6 +1,7 @@
 #include "pipeline/status.h"
 
 #include "pipeline/gain.h"
+#include "pipeline/matrix.h"
 #include "pipeline/sample_cache.h"
 #include "quality/measure.h"
 #include "store/store.h"
@@ -63,6 +64,8 @@ Status statusOfVariant(const Region& region, const Variant& variant, const std::
 /// Nothing where --approx-force sets the choice aside.
 std::optional<Status> statusOfTuned(const TunedChoice& tuned, bool force) {
   if (force && tuned.setting.isExact() && !tuned.isHeldByBudget) return std::nullopt;
+  if (!force && !tuned.setting.isExact() && tuned.speedUp < 1)
+    return noGain(text("it was tuned under --approx-force, and made the program slower on {0}", tuned.gpu));
   Status status = statusOf(tuned.setting);
   status.reason = tuned.reason;
   status.tuned = tuned;
@@ -110,6 +113,7 @@ RegionFile loadChecked(const StoreEntry& entry, const Region& region) {
   const Variant& variant = found->second;
   try {
     if (variant.fit.choice) checkFits(variant.fit.candidates[*variant.fit.choice], region);
+    checkMatrixVariant(region, variant);
     if (variant.tuned) checkTuned(*variant.tuned, region);
   } catch (const Error& error) {
     fail("cannot use {0}: {1}", entry.file().string(), error.what());
@@ -143,6 +147,7 @@ Status statusOf(const Region& region, const std::string& source, const Options& 
   const bool isStored = found != file.variants.end();
   if (isStored && found->second.tuned)
     if (std::optional<Status> status = statusOfTuned(*found->second.tuned, options.force)) return *status;
+  if (region.kind == RegionKind::Matrix) return matrixStatus(region, entry, file, source, options.force);
   if (const auto reason = whyNoGain(region); reason && !options.force) return noGain(*reason);
 
   // An unforced fit never tried the networks that cost more than the exact code.

@@ -1,5 +1,6 @@
 #include "store/region_file.h"
 
+#include "store/matrix_json.h"
 #include "store/members.h"
 #include "support/error.h"
 
@@ -18,9 +19,11 @@ void readVariant(const llvm::json::Value& json, RegionFile& file) {
   if (object == nullptr) fail("a variant is not an object");
   const std::string fingerprint = readText(*object, "fingerprint");
   if (file.variants.contains(fingerprint)) fail("it has two variants with the fingerprint {0}", fingerprint);
+  const llvm::json::Value* matrix = object->get("matrix");
   file.variants[fingerprint] = {.signature = readText(*object, "signature"),
                                 .forced = object->getBoolean("forced").value_or(false),
-                                .fit = readFit(*object)};
+                                .fit = matrix ? Fit() : readFit(*object)};
+  if (matrix) file.variants[fingerprint].matrix = readMatrixFit(members::asObject(*matrix, "matrix"));
   if (const llvm::json::Value* tuned = object->get("tuned"))
     file.variants[fingerprint].tuned = readTunedChoice(members::asObject(*tuned, "tuned"));
 }
@@ -31,7 +34,10 @@ void writeVariant(llvm::json::OStream& stream, const std::string& fingerprint, c
     stream.attribute("signature", asUnicode(variant.signature));
     stream.attribute("forced", variant.forced);
     if (variant.tuned) stream.attributeObject("tuned", [&] { writeTunedChoice(stream, *variant.tuned); });
-    writeFit(stream, variant.fit);
+    if (variant.matrix)
+      stream.attributeObject("matrix", [&] { writeMatrixFit(stream, *variant.matrix); });
+    else
+      writeFit(stream, variant.fit);
   });
 }
 

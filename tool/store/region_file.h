@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/matrix_fit.h"
 #include "store/setting.h"
 #include "training/fit.h"
 
@@ -15,6 +16,8 @@ struct Variant {
   /// Networks that cost more than the exact code were considered too.
   bool forced = false;
   Fit fit;
+  /// In the place of `fit`, for a matrix region.
+  std::optional<MatrixFit> matrix;
   /// It comes before the fit's own choice.
   std::optional<TunedChoice> tuned;
   bool operator==(const Variant&) const = default;

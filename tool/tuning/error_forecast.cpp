@@ -15,6 +15,8 @@ constexpr double kInfinite = std::numeric_limits<double>::infinity();
 constexpr std::array kAddingExponents = {2.0, 1.4, 1.0};
 /// Large enough to act as a maximum.
 constexpr double kLargestExponent = 200;
+/// An error that was not measured alone may turn out this much smaller.
+constexpr double kLuck = 0.75;
 /// Keeps ratios of errors finite.
 constexpr double kTinyError = 1e-12;
 
@@ -44,15 +46,24 @@ double ErrorForecast::alone(std::size_t region, std::size_t option) const {
   return wanted.error >= ruinous[region] ? kInfinite : wanted.error * amplification(region, wanted.error);
 }
 
+double ErrorForecast::hope(std::size_t region, std::size_t option) const {
+  const double expected = alone(region, option);
+  if (option == kExact || std::isinf(expected)) return expected;
+  const Option& wanted = record.regions[region].options[option];
+  if (isMeasured(region, option) && !known[region].at(wanted.arithmetic).isInferred) return expected;
+  return kLuck * std::min(expected, wanted.error * amplification(region, wanted.error));
+}
+
 bool ErrorForecast::isMeasured(std::size_t region, std::size_t option) const {
   return option == kExact || known[region].contains(record.regions[region].options[option].arithmetic);
 }
 
 double ErrorForecast::amplification(std::size_t region, double ownError) const {
   if (known[region].empty()) return goal.amplifications[region];
-  const Known& nearest = std::ranges::min_element(known[region], {}, [&](const auto& each) {
-                           return std::abs(logRatio(each.second.own, ownError));
-                         })->second;
+  const Known& nearest =
+      std::ranges::min_element(known[region], {}, [&](const auto& each) {
+        return std::pair(each.second.isInferred, std::abs(logRatio(each.second.own, ownError)));
+      })->second;
   return std::exp(logRatio(nearest.alone, nearest.own));
 }
 
@@ -105,7 +116,8 @@ double ErrorForecast::learn(const MeasuredMix& trial) {
   const double scale = std::max(rest, std::min(expected / 2, error)) / expected;
   for (const auto& [region, part] : fresh) {
     const Option& option = record.regions[region].options[trial.mix[region]];
-    known[region][option.arithmetic] = {.own = option.error, .alone = part * scale};
+    known[region][option.arithmetic] = {
+        .own = option.error, .alone = part * scale, .isInferred = approximatedCount(trial.mix) > 1};
   }
   return 0;
 }

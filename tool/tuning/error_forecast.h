@@ -15,7 +15,8 @@ public:
 
   /// The error of a trial that has only this option. Infinite for one that is to blame for a failed trial.
   [[nodiscard]] double alone(std::size_t region, std::size_t option) const;
-  [[nodiscard]] bool isMeasured(std::size_t region, std::size_t option) const;
+  /// The least that this may turn out to be.
+  [[nodiscard]] double hope(std::size_t region, std::size_t option) const;
 
   /// A trial's error over the region's own, for options whose own error is near `ownError`.
   [[nodiscard]] double amplification(std::size_t region, double ownError) const;
@@ -30,8 +31,11 @@ private:
   struct Known {
     double own = 0;
     double alone = 0;
+    /// `alone` is only a share of what a trial of several regions showed.
+    bool isInferred = false;
   };
 
+  [[nodiscard]] bool isMeasured(std::size_t region, std::size_t option) const;
   /// Returns how badly the exponent explains the trials.
   double learnAll(double candidateExponent);
   double learn(const MeasuredMix& trial);

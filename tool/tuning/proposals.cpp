@@ -1,6 +1,7 @@
 #include "tuning/proposals.h"
 
 #include "tuning/choice.h"
+#include "tuning/promising_mixes.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -10,34 +11,10 @@
 namespace approxcc::tuning {
 namespace {
 
-/// Shares of the best trial's time: what a trial must promise, and what a region must gain to be worth its error.
-constexpr double kLeastPromise = 0.015;
-constexpr double kLeastGain = 0.005;
-/// An error that was only forecast may turn out this much smaller.
-constexpr double kHope = 0.8;
 /// Options with a smaller share of the wished error are likely to cost more than is needed.
 constexpr double kNearError = 0.25;
 constexpr std::size_t kMaxSchedules = 5;
 constexpr double kMaxScheduleCost = 3;
-constexpr std::size_t kMaxPartialMixes = 1000;
-
-/// Options for the first regions, with their forecast.
-struct Partial {
-  Mix mix;
-  double change = 0;
-  double error = 0;
-};
-
-/// Keeps those that no other beats in both time and error. They come fastest first.
-void keepFront(std::vector<Partial>& partials) {
-  std::vector<Partial> front;
-  for (Partial& partial : partials)
-    if (front.empty() || partial.error < front.back().error) front.push_back(std::move(partial));
-  const std::size_t stride = 1 + (front.size() / kMaxPartialMixes);
-  partials.clear();
-  for (std::size_t i = 0; i < front.size(); ++i)
-    if (i % stride == 0 || i + 1 == front.size()) partials.push_back(std::move(front[i]));
-}
 
 } // namespace
 
@@ -60,7 +37,7 @@ Mix Proposals::alone(std::size_t region, std::size_t option) const {
 
 bool Proposals::gains(std::size_t region) const {
   return llvm::any_of(record.trials, [&](const MeasuredMix& trial) {
-    const TimeForecast::Effect effect = times.effect(region, trial.mix[region]);
+    const TimeForecast::Effect effect = times.effect(region, kExact, trial.mix[region]);
     return trial.measurement.succeeded() && effect.change < -2 * effect.noise;
   });
 }
@@ -82,7 +59,7 @@ std::vector<Mix> Proposals::probes() const {
   const double limit = record.margin * std::ranges::min(goal.budgets);
   std::vector<Mix> mixes;
   for (std::size_t region = 0; region < record.regions.size(); ++region)
-    if (std::isinf(times.fastestWith(region))) mixes.push_back(alone(region, firstGuess(region, limit)));
+    if (!times.knows(region)) mixes.push_back(alone(region, firstGuess(region, limit)));
   return mixes;
 }
 
@@ -94,7 +71,7 @@ std::vector<Wish> Proposals::wishes() const {
 
   std::vector<Wish> wishes;
   for (const auto& [region, space] : llvm::enumerate(record.regions)) {
-    if (std::isinf(times.fastestWith(region))) continue;
+    if (!times.knows(region)) continue;
     const double probed =
         space.options[firstGuess(region, record.margin * std::ranges::min(goal.budgets))].error;
     for (const double budget : goal.budgets) {
@@ -111,47 +88,6 @@ std::vector<Wish> Proposals::wishes() const {
   return wishes;
 }
 
-/// The change of time that the option is taken to bring.
-double Proposals::promise(std::size_t region, std::size_t option, const MeasuredMix& best) const {
-  if (option == kExact) return 0;
-  const double time = best.measurement.time();
-  auto [change, noise] = times.effect(region, option);
-  change += kLeastGain * time;
-  if (record.isForced) return change - (1000 * record.trials.front().measurement.time());
-  if (best.mix[region] != kExact) return change;
-  // A gain may have been lost in the noise of a much slower program.
-  return times.fastestWith(region) > 2 * time ? change - (2 * noise) : change + noise;
-}
-
-std::optional<Mix> Proposals::improvement(double budget) const {
-  const MeasuredMix& best = record.trials[bestTrial(record, budget)];
-  double needed = -kLeastPromise * best.measurement.time();
-  std::vector<Partial> partials(1);
-  for (const auto& [region, space] : llvm::enumerate(record.regions)) {
-    needed += promise(region, best.mix[region], best);
-    keepFront(partials);
-    std::vector<Partial> longer;
-    const std::size_t optionCount = std::isinf(times.fastestWith(region)) ? 1 : space.options.size();
-    for (std::size_t option = 0; option < optionCount; ++option) {
-      const double change = promise(region, option, best);
-      const double error = errors.alone(region, option) * (errors.isMeasured(region, option) ? 1 : kHope);
-      for (Partial partial : partials) {
-        partial.mix.push_back(option);
-        partial.change += change;
-        partial.error = errors.combine(partial.error, error);
-        if (partial.error <= record.margin * budget && !isNested(record.regions, partial.mix))
-          longer.push_back(std::move(partial));
-      }
-    }
-    std::ranges::stable_sort(longer, {},
-                             [](const Partial& each) { return std::pair(each.change, each.error); });
-    partials = std::move(longer);
-  }
-  for (const Partial& partial : partials)
-    if (partial.change < needed && !isTried(record, partial.mix)) return partial.mix;
-  return std::nullopt;
-}
-
 std::vector<Mix> Proposals::improvements() const {
   std::vector<Mix> mixes;
   for (const auto& [mix, measurement] : record.trials)
@@ -161,7 +97,7 @@ std::vector<Mix> Proposals::improvements() const {
           mixes.push_back(std::move(suspect));
   if (!mixes.empty()) return mixes;
   for (const double budget : goal.budgets)
-    if (std::optional<Mix> mix = improvement(budget)) mixes.push_back(std::move(*mix));
+    llvm::append_range(mixes, promisingMixes(record, times, errors, budget));
   return mixes;
 }
 
@@ -169,8 +105,11 @@ std::vector<Mix> Proposals::otherSchedules(const Mix& mix, std::size_t region) c
   const std::vector<Option>& options = record.regions[region].options;
   const Option& current = options[mix[region]];
   std::set<std::string> tried = {current.schedule};
+  // With much dearer arithmetic, a schedule's effect was lost in the rest.
   for (const MeasuredMix& trial : record.trials)
-    if (trial.mix[region] != kExact) tried.insert(options[trial.mix[region]].schedule);
+    if (const Option& option = options[trial.mix[region]];
+        trial.mix[region] != kExact && option.cost <= kMaxScheduleCost * current.cost)
+      tried.insert(option.schedule);
 
   std::vector<Mix> mixes;
   for (const auto& [index, option] : llvm::drop_begin(llvm::enumerate(options)))
@@ -189,17 +128,17 @@ std::vector<Mix> Proposals::neighbours() const {
     for (const double budget : goal.budgets) {
       const MeasuredMix& best = record.trials[bestTrial(record, budget)];
       if (best.mix[region] == kExact) continue;
-      if (!start) start = best.mix;
-      const auto [change, noise] = times.effect(region, best.mix[region]);
+      if (!start || otherSchedules(*start, region).empty()) start = best.mix;
+      const auto [change, noise] = times.effect(region, kExact, best.mix[region]);
       if (!record.isForced && -change < std::max(3 * noise, kLeastPromise * best.measurement.time()))
         mixes.emplace_back(best.mix)[region] = kExact;
     }
-    // A region that should gain and does not may only have had the wrong schedule.
+    // A region that should gain and does not may only have had too dear an option, or the wrong schedule.
     const double limit = record.margin * std::ranges::max(goal.budgets);
     if (const std::size_t guess = firstGuess(region, limit);
         !start && errors.alone(region, guess) <= limit &&
         space.options[guess].cost < space.options[kExact].cost && !gains(region))
-      start = alone(region, guess);
+      start = mixes.emplace_back(alone(region, guess));
     if (start) llvm::append_range(mixes, otherSchedules(*start, region));
   }
   return mixes;

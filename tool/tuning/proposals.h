@@ -20,8 +20,7 @@ public:
   /// Where a budget calls for an error that none of a region's options is near.
   [[nodiscard]] std::vector<Wish> wishes() const;
 
-  /// For each budget, the untried mix that promises most, if it promises to beat the best trial. Also each
-  /// suspect alone, where a trial failed and has several.
+  /// Each suspect alone, where a trial failed and has several. Or else the promising mixes of all budgets.
   [[nodiscard]] std::vector<Mix> improvements() const;
 
   /// What forecasts cannot judge: the best trials with untried schedules, and without regions of doubtful use.
@@ -36,8 +35,6 @@ public:
 private:
   [[nodiscard]] Mix alone(std::size_t region, std::size_t option) const;
   [[nodiscard]] bool gains(std::size_t region) const;
-  [[nodiscard]] double promise(std::size_t region, std::size_t option, const MeasuredMix& best) const;
-  [[nodiscard]] std::optional<Mix> improvement(double budget) const;
 
   const Record& record;
   const Goal& goal;

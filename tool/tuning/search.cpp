@@ -14,6 +14,9 @@ constexpr int kMaxProbeRounds = 3;
 constexpr std::size_t kMaxRounds = 10;
 constexpr int kMaxRepeatRounds = 6;
 constexpr std::size_t kMaxRivals = 3;
+/// A few runs can agree by chance, and so understate the noise.
+constexpr double kSlimGain = 1.15;
+constexpr std::size_t kRunsForSlimGain = 8;
 
 std::vector<Mix> allMixes(const Space& space) {
   std::vector<Mix> mixes(1);
@@ -78,7 +81,10 @@ private:
     for (const double budget : goal.budgets) {
       // The best of many may just have been lucky, and the GPU may have changed its pace since the exact runs.
       const std::size_t best = bestTrial(record, budget);
-      if (best != 0 && !repeated.contains(best)) trials.insert({0, best});
+      const Measurement& measurement = record.trials[best].measurement;
+      const bool isSlim =
+          record.speedUp(measurement) < kSlimGain && measurement.times.size() < kRunsForSlimGain;
+      if (best != 0 && (isSlim || !repeated.contains(best))) trials.insert({0, best});
       std::vector<std::size_t> rivals = eligibleTrials(record, budget);
       rivals.resize(std::min(rivals.size(), kMaxRivals));
       rivals.push_back(0);

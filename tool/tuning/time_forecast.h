@@ -2,34 +2,40 @@
 
 #include "tuning/record.h"
 
-#include <map>
-
 namespace approxcc::tuning {
 
-/// What each option does to the program's time, from the trials so far and from the estimates of cost.
+/// What each option does to the program's time. A trial's time is taken to be the exact program's plus one term for
+/// each approximated region. A Kalman filter starts those terms from the estimates of cost, and learns from each trial.
 class TimeForecast {
 public:
+  /// Seconds, and their standard deviation.
   struct Effect {
-    /// Seconds, against the region's exact code.
     double change = 0;
     double noise = 0;
   };
 
-  /// Keeps a reference to `record`.
   explicit TimeForecast(const Record& record);
 
-  [[nodiscard]] Effect effect(std::size_t region, std::size_t option) const;
+  /// Whether any trial that approximated the region has run well. If not, nothing is known of it.
+  [[nodiscard]] bool knows(std::size_t region) const { return isKnown[region]; }
 
-  /// The time of the fastest trial that approximated the region. Infinite if none did.
-  [[nodiscard]] double fastestWith(std::size_t region) const { return fastest[region]; }
+  /// Of going from one of the region's options to another.
+  [[nodiscard]] Effect effect(std::size_t region, std::size_t from, std::size_t to) const;
+  [[nodiscard]] Effect effect(const Mix& from, const Mix& to) const;
 
 private:
-  void learn(const MeasuredMix& trial, const MeasuredMix& neighbour);
+  /// Terms, each with the sign by which it enters a sum.
+  using Sum = std::vector<std::pair<std::size_t, double>>;
 
-  const Record& record;
-  /// For each region, by option.
-  std::vector<std::map<std::size_t, Effect>> known;
-  std::vector<double> fastest;
+  [[nodiscard]] Effect effectOf(const Sum& sum) const;
+  void expect(const Record& record, std::size_t region);
+  void learn(const MeasuredMix& trial);
+
+  /// Term 0 is the exact program's time. A region's options follow from here, and its exact one is always 0.
+  std::vector<std::size_t> firstTerm;
+  std::vector<bool> isKnown;
+  std::vector<double> means;
+  std::vector<std::vector<double>> covariances;
 };
 
 } // namespace approxcc::tuning

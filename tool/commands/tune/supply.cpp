@@ -2,6 +2,7 @@
 
 #include "commands/tune/parallel.h"
 #include "pipeline/gain.h"
+#include "pipeline/matrix.h"
 #include "pipeline/sample_cache.h"
 #include "pipeline/status.h"
 #include "support/error.h"
@@ -26,7 +27,7 @@ constexpr double kCostDoubt = 2;
 constexpr double kAcceptance = 0.9;
 /// Budgets within this factor give much the same network.
 constexpr double kLikeBudgets = 1.4;
-constexpr double kTightestBudget = 2e-5;
+constexpr double kTightestBudget = 5e-6;
 constexpr double kLoosestBudget = 0.2;
 /// The rest of the time is for trials.
 constexpr double kFittingTime = 0.5;
@@ -79,6 +80,8 @@ Supply::Supply(const std::vector<Subject>& subjects, const Deadline& deadline, R
 
 bool Supply::needsProfile(std::size_t region) const {
   const Subject& subject = subjects[region];
+  if (subject.region().kind == RegionKind::Matrix)
+    return lacksMatrixProfile(subject.region(), subject.found().entry());
   if (!isFitted(subject)) return false;
   const SampleCache cache(subject.region(), subject.found().entry());
   return !cache.measuredFile() && (whyNotSampled(subject.region()) || cache.samplingFailure());
@@ -147,6 +150,8 @@ void Supply::fit(std::vector<Job>& jobs) {
 }
 
 void Supply::addStored(tuning::RegionSpace& space, const Subject& subject) const {
+  if (subject.region().kind == RegionKind::Matrix)
+    return addMatrixOptions(space, subject.region(), subject.found().entry());
   const std::optional<Variant> variant = subject.found().entry().variant();
   if (!variant || !isFitted(subject)) return;
   for (const Candidate& candidate : variant->fit.candidates) checkFits(candidate, subject.region());
@@ -187,7 +192,8 @@ void Supply::extend(tuning::Space& space, const std::vector<tuning::Wish>& wishe
     done.push_back(std::move(job));
   }
   for (const auto& [index, region] : llvm::enumerate(space))
-    region.obstacle = region.options.size() == 1 ? obstacleOf(index) : "";
+    if (subjects[index].region().kind == RegionKind::Network)
+      region.obstacle = region.options.size() == 1 ? obstacleOf(index) : "";
 }
 
 } // namespace approxcc
