@@ -62,8 +62,8 @@ template <class Member, class Object> APPROXCC_INLINE Member& member(const Objec
   return *reinterpret_cast<Member*>(const_cast<char*>(bytes) + offset);
 }
 
-template <class First, class Second>
-APPROXCC_INLINE constexpr bool apart(const First& first, const Second& second) {
+/// Not constexpr: in a lambda, nvcc would fold it to true for any two references that are captured.
+template <class First, class Second> APPROXCC_INLINE bool apart(const First& first, const Second& second) {
   return static_cast<const void*>(&first) != static_cast<const void*>(&second);
 }
 

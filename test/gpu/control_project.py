@@ -58,8 +58,8 @@ def blend_model(seed, center=2.0, x_high=1.0, width=16):
         [{"input": "x", "low": 0, "high": x_high}, {"input": "y", "low": -1, "high": 1}],
         [{"name": "return", "center": center, "bypass": [1, 0.5]}],
         [
-            (random.normal(size=(width, 2)).tolist(), random.normal(size=width).tolist()),
-            (random.normal(scale=0.002, size=(1, width)).tolist(), [0]),
+            (random.normal(size=(16, 2)).tolist(), random.normal(size=16).tolist()),
+            (random.normal(scale=0.002, size=(1, 16)).tolist(), [0]),
         ],
     )
 

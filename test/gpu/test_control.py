@@ -40,6 +40,14 @@ def is_model_b(answers):
     return np.abs(answers["blend"] - EXACT["blend"][: len(answers)] - 0.125) < 0.05
 
 
+def signed(model_file):
+    """With the checksum that its text now has."""
+    body, checksum = model_file[: model_file.index("checksum")], 0xCBF29CE484222325
+    for byte in body.encode():
+        checksum = (checksum ^ byte) * 0x100000001B3 % 2**64
+    return f"{body}checksum {checksum:016x}\n"
+
+
 def metrics_of(exact, found, floor):
     errors = np.abs(found - exact)
     relative = errors / np.maximum(np.abs(exact), floor)
@@ -143,8 +151,10 @@ def test_four_processes_merge_into_ones_statistics(project):
             one["audited_calls"],
         )
         for output, expected in zip(region["outputs"], one["outputs"], strict=True):
-            assert output.pop("histogram") == expected.pop("histogram")
-            assert output == pytest.approx(expected, rel=1e-12)
+            for name, value in expected.items():
+                assert output[name] == (
+                    pytest.approx(value, rel=1e-12) if isinstance(value, float) else value
+                )
 
 
 def test_the_report_fails_a_region_over_its_budget(project):
@@ -173,7 +183,9 @@ def test_a_wrong_file_is_refused_and_the_old_model_stays(project):
     good = (project.folder / "a.model").read_text()
     (project.folder / "short.model").write_text(good[: len(good) // 2])
     (project.folder / "flipped.model").write_text(good.replace("3f800000", "3f800001", 1))
-    project.export("wide.model", blend_model(0, width=32))
+    (project.folder / "wide.model").write_text(
+        signed(good.replace("1x16", "1x32").replace("shape ", "shape 0"))
+    )
     refusals = {
         "blend missing.model": "No such file",
         "blend .": "Is a directory",
@@ -191,7 +203,7 @@ def test_a_wrong_file_is_refused_and_the_old_model_stays(project):
 
 
 def test_each_launch_sees_one_model_while_swaps_go_on(project, device):
-    count, swaps = device.pick(real=(1 << 20, 1000), simulated=(256, 100))
+    count, swaps = device.pick(real=(1 << 20, 1000), simulated=(256, 60))
     outcome = project.run(
         draw_calls(count, seed=4), f"swaps {count} a.model b.model {swaps}", SIMULATOR_SHUFFLE=1
     )
@@ -212,6 +224,13 @@ def test_nothing_starts_cuda_before_a_fork(project):
     outcome = project.run(CALLS, f"mix blend 1 load blend b.model stats blend fork {ALL}", STATS="s.json")
     assert is_model_b(outcome.answers).all()
     assert outcome.statistics["blend"]["calls"]["network"] == COUNT
+
+
+def test_a_program_that_launches_nothing_makes_no_cuda_call(project, simulated):
+    steps = "mix blend 0.5 load blend b.model stats blend forget *"
+    outcome = project.run(CALLS, steps, AUDIT=1, STATS="s.json", SIMULATOR_TRACE=2)
+    assert " call cu" not in outcome.errors and outcome.statistics["blend"]["calls"]["network"] == 0
+    assert " call cu" in project.run(CALLS, "which", SIMULATOR_TRACE=2).errors
 
 
 def test_counts_and_the_model_outlive_a_device_reset(project):

@@ -2,6 +2,7 @@
 
 #include "commands/selection.h"
 #include "pipeline/gain.h"
+#include "pipeline/matrix.h"
 #include "pipeline/refit.h"
 #include "pipeline/status.h"
 #include "statistics/recorded_calls.h"
@@ -41,7 +42,7 @@ public:
   FitCommand(const FitArguments& arguments, const std::vector<Statistics>& statistics, Reporter& reporter)
       : arguments(arguments), statistics(statistics), reporter(reporter) {}
 
-  void run(const FoundRegion& found) { show(*found.region, fit(found)); }
+  void run(const FoundRegion& found) { show(*found.region, found.source->options.store, fit(found)); }
 
 private:
   Status fit(const FoundRegion& found) {
@@ -60,7 +61,7 @@ private:
                                .userSamples = arguments.samples,
                                .seed = arguments.seed,
                                .scheduler = arguments.scheduler};
-      if (isRefit)
+      if (isRefit && region.kind == RegionKind::Network)
         refitAndStore(region, options, {request, statisticsOf(region, statistics), arguments.keepsShape});
       else
         fitAndStore(region, options, request);
@@ -72,9 +73,12 @@ private:
     return current();
   }
 
-  void show(const Region& region, const Status& status) {
-    if (status.model) {
-      llvm::outs() << text("{0}: {1}\n", displayName(region), describeModel(region, *status.model));
+  void show(const Region& region, const Path& store, const Status& status) {
+    if (status.state == State::Approximated) {
+      llvm::outs() << text("{0}: {1}\n", displayName(region),
+                           status.model
+                               ? describeModel(region, *status.model)
+                               : describeMatrixChoice(region, StoreEntry(region, store), status.matrix));
       llvm::outs().flush();
       return;
     }

@@ -106,9 +106,10 @@ std::string delivery(const Region& region) {
   return conditions + stores + (result.empty() ? "return;\n" : text("return {0};\n", result));
 }
 
-std::vector<std::string> apartTests(const Site& site) {
+/// What must hold, besides the guard, for the network to stand in.
+std::vector<std::string> eligibilityTests(const Site& site) {
   std::vector<std::string> tests;
-  tests.reserve(site.mustBeApart.size());
+  if (site.isConstexpr) tests.emplace_back("!__builtin_is_constant_evaluated()");
   for (const auto& [read, written] : site.mustBeApart)
     tests.push_back(text("::approxcc::apart({0}, {1})", read, written));
   return tests;
@@ -119,8 +120,7 @@ std::string attempt(const Served& served) {
   const Site& site = served.region->site;
   std::vector<std::string> preconditions;
   if (served.isDeferred) preconditions.push_back(text("{0}.isFirstPass", kItemCode));
-  if (site.isConstexpr) preconditions.emplace_back("!__builtin_is_constant_evaluated()");
-  llvm::append_range(preconditions, apartTests(site));
+  llvm::append_range(preconditions, eligibilityTests(site));
   std::string call = text("::{0}::approximate({1})", served.symbol, arguments(served));
   if (!preconditions.empty())
     call = text("{0}\n    ? {1} : ::{2}::Result{{}", llvm::join(preconditions, " && "), call, served.symbol);
@@ -153,7 +153,7 @@ std::string deferral(const std::vector<Served>& instantiations) {
 }
 
 std::string recorder(const Served& served) {
-  const std::vector<std::string> tests = apartTests(served.region->site);
+  const std::vector<std::string> tests = eligibilityTests(served.region->site);
   std::string call = served.isControlled ? text("::approxcc::watch<::{0}::Model>({1}, ", served.symbol,
                                                 tests.empty() ? "true" : llvm::join(tests, " && "))
                                          : text("::approxcc::record<::{0}>(", served.symbol);

@@ -1,4 +1,5 @@
 #include "model/examples.h"
+#include "rewrite/control_code.h"
 #include "rewrite/model_code.h"
 
 #include <gtest/gtest.h>
@@ -42,6 +43,33 @@ TEST(ModelCode, GivesPartialWarpsTheCheaperPath) {
   EXPECT_TRUE(has(modelCode(region, candidate, "m"), "InPartialWarp::Exact"));
   region.exactCost = 1600;
   EXPECT_TRUE(has(modelCode(region, candidate, "m"), "InPartialWarp::PerThread"));
+}
+
+TEST(ModelCode, LeavesWarpsExactOnlyWhereAsked) {
+  Candidate candidate = lineCandidate();
+  EXPECT_FALSE(has(modelCode(regionFor(candidate), candidate, "m"), "isExactWarp"));
+  candidate.exactWarps = 0.25;
+  EXPECT_TRUE(has(modelCode(regionFor(candidate), candidate, "m"), "rt::isExactWarp(0x3fffffffu)"));
+}
+
+TEST(ModelCode, HasAShapeThatOnlyItsNumbersMayLeave) {
+  std::mt19937 random(1);
+  const Candidate model = randomCandidate(random, 2, 16);
+  const Region region = regionFor(model);
+  Candidate refitted = randomCandidate(random, 2, 16);
+  refitted.domain[0] = {"x0", 0, 3, {0, 1, 3}};
+  refitted.features[0].center = 1.5;
+  refitted.outputs[0].low = 0;
+  EXPECT_TRUE(haveSameShape(region, model, refitted));
+  EXPECT_NE(modelFileText(region, model), modelFileText(region, refitted));
+
+  std::vector<Candidate> others(4, refitted);
+  others[0].activation = Activation::Tanh;
+  others[1].precision = Precision::Mixed;
+  others[2].features[0].transform = InputTransform::Sqrt;
+  others[3].doubt = Doubt();
+  others.push_back(randomCandidate(random, 2, 32));
+  for (const Candidate& other : others) EXPECT_FALSE(haveSameShape(region, model, other));
 }
 
 } // namespace
