@@ -60,7 +60,7 @@ private:
 
     sink.noteTerms(terms.end - terms.begin);
     const int rest = isWhole ? addPacked(terms, When<kMayPack>()) : terms.begin;
-    if (rest < terms.end) addSingly({rest, terms.end}, isWhole);
+    if (rest < terms.end) addSingly({rest, terms.end});
     return unscale(terms);
   }
 
@@ -80,18 +80,12 @@ private:
     return terms.end;
   }
 
-  __device__ __forceinline__ void addSingly(Terms terms, bool isWhole) {
+  __device__ __forceinline__ void addSingly(Terms terms) {
     Coverage<Problem, Tile>& coverage = shared.coverage;
     LeftStage left(problem, window);
     RightStage right(problem, window);
-    const unsigned liveLeft = isWhole ? ~0u : left.live(coverage),
-                   liveRight = isWhole ? ~0u : right.live(coverage);
+    const unsigned liveLeft = left.live(coverage), liveRight = right.live(coverage);
     addSteps(left, right, terms, [&](int term) {
-      if (!kTestsTerms && !Sink::kMeasures && isWhole && term + Tile::kDepth <= terms.end) {
-        left.fetchAll(term, sink);
-        right.fetchAll(term, sink);
-        return;
-      }
       unsigned ofLeft = left.wanted(liveLeft, term, terms.end),
                ofRight = right.wanted(liveRight, term, terms.end);
       // An operand is read only at terms that some line of the other one takes.

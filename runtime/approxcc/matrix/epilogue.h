@@ -78,10 +78,13 @@ private:
 
   template <class Sink>
   __device__ __forceinline__ void finishInTurn(int first, Unscale unscale, const float* band, Sink& sink) {
-#pragma unroll 1
-    for (int i = 0; i < kPerBand; ++i) {
+    if (pointOf(first).column >= window.columns) return;
+    constexpr int kUnrolled = Sink::kMeasures ? 1 : 4;
+    const int count =
+        clamped((window.rows - pointOf(first).row + kRowsAtOnce - 1) / kRowsAtOnce, 0, kPerBand);
+#pragma unroll kUnrolled
+    for (int i = 0; i < count; ++i) {
       const Point at = pointOf(first + i);
-      if (at.row >= window.rows || at.column >= window.columns) return;
       const float sum = band[rowOf(i) * kPitch + column()];
       Result result;
       if (unscale.trusts(sum))

@@ -38,6 +38,10 @@ struct Extents {
 /// Leaves room to count a tile past it.
 constexpr int kLargestExtent = 0x7fffff00;
 
+__device__ __forceinline__ int clamped(long long value, int low, int high) {
+  return static_cast<int>(value < low ? low : value > high ? high : value);
+}
+
 /// From `begin` up to and without `end`.
 struct Terms {
   __device__ __forceinline__ Terms from(long long bound) const {
@@ -47,10 +51,6 @@ struct Terms {
     return {begin, clamped(bound, -kLargestExtent, end)};
   }
   __device__ __forceinline__ Terms within(Terms other) const { return from(other.begin).below(other.end); }
-
-  static __device__ __forceinline__ int clamped(long long value, int low, int high) {
-    return static_cast<int>(value < low ? low : value > high ? high : value);
-  }
 
   int begin = -kLargestExtent;
   int end = kLargestExtent;

@@ -82,15 +82,14 @@ public:
     fetchAll(firstTerm, sink, When<IsPacked>());
   }
 
+  /// Even at an edge, most threads want all of their elements or none.
   template <class Sink> __device__ __forceinline__ void fetch(int firstTerm, unsigned bits, Sink& sink) {
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) {
-      held[i] = 0;
-      if ((bits >> i & 1) == 0) continue;
-      const Source source = sourceOf(i, firstTerm);
-      sink.noteRead(Side(), source);
-      held[i] = Load::load(source);
-    }
+    for (int i = 0; i < kCount; ++i) held[i] = 0;
+    if (!Sink::kMeasures && bits == ~0u >> (32 - kCount))
+      fetchEach(firstTerm, ~0u, sink);
+    else if (bits != 0)
+      fetchEach(firstTerm, bits, sink);
   }
 
   __device__ __forceinline__ void unpack() {
@@ -150,8 +149,18 @@ private:
     return areAdjacent && addressBits % Load::kPackedBytes == 0;
   }
 
+  template <class Sink> __device__ __forceinline__ void fetchEach(int firstTerm, unsigned bits, Sink& sink) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      if ((bits >> i & 1) == 0) continue;
+      const Source source = sourceOf(i, firstTerm);
+      sink.noteRead(Side(), source);
+      held[i] = Load::load(source);
+    }
+  }
+
   template <class Sink> __device__ __forceinline__ void fetchAll(int firstTerm, Sink& sink, When<false>) {
-    fetch(firstTerm, ~0u, sink);
+    fetchEach(firstTerm, ~0u, sink);
   }
   template <class Sink> __device__ __forceinline__ void fetchAll(int firstTerm, Sink&, When<true>) {
 #pragma unroll

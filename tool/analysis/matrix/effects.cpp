@@ -81,13 +81,13 @@ private:
       forEachNode(argument->getExpr(), [&](const Stmt* inner) {
         check(inner, cast<FunctionDecl>(argument->getParam()->getDeclContext()));
       });
-    if (mustMove) checkMovableNode(node, isOwn, isUsers);
 
     const FunctionDecl* callee = calleeOf(node);
     const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
     if (isUsers && isa<CallExpr>(node) && (!callee || (method && method->isVirtual())))
       refuse("it calls through a pointer, or a virtual function");
     if (callee) checkFunction(callee);
+    if (mustMove) checkMovableNode(node, isOwn, isUsers);
   }
 
   void checkWrite(const Expr* target, const FunctionDecl* function) const {

@@ -22,6 +22,8 @@ bool isOneOf(const std::string& word, std::string_view spaced) {
 
 bool isOpener(const std::string& word) { return isOneOf(word, "( [ {"); }
 
+bool isCast(const std::string& word) { return isOneOf(word, "static_cast reinterpret_cast const_cast"); }
+
 bool isTypeWord(const std::string& word) {
   return isOneOf(word, "const unsigned signed bool char short int long float double std ::") ||
          word.ends_with("_t");
@@ -46,7 +48,7 @@ std::vector<std::size_t> binaryOperatorsIn(const Words& words) {
   std::vector<std::size_t> positions;
   bool isAfterOperand = false;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (isOneOf(words[i], "static_cast reinterpret_cast const_cast")) {
+    if (isCast(words[i])) {
       i = closerOf(words, castOperandOf(words, i));
       isAfterOperand = true;
     } else if (isOpener(words[i])) {
@@ -63,8 +65,20 @@ std::vector<std::size_t> binaryOperatorsIn(const Words& words) {
   return positions;
 }
 
-bool needsSpace(const std::string& before, const std::string& word) {
+/// Whether an operator at `index` has no left operand.
+bool isPrefix(const Words& words, std::size_t index) {
+  if (index == 0) return true;
+  const std::string& before = words[index - 1];
+  return isOpener(before) || bindingOf(before) != Binding::Tight || isOneOf(before, "! ~ ; } return") ||
+         (index > 1 && before == ")" && isTypeWord(words[index - 2]));
+}
+
+bool needsSpace(const Words& words, std::size_t index, bool isInCast) {
+  const std::string &before = words[index - 1], &word = words[index];
   if (isOneOf(before, "( [ . -> :: !") || isOneOf(word, ") ] [ , ; . ->")) return false;
+  if (isInCast) return !isOneOf(before, "< >") && !isOneOf(word, "< > *");
+  if (isOneOf(before, "& * - ++ --") && isPrefix(words, index - 1))
+    return !isName(word) && word != "(" && !llvm::isDigit(word.front());
   if (word == "(")
     return isOneOf(before, "if for while switch return") || bindingOf(before) != Binding::Tight;
   return word != "::" || !isName(before);
@@ -106,16 +120,17 @@ std::string spell(const Words& words) {
   std::string result;
   std::size_t blocks = 0;
   int brackets = 0;
-  bool startsLine = true;
+  bool startsLine = true, isInCast = false;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     brackets += isOneOf(word, "( [") ? 1 : isOneOf(word, ") ]") ? -1 : 0;
     if (word == "}" && brackets == 0 && blocks > 0) --blocks;
     if (startsLine)
       result += (i == 0 ? "" : "\n") + std::string(2 * blocks, ' ');
-    else if (needsSpace(words[i - 1], word))
+    else if (needsSpace(words, i, isInCast))
       result += ' ';
     result += word;
+    isInCast = isCast(word) || (isInCast && word != "(");
     if (word == "{" && brackets == 0) ++blocks;
     startsLine = brackets == 0 && isOneOf(word, "; { }") &&
                  (i + 1 == words.size() || !isOneOf(words[i + 1], "else ;"));
@@ -189,15 +204,15 @@ Words withoutCasts(Words expression, const Names& types) {
   const std::size_t size = expression.size();
   if (size < 4 || partsOf(expression).binding != Binding::Tight) return expression;
   // The type lies in `(type) x`, `static_cast<type>(x)` or `type(x)`.
-  const bool isPrefix = expression.front() == "(", isStatic = expression.front() == "static_cast";
-  const std::size_t operand = isPrefix ? closerOf(expression, 0) + 1 : castOperandOf(expression, 0);
+  const bool isPlain = expression.front() == "(", isStatic = expression.front() == "static_cast";
+  const std::size_t operand = isPlain ? closerOf(expression, 0) + 1 : castOperandOf(expression, 0);
   if (operand == 0 || operand >= size || (isStatic && operand < 4) ||
-      (!isPrefix && closerOf(expression, operand) + 1 != size))
+      (!isPlain && closerOf(expression, operand) + 1 != size))
     return expression;
-  const Words type = expression.part(isPrefix   ? 1
+  const Words type = expression.part(isPlain    ? 1
                                      : isStatic ? 2
                                                 : 0,
-                                     isPrefix || isStatic ? operand - 1 : operand);
+                                     isPlain || isStatic ? operand - 1 : operand);
   const auto isListed = [&](const std::string& word) {
     return types.contains(word) || isOneOf(word, "const std ::");
   };
@@ -206,10 +221,7 @@ Words withoutCasts(Words expression, const Names& types) {
 
 bool readsMemory(const Words& words) {
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const bool isUnary = i == 0 || isOpener(words[i - 1]) || bindingOf(words[i - 1]) != Binding::Tight ||
-                         isOneOf(words[i - 1], "! ~ ;") ||
-                         (i > 1 && words[i - 1] == ")" && isTypeWord(words[i - 2]));
-    if (isOneOf(words[i], "[ ->") || (words[i] == "*" && isUnary)) return true;
+    if (isOneOf(words[i], "[ ->") || (words[i] == "*" && isPrefix(words, i))) return true;
     const bool isCall = i + 1 < words.size() && words[i + 1] == "(" && isName(words[i]) &&
                         !isTypeWord(words[i]) && !isOneOf(words[i], "if for while sizeof");
     if (isCall && (words[i].starts_with("__ld") || !toolkitFunction(words[i]))) return true;

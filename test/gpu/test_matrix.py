@@ -1,0 +1,159 @@
+"""Matrix regions from the profile to the result, against fp64. Without a GPU they run on the simulator."""
+
+import matrix_cases as cases
+import numpy as np
+import pytest
+from matrix_project import Project, relative_error
+
+BUDGET = 1e-3
+# An error above this shows that a launch was tiled in fp16, and one below it that it ran exactly.
+EXACT = 2e-6
+
+PROFILED_GEMM = (150, 140, 70)
+
+
+@pytest.fixture(scope="module")
+def project(approxcc, device, tmp_path_factory):
+    project = Project(approxcc, device, tmp_path_factory.mktemp("matrix"), "core.cu")
+    shapes = [
+        cases.pointwise(70, 40, 50),
+        cases.pointwise(70, 40, 50, grid_rows=2),
+        cases.pointwise(24, 32, 32),
+    ]
+    project.profiled = project.profile([cases.gemm(*PROFILED_GEMM), cases.weigh(2, 70, 48), *shapes])
+    project.command("fit")
+    project.found = project.regions()
+    project.program = project.build("fp16 64x64x32")
+    return project
+
+
+def test_the_profile_measures_the_error_that_ships(project):
+    assert {region["state"] for region in project.found.values()} == {"approximated"}
+    fit = project.fit_of(project.found["gemm"])
+    assert fit["fp16"]["held_out_error"] == pytest.approx(project.error(cases.gemm(*PROFILED_GEMM)), rel=0.05)
+    assert (
+        fit["split"]["held_out_error"]
+        < 1e-5
+        < fit["tf32"]["held_out_error"]
+        < BUDGET
+        < fit["bf16"]["held_out_error"]
+    )
+    assert not fit["choice"].startswith("bf16")
+    assert fit["fp16"]["redone_share"] == 0
+    assert [fit["workloads"][0][size] for size in ("rows", "columns", "terms")] == list(PROFILED_GEMM)
+
+
+def test_the_profile_computes_every_metric_as_defined(project):
+    """It reads the cache's report of the one launch of gemm, whose floor is 1."""
+    case = cases.gemm(*PROFILED_GEMM)
+    error, exact = np.abs(project.run(case) - case.expected), np.abs(case.expected)
+    relative = error / np.maximum(exact, 1)
+    for file in project.store.glob("cache/samples/*.matrix"):
+        report = file.read_bytes().split(b"\n", 1)[1]
+        if tuple(np.frombuffer(report, np.int64, 2, offset=24)) == PROFILED_GEMM[:2]:
+            halves = np.frombuffer(report, np.float64, 48, offset=56).reshape(4, 2, 6)[2]
+    averages = [
+        relative_error(error + exact, exact),
+        error.sum() / exact.sum(),
+        relative.mean(),
+        np.quantile(relative, 0.99),
+    ]
+    assert halves[:, :4].mean(0) == pytest.approx(averages, rel=0.05)
+    assert halves[:, 4:].max(0) == pytest.approx([relative.max(), error.max()], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "options"),
+    [
+        ((1, 20, 40), {}),
+        ((3, 200, 1), {}),
+        ((65, 63, 33), {}),
+        ((128, 128, 96), {}),
+        ((128, 128, 100), {}),
+        ((128, 64, 64), {"shift": 1}),
+        ((64, 64, 64), {"pitch": 66}),
+        ((64, 64, 40), {"pitch": 64}),
+    ],
+)
+def test_any_size_and_alignment_works(project, sizes, options):
+    assert EXACT < project.error(cases.gemm(*sizes, **options)) < BUDGET
+
+
+def test_a_small_grid_leaves_the_rest_alone(project):
+    case = cases.gemm(100, 90, 40, grid=(3, 5, 1))
+    result = project.run(case)
+    assert np.array_equal(result[40:], case.output[40:])
+    assert np.array_equal(result[:, 48:], case.output[:, 48:])
+    assert EXACT < relative_error(result, case.expected) < BUDGET
+
+
+def test_a_bound_that_depends_on_the_row_reads_nothing_beyond_it(project):
+    assert EXACT < project.error(cases.weigh(3, 130, 40)) < BUDGET
+    # The grid ends at row 20, so no thread reads a later value, and the allocation may end there.
+    case = cases.weigh(1, 70, 48)
+    case.grid, case.arguments[1] = (20, 1, 1), case.arguments[1][:20].copy()
+    case.expected[:, 20:] = cases.UNTOUCHED
+    assert project.error(case) < BUDGET
+
+
+@pytest.mark.parametrize(("left", "right"), [(1e-12, 1), (1e9, 1e9), (1e30, 1e-30), (1e-34, 1e30)])
+def test_operands_outside_the_range_of_fp16_are_scaled(project, left, right):
+    a, b = cases.normal(1, 70, 80) * np.float32(left), cases.normal(2, 80, 64) * np.float32(right)
+    assert project.error(cases.gemm_of(a, b, beta=0)) < BUDGET
+
+
+def test_operands_may_grow_along_the_reduction(project):
+    growth = np.logspace(-9, 9, 128, dtype=np.float32)
+    a, b = cases.normal(1, 64, 128), cases.normal(2, 128, 64)
+    assert EXACT < project.error(cases.gemm_of(a * growth, b, beta=0)) < BUDGET
+    # Here every term counts alike, though half of each operand vanishes beside its other half.
+    assert project.error(cases.gemm_of(a * growth, b / growth[:, None], beta=0)) < BUDGET
+
+
+def test_a_row_that_vanishes_beside_the_others_is_right(project):
+    scales = np.logspace(-20, 6, 64, dtype=np.float32)[:, None]
+    case = cases.gemm_of(cases.normal(1, 64, 96) * scales, cases.normal(2, 96, 70), beta=0)
+    assert relative_error(project.run(case), case.expected, axis=1).max() < BUDGET
+
+
+def test_nan_and_infinity_reach_only_their_own_outputs(project):
+    a, b = cases.normal(1, 70, 64), cases.normal(2, 64, 70)
+    a[3, 5], a[66, 60], b[7, 9] = np.nan, np.inf, -np.inf
+    case = cases.gemm_of(a, b)
+    result, finite = project.run(case), np.isfinite(case.expected)
+    assert np.array_equal(result[~finite], case.expected[~finite], equal_nan=True)
+    assert relative_error(result[finite], case.expected[finite]) < BUDGET
+
+
+def test_a_term_that_a_row_skips_does_not_poison_it(project):
+    case = cases.weigh(1, 70, 48)
+    case.arguments[1][40, 0, 7] = np.inf
+    result = project.run(case)
+    assert relative_error(result[:, :40], case.expected[:, :40]) < BUDGET
+    assert np.isinf(result[0, 40:, 7]).all()
+
+
+def test_a_stated_contraction_keeps_the_epilogue(project):
+    assert EXACT < project.error(cases.pointwise(70, 40, 50)) < BUDGET
+
+
+def test_a_stated_contraction_serves_only_the_launches_that_were_checked(project):
+    assert "its matmul() writes 1520 elements that the kernel does not" in project.profiled.stderr
+    for case in (
+        cases.pointwise(70, 40, 50, grid_rows=2),
+        cases.pointwise(70, 40, 50, relu=False),
+        cases.pointwise(70, 40, 49),
+    ):
+        assert project.error(case) < EXACT
+
+
+def test_an_output_that_overlaps_an_operand_is_made_exactly(project):
+    """The output starts in the last row of the weights, which only meets zeros."""
+    case = cases.pointwise(24, 32, 32)
+    assert project.error(case) > EXACT
+    a = case.arguments[0]
+    a[:, -1] = 0
+    both = np.concatenate([case.arguments[1].ravel(), np.zeros(23 * 32, np.float32)])
+    expected = np.maximum(cases.wide(a) @ cases.wide(case.arguments[1]) + case.arguments[2], 0)
+    case.arguments[1], case.arguments[3], case.output = both, cases.View(both, 31 * 32), both
+    assert relative_error(project.run(case)[31 * 32 :], expected.ravel()) < EXACT
