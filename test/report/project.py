@@ -83,6 +83,22 @@ def tune(folder, **members):
     (folder / ".approxcc/tuning/all.json").write_text(json.dumps(record | members))
 
 
+def store_matrix_fit(folder, source):
+    """fp16 is chosen, with an error of 0.03% and 0.5% of its outputs computed again."""
+    approxcc(folder, "-M", source)  # Creates the region's file.
+    (region,) = json.loads(approxcc(folder, "regions", source, "--json").stdout)["regions"]
+    errors = {"split": 1e-6, "tf32": 2e-4, "fp16": 3e-4, "bf16": 2e-3}
+    fit = {
+        name: {"choosing_error": 0, "held_out_error": error, "redone_share": 0.005}
+        for name, error in errors.items()
+    }
+    work = {"launches": 1, "batches": 1, "rows": 1024, "columns": 1024, "terms": 1024, "outputs": 1 << 20}
+    fit |= {"choice": "fp16 128x64x32", "workloads": [work], "checked": []}
+    path = folder / region["store_file"]
+    variant = {"fingerprint": region["fingerprint"], "signature": "", "matrix": fit}
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"variants": [variant]}))
+
+
 def write_statistics(path, audited, error_norm, exact_norm, name="put"):
     """1,000 calls, of which 10 have too high a spot."""
     calls = {"network": 990, "outside": 10, "mixed_out": 0, "doubted": 0, "declined": 0, "audited": audited}

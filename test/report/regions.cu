@@ -1,5 +1,5 @@
 // One region in each state, with text that a page must not take for markup.
-#pragma approx error(3%) range(x, -1, 1) range(scale, 0.1, 10, log)
+#pragma approx error(3 %) range(x, -1, 1) range(scale, 0.1, 10, log)
 __device__ void wave(float x, float scale, float& height, float& slope) {
   // </td></table><img src=x onerror="console.error(1)"> &amp; {{title}} <!--
   float sum = 0;

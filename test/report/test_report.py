@@ -1,9 +1,11 @@
 # ruff: noqa: RUF001
 import json
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
-from project import MARKUP, SOURCE, approxcc, edit_variant, tune, write_statistics
+from project import MARKUP, SOURCE, approxcc, edit_variant, store_matrix_fit, tune, write_statistics
 
 CELLS = "[...e.cells].map(cell => cell.textContent)"
 
@@ -131,6 +133,17 @@ def test_an_over_budget_region_shows_its_best_network(browser, clone):
     assert MARKUP in browser.each("dd")
     assert {"0%", "∞"} <= set(browser.each("svg text"))
     assert browser.each(".changed") == []
+
+
+def test_a_matrix_region_shows_its_precisions_and_its_kernel(browser, tmp_path):
+    (tmp_path / ".approxcc").mkdir()
+    shutil.copy(Path(__file__).with_name("product.cu"), tmp_path)
+    store_matrix_fit(tmp_path, "product.cu")
+    open_report(browser, tmp_path, "product.cu")
+    assert browser.each(".value") == ["not measured", "0.03%", "0.5%"]
+    assert {"fp16 128x64x32", "1024x1024x1024"} <= set(browser.each("dd"))
+    assert any("Tile<128, 64, 32" in line for line in browser.each("#section-2 .changed .new"))
+    assert [command.split()[1] for command in browser.each("pre")] == ["profile", "fit", "report"]
 
 
 def test_the_report_overwrites_no_input(clone):

@@ -2,6 +2,7 @@
 
 #include "commands/selection.h"
 #include "nvcc/lexer.h"
+#include "pipeline/matrix.h"
 #include "pipeline/planner.h"
 #include "quality/measure.h"
 #include "support/error.h"
@@ -78,6 +79,17 @@ std::string titleOf(const Region& region) {
   return llvm::StringRef(name).contains(region.name) ? name : text("{0} in {1}", region.name, name);
 }
 
+void addMatrix(RegionReport& report, const Plan& plan, const Path& store) {
+  for (auto [label, fact] : matrixFacts(report.region, store)) {
+    label.front() = llvm::toUpper(label.front());
+    report.facts.emplace_back(label, fact);
+  }
+  const auto* tiled = std::get_if<MatrixPlan>(&plan);
+  if (tiled == nullptr) return;
+  if (const auto fit = StoreEntry(report.region, store).variant().value_or(Variant()).matrix)
+    report.matrixError = fit->errorOf(tiled->setting.precision);
+}
+
 RegionReport describeRegion(const Region& region, const Status& status, const Plan& plan, const Path& store) {
   RegionReport report{.region = region,
                       .name = titleOf(region),
@@ -87,6 +99,7 @@ RegionReport describeRegion(const Region& region, const Status& status, const Pl
                       .method = methodOf(status, plan),
                       .model = status.model ? status.model : bestUnusedModel(region, status, store),
                       .tuned = status.tuned};
+  addMatrix(report, plan, store);
   if (region.refusal) {
     report.reason = describe(region.refusal->location) + ": " + status.reason;
     for (const Note& note : region.refusal->notes)

@@ -90,10 +90,12 @@ Excerpt linesOf(const Excerpt& whole, std::size_t first, std::size_t last) {
   Excerpt part{.file = whole.file};
   std::size_t number = 0;
   for (const LinePair& pair : whole.lines) {
-    if (number >= last) break;
     if (pair.original) number = pair.original->number;
+    if (number > last && pair.original && !llvm::StringRef(pair.original->text).trim().empty()) break;
     if (number >= first) part.lines.push_back(pair);
   }
+  while (!part.lines.empty() && part.lines.back().original && part.lines.back().original->number > last)
+    part.lines.pop_back();
   return part;
 }
 

@@ -32,7 +32,7 @@ struct Excerpt {
 /// The whole file. Throws Error.
 Excerpt alignLines(const std::string& file, const std::string& original, const std::string& rewritten);
 
-/// The original's lines from `first` to `last`, with what was added between them.
+/// The original's lines from `first` to `last`, with what was added between them and right after them.
 Excerpt linesOf(const Excerpt& whole, std::size_t first, std::size_t last);
 
 /// Each run of changed lines, with a few lines around it.

@@ -87,7 +87,7 @@ void writeRegion(OStream& json, const RegionReport& report) {
   writeText(json, "runs_as", report.method);
   writeAmount(json, "budget", region.budget);
   if (report.tuned) writeAmount(json, "tuned_budget", report.tuned->budget);
-  if (report.matrixError) writeAmount(json, "matrix_error", report.matrixError);
+  if (report.matrixError) writeAmount(json, "matrix_error", report.matrixError->heldOut);
   writeObjects(json, "facts", report.facts, [](OStream& stream, const Fact& fact) {
     writeText(stream, "label", fact.first);
     writeText(stream, "text", fact.second);

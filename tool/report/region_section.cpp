@@ -183,8 +183,7 @@ Cell stateCell(const RegionReport& report) {
 
 std::string describeBudget(const RegionReport& report) {
   const Region& region = report.region;
-  return describeError(region.outputs.empty() ? report.matrixMetric : region.outputs.front().metric,
-                       region.budget);
+  return describeError(region.outputs.empty() ? Metric::L2 : region.outputs.front().metric, region.budget);
 }
 
 Section regionSection(const RegionReport& report) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/matrix_fit.h"
 #include "report/excerpt.h"
 #include "statistics/statistics.h"
 #include "tuning/record.h"
@@ -28,8 +29,7 @@ struct RegionReport {
   /// The network that builds use. For a region that stays exact, the best one that was fitted.
   std::optional<Candidate> model;
   /// Of a matrix region that is approximated, as measured on its profile.
-  std::optional<double> matrixError;
-  Metric matrixMetric = Metric::L2;
+  std::optional<PrecisionError> matrixError;
   std::optional<TunedChoice> tuned;
   /// `1% for l2 of out.csv`. Empty unless it is tuned.
   std::string tunedBudget;

@@ -85,7 +85,8 @@ struct RegionError {
 /// Of the approximated region's outputs, the one with the largest error.
 std::optional<RegionError> largestError(const RegionReport& report) {
   if (!report.isApproximated()) return std::nullopt;
-  if (report.matrixError) return RegionError{&report, report.matrixMetric, *report.matrixError};
+  if (report.matrixError)
+    return RegionError{&report, report.region.outputs.front().metric, report.matrixError->heldOut};
   if (!report.model) return std::nullopt;
   std::optional<RegionError> largest;
   for (const auto& [index, output] : llvm::enumerate(report.region.outputs))
@@ -103,26 +104,29 @@ Block untunedVerdict(const Report& report) {
   std::optional<RegionError> worst;
   double exactShare = 0;
   std::size_t approximated = 0;
+  bool hasNetwork = false;
   for (const RegionReport& region : report.regions) {
     if (!region.isApproximated()) continue;
     ++approximated;
     if (const auto error = largestError(region); error && (!worst || error->load() > worst->load()))
       worst = error;
     if (region.model) exactShare = std::max(exactShare, region.model->exactShare);
+    if (region.matrixError) exactShare = std::max(exactShare, region.matrixError->redone);
+    hasNetwork = hasNetwork || region.model;
   }
   if (approximated == 0) return block;
-  block.headlines[1] = {
-      "Error", {"not known", Tone::Muted}, "Tuning measured it, but its record cannot be read"};
+  block.headlines[1] = {"Error", {"not known", Tone::Muted}, "The store has no measurement"};
   if (worst)
     block.headlines[1] = {"Error", worst->cell(),
                           text("Budget {0}: {1} of {2}{3}",
                                describeError(worst->metric, worst->report->region.budget),
                                nameOf(worst->metric), worst->report->name,
                                approximated > 1 ? ", the region closest to its budget" : "")};
-  block.headlines[2] = {
-      "Run exactly",
-      {percentage(exactShare)},
-      text("Of the calls inside the domain{0}", approximated > 1 ? ", in the region with the most" : "")};
+  block.headlines[2] = {"Run exactly",
+                        {percentage(exactShare)},
+                        text("Of the {0}{1}",
+                             hasNetwork ? "calls inside the domain" : "outputs of the profiled launches",
+                             approximated > 1 ? ", in the region with the most" : "")};
   block.caption =
       "These are each region's own errors, measured on samples. The program may amplify or damp them.";
   return block;
