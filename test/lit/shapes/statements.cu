@@ -99,7 +99,7 @@ __device__ float2 bothRoots(float x, float* halves) {
   // CHECK-NEXT:   outputs return.x, return.y, halves[threadIdx.x]
 #pragma approx error(2%) range(x, 1, 2)
   {
-    halves[threadIdx.x] = x / 2;
+    halves[threadIdx.x] = sqrtf(x + 1) / 2;
     if (x > 3) return {x, x};
     return {sqrtf(x), cbrtf(x)};
   }

@@ -160,7 +160,7 @@ Scalar Executor::invoke(const FunctionDecl* callee, const Scalar& self, Argument
     bindCaptures(entered, method->getParent());
 
   const Route entry = state().route;
-  const Scalar returned = entered.result;
+  Scalar returned = entered.result;
   trace.calls.push_back({site, definition});
   callees.insert(definition);
   frames.push_back(std::move(entered));
