@@ -94,6 +94,8 @@ def network_shares(builds: Builds, steps: int) -> dict[str, float]:
 
 def describe_regions(builds: Builds, steps: int) -> Target:
     def setting(region: dict[str, dict[str, str]]) -> str:
+        if region["state"] == "approximated" and "matrix" in region:
+            return region["matrix"]["setting"]
         return region["model"]["network"] if "model" in region else f"{region['state']}: {region['reason']}"
 
     shares, forced = network_shares(builds, steps), builds.regions(FORCED)
