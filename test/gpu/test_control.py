@@ -269,7 +269,17 @@ def test_a_refit_covers_the_shifted_calls_and_can_be_loaded(project):
     assert np.linalg.norm(outcome.answers["blend"] - exact) < 0.01 * np.linalg.norm(exact)
 
 
-def test_one_registry_serves_linked_files_and_a_shared_library(project):
+def test_a_refit_needs_statistics_that_it_can_use(project):
+    project.run(CALLS, ALL, STATS="s.json")
+    (project.folder / "short.json").write_text((project.folder / "s.json").read_text()[:200])
+    kept = project.store_file("blend").read_text()
+    for file, reason in [("short.json", "not valid JSON"), ("s.json", "run with APPROXCC_AUDIT")]:
+        with pytest.raises(AssertionError, match=reason):
+            project.command("fit", "regions.cuh", "--stats", file)
+    assert project.store_file("blend").read_text() == kept
+
+
+def test_one_registry_serves_linked_files_and_a_shared_library(project, gpu):
     library = ["-shared", "-Xcompiler", "-fPIC,-fvisibility=hidden", "-o", "libblend.so"]
     project.tool("library.cu", *project.flags, "-std=c++14", *WARNINGS, *library)
     sources = ["plain_main.cpp", "linked_kernel.cu", "linked_region.cu"]

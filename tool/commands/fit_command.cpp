@@ -5,6 +5,7 @@
 #include "pipeline/matrix.h"
 #include "pipeline/refit.h"
 #include "pipeline/status.h"
+#include "rewrite/deferred.h"
 #include "statistics/recorded_calls.h"
 #include "support/error.h"
 
@@ -60,7 +61,8 @@ private:
       const FitRequest request{.hostCompiler = found.pass->hostCompiler,
                                .userSamples = arguments.samples,
                                .seed = arguments.seed,
-                               .scheduler = arguments.scheduler};
+                               .scheduler = arguments.scheduler,
+                               .canDefer = canDefer(found.pass->unit, region)};
       if (isRefit && region.kind == RegionKind::Network)
         refitAndStore(region, options, {request, statisticsOf(region, statistics), arguments.keepsShape});
       else

@@ -25,7 +25,8 @@ public:
         widened(recorded.widened()), job{.samples = directory.path() / "samples.npy",
                                          .seed = request.fit.seed,
                                          .force = options.force,
-                                         .scheduler = request.fit.scheduler} {
+                                         .scheduler = request.fit.scheduler,
+                                         .canDefer = request.fit.canDefer} {
     earlier = earlierSamples();
     samples = recorded.addedTo(earlier);
     if (samples.table.rowCount() == 0)
@@ -84,7 +85,7 @@ private:
     return largest > 0 ? largest : region.budget;
   }
 
-  /// The largest share of its allowance that an output's error takes. The trainer holds a worst case on every row.
+  /// The largest share of its allowance that an output's error takes. The trainer has seen to a maximum's own margin.
   [[nodiscard]] double loadOf(const Candidate& model, const Samples& calls) const {
     const std::vector<ErrorSums> sums = auditOnCpu(region, model, calls);
     double load = 0;
