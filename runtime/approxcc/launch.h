@@ -106,6 +106,9 @@ __attribute__((unused)) static Launch configuredLaunch() {
   return launch;
 }
 
+/// Only for decltype: a parameter's type without `__restrict__`, which g++ would keep in a template.
+template <class Type> Type passed(Type);
+
 /// False, with the error cleared, if the kernel did not start.
 template <class... Parameters, class... Arguments>
 bool tryLaunch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t sharedMemory, cudaStream_t stream,

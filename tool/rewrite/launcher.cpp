@@ -20,7 +20,9 @@ std::string indented(llvm::StringRef code) {
 }
 
 std::string bodyOf(const Kernel& kernel, const std::string& attempt) {
-  const auto typeOf = [](const KernelParameter& parameter) { return "decltype(" + parameter.name + ")"; };
+  const auto typeOf = [](const KernelParameter& parameter) {
+    return "decltype(::approxcc::passed(" + parameter.name + "))";
+  };
   return renderTemplate("launcher",
                         llvm::json::Object{{"types", joined(kernel, typeOf)},
                                            {"kernel", kernel.scope + kernel.name + kernel.templateArguments},

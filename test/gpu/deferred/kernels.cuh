@@ -100,7 +100,8 @@ __global__ void twoRegions(const float* in, float* out, const float* moreIn, flo
   moreOut[i] += Root<float>()(moreIn[i]);
 }
 
-__global__ void threeEach(const float* in, float* out, int count) {
+template <class Real>
+__global__ void threeEach(const Real* __restrict__ in, Real* const __restrict__ out, const int count) {
   for (int k = 0; k < 3; ++k) {
     const int i = (blockIdx.x * 3 + k) * blockDim.x + threadIdx.x;
     if (i < count) out[i] = root(in[i]);

@@ -74,7 +74,7 @@ std::optional<Known> ItemWalk::libraryCall(const CallExpr* expression, const std
   llvm::StringRef name = callee->getName();
   name.consume_front("__builtin_");
   // A reference that such a function returns is to const, and to what it has just read.
-  const Known result{.place = {.space = expression->isGLValue() ? Space::Own : Space::Unknown}};
+  Known result{.place = {.space = expression->isGLValue() ? Space::Own : Space::Unknown}};
   const bool isOwnRandomState =
       startsWithAny(name, {"curand", "skipahead"}) &&
       !llvm::StringRef(callee->getType().getAsString()).contains_insensitive("mtgp");

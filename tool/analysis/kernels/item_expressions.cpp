@@ -166,7 +166,7 @@ Known ItemWalk::member(const MemberExpr* expression) {
   const auto* field = dyn_cast<FieldDecl>(expression->getMemberDecl());
   if (!field) return isa<VarDecl>(expression->getMemberDecl()) ? Known() : constantOf(context, expression);
   if (field->getType()->isReferenceType()) return {};
-  const double offset = static_cast<double>(context.getFieldOffset(field) / context.getCharWidth());
+  const double offset = static_cast<double>(context.getFieldOffset(field)) / context.getCharWidth();
   Place place =
       moved(object, field->isBitField() ? std::nullopt : std::optional<Polynomial>(offset), context.CharTy);
   if (object.space == Space::Own && !object.code.empty() && field->getAccess() == AS_public &&
@@ -201,7 +201,7 @@ Known ItemWalk::cast(const CastExpr* expression) {
     read(expression->getSubExpr());
     return {};
   }
-  const Known operand = evaluate(expression->getSubExpr());
+  Known operand = evaluate(expression->getSubExpr());
   switch (kind) {
   case CK_NoOp:
   case CK_ConstructorConversion:
@@ -221,7 +221,7 @@ Known ItemWalk::cast(const CastExpr* expression) {
 
 Known ItemWalk::unary(const UnaryOperator* expression) {
   const Expr* inner = expression->getSubExpr();
-  const Known operand = evaluate(inner);
+  Known operand = evaluate(inner);
   if (expression->isIncrementDecrementOp()) {
     const Known old = load(operand.place, inner->getType(), expression->getExprLoc());
     store(operand.place, inner->getType(), expression->getExprLoc(), /*isStep=*/true);

@@ -18,7 +18,9 @@ Polynomial Polynomial::symbol(const std::string& name) {
 }
 
 void Polynomial::add(const Factors& factors, double coefficient) {
-  if ((terms[factors] += coefficient) == 0) terms.erase(factors);
+  double& sum = terms[factors];
+  sum += coefficient;
+  if (sum == 0) terms.erase(factors);
 }
 
 Polynomial Polynomial::operator+(const Polynomial& other) const {
@@ -78,6 +80,7 @@ Polynomial Polynomial::without(const std::string& name) const {
 
 std::string Polynomial::code() const {
   std::vector<std::string> products;
+  products.reserve(terms.size());
   for (const auto& [factors, coefficient] : terms)
     products.push_back(factors.empty() ? text("{0:F1}", coefficient)
                                        : text("{0:F1} * {1}", coefficient, llvm::join(factors, " * ")));
