@@ -74,7 +74,7 @@ __global__ void scores(const __nv_bfloat16* q, const __nv_bfloat16* keys, float*
     return;
   }
   float dot = 0;
-  for (int d = 0; d < width; ++d)
+  for (int d = 0; d != width; ++d)
     dot += __bfloat162float(q[(z * length + i) * width + d]) *
            __bfloat162float(keys[(z * length + j) * width + d]);
   line[j] = dot * rsqrtf(width);

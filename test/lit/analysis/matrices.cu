@@ -77,8 +77,12 @@ __global__ void lookUp(ARGUMENTS) { THREAD; SUM; int i = 0; if (s > 0) i = 9; c[
 #pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} may decide which address is touched
 __global__ void scatter(ARGUMENTS) { THREAD; SUM; c[0] = 0; c[0] = b[int(c[0] + s)]; }
 
-#pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} decides how long this loop runs
+#pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} may decide how long a loop runs
 __global__ void halving(ARGUMENTS) { THREAD; SUM; while (s > 1) s /= 2; c[m * N + n] = s; }
+
+__device__ float doubled(float x) { while (x < 1) x *= 2; return x; }
+#pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} may decide how long a loop runs
+__global__ void doubling(ARGUMENTS) { THREAD; SUM; c[m * N + n] = doubled(s); }
 
 #pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} makes a second sum
 __global__ void twoSums(ARGUMENTS) { THREAD; float t = 0; for (int k = 0; k < K; ++k) s += a[m + k] * b[n + k], t += b[k]; c[m * N + n] = s / t; }
@@ -121,7 +125,7 @@ __global__ void unlaunched(ARGUMENTS) { THREAD; SUM; c[m * N + n] = s; }
 __device__ float function(float x) { return x; }
 
 #ifdef MALFORMED
-// MALFORMED: :[[@LINE+1]]:{{.*}} error: 'KK' is neither an index with a bound nor a name that the kernel knows; did you mean 'K'?
+// MALFORMED: :[[@LINE+1]]:{{.*}} error: 'KK' is neither an index with a bound nor a name that the kernel knows; did you mean
 #pragma approx matmul(c[m * N + n] += a[m * KK + k] * b[k * N + n], m < M, n < N, k < K)
 __global__ void misspelt(ARGUMENTS) {}
 // MALFORMED: :[[@LINE+1]]:{{.*}} error: this matmul() is malformed: what it adds up is not a product

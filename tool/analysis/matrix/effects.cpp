@@ -2,6 +2,8 @@
 
 #include "analysis/toolkit_functions.h"
 
+#include <clang/AST/StmtCXX.h>
+
 namespace approxcc::contraction {
 
 using namespace clang;
@@ -170,6 +172,20 @@ bool reachesAccess(const Stmt* node, std::set<const FunctionDecl*>& seen) {
   return anyNode(callee->getBody(), [&](const Stmt* inner) { return reachesAccess(inner, seen); });
 }
 
+bool reachesOpenLoop(const Stmt* node, std::set<const FunctionDecl*>& seen) {
+  const FunctionDecl* callee = calleeOf(node);
+  if (!callee || isLibrary(callee) || !seen.insert(callee).second) return false;
+  const auto isReal = [](const Stmt* part) {
+    return isa<Expr>(part) && realTypeOf(cast<Expr>(part)->getType());
+  };
+  return anyNode(callee->getBody(), [&](const Stmt* inner) {
+    const auto* counted = dyn_cast<ForStmt>(inner);
+    const bool isCounted =
+        counted && counted->getCond() && counted->getInc() && !anyNode(counted->getCond(), isReal);
+    return (isLoop(inner) && !isCounted && !isa<CXXForRangeStmt>(inner)) || reachesOpenLoop(inner, seen);
+  });
+}
+
 } // namespace
 
 void checkNoOtherEffects(const KernelCode& kernel) { EffectFinder(kernel, false).checkOwn(kernel.body()); }
@@ -190,6 +206,11 @@ bool isBarrier(const Stmt* statement) {
 bool isAccess(const Stmt* node) {
   std::set<const FunctionDecl*> seen;
   return reachesAccess(node, seen);
+}
+
+bool callsOpenLoop(const Stmt* node) {
+  std::set<const FunctionDecl*> seen;
+  return reachesOpenLoop(node, seen);
 }
 
 } // namespace approxcc::contraction

@@ -161,7 +161,11 @@ CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop) {
 
   const std::string name = counted.variable->getNameAsString();
   const auto* comparison = dyn_cast<BinaryOperator>(statement->getCond()->IgnoreParenImpCasts());
-  const std::optional<Bound> end = asBound({kernel.wordsOf(statement->getCond())}, name);
+  Words condition = kernel.wordsOf(statement->getCond());
+  // A loop that counts up by one to its end never passes it.
+  if (counted.step == 1 && condition.size() > 2 && condition.part(0, 2) == Words{name, "!="})
+    condition[1] = "<";
+  const std::optional<Bound> end = asBound({condition}, name);
   require(counted.step > 0 && comparison && comparison->getLHS()->getType()->isIntegerType() && end &&
           end->isUpper && !namesIn(counted.begin).contains(name));
   for (const Expr* part : {begin, statement->getCond()})

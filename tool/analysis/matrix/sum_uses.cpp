@@ -64,8 +64,8 @@ private:
     spread(node, isDecided);
     const Expr* condition = conditionOf(node);
     const bool decides = isApproximate(condition);
-    if (decides && isLoop(node))
-      kernel.refuse(node, "the sum, which is approximate, decides how long this loop runs");
+    if ((decides && isLoop(node)) || (callsOpenLoop(node) && isApproximate(node)))
+      kernel.refuse(node, "the sum, which is approximate, may decide how long a loop runs here");
     if (!isDecided && isa<IfStmt>(node)) isStored |= alwaysStores(node);
     for (const Stmt* child : childrenOf(node)) {
       // Its address is touched in any case.

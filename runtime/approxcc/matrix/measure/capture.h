@@ -43,15 +43,11 @@ __global__ void locateOutputs(const Problem problem, Extents extents, Place<Stor
     const Count line = i / extents.columns;
     const Point at = {static_cast<int>(line / extents.rows), static_cast<int>(line % extents.rows),
                       static_cast<int>(i % extents.columns), 0};
-    Output<StoredOf<Problem>> idle, low, high;
+    Output<StoredOf<Problem>> idle;
     problem.approxcc_finish(at, 0, idle);
     places[i].address = idle.address;
     if (!idle.isWritten) return;
-    problem.approxcc_finish(at, -1e30f, low);
-    problem.approxcc_finish(at, 1e30f, high);
     places[i].idle = idle.value;
-    places[i].isFixed =
-        valueOf(low.value) == valueOf(idle.value) && valueOf(high.value) == valueOf(idle.value);
     ++outputs;
     rows = ::ullmax(rows, at.row + 1), columns = ::ullmax(columns, at.column + 1);
     end = ::ullmax(end, reinterpret_cast<Count>(idle.address + 1));

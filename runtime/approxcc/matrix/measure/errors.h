@@ -59,10 +59,8 @@ struct ErrorSums {
 /// Where one output goes, if it is written.
 template <class Stored> struct Place {
   Stored* address;
-  /// What a sum of zero gives.
+  /// What a sum of zero gives. Outputs that stay so, as where a mask fills in, would flatter a norm.
   Stored idle;
-  /// No sum gives anything else, as where a mask fills in. Such outputs would flatter an error.
-  bool isFixed;
 };
 
 /// What all kernels of one measurement add up. It starts as zeros.
@@ -90,11 +88,11 @@ __global__ void surveyOutputs(const Place<Stored>* places, Count count, Tally* t
   double largest = 0;
   Count telling = 0;
   forEachIndex(count, [&](Count i) {
-    if (places[i].address == nullptr || places[i].isFixed) return;
+    if (places[i].address == nullptr) return;
     const double exact = valueOf(*places[i].address);
-    if (!isfinite(exact)) return;
+    if (!isfinite(exact) || exact == valueOf(places[i].idle)) return;
     largest = fmax(largest, fabs(exact));
-    telling += exact != valueOf(places[i].idle);
+    ++telling;
   });
   tally->output.add(largest);
   atomicAdd(&tally->tellingOutputs, telling);
@@ -115,10 +113,11 @@ __global__ void compareOutputs(const Place<Stored>* places, const Stored* values
   forEachIndex(count, [&](Count i) {
     if (places[i].address == nullptr || halfOf(i) != blockIdx.y) return;
     const double exact = valueOf(*places[i].address), tiled = valueOf(values[blockIdx.z * count + i]);
-    if (!isfinite(exact) || (places[i].isFixed && tiled == exact)) return;
+    if (!isfinite(exact)) return;
     const double error = isfinite(tiled) ? fabs(tiled - exact) : __longlong_as_double(0x7ffll << 52);
     const double relative = error == 0 ? 0 : error / fmax(fabs(exact), floor);
-    const double scaledError = error / unit, scaledExact = fabs(exact) / unit;
+    const double scaledError = error / unit,
+                 scaledExact = exact == valueOf(places[i].idle) ? 0 : fabs(exact) / unit;
     own[0] += 1, own[1] += scaledError * scaledError, own[2] += scaledExact * scaledExact;
     own[3] += scaledError, own[4] += scaledExact, own[5] += relative;
     largestRelative = fmax(largestRelative, relative), largestAbsolute = fmax(largestAbsolute, error);
