@@ -20,7 +20,7 @@ VARIANTS = {
 }
 DEFERRED_KERNELS = {
     *["plain", "volume", "throughHelpers", "throughMembers", "strided", "stridedImage"],
-    *["statement", "twoRegions", "threeEach", "accumulates"],
+    *["statement", "twoRegions", "threeEach", "batched", "accumulates"],
 }
 
 

@@ -92,10 +92,9 @@ double estimatedSaving(const TranslationUnit& unit, const Kernel& kernel, std::s
 
 bool favoursDeferring(const TranslationUnit& unit, const Region& region, const Candidate& model) {
   const std::size_t index = indexOf(unit, region);
-  double saving = 0;
-  for (const Kernel& kernel : unit.kernels)
-    if (qualifies(kernel, index)) saving += estimatedSaving(unit, kernel, index, model);
-  return saving > 0;
+  return llvm::any_of(unit.kernels, [&](const Kernel& kernel) {
+    return qualifies(kernel, index) && estimatedSaving(unit, kernel, index, model) > 0;
+  });
 }
 
 } // namespace approxcc

@@ -14,7 +14,7 @@ bool canDefer(const TranslationUnit& unit, const Region& region);
 /// A remark for each kernel and launch that reaches the region and does not qualify.
 std::vector<Diagnostic> whyNotDeferred(const TranslationUnit& unit, const Region& region);
 
-/// Whether the cost estimate favours deferring when 1% of calls fall back, besides those that the model doubts.
+/// Whether the cost estimate favours deferring in some kernel when 1% of calls fall back, besides those that the model doubts.
 bool favoursDeferring(const TranslationUnit& unit, const Region& region, const Candidate& model);
 
 /// Picoseconds that deferring saves one item of a kernel that qualifies, by that estimate. It may be negative.

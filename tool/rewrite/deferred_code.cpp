@@ -53,8 +53,11 @@ public:
       if (!plan || plan->fallback != Fallback::Deferred ||
           (plan->isControlled && callsOfItem(unit, kernel) > 1))
         continue;
+      const double ownSaving = estimatedSaving(unit, kernel, region, plan->candidate);
+      // If the estimate favours no kernel, the tuner has overruled it, and all are deferred.
+      if (ownSaving <= 0 && favoursDeferring(unit, unit.regions[region], plan->candidate)) continue;
       deferred.push_back(&unit.regions[region]);
-      saving = std::max(saving, estimatedSaving(unit, kernel, region, plan->candidate));
+      saving = std::max(saving, ownSaving);
     }
   }
 

@@ -108,6 +108,29 @@ __global__ void threeEach(const Real* __restrict__ in, Real* const __restrict__ 
   }
 }
 
+template <class Real, class = decltype(Real() + 1)>
+__global__ void batched(const Real* in, Real* out, int count) {
+  count /= 5;
+  in += blockIdx.y * count;
+  out = out + blockIdx.y * count;
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += blockDim.x * gridDim.x) {
+    if (i % 2 == 0) {
+      out[i] += root(in[i]);
+      continue;
+    }
+    out[i] -= -root(in[i]);
+  }
+}
+
+/// So many calls in a thread that the estimate keeps this kernel's in place, and no other's.
+__global__ void manyEach(const float* in, float* out, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float last = 0;
+  for (int k = 0; k < 100; ++k)
+    if (i < count && k == i % 100) last = root(in[i]);
+  if (i < count) out[i] += last;
+}
+
 __global__ void accumulates(const float* in, float* out, int count) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += blockDim.x * gridDim.x)
     atomicAdd(&out[i % count], root(in[i]));
@@ -144,6 +167,9 @@ inline void checkKernels(int rows, double outside) {
   run(__LINE__, count, outside,
       [&](float* in, float* out) { threeEach<<<blocksFor(count, 3 * 32), 32>>>(in, out, count); });
   run(__LINE__, count, outside, [&](float* in, float* out) { accumulates<<<2, 128>>>(in, out, count); });
+
+  run(__LINE__, count, outside, [&](float* in, float* out) { batched<<<dim3(2, 5), 32>>>(in, out, count); });
+  run(__LINE__, 8, outside, [&](float* in, float* out) { manyEach<<<1, 32>>>(in, out, 8); });
 
   const Calls<> first(count, outside), second(count + 1, outside);
   const Array<float> doubled{std::vector<float>(count)};

@@ -24,6 +24,12 @@ __global__ void draws(float* a, curandState* states, int n) {
 }
 __global__ void tables(float* __restrict__ a, int n) { STRIDE a[i] = f(table[i % 4] * weights[i % 4]); }
 __global__ void appends(float* a, int* count) { a[atomicAdd(count, 1)] = f(threadIdx.x); }
+__global__ void branches(float* a) {
+  THREAD;
+  if (a[i] < 0) { a[i] *= 2; return; }
+  switch (i % 3) { case 0: a[i] += f(1); break; default: if (i > 7) a[i] += f(2); else a[i] += f(3); }
+}
+template <class Real, class = decltype(Real() + 1)> __global__ void constrained(Real* a) { *a = f(*a); }
 __global__ void printsAfter(float* a) { printf("%f", f(*a)); }
 
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: in the kernel 'barrier', '__syncthreads' is a barrier
@@ -49,6 +55,12 @@ __global__ void counts(float* a, int* count) { a[atomicAdd(count, 1)] += 1; *a =
 __global__ void printsBefore(float* a) { printf("!"); *a = f(*a); }
 // CHECK: in the kernel 'updatesFirst', a replay would repeat a store that comes before the region, and 'a' is read as well
 __global__ void updatesFirst(float* a) { THREAD; a[i] += 1; a[i] = f(a[i]); }
+// CHECK: in the kernel 'fallsThrough', a replay would repeat a store
+__global__ void fallsThrough(float* a, int k) { switch (k) { case 0: *a += 1; default: *a = f(*a); } }
+// CHECK: in the kernel 'joins', a replay would repeat a store
+__global__ void joins(float* a, int k) { switch (k) { case 0: if (k) *a += 1; else return; break; } *a = f(*a); }
+// CHECK: in the kernel 'alternates', the loop around this is not a plain grid-stride loop
+__global__ void alternates(float* a) { for (int k = 0; k < 2; ++k) if (k) *a = f(*a); else { *a += 1; continue; } }
 __device__ void bump(float& x) { x += 1; }
 // CHECK: in the kernel 'updatesInHelper', a replay would repeat a store
 __global__ void updatesInHelper(float* a, float* b) { THREAD; bump(b[i]); a[i] = f(a[i]); }
@@ -73,11 +85,13 @@ __global__ void carriesByReference(float* a, int n) { float sum = 0, &alias = su
 __global__ void stops(float* a, int n) { STRIDE { if (a[i] < 0) break; a[i] = f(a[i]); } }
 // CHECK: in the kernel 'usesBlock', blockIdx.x or gridDim.x matters
 __global__ void usesBlock(float* a, int n) { const float shift = blockIdx.x; STRIDE a[i] = f(a[i]) + shift; }
+// CHECK: in the kernel 'shifts', blockIdx.x or gridDim.x matters
+__global__ void shifts(float* a, int n) { float s = 0, &alias = s; s += blockIdx.x; STRIDE a[i] = f(a[i]) + alias; }
 // CHECK: in the kernel 'storesFirst', a store comes before the grid-stride loop
 __global__ void storesFirst(float* a, float* b, int n) { *b += 1; STRIDE a[i] = f(a[i]); }
 // CHECK: in the kernel 'aliasesTable', {{.*}}'a' may alias 'table'; declare the pointer __restrict__
 __global__ void aliasesTable(float* a, int n) { STRIDE a[i] = f(table[i % 4]); }
-// CHECK: in the kernel 'skips', this store may come before the region
+// CHECK: in the kernel 'skips', the loop around this is not a plain grid-stride loop
 __global__ void skips(float* a, int n) { STRIDE { a[i] = f(a[i]); i += 7; } }
 
 template <class Work> __global__ void each(Work work) { work(threadIdx.x); }
@@ -103,7 +117,8 @@ void launch(float* a, int* k, __half* h, curandState* states) {
   lastWins<<<1, 1>>>(a, a, 1), scatters<<<1, 1>>>(a, k, 1), carries<<<1, 1>>>(a, 1), stops<<<1, 1>>>(a, 1);
   carriesByReference<<<1, 1>>>(a, 1), usesBlock<<<1, 1>>>(a, 1), storesFirst<<<1, 1>>>(a, a, 1);
   aliasesTable<<<1, 1>>>(a, 1), skips<<<1, 1>>>(a, 1), special<<<1, 1>>>(a), copies<<<1, 1>>>(a, {});
-  clustered<<<2, 1>>>(a), mixed<<<1, 1>>>(a);
+  branches<<<1, 1>>>(a), constrained<<<1, 1>>>(a), fallsThrough<<<1, 1>>>(a, 1), joins<<<1, 1>>>(a, 1);
+  alternates<<<1, 1>>>(a), shifts<<<1, 1>>>(a, 1), clustered<<<2, 1>>>(a), mixed<<<1, 1>>>(a);
   each<<<1, 1>>>([=] __device__(int i) { a[i] = f(a[i]); });
   // CHECK-DAG: :[[@LINE+1]]:{{[0-9]+}}: this launch of 'mixed' cannot be rewritten: it does not name its kernel plainly
   (mixed)<<<1, 1>>>(a);

@@ -28,19 +28,28 @@ Verdict judge(const Parsed& parsed, ItemTrace trace) {
   if (verdict.trace.loopObstacle) throw Refusal(*verdict.trace.loopObstacle);
   if (!verdict.trace.loops.empty()) checks.requireIndependentRounds();
 
-  std::map<std::size_t, std::size_t> accessesBefore;
+  std::map<std::size_t, std::set<std::size_t>> before;
+  std::map<std::size_t, std::set<std::size_t>> inLoops;
   for (const RegionCall& call : verdict.trace.regions) {
     verdict.calls[call.region] += call.times;
-    accessesBefore[call.region] = std::max(accessesBefore[call.region], call.accessesBefore);
+    before[call.region].insert(call.accessesBefore.begin(), call.accessesBefore.end());
+    inLoops[call.region].insert(call.accessesInLoop.begin(), call.accessesInLoop.end());
   }
-  for (const auto& [region, count] : accessesBefore) {
+  for (auto& [region, accesses] : before) {
+    bool isDueToLoop = false;
     try {
       LaunchChecks withRegion = checks;
-      withRegion.requireRepeatable(count);
+      withRegion.requireRepeatable(accesses);
+      isDueToLoop = true;
+      accesses.merge(inLoops[region]);
+      withRegion.requireRepeatable(accesses);
       checks = std::move(withRegion);
     } catch (const Refusal& refusal) {
       verdict.calls.erase(region);
       verdict.inPlace[region] = refusal.diagnostic;
+      if (isDueToLoop)
+        verdict.inPlace[region].message = "the loop around this is not a plain grid-stride loop, so a replay "
+                                          "would run its earlier rounds again, and this cannot be repeated";
     }
   }
   verdict.checks = checks.code();

@@ -251,9 +251,14 @@ Known ItemWalk::binary(const BinaryOperator* expression) {
   Known right;
   branch(expression->isLogicalOp() ? left : Known{.isFixed = true},
          [&] { right = evaluate(expression->getRHS()); });
-  if (operation == BO_Comma) return right;
-  if (const QualType type = expression->getType(); type->isPointerType() && expression->isAdditiveOp()) {
-    const bool isPointerFirst = leftSide->getType()->isPointerType();
+  return operation == BO_Comma ? right : combine(operation, left, right, expression);
+}
+
+Known ItemWalk::combine(BinaryOperatorKind operation, const Known& left, const Known& right,
+                        const BinaryOperator* expression) const {
+  if (const QualType type = expression->getType();
+      type->isPointerType() && BinaryOperator::isAdditiveOp(operation)) {
+    const bool isPointerFirst = expression->getLHS()->getType()->isPointerType();
     std::optional<Polynomial> count = isPointerFirst ? right.number : left.number;
     if (count && operation == BO_Sub) count = *count * -1;
     return {.place = moved(isPointerFirst ? left.place : right.place, count, type->getPointeeType())};

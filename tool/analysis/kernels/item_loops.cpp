@@ -115,7 +115,7 @@ void ItemWalk::rounds(std::optional<double> count, bool isFixed, llvm::function_
   --frames.back().breakables;
   // All that one round does comes before the next.
   for (RegionCall& region : llvm::drop_begin(trace.regions, firstRegion))
-    region.accessesBefore = trace.accesses.size();
+    llvm::append_range(region.accessesInLoop, llvm::seq(firstAccess, trace.accesses.size()));
   for (Access& access : llvm::drop_begin(trace.accesses, firstAccess))
     access.isSteered |= frames.back().isSteered;
 }
@@ -126,7 +126,7 @@ void ItemWalk::spreadBody(llvm::ArrayRef<const Stmt*> body) {
   for (const Stmt* code : body.drop_back()) {
     const auto* declarations = dyn_cast<DeclStmt>(code);
     if (!declarations) {
-      statement(code);
+      if (!rebind(code)) statement(code);
       continue;
     }
     for (const Decl* declaration : declarations->decls())
@@ -139,6 +139,28 @@ void ItemWalk::spreadBody(llvm::ArrayRef<const Stmt*> body) {
   if (const auto* block = dyn_cast<CompoundStmt>(last))
     return spreadBody(std::vector<const Stmt*>(block->body_begin(), block->body_end()));
   if (!spreadLoop(last)) statement(last);
+}
+
+/// An assignment that every thread makes in turn, as in `in += blockIdx.y * size;`, is like a new variable.
+bool ItemWalk::rebind(const Stmt* code) {
+  const auto* assignment = dyn_cast<BinaryOperator>(code);
+  const VarDecl* variable =
+      assignment && assignment->isAssignmentOp() ? variableIn(assignment->getLHS()) : nullptr;
+  // A lambda may hold a copy of the old value.
+  if (!variable || regionAt.contains(code) || !trace.lambdas.empty() || !variables.contains(variable) ||
+      variables[variable].depth != trace.loops.size() || assigned.atAll.contains(variable) ||
+      !variable->getType()->isScalarType() ||
+      context.getTypeSize(variable->getType()) < context.getIntWidth(context.IntTy) ||
+      llvm::is_contained(spreadCounters, variable))
+    return false;
+  collectingAxes(code->getBeginLoc(), [&] {
+    Known value = evaluate(assignment->getRHS());
+    if (assignment->isCompoundAssignmentOp())
+      value = combine(BinaryOperator::getOpForCompoundAssignment(assignment->getOpcode()),
+                      read(assignment->getLHS()), value, assignment);
+    bind(variable, value);
+  });
+  return true;
 }
 
 /// With a grid as large as the loop is long, the loop as it stands gives each thread one round.
@@ -169,6 +191,7 @@ bool ItemWalk::spreadLoop(const Stmt* code) {
         llvm::any_of(trace.loops, [&](const SpreadLoop& outer) { return outer.axis == axis; }))
       continue;
     trace.loops.push_back({axis, begin, *bound + (header->isInclusive ? 1 : 0)});
+    spreadCounters.push_back(header->counter);
     bind(header->counter, numberNamed(roundSymbol(axis), begin));
     spreadBody(header->body);
     return true;

@@ -35,6 +35,7 @@ Known ItemWalk::argumentValue(const std::string& code, QualType type) {
 Known ItemWalk::load(const Place& place, QualType type, SourceLocation location) {
   access(AccessKind::Read, place, type, location);
   if (place.space != Space::Own || !place.variable) return {};
+  useAxes(variables.lookup(place.variable).axes, location);
   const Known whole = place.isWholeVariable ? variables.lookup(place.variable).value : Known();
   if (assigned.anew.contains(place.variable)) return {};
   if (assigned.atAll.contains(place.variable)) return {.place = moved(whole.place, std::nullopt, type)};
@@ -80,6 +81,7 @@ void ItemWalk::access(AccessKind kind, const Place& place, QualType type, Source
     break;
   }
   trace.accesses.push_back(std::move(made));
+  bypassed.push_back(0);
 }
 
 } // namespace approxcc

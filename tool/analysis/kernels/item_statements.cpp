@@ -11,6 +11,17 @@ namespace approxcc {
 
 using namespace clang;
 
+namespace {
+
+/// The statement with which some code ends.
+const Stmt* lastIn(const Stmt* code) {
+  if (const auto* block = dyn_cast_or_null<CompoundStmt>(code)) return lastIn(block->body_back());
+  if (const auto* label = dyn_cast_or_null<SwitchCase>(code)) return lastIn(label->getSubStmt());
+  return code;
+}
+
+} // namespace
+
 ItemTrace traceItem(const MarkedSource& source, const FunctionDecl* kernel, GridStrideLoops loops) {
   Assigned assigned;
   while (true) {
@@ -56,7 +67,9 @@ void ItemWalk::statement(const Stmt* code) {
   if (!code) return;
   const auto region = regionAt.find(code);
   if (region != regionAt.end()) {
-    trace.regions.push_back({region->second, trace.accesses.size(), times});
+    trace.regions.push_back({.region = region->second, .times = times});
+    for (const auto& [access, branches] : llvm::enumerate(bypassed))
+      if (branches == 0) trace.regions.back().accessesBefore.push_back(access);
     noteWork(code->getBeginLoc(), "a region");
   }
   plainStatement(code);
@@ -71,20 +84,9 @@ void ItemWalk::plainStatement(const Stmt* code) {
     for (const Decl* declaration : declarations->decls())
       if (const auto* variable = dyn_cast<VarDecl>(declaration)) declare(variable);
   } else if (const auto* choice = dyn_cast<IfStmt>(code)) {
-    statement(choice->getInit());
-    statement(choice->getConditionVariableDeclStmt());
-    if (const std::optional<const Stmt*> taken = choice->getNondiscardedCase(context))
-      return statement(*taken);
-    branch(evaluate(choice->getCond()), [&] {
-      statement(choice->getThen());
-      statement(choice->getElse());
-    });
+    ifStatement(choice);
   } else if (const auto* cases = dyn_cast<SwitchStmt>(code)) {
-    statement(cases->getInit());
-    statement(cases->getConditionVariableDeclStmt());
-    ++frames.back().breakables;
-    branch(evaluate(cases->getCond()), [&] { statement(cases->getBody()); });
-    --frames.back().breakables;
+    switchStatement(cases);
   } else if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(code)) {
     loop(code);
   } else if (isa<ReturnStmt, BreakStmt, ContinueStmt>(code)) {
@@ -97,6 +99,50 @@ void ItemWalk::plainStatement(const Stmt* code) {
     refuse(code->getBeginLoc(),
            isa<GotoStmt>(code) ? "a `goto` cannot be followed" : "this statement cannot be followed");
   }
+}
+
+void ItemWalk::setBypassed(std::size_t begin, std::size_t end, int change) {
+  // In a loop, one round can take one branch and the next another.
+  for (std::size_t access = begin; access < end && loopDepth == 0; ++access) bypassed[access] += change;
+}
+
+bool ItemWalk::endsItem(const Stmt* code) const {
+  return frames.size() == 1 && frames.back().breakables == 0 &&
+         isa_and_nonnull<ReturnStmt, ContinueStmt>(lastIn(code));
+}
+
+void ItemWalk::ifStatement(const IfStmt* code) {
+  statement(code->getInit());
+  statement(code->getConditionVariableDeclStmt());
+  if (const std::optional<const Stmt*> taken = code->getNondiscardedCase(context)) return statement(*taken);
+  branch(evaluate(code->getCond()), [&] {
+    const std::size_t first = bypassed.size();
+    statement(code->getThen());
+    const std::size_t second = bypassed.size();
+    setBypassed(first, second, 1);
+    statement(code->getElse());
+    if (!endsItem(code->getThen())) setBypassed(first, second, -1);
+    if (endsItem(code->getElse())) setBypassed(second, bypassed.size(), 1);
+  });
+}
+
+void ItemWalk::switchStatement(const SwitchStmt* code) {
+  statement(code->getInit());
+  statement(code->getConditionVariableDeclStmt());
+  ++frames.back().breakables;
+  branch(evaluate(code->getCond()), [&] {
+    const auto* block = dyn_cast<CompoundStmt>(code->getBody());
+    if (!block || regionAt.contains(block)) return statement(code->getBody());
+    const std::size_t first = bypassed.size();
+    std::size_t left = first;
+    for (const Stmt* part : block->body()) {
+      statement(part);
+      if (isa_and_nonnull<BreakStmt, ReturnStmt>(lastIn(part)))
+        setBypassed(std::exchange(left, bypassed.size()), bypassed.size(), 1);
+    }
+    setBypassed(first, left, -1);
+  });
+  --frames.back().breakables;
 }
 
 void ItemWalk::declare(const VarDecl* variable) {

@@ -61,8 +61,9 @@ struct Access {
 struct RegionCall {
   /// Index into TranslationUnit::regions.
   std::size_t region = 0;
-  /// How many of the accesses may come before it.
-  std::size_t accessesBefore = 0;
+  /// Indices of the accesses that may come before it in its first call, and of those that a loop adds.
+  std::vector<std::size_t> accessesBefore;
+  std::vector<std::size_t> accessesInLoop;
   double times = 1;
 };
 

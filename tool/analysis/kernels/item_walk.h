@@ -70,6 +70,10 @@ private:
   // item_statements.cpp
   void statement(const clang::Stmt* code);
   void plainStatement(const clang::Stmt* code);
+  void ifStatement(const clang::IfStmt* code);
+  void switchStatement(const clang::SwitchStmt* code);
+  [[nodiscard]] bool endsItem(const clang::Stmt* code) const;
+  void setBypassed(std::size_t begin, std::size_t end, int change);
   void declare(const clang::VarDecl* variable);
   void bind(const clang::VarDecl* variable, const Known& value);
   void branch(const Known& condition, llvm::function_ref<void()> walk);
@@ -83,6 +87,7 @@ private:
   bool countedLoop(const clang::Stmt* code);
   void rounds(std::optional<double> count, bool isFixed, llvm::function_ref<void()> walk);
   void spreadBody(llvm::ArrayRef<const clang::Stmt*> body);
+  bool rebind(const clang::Stmt* code);
   bool spreadLoop(const clang::Stmt* code);
   void collectingAxes(clang::SourceLocation location, llvm::function_ref<void()> walk);
   void useAxes(unsigned axes, clang::SourceLocation location);
@@ -98,6 +103,8 @@ private:
   Known cast(const clang::CastExpr* expression);
   Known unary(const clang::UnaryOperator* expression);
   Known binary(const clang::BinaryOperator* expression);
+  Known combine(clang::BinaryOperatorKind operation, const Known& left, const Known& right,
+                const clang::BinaryOperator* expression) const;
   Known rareExpression(const clang::Expr* expression);
   Known read(const clang::Expr* lvalue);
 
@@ -132,6 +139,9 @@ private:
   llvm::DenseMap<const clang::FunctionDecl*, Place> objects;
   /// The first and last values of the counted loops around, by their symbols.
   std::map<std::string, std::pair<Polynomial, Polynomial>> counters;
+  std::vector<const clang::VarDecl*> spreadCounters;
+  /// For each access, how many branches say that it cannot have come before the code that is being walked.
+  std::vector<int> bypassed;
   /// The expression of the statement that is being walked.
   const clang::Expr* discarded = nullptr;
 

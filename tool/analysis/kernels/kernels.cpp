@@ -43,6 +43,13 @@ std::string withoutAttributes(const Parsed& parsed, TokenRange range) {
   return copyOf(parsed, range, edits);
 }
 
+bool hasOwnDefault(const NamedDecl* parameter) {
+  const auto has = [](const auto* one) {
+    return one && one->hasDefaultArgument() && !one->defaultArgumentWasInherited();
+  };
+  return has(dyn_cast<TemplateTypeParmDecl>(parameter)) || has(dyn_cast<NonTypeTemplateParmDecl>(parameter));
+}
+
 bool editsGraphs(const Parsed& parsed) {
   constexpr auto kEditors = std::to_array<llvm::StringRef>(
       {"KernelNodeGetParams", "KernelNodeSetParams", "GraphExecUpdate", "NodeSetParams"});
@@ -104,8 +111,14 @@ private:
       if (specialization->getTemplateSpecializationKind() == TSK_ExplicitSpecialization)
         refuse("has a specialisation");
     std::vector<std::string> names;
+    bool hasGap = false;
     for (const NamedDecl* parameter : *described->getTemplateParameters()) {
-      if (parameter->getName().empty() || parameter->isParameterPack())
+      // One with no name, as for SFINAE, is left to its default.
+      if (parameter->getName().empty() && hasOwnDefault(parameter)) {
+        hasGap = true;
+        continue;
+      }
+      if (parameter->getName().empty() || parameter->isParameterPack() || hasGap)
         refuse("has a template parameter that is a pack or has no name");
       names.push_back(parameter->getNameAsString());
     }

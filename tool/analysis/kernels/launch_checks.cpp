@@ -99,9 +99,10 @@ void LaunchChecks::requireIndependentRounds() {
   }
 }
 
-void LaunchChecks::requireRepeatable(std::size_t count) {
+void LaunchChecks::requireRepeatable(const std::set<std::size_t>& accesses) {
   constexpr const char* kRisk = "a replay would repeat a store that comes before the region";
-  const llvm::ArrayRef<Access> before = llvm::ArrayRef(trace->accesses).take_front(count);
+  const auto before =
+      llvm::map_range(accesses, [&](std::size_t index) -> const Access& { return trace->accesses[index]; });
   std::size_t pairs = 0;
   for (const Access& written : before) {
     if (written.kind == AccessKind::Read) continue;

@@ -13,8 +13,8 @@ public:
 
   /// The rounds of one thread's grid-stride loops may run in any order. Throws Refusal.
   void requireIndependentRounds();
-  /// A replay may make the first `count` accesses again. Throws Refusal.
-  void requireRepeatable(std::size_t count);
+  /// A replay may make these accesses again. Throws Refusal.
+  void requireRepeatable(const std::set<std::size_t>& accesses);
 
   /// See LaunchCheck::code.
   [[nodiscard]] std::string code() const;

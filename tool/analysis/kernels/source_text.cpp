@@ -103,7 +103,7 @@ DeclarationTokens tokensOf(const Parsed& parsed, const FunctionDecl* declaration
   parts.place.name = landmarkAt(parsed, parts.name);
   if (last.getLocation().isMacroID() ||
       whereExpanded(parsed, parts.end - 1).file != parts.place.name.location.file)
-    refuse("is made by a macro");
+    refuse("ends inside a macro");
   parts.place.offset = parsed.context->getSourceManager().getFileOffset(last.getEndLoc());
   checkNvccReadsTheSame(parsed, declaration, {parts.begin, parts.end});
   return parts;
