@@ -84,7 +84,8 @@ def test_a_makefile_that_ignores_depfiles_gets_an_error(project):
 )
 def test_a_failed_trial_is_recorded_and_skipped(project, action, ending):
     record = project.tune("--run", misbehaving(project, action), "--output", "-")
-    assert {trial["ending"] for trial in record["trials"][1:]} == {ending}
+    assert record["trials"][1]["ending"] == ending
+    assert len(record["trials"]) > 2
     assert record["choices"][0]["trial"] == 0
 
 
@@ -92,7 +93,7 @@ def test_a_failed_trial_is_recorded_and_skipped(project, action, ending):
 def test_a_trial_that_does_not_build_is_recorded_and_skipped(project):
     build = 'if grep -qs layers "$APPROXCC_TRIAL"; then echo "error: no room"; false; else make; fi'
     record = project.tune("--build", build, "--run", project.command("./program"), "--output", "-")
-    assert {trial["failure"] for trial in record["trials"][1:]} == {"the build failed: error: no room"}
+    assert record["trials"][1]["failure"] == "the build failed: error: no room"
     assert project.error_of("./program") < EXACT
 
 

@@ -16,7 +16,7 @@ constexpr std::array kAddingExponents = {2.0, 1.4, 1.0};
 /// Large enough to act as a maximum.
 constexpr double kLargestExponent = 200;
 /// An error that was not measured alone may turn out this much smaller.
-constexpr double kLuck = 0.75;
+constexpr double kLuck = 0.6;
 /// Keeps ratios of errors finite.
 constexpr double kTinyError = 1e-12;
 

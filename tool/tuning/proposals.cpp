@@ -137,7 +137,7 @@ std::vector<Mix> Proposals::neighbours() const {
     const double limit = record.margin * std::ranges::max(goal.budgets);
     if (const std::size_t guess = firstGuess(region, limit);
         !start && errors.alone(region, guess) <= limit &&
-        space.options[guess].cost < space.options[kExact].cost && !gains(region))
+        space.options[guess].cost < space.options[kExact].cost && times.knows(region) && !gains(region))
       start = mixes.emplace_back(alone(region, guess));
     if (start) llvm::append_range(mixes, otherSchedules(*start, region));
   }

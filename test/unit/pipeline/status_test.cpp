@@ -50,6 +50,38 @@ TEST_F(RegionStatus, StoredErrorMustMeetTheBudget) {
   EXPECT_EQ(status(/*force=*/true).state, State::OverBudget);
 }
 
+Variant tunedVariant(TunedChoice choice) {
+  Variant variant = lineVariant();
+  choice.record = "record.json";
+  variant.tuned = std::move(choice);
+  return variant;
+}
+
+TEST_F(RegionStatus, ATunedChoiceOverridesThePragmaAndTheEstimate) {
+  const Setting setting{.model = lineVariant().fit.candidates[0], .isDeferred = true};
+  const Variant variant = tunedVariant({.setting = setting, .budget = 0.05, .error = 0.04, .speedUp = 3});
+  entry().save(variant);
+  region.budget = 1e-6;
+  region.exactCost = 1;
+  EXPECT_EQ(status().state, State::Approximated);
+  EXPECT_EQ(status().isDeferred, true);
+  EXPECT_EQ(status().tuned, variant.tuned);
+
+  entry().save(tunedVariant({.setting = setting, .budget = 0.05, .error = 0.06, .speedUp = 3}));
+  EXPECT_FALSE(status().model);
+  entry().save(tunedVariant({.setting = setting, .budget = 0.05, .error = 0.04, .speedUp = 0.5}));
+  EXPECT_FALSE(status().model);
+  EXPECT_TRUE(status(/*force=*/true).model);
+}
+
+TEST_F(RegionStatus, ForceOverridesATunedExactOnlyWhereTheBudgetAllows) {
+  for (const bool isHeldByBudget : {false, true}) {
+    entry().save(tunedVariant({.reason = "as measured", .isHeldByBudget = isHeldByBudget}));
+    EXPECT_EQ(status().reason, "as measured");
+    EXPECT_EQ(status(/*force=*/true).state, isHeldByBudget ? State::Exact : State::Approximated);
+  }
+}
+
 TEST_F(RegionStatus, ModelOfAnotherShapeIsNeitherUsedNorReplaced) {
   entry().save(lineVariant());
   region.inputs.push_back(Input{{.name = "y"}, Range{0, 1}});

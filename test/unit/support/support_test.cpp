@@ -63,6 +63,15 @@ TEST(Process, ReportsSignalsAndTimeLimits) {
   EXPECT_TRUE(shell("exec sleep 600", {.timeLimitSeconds = 1}).timedOut);
 }
 
+TEST(Process, ATimeLimitEndsTheChildrenOfADetachedOne) {
+  const TemporaryDirectory directory;
+  const Command command{.timeLimitSeconds = 1, .workingDirectory = directory.path(), .isDetached = true};
+  EXPECT_TRUE(shell("cat; flock lock sleep 60; true", command).timedOut);
+  EXPECT_EQ(
+      shell("test -e lock && flock --timeout 20 lock true", {.workingDirectory = directory.path()}).status,
+      0);
+}
+
 TEST(Process, AMissingProgramIsAnError) {
   EXPECT_THROW(run({.arguments = {"approxcc-no-such-program"}}), Error);
   EXPECT_FALSE(findProgram("approxcc-no-such-program"));
