@@ -8,6 +8,7 @@ import json
 import statistics
 import sys
 from pathlib import Path
+from typing import Any
 
 from runner.bench import ROOT
 from runner.results import Target
@@ -93,10 +94,10 @@ def network_shares(builds: Builds, steps: int) -> dict[str, float]:
 
 
 def describe_regions(builds: Builds, steps: int) -> Target:
-    def setting(region: dict[str, dict[str, str]]) -> str:
-        if region["state"] == "approximated" and "matrix" in region:
-            return region["matrix"]["setting"]
-        return region["model"]["network"] if "model" in region else f"{region['state']}: {region['reason']}"
+    def setting(region: Any) -> str:
+        if region["state"] != "approximated":
+            return f"{region['state']}: {region['reason']}"
+        return str(region["matrix"]["setting"] if "matrix" in region else region["model"]["network"])
 
     shares, forced = network_shares(builds, steps), builds.regions(FORCED)
     rows = [

@@ -65,7 +65,8 @@ def measure(layer: str, batch: int, tf32: bool) -> Figures:
     images, filters = (each.contiguous(memory_format=torch.channels_last) for each in (images, filters))
     convolve = functools.partial(torch.nn.functional.conv2d, padding=window // 2)
     found = convolve(images, filters)  # This also chooses the algorithm, which a capture cannot.
-    with torch.backends.cudnn.flags(enabled=False):
-        exact = convolve(images.double(), filters.double())
+    torch.backends.cudnn.enabled = False
+    exact = convolve(images.double(), filters.double())
+    torch.backends.cudnn.enabled = True
     error = float((found - exact).norm() / exact.norm())
     return Figures(_replayed_milliseconds(lambda: convolve(images, filters)), error)
