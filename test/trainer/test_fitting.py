@@ -9,6 +9,7 @@ import pytest
 from fitting import chosen, evaluate, fit, make_job, uniform, wave
 
 from approxcc_trainer import oracle, plan
+from approxcc_trainer.acceptance import load
 from approxcc_trainer.dataset import divide
 from approxcc_trainer.job import Input, Range
 from approxcc_trainer.samples import read_samples
@@ -126,6 +127,19 @@ def test_a_step_is_met_by_doubting_the_calls_beside_it(tmp_path):
     assert 0 < candidate["exact_share"] <= 0.02
     stalled = 1 - (1 - candidate["exact_share"]) ** 32
     assert candidate["cost"] == pytest.approx(10_000 * stalled, abs=30)
+
+
+@pytest.mark.parametrize("metric", ["l2", "l1", "mean_rel"])
+def test_thin_samples_of_a_step_cannot_vouch_for_the_calls_beside_it(tmp_path, metric):
+    def load_of_a_perfect_model(function):
+        x = uniform(2, 600)
+        job = make_job(tmp_path, x, function(x), 0.005, metric)
+        choose = divide(job, read_samples(job)).choose
+        return load(job, choose, choose.rows.outputs)
+
+    assert load_of_a_perfect_model(lambda x: 1.0 + (x[0] > 0.3)) > 1
+    assert load_of_a_perfect_model(lambda x: 3 * x[0] - x[1] + 5) < 0.01
+    assert load_of_a_perfect_model(wave) < 1
 
 
 @pytest.mark.parametrize("metric", ["l1", "max_rel"])

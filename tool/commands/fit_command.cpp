@@ -4,6 +4,7 @@
 #include "pipeline/gain.h"
 #include "pipeline/matrix.h"
 #include "pipeline/refit.h"
+#include "pipeline/sample_check.h"
 #include "pipeline/status.h"
 #include "rewrite/deferred.h"
 #include "statistics/recorded_calls.h"
@@ -67,6 +68,10 @@ private:
         refitAndStore(region, options, {request, statisticsOf(region, statistics), arguments.keepsShape});
       else
         fitAndStore(region, options, request);
+      if (!arguments.samples.empty())
+        if (const auto warning =
+                checkUserSamples(region, SampleCache(region, found.entry()), request.hostCompiler))
+          reporter.report(*warning);
     } catch (const Error& error) {
       const Status status = current();
       const bool hasOwnRemedy = status.lacksVariant() && !status.isFittable && !hasNews;

@@ -26,7 +26,8 @@ def load(job: Job, held_out: HeldOut, approximate: Array) -> float:
         exact, counted = held_out.rows.outputs[index], held_out.counted(output.metric, index)
         seen = call_errors(output.metric, exact[~counted], values[~counted], job.floor).max(initial=0)
         groups = held_out.groups[counted]
-        bound = upper_bound(output.metric, exact[counted], values[counted], job.floor, groups, seen)
+        jump = 0.0 if held_out.jumps is None else float(held_out.jumps[index])
+        bound = upper_bound(output.metric, exact[counted], values[counted], job.floor, groups, seen, jump)
         share = bound / (job.budget * METRICS[output.metric].margin)
         loads.append(share if share < UNBOUNDED else UNBOUNDED)
     return max(loads)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .domain import Domain, contains, declared_domain, sampled_domain
 from .job import Job, JobError
+from .jumps import largest_jumps
 from .metrics import METRICS
 from .samples import Rows
 from .values import Array, is_written
@@ -19,6 +20,7 @@ MAX_HELD_OUT_ROWS = 32768
 @dataclass(frozen=True)
 class HeldOut:
     rows: Rows
+    jumps: Array | None = None  # For each output, the error that calls too rare to be among these may have.
 
     @cached_property
     def groups(self) -> Array:
@@ -59,6 +61,7 @@ def divide(job: Job, samples: Rows) -> Dataset:
     choose, report = (HeldOut(_at_most(rows[part == index], MAX_HELD_OUT_ROWS)) for index in (1, 2))
     for each in (fit, choose.rows, report.rows):
         _require_results(job, each[each.typical & each.usable], MIN_DISTINCT_ROWS // 4, "too few")
+    choose = HeldOut(choose.rows, largest_jumps(fit))
     bad_boundary = bool(np.any(~samples.typical & ~samples.usable))
     return Dataset(domain, fit, choose, report, HeldOut(fit), float(outside_share), bad_boundary)
 

@@ -9,6 +9,7 @@ from .values import Array, is_written
 
 STANDARD_ERRORS = 3.0
 TAIL_CALLS = 32
+UNSEEN_CALLS = 3.0  # What none of n samples shows may still happen to 3 calls in n.
 FRESH_CALLS = 1e6  # A figure is to hold on so many calls,
 RAREST_CALL = 2e7  # even if the worst of so many is among them.
 
@@ -59,11 +60,17 @@ def measure(metric: str, exact: Array, approximate: Array, floor: float) -> floa
 
 
 def upper_bound(
-    metric: str, exact: Array, approximate: Array, floor: float, groups: Array, seen: float = 0.0
+    metric: str,
+    exact: Array,
+    approximate: Array,
+    floor: float,
+    groups: Array,
+    seen: float = 0.0,
+    jump: float = 0.0,
 ) -> float:
     """What the metric may well be on fresh calls. Rows of one group are repeats, and count as one.
 
-    `seen` is the largest error known from elsewhere in the domain.
+    `seen` is the largest error known from elsewhere in the domain, and `jump` a step that the output takes.
     """
     value = measure(metric, exact, approximate, floor)
     if not math.isfinite(value):
@@ -82,12 +89,15 @@ def upper_bound(
     if metric == "mismatch":
         return ratio + STANDARD_ERRORS * spread + 1 / count
     rare = _rarest_error(errors[np.unique(groups, return_index=True)[1]])
+    unit = np.abs(exact[np.isfinite(exact)]).max(initial=0) or 1.0
     if metric == "mean_rel":
-        surprise = max(rare, min(seen, 1.0))
+        surprise, misplaced = max(rare, min(seen, 1.0)), min(jump / unit, 1.0)
     else:  # An error is taken to be no larger than the outputs' span.
-        unit = np.abs(exact[np.isfinite(exact)]).max(initial=0) or 1.0
-        surprise = min(max(rare, seen) / unit, 2.0) ** (1 / root) / (wholes.mean() or 1.0)
-    return float((ratio + STANDARD_ERRORS * spread + surprise / FRESH_CALLS) ** root * (1 + 16 / count))
+        surprise, misplaced = (
+            min(error / unit, 2.0) ** (1 / root) / (wholes.mean() or 1.0) for error in (max(rare, seen), jump)
+        )
+    unseen = surprise / FRESH_CALLS + misplaced * UNSEEN_CALLS / count
+    return float((ratio + STANDARD_ERRORS * spread + unseen) ** root * (1 + 16 / count))
 
 
 def _rarest_error(errors: Array) -> float:

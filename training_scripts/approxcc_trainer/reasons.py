@@ -40,10 +40,12 @@ def explain_miss(job: Job, dataset: Dataset, best: Fit, reported: dict[str, Any]
         return explain_unusable_calls(job, dataset.report.rows)
     index = job.outputs.index(output)
     worst = _call(job, reported["errors"][index]["worst"][0]["inputs"])
+    bound = format_error(output.metric, best.load * METRICS[output.metric].margin * job.budget)
+    chance = f" (on other calls it may be {bound})" if error <= job.budget else ""
     return (
-        f"the best {output.metric} error of '{output.name}' is {format_error(output.metric, error)}, from a "
-        f"{best.trial.design} network, against a budget of {format_error(output.metric, job.budget)}, and it "
-        f"is worst at {worst}; {_advice(job, dataset, index, error)}"
+        f"the best {output.metric} error of '{output.name}' is {format_error(output.metric, error)}{chance}, "
+        f"from a {best.trial.design} network, against a budget of {format_error(output.metric, job.budget)}, "
+        f"and it is worst at {worst}; {_advice(job, dataset, index, error)}"
     )
 
 
