@@ -23,6 +23,9 @@ ProgramOutput parseRawFloats(llvm::StringRef bytes);
 /// Nothing if the bytes are not text. It may hold no value.
 std::optional<ProgramOutput> parseText(llvm::StringRef bytes);
 
+/// Whether the text around a number makes it negative, as in accounts: `(12.5)`, `12.5-`, `-$12.5`.
+bool isMarkedNegative(llvm::StringRef before, llvm::StringRef after);
+
 /// The product of the sizes. Throws Error if it is over kMaxOutputValues.
 std::size_t valueCount(std::span<const std::size_t> sizes);
 

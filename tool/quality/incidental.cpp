@@ -196,7 +196,9 @@ private:
 
   [[nodiscard]] bool countsRows(const Field& field) const {
     const auto isStep = [&](std::size_t one, std::size_t next) {
-      return first.values[next] == first.values[one] + 1;
+      // Rows may be numbered `(1)`, which reads as negative.
+      return first.values[next] == first.values[one] + 1 ||
+             first.values[next] == -std::abs(first.values[one]) - 1;
     };
     const std::vector<std::size_t>& at = field.indices;
     return at.size() > 2 && std::equal(at.begin(), at.end() - 1, at.begin() + 1, isStep);

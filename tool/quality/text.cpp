@@ -8,6 +8,7 @@
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace approxcc {
@@ -163,6 +164,16 @@ private:
       before = line[length - 1];
       line = line.drop_front(length);
     }
+    applyMarkedSigns(output.lines.back());
+  }
+
+  /// Parentheses may mean something else, but no metric changes when both runs' values are negated.
+  void applyMarkedSigns(const TextLine& line) {
+    const StringRef words = line.words;
+    std::size_t index = line.firstValue;
+    for (std::size_t at = words.find(kValueMark); at != StringRef::npos && index < output.values.size();
+         at = words.find(kValueMark, at + 1), ++index)
+      if (isMarkedNegative(words.take_front(at), words.drop_front(at + 1))) output.values[index] *= -1;
   }
 
   /// A cell that is plainly one number may group its thousands: `"1,234.5"`, `;1 234,5;`.
@@ -203,6 +214,19 @@ private:
 };
 
 } // namespace
+
+bool isMarkedNegative(StringRef before, StringRef after) {
+  // The dollar, euro, pound and yen.
+  constexpr std::array<StringRef, 4> kCurrencies = {"$", "\xe2\x82\xac", "\xc2\xa3", "\xc2\xa5"};
+  const bool hasCurrency =
+      llvm::any_of(kCurrencies, [&](StringRef sign) { return before.consume_back(sign); });
+  if (hasCurrency && before.ends_with("-")) return true;
+  after.consume_front("%");
+  // `x(3)` is an index or a call.
+  if (before.consume_back("(") && after.starts_with(")"))
+    return before.empty() || !isWordCharacter(before.back());
+  return after.consume_front("-") && (after.empty() || StringRef(" \t,;|\"").contains(after.front()));
+}
 
 std::optional<ProgramOutput> parseText(StringRef bytes) {
   std::string decoded;

@@ -170,6 +170,25 @@ TEST(Text, GivesTheSameNumbersHoweverTheyAreWritten) {
   EXPECT_TRUE(std::isnan(numbersIn("-nan(ind)").front()));
 }
 
+TEST(Text, ReadsTheSignsOfAccounts) {
+  for (const char* printed :
+       {"(12.5)", "12.5-", "net,12.5-,ok", "\"($12.50)\"", "-$12.5", "$(12.5)", "(12.5%)", "12.5%- net",
+        "-\xe2\x82\xac"
+        "12.5"})
+    EXPECT_EQ(numbersIn(printed), Numbers{-12.5}) << printed;
+  for (const char* printed : {"tensor(12.5)", "12.5-fold", "12.5 - ok", "(12.5 ms)", "$12.5", "12.5--"})
+    EXPECT_EQ(numbersIn(printed), Numbers{12.5}) << printed;
+  EXPECT_EQ(errorIn(referenceOf("net 12.5", "net 12.5"), "net (12.5)"), 2);
+  EXPECT_EQ(errorIn(referenceOf("net 12.5-", "net 12.5-"), "net 12.5"), 2);
+
+  // Parentheses that are no sign change no error.
+  const Reference aside = referenceOf("skew (2.5)", "skew (2.5)");
+  EXPECT_DOUBLE_EQ(errorIn(aside, "skew (3.0)"), 0.2);
+  EXPECT_EQ(errorIn(aside, "skew (-2.5)"), 2);
+  const char* list = "(100) 3\n(101) 0\n(102) 4\n";
+  EXPECT_DOUBLE_EQ(errorIn(referenceOf(list, list), "(100) 3\n(101) 1\n(102) 4\n"), 0.2);
+}
+
 TEST(Text, ReadsBackWhatPrintfWrites) {
   std::mt19937 random(1);
   for (const char* separator : {",", ", ", " ", "\t", ";", "\n", " | "})
@@ -262,6 +281,9 @@ TEST(Loss, IsTheOneNumberOnTheLastLine) {
   EXPECT_MENTIONS(errorOf([] { parseLoss("0.5\ndone"); }), "'done', holds 0 numbers");
   EXPECT_MENTIONS(errorOf([] { parseLoss("step 3 loss 0.5"); }), "holds 2 numbers");
   EXPECT_MENTIONS(errorOf([] { parseLoss("loss nan"); }), "not finite");
+  EXPECT_EQ(parseLoss("tensor(0.25)"), 0.25);
+  for (const char* unclear : {"loss (0.25)", "0.25-"})
+    EXPECT_MENTIONS(errorOf([&] { parseLoss(unclear); }), "is unclear");
   EXPECT_EQ(lossIncrease(2, 2.5), 0.25);
   EXPECT_EQ(lossIncrease(-2, -1.5), 0.25);
   EXPECT_EQ(lossIncrease(2, 1), 0);
