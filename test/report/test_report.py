@@ -120,6 +120,23 @@ def test_a_tuning_that_no_longer_holds_says_so(clone):
     assert "all.json" in data["warnings"][0]
 
 
+def test_an_edit_is_set_against_the_tuning_and_statistics_from_before_it(clone):
+    def warnings():
+        return json.loads(approxcc(clone, "report", SOURCE, "--json", "--stats", "a.json").stdout)["warnings"]
+
+    tune(clone)
+    statistics = clone / "a.json"
+    write_statistics(statistics, 20, 0.03, 6, "wave")
+    fingerprint = edit_variant(clone, lambda variant: variant["fingerprint"])
+    statistics.write_text(statistics.read_text().replace("1" * 16, fingerprint))
+    assert warnings() == []
+
+    (clone / SOURCE).write_text((clone / SOURCE).read_text().replace("sum + 3000", "sum + 4000"))
+    tuning, counted = warnings()
+    assert "'wave' was tuned for 1% (l2 of out.csv), but with other code" in tuning
+    assert f"{fingerprint} are of other code" in counted
+
+
 def test_an_over_budget_region_shows_its_best_network(browser, clone):
     def spoil(variant):
         variant.update(outcome="over-budget", reason=MARKUP, choice=None)
@@ -159,6 +176,7 @@ def test_statistics_are_merged_and_judged(browser, tmp_path):
     write_statistics(tmp_path / "c.json", 30, 1.2, 0, MARKUP)
     shown = approxcc(tmp_path, "report", "--stats", "a.json", "b.json").stdout
     assert "within budget" in shown
+    assert approxcc(tmp_path, "report", "--stats", "a.json", "b.json", "./a.json").stdout == shown
     rows = [line.split() for line in shown.splitlines()]
     assert ["return", "l2", "0.5%", "1%", "50", "ok"] in rows
     assert ["spot", "0.7", "to", "1.3", "0", "20", "0", "1%", "1.31", "to", "1.5"] in rows
@@ -173,4 +191,7 @@ def test_statistics_are_merged_and_judged(browser, tmp_path):
 def test_statistics_without_an_audit_claim_no_error(tmp_path):
     write_statistics(tmp_path / "a.json", 0, 0, 0)
     assert "put at run time: not audited" in approxcc(tmp_path, "report", "--stats", "a.json").stdout
+    path = tmp_path / "a.json"
+    path.write_text(path.read_text().replace('"network": 990', '"network": 0'))
+    assert "No call was approximated" in approxcc(tmp_path, "report", "--stats", "a.json").stdout
     assert "missing.json" in approxcc(tmp_path, "report", "--stats", "missing.json", status=1).stderr

@@ -66,6 +66,21 @@ Words reproducingCommands(const report::Report& report, const Inputs& inputs,
   return commands;
 }
 
+/// Statistics from before an edit say nothing of the region that the page shows beside them.
+void warnOfOtherCode(report::Report& report) {
+  for (const Statistics& counted : report.statistics) {
+    const auto hasName = [&](const report::RegionReport& each) { return each.region.name == counted.name; };
+    const auto hasCode = [&](const report::RegionReport& each) {
+      return each.region.fingerprint == counted.fingerprint;
+    };
+    if (llvm::any_of(report.regions, hasName) && llvm::none_of(report.regions, hasCode))
+      report.warnings.push_back(text(
+          "the statistics of '{0}' with the fingerprint {1} are of other code or clauses than these files "
+          "have now",
+          counted.name, counted.fingerprint));
+  }
+}
+
 void checkOverwritesNoInput(const report::Report& report, const ReportArguments& arguments) {
   Words read = report.files;
   llvm::append_range(read, arguments.statistics);
@@ -110,6 +125,7 @@ int runReport(const Inputs& inputs, const ReportArguments& arguments) {
     report.warnings.emplace_back("there is no region; mark one with '#pragma approx'");
   if (!arguments.statistics.empty() && statistics.empty())
     report.warnings.emplace_back("the statistics hold no region");
+  warnOfOtherCode(report);
   report.commands = reproducingCommands(report, inputs, arguments);
 
   checkOverwritesNoInput(report, arguments);

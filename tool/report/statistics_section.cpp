@@ -33,7 +33,9 @@ const OutputStatistics* closestToBudget(const Statistics& statistics) {
 
 Block headlines(const Statistics& statistics) {
   const CallCounts& calls = statistics.calls;
-  Headline error{"Audited error", {"not audited", Tone::Muted}, "Set APPROXCC_AUDIT to measure it"};
+  Headline error{"Audited error",
+                 {"not audited", Tone::Muted},
+                 calls.network == 0 ? "No call was approximated" : "Set APPROXCC_AUDIT to measure it"};
   if (const OutputStatistics* output = closestToBudget(statistics))
     error = {
         error.label, auditedError(*output),

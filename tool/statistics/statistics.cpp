@@ -9,6 +9,7 @@
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
+#include <set>
 
 namespace approxcc {
 namespace {
@@ -159,7 +160,13 @@ std::vector<Statistics> parseStatistics(const std::string& contents) {
 
 std::vector<Statistics> readStatistics(const std::vector<Path>& files) {
   std::vector<Statistics> merged;
+  std::set<Path> seen;
   for (const Path& file : files) {
+    // Patterns that overlap name a file twice.
+    std::error_code unresolved;
+    if (const Path real = std::filesystem::canonical(file, unresolved);
+        !unresolved && !seen.insert(real).second)
+      continue;
     if (std::error_code missing; std::filesystem::file_size(file, missing) > kMaxFileBytes && !missing)
       fail("cannot read statistics from {0}: it is over 1 GiB", file.string());
     const std::string contents = readFile(file);
