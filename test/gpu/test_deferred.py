@@ -20,7 +20,7 @@ VARIANTS = {
 }
 DEFERRED_KERNELS = {
     *["plain", "volume", "throughHelpers", "throughMembers", "strided", "stridedImage"],
-    *["statement", "twoRegions", "threeEach", "batched", "accumulates"],
+    *["statement", "twoRegions", "threeEach", "batched", "fixedBlock", "accumulates"],
 }
 
 

@@ -38,11 +38,13 @@ public:
   }
 
   /// Gives each round of a grid-stride loop from `begin` to `end` a thread of its own.
-  void spreadLoop(int axis, double begin, double end) {
+  /// The loop takes a block to have `threads` along its axis.
+  void spreadLoop(int axis, double begin, double end, double threads) {
     const double rounds = end - begin;
-    const double threads = counts[axis];
+
     // The loop's `int` must survive one more step.
-    if (rounds < 1 || threads < 1 || begin < 0 || end + rounds + 2 * threads > kMostItems) {
+    if (rounds < 1 || threads < 1 || threads != counts[axis] || begin < 0 ||
+        end + rounds + 2 * threads > kMostItems) {
       isSound = false;
       return;
     }

@@ -131,6 +131,15 @@ __global__ void manyEach(const float* in, float* out, int count) {
   if (i < count) out[i] += last;
 }
 
+__global__ void fixedBlock(const float* in, float* out, int total, int parts, int most) {
+  int i;
+  float x;
+  for (i = blockIdx.x * 64 + threadIdx.x; i < min(total / parts, most); i += gridDim.x * 64) {
+    x = in[i];
+    out[i] += root(x);
+  }
+}
+
 __global__ void accumulates(const float* in, float* out, int count) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += blockDim.x * gridDim.x)
     atomicAdd(&out[i % count], root(in[i]));
@@ -171,6 +180,9 @@ inline void checkKernels(int rows, double outside) {
   run(__LINE__, count, outside, [&](float* in, float* out) { batched<<<dim3(2, 5), 32>>>(in, out, count); });
   run(__LINE__, 8, outside, [&](float* in, float* out) { manyEach<<<1, 32>>>(in, out, 8); });
 
+  run(__LINE__, count, outside,
+      [&](float* in, float* out) { fixedBlock<<<3, 64>>>(in, out, 2 * count + 1, 2, count + 9); });
+
   const Calls<> first(count, outside), second(count + 1, outside);
   const Array<float> doubled{std::vector<float>(count)};
   statement<<<2, 32>>>(first.in.data, first.out.data, doubled.data, count);
@@ -193,6 +205,11 @@ inline void checkAliases() {
     REQUIRE(std::fabs(value / link - 1) < 1e-5);
     link = 100 + std::sqrt(link);
   }
+
+  // A block of another size than the loop assumes.
+  const Calls<> half(64, 0);
+  fixedBlock<<<1, 32>>>(half.in.data, half.out.data, 64, 1, 64);
+  REQUIRE(half.out.values()[31] != 0 && half.out.values()[32] == 0);
 
   // The store before the second region overwrites the first region's input.
   const Calls<> calls(kCount, 0), more(kCount, 1);

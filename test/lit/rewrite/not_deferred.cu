@@ -81,6 +81,10 @@ __global__ void scatters(float* a, const int* to, int n) { STRIDE a[to[i]] = f(i
 __global__ void carries(float* a, int n) { float sum = 0; STRIDE a[i] = sum += f(a[i]); }
 // CHECK: in the kernel 'carriesByReference', 'sum' may carry a value
 __global__ void carriesByReference(float* a, int n) { float sum = 0, &alias = sum; STRIDE a[i] = f(alias += a[i]); }
+// CHECK: in the kernel 'lags', 'last' may carry a value
+__global__ void lags(float* a, int n) { float last = 1; STRIDE { const float x = a[i]; a[i] = f(last); last = x; } }
+// CHECK: in the kernel 'smooths', 'x' may carry a value
+__global__ void smooths(float* a, int n) { float x = 1; STRIDE { x = x / 2 + a[i]; a[i] = f(x); } }
 // CHECK: in the kernel 'stops', the grid-stride loop can end early
 __global__ void stops(float* a, int n) { STRIDE { if (a[i] < 0) break; a[i] = f(a[i]); } }
 // CHECK: in the kernel 'usesBlock', blockIdx.x or gridDim.x matters
@@ -118,7 +122,7 @@ void launch(float* a, int* k, __half* h, curandState* states) {
   carriesByReference<<<1, 1>>>(a, 1), usesBlock<<<1, 1>>>(a, 1), storesFirst<<<1, 1>>>(a, a, 1);
   aliasesTable<<<1, 1>>>(a, 1), skips<<<1, 1>>>(a, 1), special<<<1, 1>>>(a), copies<<<1, 1>>>(a, {});
   branches<<<1, 1>>>(a), constrained<<<1, 1>>>(a), fallsThrough<<<1, 1>>>(a, 1), joins<<<1, 1>>>(a, 1);
-  alternates<<<1, 1>>>(a), shifts<<<1, 1>>>(a, 1), clustered<<<2, 1>>>(a), mixed<<<1, 1>>>(a);
+  lags<<<1, 1>>>(a, 1), smooths<<<1, 1>>>(a, 1), alternates<<<1, 1>>>(a), shifts<<<1, 1>>>(a, 1), clustered<<<2, 1>>>(a), mixed<<<1, 1>>>(a);
   each<<<1, 1>>>([=] __device__(int i) { a[i] = f(a[i]); });
   // CHECK-DAG: :[[@LINE+1]]:{{[0-9]+}}: this launch of 'mixed' cannot be rewritten: it does not name its kernel plainly
   (mixed)<<<1, 1>>>(a);

@@ -81,6 +81,11 @@ std::optional<Known> ItemWalk::libraryCall(const CallExpr* expression, const std
   const std::optional<ToolkitFunction> classed = toolkitFunction(name);
 
   if (passesOn(name) && !arguments.empty() && arguments.size() < 3) return arguments.front();
+  const auto isUniform = [](const Known& value) { return value.number && value.number->isUniform(); };
+  if ((name == "min" || name == "max") && arguments.size() == 2 && llvm::all_of(arguments, isUniform))
+    return Known{.number = Polynomial::symbol(text("({0} {2} {1} ? {0} : {1})", arguments[0].number->code(),
+                                                   arguments[1].number->code(), name == "min" ? '<' : '>')),
+                 .isFixed = true};
   if (name.starts_with("atomic") && !arguments.empty() && expression->getArg(0)->getType()->isPointerType()) {
     atomic(expression, arguments.front().place);
   } else if (name == "printf") {

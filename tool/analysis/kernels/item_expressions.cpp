@@ -43,7 +43,10 @@ std::optional<Polynomial> arithmetic(BinaryOperatorKind operation, const Polynom
   case BO_Add: return left + right;
   case BO_Sub: return left - right;
   case BO_Mul: return left * right;
-  case BO_Div: return quotient(constant);
+  case BO_Div:
+    if (right.constant() || !left.isUniform() || !right.isUniform()) return quotient(constant);
+    return Polynomial::symbol(
+        text("static_cast<long long>({1} == 0 ? 0 : ({0}) / ({1}))", left.code(), right.code()));
   case BO_Shr: return quotient(power);
   case BO_Shl: return power > 0 ? std::optional(left * power) : std::nullopt;
   default: return std::nullopt;
@@ -147,6 +150,7 @@ Known ItemWalk::name(const DeclRefExpr* expression) {
   if (!variable) return constantOf(context, expression);
   if (variable->hasAttr<CUDASharedAttr>()) refuse(expression->getLocation(), "threads share memory");
 
+  if (variables.contains(variable)) variables[variable].isMentioned = true;
   const Variable known = variables.lookup(variable);
   useAxes(known.axes, expression->getLocation());
   if (variable->getType()->isReferenceType()) return {.place = known.value.place};

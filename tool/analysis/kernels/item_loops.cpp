@@ -16,6 +16,11 @@ const VarDecl* variableIn(const Expr* expression) {
   return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
 }
 
+bool mentions(const Stmt* code, const VarDecl* variable) {
+  if (const auto* name = dyn_cast_or_null<DeclRefExpr>(code)) return name->getDecl() == variable;
+  return code && llvm::any_of(code->children(), [&](const Stmt* child) { return mentions(child, variable); });
+}
+
 bool readStep(const Stmt* code, LoopHeader& header) {
   if (const auto* increment = dyn_cast_or_null<UnaryOperator>(code))
     return increment->isIncrementOp() && variableIn(increment->getSubExpr()) == header.counter;
@@ -141,6 +146,12 @@ void ItemWalk::spreadBody(llvm::ArrayRef<const Stmt*> body) {
   if (!spreadLoop(last)) statement(last);
 }
 
+/// The variable is declared before the loop, as in C89, but each round assigns it before any other use.
+bool ItemWalk::startsAfresh(const BinaryOperator* assignment, const VarDecl* variable) const {
+  return !assignment->isCompoundAssignmentOp() && !variables.lookup(variable).isMentioned &&
+         !mentions(assignment->getRHS(), variable);
+}
+
 /// An assignment that every thread makes in turn, as in `in += blockIdx.y * size;`, is like a new variable.
 bool ItemWalk::rebind(const Stmt* code) {
   const auto* assignment = dyn_cast<BinaryOperator>(code);
@@ -148,8 +159,8 @@ bool ItemWalk::rebind(const Stmt* code) {
       assignment && assignment->isAssignmentOp() ? variableIn(assignment->getLHS()) : nullptr;
   // A lambda may hold a copy of the old value.
   if (!variable || regionAt.contains(code) || !trace.lambdas.empty() || !variables.contains(variable) ||
-      variables[variable].depth != trace.loops.size() || assigned.atAll.contains(variable) ||
-      !variable->getType()->isScalarType() ||
+      (variables[variable].depth != trace.loops.size() && !startsAfresh(assignment, variable)) ||
+      assigned.atAll.contains(variable) || !variable->getType()->isScalarType() ||
       context.getTypeSize(variable->getType()) < context.getIntWidth(context.IntTy) ||
       llvm::is_contained(spreadCounters, variable))
     return false;
@@ -159,6 +170,7 @@ bool ItemWalk::rebind(const Stmt* code) {
       value = combine(BinaryOperator::getOpForCompoundAssignment(assignment->getOpcode()),
                       read(assignment->getLHS()), value, assignment);
     bind(variable, value);
+    variables[variable].isMentioned = true;
   });
   return true;
 }
@@ -180,17 +192,21 @@ bool ItemWalk::spreadLoop(const Stmt* code) {
     bound = evaluate(header->bound).number;
     step = evaluate(header->step).number;
   });
-  if (!start || !bound || !bound->isUniform() || variables[header->counter].depth != trace.loops.size())
+  if (!start || !step || !bound || !bound->isUniform() ||
+      variables[header->counter].depth != trace.loops.size())
     return false;
 
   for (unsigned axis = 0; axis < kAxes; ++axis) {
-    const Polynomial threads = Polynomial::symbol(blockSizeSymbol(axis));
+    const Polynomial threads = step->factorOf(gridSymbol(axis));
+    const bool mayBeBlockSize =
+        threads == Polynomial::symbol(blockSizeSymbol(axis)) ||
+        (threads != 0 && threads.isUniform() && threads.factorOf(blockSizeSymbol(axis)) == 0);
     const Polynomial begin =
         *start - Polynomial::symbol(blockSymbol(axis)) * threads - Polynomial::symbol(threadSymbol(axis));
-    if (step != threads * Polynomial::symbol(gridSymbol(axis)) || !begin.isUniform() ||
+    if (step != threads * Polynomial::symbol(gridSymbol(axis)) || !mayBeBlockSize || !begin.isUniform() ||
         llvm::any_of(trace.loops, [&](const SpreadLoop& outer) { return outer.axis == axis; }))
       continue;
-    trace.loops.push_back({axis, begin, *bound + (header->isInclusive ? 1 : 0)});
+    trace.loops.push_back({axis, begin, *bound + (header->isInclusive ? 1 : 0), threads});
     spreadCounters.push_back(header->counter);
     bind(header->counter, numberNamed(roundSymbol(axis), begin));
     spreadBody(header->body);

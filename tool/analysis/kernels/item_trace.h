@@ -72,6 +72,8 @@ struct SpreadLoop {
   unsigned axis = 0;
   Polynomial begin;
   Polynomial end;
+  /// What it takes the size of a block to be.
+  Polynomial threads;
 };
 
 struct CallEdge {

@@ -65,6 +65,7 @@ private:
     std::size_t depth = 0;
     /// A bit for each axis whose blockIdx or gridDim it was made from.
     unsigned axes = 0;
+    bool isMentioned = false;
   };
 
   // item_statements.cpp
@@ -87,6 +88,8 @@ private:
   bool countedLoop(const clang::Stmt* code);
   void rounds(std::optional<double> count, bool isFixed, llvm::function_ref<void()> walk);
   void spreadBody(llvm::ArrayRef<const clang::Stmt*> body);
+  [[nodiscard]] bool startsAfresh(const clang::BinaryOperator* assignment,
+                                  const clang::VarDecl* variable) const;
   bool rebind(const clang::Stmt* code);
   bool spreadLoop(const clang::Stmt* code);
   void collectingAxes(clang::SourceLocation location, llvm::function_ref<void()> walk);

@@ -146,8 +146,8 @@ void LaunchChecks::addCheck(const char* function, const Access& written, const A
 std::string LaunchChecks::code() const {
   std::string code;
   for (const SpreadLoop& loop : trace->loops)
-    code +=
-        text("approxcc_items.spreadLoop({0}, {1}, {2});\n", loop.axis, loop.begin.code(), loop.end.code());
+    code += text("approxcc_items.spreadLoop({0}, {1}, {2}, {3});\n", loop.axis, loop.begin.code(),
+                 loop.end.code(), loop.threads.code());
   for (const auto& [number, footprint] : llvm::enumerate(footprints))
     code += text("const ::approxcc::deferred::Footprint approxcc_use{0}{{{1}};\n", number, footprint);
   return code + llvm::join(checks, "");
