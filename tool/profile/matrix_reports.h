@@ -27,6 +27,6 @@ struct MatrixSummary {
 };
 
 /// The reports are the region's.
-MatrixSummary summarise(const Region& region, const MatrixReports& reports);
+MatrixSummary summarise(const Region& region, const MatrixReports& all);
 
 } // namespace approxcc

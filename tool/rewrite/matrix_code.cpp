@@ -74,7 +74,7 @@ std::string problemCode(const Region& region, const MatrixPlan* plan, const std:
   std::vector<std::string> types;
   std::string arguments, shapeValues;
   for (const auto& [type, name] : contraction.parameters) {
-    parameters.push_back(Object{{"declaration", type + " " + name}});
+    parameters.push_back(Object{{"declaration", text("{0} {1}", type, name)}});
     types.push_back(type);
     arguments += ", approxcc_with." + name;
   }

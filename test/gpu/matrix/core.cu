@@ -7,8 +7,8 @@ __global__ void gemm(const float* a, const float* b, float* c, int M, int N, int
   const int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= M || col >= N) return;
   float sum = 0;
-  for (int k = 0; k < K; ++k) sum += a[row * lda + k] * b[k * N + col];
-  c[row * N + col] = alpha * sum + beta * c[row * N + col];
+  for (int k = K - 1; k >= 0; --k) sum += a[row * lda + k] * b[k * N + col] / 4;
+  c[row * N + col] = 4 * alpha * sum + beta * c[row * N + col];
 }
 
 __global__ void weigh(const float* weights, const float* values, float* out, int length, int width) {

@@ -56,6 +56,9 @@ __global__ void flattened(ARGUMENTS) {
   c[at] = s;
 }
 
+#pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} it is no product of two matrices
+__global__ void gemv(ARGUMENTS) { THREAD; for (int k = 0; k < K; ++k) s += a[m * K + k] * b[k]; c[m] = s; }
+
 #pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} it uses shared memory; state the contraction
 __global__ void tiled(ARGUMENTS) { __shared__ float t[9]; THREAD; SUM; c[m * N + n] = s + t[m]; }
 

@@ -171,10 +171,12 @@ private:
     std::vector<Words> factors;
     for (const Expr* factor : accumulation.factors) {
       const Words words = kernel.wordsOf(factor);
-      if (isOfLoop(words) || readsMemory(words))
-        factors.push_back(words);
+      const bool divides = llvm::is_contained(accumulation.divisors, factor);
+      if (!isOfLoop(words) && !readsMemory(words))
+        request.addend += code(divides ? "/" : "*") + parenthesised(words);
       else
-        request.addend += code("*") + parenthesised(words);
+        factors.push_back(
+            divides ? Words{outline.contraction.sumType, "(", "1", ")", "/"} + parenthesised(words) : words);
     }
     if (factors.size() < 2)
       kernel.refuse(accumulation.statement, "what it adds up is not a product of two operands");
@@ -183,6 +185,14 @@ private:
     const auto dependsOnThread = [&](const Words& side) {
       return outline.flow.factsOf(side).indices.contains("threadIdx.x");
     };
+    const auto mayFlatten = [&](const Words& factor) {
+      const Words words = kernel.expanded(factor);
+      return llvm::any_of(code("/ % >> &"),
+                          [&](const std::string& one) { return llvm::is_contained(words, one); });
+    };
+    if (!sides && llvm::none_of(factors, mayFlatten))
+      kernel.refuse(accumulation.statement, "it is no product of two matrices: each operand needs a thread "
+                                            "or block index that the other lacks");
     if (!sides || (dependsOnThread(sides->left) && dependsOnThread(sides->right)))
       kernel.refuse(accumulation.statement, text("its thread and block indices do not part into rows, which "
                                                  "only one operand depends on, and columns, "

@@ -241,7 +241,7 @@ Words KernelCode::arrayOf(const Words& words) const {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const VarDecl* named = isFreeName(words, i) ? variable(words[i]) : nullptr;
     if (!named) continue;
-    const Words path = words.part(i, endOfPath(words, i));
+    Words path = words.part(i, endOfPath(words, i));
     const QualType type = typeOf(path);
     if (isa<ParmVarDecl>(named) && !type.isNull() && type->isObjectPointerType()) return path;
     // A local that leads to memory, or holds what was loaded from it.

@@ -145,7 +145,7 @@ private:
                          });
     if (isInLoop() ? !isAlone || !(isa<ContinueStmt>(jump) || endsTerms(branch, jump))
                    : !isa_and_nonnull<ReturnStmt>(jump))
-      kernel.refuse(statement, isInLoop() ? "it leaves its loop early; test with `if (...) continue;`"
+      kernel.refuse(statement, isInLoop() ? "it leaves its loop early; compute the end of the loop before it"
                                           : "it may return here in a way that is not `if (...) return;`");
     addTests(branch, true);
     if (branch->getElse()) add(branch->getElse());
@@ -155,7 +155,7 @@ private:
   [[nodiscard]] bool endsTerms(const IfStmt* branch, const Stmt* jump) const {
     const std::string term = loops[entered - 1].variable->getNameAsString();
     const std::optional<Bound> bound = asBound({kernel.wordsOf(branch->getCond()), true}, term);
-    return isa<BreakStmt>(jump) && bound && bound->isUpper &&
+    return isa<BreakStmt>(jump) && !loops[entered - 1].isReversed && bound && bound->isUpper &&
            !flow.factsOf(bound->value).indices.contains(term);
   }
 

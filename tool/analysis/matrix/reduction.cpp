@@ -56,6 +56,12 @@ private:
         product && product->getType()->isRealFloatingType()) {
       addFactors(accumulation, product->getLHS());
       addFactors(accumulation, product->getRHS());
+    } else if (const BinaryOperator* quotient = asBinary(plain, BO_Div);
+               quotient && quotient->getType()->isRealFloatingType() &&
+               asBinary(quotient->getLHS(), BO_Mul)) {
+      addFactors(accumulation, quotient->getLHS());
+      accumulation.factors.push_back(quotient->getRHS());
+      accumulation.divisors.push_back(quotient->getRHS());
     } else if (conversion && conversion->getType()->isRealFloatingType() &&
                asBinary(conversion->getSubExpr(), BO_Mul)) {
       addFactors(accumulation, conversion->getSubExpr());
@@ -157,20 +163,24 @@ CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop) {
   const auto* unary = dyn_cast<UnaryOperator>(increment);
   const BinaryOperator* addition = asBinary(increment, BO_AddAssign);
   const auto step = addition ? addition->getRHS()->getIntegerConstantExpr(kernel.context()) : std::nullopt;
-  counted.step = step ? step->getExtValue() : unary && unary->isIncrementOp() ? 1 : 0;
+  counted.step = step ? step->getExtValue() : unary ? 1 : 0;
+  counted.isReversed = unary && unary->isDecrementOp();
 
   const std::string name = counted.variable->getNameAsString();
   const auto* comparison = dyn_cast<BinaryOperator>(statement->getCond()->IgnoreParenImpCasts());
   Words condition = kernel.wordsOf(statement->getCond());
   // A loop that counts up by one to its end never passes it.
-  if (counted.step == 1 && condition.size() > 2 && condition.part(0, 2) == Words{name, "!="})
+  if (counted.step == 1 && !counted.isReversed && condition.size() > 2 &&
+      condition.part(0, 2) == Words{name, "!="})
     condition[1] = "<";
   const std::optional<Bound> end = asBound({condition}, name);
   require(counted.step > 0 && comparison && comparison->getLHS()->getType()->isIntegerType() && end &&
-          end->isUpper && !namesIn(counted.begin).contains(name));
+          end->isUpper != counted.isReversed && !namesIn(counted.begin).contains(name));
   for (const Expr* part : {begin, statement->getCond()})
     require(writesOf(part).variables.empty() && writesOf(part).stores.empty());
   counted.end = end->value;
+  if (counted.isReversed)
+    counted.end = parenthesised(std::exchange(counted.begin, end->value)) + code("+ 1ll");
   return counted;
 }
 

@@ -9,6 +9,8 @@ struct Accumulation {
   const clang::Expr* statement = nullptr;
   const clang::Expr* target = nullptr;
   std::vector<const clang::Expr*> factors;
+  /// Those of the factors that divide.
+  std::vector<const clang::Expr*> divisors;
   bool isSubtracted = false;
 };
 
@@ -32,6 +34,8 @@ struct CountedLoop {
   const clang::VarDecl* variable = nullptr;
   Words begin, end;
   std::int64_t step = 1;
+  /// It is written to count down through the same values.
+  bool isReversed = false;
 };
 
 /// Throws Refusal for any other loop.
