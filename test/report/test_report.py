@@ -133,7 +133,8 @@ def test_an_edit_is_set_against_the_tuning_and_statistics_from_before_it(clone):
 
     (clone / SOURCE).write_text((clone / SOURCE).read_text().replace("sum + 3000", "sum + 4000"))
     tuning, counted = warnings()
-    assert "'wave' was tuned for 1% (l2 of out.csv), but with other code" in tuning
+    assert "'wave' is not tuned" in tuning
+    assert "1% (l2 of out.csv)" in tuning
     assert f"{fingerprint} are of other code" in counted
 
 

@@ -27,6 +27,7 @@ struct Listed {
   Path storeFile;
   /// Empty unless it is a matrix region.
   std::vector<std::pair<std::string, std::string>> matrixFacts;
+  std::optional<std::string> lapsedTuning;
 };
 
 Path existingStoreFile(const Region& region, const Options& options) {
@@ -46,7 +47,8 @@ std::vector<Listed> listRegions(const std::vector<Source>& sources) {
       for (const auto& [region, status] : llvm::zip(pass.unit.regions, statuses))
         if (source.covers(region) && seen.emplace(identityOf(region), status.state).second)
           listed.push_back({&pass.unit, &region, status, existingStoreFile(region, source.options),
-                            matrixFacts(region, source.options.store)});
+                            matrixFacts(region, source.options.store),
+                            lapsedTuning(region, source.options.store)});
     }
   return listed;
 }
@@ -100,6 +102,7 @@ void printPlain(const Listed& listed) {
   printLine("matrix", listed.status.matrix);
   for (const auto& [label, fact] : listed.matrixFacts) printLine(label, fact);
   if (listed.status.tuned) printLine("tuned", describeTuning(*listed.status.tuned));
+  printLine("untuned", listed.lapsedTuning.value_or(""));
   printLine("reason", reasonOf(listed));
   if (region.refusal)
     for (const Note& note : region.refusal->notes)
@@ -152,6 +155,7 @@ void writeRegion(llvm::json::OStream& json, const Listed& listed) {
       writeText(json, "setting", listed.status.matrix);
       for (const auto& [label, fact] : listed.matrixFacts) writeText(json, label, fact);
     });
+  if (listed.lapsedTuning) writeText(json, "untuned", *listed.lapsedTuning);
   json.attribute("fingerprint", region.fingerprint);
   writeText(json, "store_file", listed.storeFile);
   if (listed.status.model) json.attribute("deferred", fallbackOf(listed) == "deferred");

@@ -62,29 +62,6 @@ std::optional<Candidate> bestUnusedModel(const Region& region, const Status& sta
   }
 }
 
-std::string describeTunedBudget(const TunedChoice& tuned) {
-  return text("{0} ({1})", formatQuality(qualityMetricNamed(tuned.metric), tuned.budget), tuned.measure);
-}
-
-/// Empty unless the store holds a tuned choice for the region only as it once was.
-std::string lapsedTuning(const Region& region, const Path& store) {
-  try {
-    const RegionFile file = StoreEntry(region, store).load();
-    const auto current = file.variants.find(region.fingerprint);
-    if (current != file.variants.end() && current->second.tuned) return "";
-    for (const auto& [fingerprint, variant] : file.variants)
-      if (variant.tuned && variant.signature == region.signature)
-        return text(
-            "'{0}' was tuned for {1}, but with other code or clauses, so that budget no longer holds; "
-            "tune again",
-            displayName(region), describeTunedBudget(*variant.tuned));
-  } catch (const Error&) {
-    // The region's state names a damaged file.
-    return "";
-  }
-  return "";
-}
-
 std::string methodOf(const Status& status, const Plan& plan) {
   if (!status.model) return status.matrix;
   std::string method = describeNetwork(*status.model);
@@ -128,7 +105,9 @@ RegionReport describeRegion(const Region& region, const Status& status, const Pl
     for (const Note& note : region.refusal->notes)
       report.facts.emplace_back("Note", describe(note.location) + ": " + note.message);
   }
-  if (status.tuned) report.tunedBudget = describeTunedBudget(*status.tuned);
+  if (const auto& tuned = status.tuned)
+    report.tunedBudget =
+        text("{0} ({1})", formatQuality(qualityMetricNamed(tuned->metric), tuned->budget), tuned->measure);
   return report;
 }
 
@@ -154,8 +133,8 @@ public:
       // A region inside an approximated one has a status that hides its tuning.
       if (const auto tuned = statusOf(region, source.file, source.options).tuned)
         addTuning(tuning::recordFile(StoreEntry(region, options.store).file(), tuned->record), region);
-      else if (std::string warning = lapsedTuning(region, options.store); !warning.empty())
-        gathered.warnings.push_back(std::move(warning));
+      if (const auto lapsed = lapsedTuning(region, options.store))
+        gathered.warnings.push_back(text("'{0}' is not tuned: {1}", displayName(region), *lapsed));
     }
   }
 

@@ -96,9 +96,14 @@ Status Planner::fit(const Region& region, const AnalysedPass& pass, Status statu
   } catch (const Error& error) {
     status = current();
     if (!status.isFittable) return status;
-    return {.state = status.state, .reason = text("cannot fit it: {0}", error.what())};
+    return {.state = status.state,
+            .reason = text("cannot fit it: {0}", error.what()),
+            .remedy = "once that is mended, " + status.remedy};
   }
   status = current();
+  if (const auto lapsed = lapsedTuning(region, options.store); lapsed && status.state == State::Approximated)
+    reporter.report({.location = region.location,
+                     .message = text("'{0}' is not tuned: {1}", displayName(region), *lapsed)});
   if (status.state == State::Approximated)
     reporter.report(
         {.severity = Severity::Remark,

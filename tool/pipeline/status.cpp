@@ -209,6 +209,26 @@ std::string describeTuning(const TunedChoice& tuned) {
               tuned.speedUp, tuned.gpu);
 }
 
+std::optional<std::string> lapsedTuning(const Region& region, const Path& store) {
+  if (region.refusal) return std::nullopt;
+  std::optional<std::string> lapsed;
+  try {
+    const RegionFile file = StoreEntry(region, store).load();
+    for (const auto& [fingerprint, variant] : file.variants) {
+      if (!variant.tuned || variant.signature != region.signature) continue;
+      if (fingerprint == region.fingerprint) return std::nullopt;
+      lapsed = text("other code or clauses were tuned for a budget of {0} ({1}), but it goes by its pragma's "
+                    "{2} until 'approxcc tune' is run again",
+                    formatQuality(qualityMetricNamed(variant.tuned->metric), variant.tuned->budget),
+                    variant.tuned->measure, describeBudget(region));
+    }
+  } catch (const Error&) {
+    // The region's state says what is wrong with the file.
+    return std::nullopt;
+  }
+  return lapsed;
+}
+
 std::string displayName(const Region& region) {
   return region.site.instantiationTest.empty() || region.signature.empty() ? region.name : region.signature;
 }

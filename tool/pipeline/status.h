@@ -58,6 +58,9 @@ std::string describeModel(const Region& region, const Candidate& model);
 /// `error 0.4% of a budget of 1% (l2 of out.csv), speed-up 12.3 on NVIDIA H100`.
 std::string describeTuning(const TunedChoice& tuned);
 
+/// Set if the region is not tuned, but was with other code or clauses. It says for what, and what to do.
+std::optional<std::string> lapsedTuning(const Region& region, const Path& store);
+
 /// The shortest name that tells the region from the other instantiations of its template.
 std::string displayName(const Region& region);
 

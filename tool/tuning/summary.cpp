@@ -1,6 +1,7 @@
 #include "tuning/summary.h"
 
 #include "support/error.h"
+#include "tuning/choice.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -37,6 +38,9 @@ std::string describeChoice(const Record& record, const Choice& choice) {
         "all exact, because the best trial's error was {0} on the --validate run; give that command as a "
         "--run, and validate on another\n",
         record.describeError(record.trials[*choice.vetoed].measurement.validationError.value_or(0)));
+  if (eligibleTrials(record, choice.budget).size() == 1)
+    return text("all exact, because no trial kept within the {0} that this budget allows\n",
+                record.describeError(record.margin * choice.budget));
   if (choice.trial == 0) return "all exact, because no trial within the budget is measurably faster\n";
 
   std::string lines = describeMeasurement(record, trial.measurement);

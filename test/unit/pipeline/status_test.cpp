@@ -74,6 +74,18 @@ TEST_F(RegionStatus, ATunedChoiceOverridesThePragmaAndTheEstimate) {
   EXPECT_TRUE(status(/*force=*/true).model);
 }
 
+TEST_F(RegionStatus, AnEditDoesNotEndATuningUnnoticed) {
+  const Variant variant = tunedVariant({.budget = 0.001, .measure = "l2 of out.csv"});
+  region.signature = variant.signature;
+  entry().save(variant);
+  EXPECT_FALSE(lapsedTuning(region, store));
+  region.fingerprint = "edited";
+  entry().save(lineVariant());
+  EXPECT_NE(lapsedTuning(region, store).value_or("").find("0.1% (l2 of out.csv)"), std::string::npos);
+  entry().save(variant);
+  EXPECT_FALSE(lapsedTuning(region, store));
+}
+
 TEST_F(RegionStatus, ForceOverridesATunedExactOnlyWhereTheBudgetAllows) {
   for (const bool isHeldByBudget : {false, true}) {
     entry().save(tunedVariant({.reason = "as measured", .isHeldByBudget = isHeldByBudget}));
