@@ -13,7 +13,6 @@ SOURCE = FOLDER / "main.cu"
 PARTS = ["kernels", "aliases", "launches", "streams", "graph", "devices"]
 STRICT = ["-std=c++14", "-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
 VARIANTS = {
-    "debug": ["-G"],
     "relocatable": ["-rdc=true"],
     "per_thread": ["-default-stream", "per-thread"],
     "controlled": ["--approx-control"],
@@ -149,6 +148,11 @@ def test_a_launch_stays_where_one_architecture_lacks_the_kernels(workspace):
     done = workspace.tool("-c", FOLDER / "architectures.cu", *targets, "-o", output)
     assert re.search(r"architectures.cu:12:\d+: remark: this launch of 'roots' is not rewritten", done.stderr)
     assert b"approxcc_first" not in output.read_bytes()
+
+
+def test_a_debug_build_is_not_deferred(workspace):
+    done = workspace.tool("regions", "--json", FOLDER / "architectures.cu", "--", "-arch=sm_90", "-G")
+    assert "nothing would be gained under -G" in done.stdout
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

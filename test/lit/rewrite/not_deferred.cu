@@ -23,7 +23,7 @@ __global__ void draws(float* a, curandState* states, int n) {
   }
 }
 __global__ void tables(float* __restrict__ a, int n) { STRIDE a[i] = f(table[i % 4] * weights[i % 4]); }
-__global__ void appends(float* a, int* count) { a[atomicAdd(count, 1)] = f(threadIdx.x); }
+__global__ void appends(float* a, int* count) { const float y = f(threadIdx.x); a[atomicAdd(count, 1)] = y; }
 __global__ void branches(float* a) {
   THREAD;
   if (a[i] < 0) { a[i] *= 2; return; }
@@ -51,6 +51,11 @@ __global__ void indirect(float* a, float (*g)(float)) { *a = g(f(*a)); }
 
 // CHECK: in the kernel 'counts', this comes before the region, and a replay would do it twice
 __global__ void counts(float* a, int* count) { a[atomicAdd(count, 1)] += 1; *a = f(*a); }
+// The compiler may evaluate these operands in either order.
+// CHECK: in the kernel 'unordered', this comes before the region
+__global__ void unordered(float* a, int* count) { *a = f(*a) + atomicAdd(count, 1); }
+// CHECK: in the kernel 'unorderedArguments', a replay would repeat a store
+__global__ void unorderedArguments(float* a, int* count) { *a = fmaxf(f(*a), ++*count); }
 // CHECK: in the kernel 'printsBefore', this comes before the region
 __global__ void printsBefore(float* a) { printf("!"); *a = f(*a); }
 // CHECK: in the kernel 'updatesFirst', a replay would repeat a store that comes before the region, and 'a' is read as well
@@ -122,6 +127,7 @@ void launch(float* a, int* k, __half* h, curandState* states) {
   carriesByReference<<<1, 1>>>(a, 1), usesBlock<<<1, 1>>>(a, 1), storesFirst<<<1, 1>>>(a, a, 1);
   aliasesTable<<<1, 1>>>(a, 1), skips<<<1, 1>>>(a, 1), special<<<1, 1>>>(a), copies<<<1, 1>>>(a, {});
   branches<<<1, 1>>>(a), constrained<<<1, 1>>>(a), fallsThrough<<<1, 1>>>(a, 1), joins<<<1, 1>>>(a, 1);
+  unordered<<<1, 1>>>(a, k), unorderedArguments<<<1, 1>>>(a, k);
   lags<<<1, 1>>>(a, 1), smooths<<<1, 1>>>(a, 1), alternates<<<1, 1>>>(a), shifts<<<1, 1>>>(a, 1), clustered<<<2, 1>>>(a), mixed<<<1, 1>>>(a);
   each<<<1, 1>>>([=] __device__(int i) { a[i] = f(a[i]); });
   // CHECK-DAG: :[[@LINE+1]]:{{[0-9]+}}: this launch of 'mixed' cannot be rewritten: it does not name its kernel plainly

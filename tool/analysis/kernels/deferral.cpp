@@ -112,6 +112,9 @@ std::vector<LaunchCheck> checksOf(const Parsed& parsed,
 
 Deferral describe(const MarkedSource& source, const Kernel& kernel,
                   const std::vector<const FunctionDecl*>& instantiations) {
+  // Both passes would hold the network and the exact code, and take long to compile.
+  if (source.parsed.context->Idents.get("__CUDACC_DEBUG__").hasMacroDefinition())
+    obstruct(source.parsed, instantiations.front()->getLocation(), "nothing would be gained under -G");
   checkAllInstantiationsAreSeen(source.parsed, instantiations.front());
   Deferral deferral;
   std::vector<ItemTrace> traces;

@@ -34,13 +34,13 @@ Known ItemWalk::call(const CallExpr* expression) {
     refuse(location, "a call through a pointer cannot be followed");
 
   const Expr* const ownStatement = discarded;
-  Place object;
-  if (const auto* named = dyn_cast<MemberExpr>(expression->getCallee()->IgnoreParenImpCasts()))
-    object = evaluate(named->getBase()).place;
-  std::vector<Known> arguments;
-  for (const Expr* argument : expression->arguments()) arguments.push_back(evaluate(argument));
+  const auto* named = dyn_cast<MemberExpr>(expression->getCallee()->IgnoreParenImpCasts());
+  std::vector<const Expr*> operands(expression->arg_begin(), expression->arg_end());
+  if (named) operands.insert(operands.begin(), named->getBase());
+  std::vector<Known> arguments = inAnyOrder(operands);
   discarded = ownStatement;
-  if (method && isa<CXXOperatorCallExpr>(expression)) {
+  Place object;
+  if (named || (method && isa<CXXOperatorCallExpr>(expression))) {
     object = arguments.front().place;
     arguments.erase(arguments.begin());
   }
@@ -61,8 +61,7 @@ Known ItemWalk::call(const CallExpr* expression) {
 Known ItemWalk::construct(const CXXConstructExpr* expression) {
   const CXXConstructorDecl* constructor = expression->getConstructor();
   if (constructor->isTrivial()) return expression->getNumArgs() == 0 ? Known() : read(expression->getArg(0));
-  std::vector<Known> arguments;
-  for (const Expr* argument : expression->arguments()) arguments.push_back(evaluate(argument));
+  const std::vector<Known> arguments = inAnyOrder({expression->getArgs(), expression->getNumArgs()});
   enter(expression, constructor, {.space = Space::Own}, arguments);
   return {};
 }

@@ -70,8 +70,8 @@ Known ItemWalk::evaluate(const Expr* expression) {
   if (const auto* called = dyn_cast<CallExpr>(expression)) return call(called);
   if (const auto* made = dyn_cast<CXXConstructExpr>(expression)) return construct(made);
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression)) {
-    const Place base = evaluate(element->getBase()).place;
-    return {.place = moved(base, evaluate(element->getIdx()).number, element->getType())};
+    const std::vector<Known> parts = inAnyOrder({element->getBase(), element->getIdx()});
+    return {.place = moved(parts[0].place, parts[1].number, element->getType())};
   }
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
     branch(evaluate(choice->getCond()), [&] {
@@ -88,6 +88,20 @@ Known ItemWalk::evaluate(const Expr* expression) {
   if (isa<CXXThisExpr>(expression))
     return {.place = objects.lookup(Subject{.function = frames.back().function}.namedFunction())};
   return rareExpression(expression);
+}
+
+/// The compiler chooses the order, so what a later operand does may come before an earlier one's region.
+std::vector<Known> ItemWalk::inAnyOrder(llvm::ArrayRef<const Expr*> operands) {
+  const std::size_t firstRegion = trace.regions.size();
+  std::vector<Known> values;
+  for (const Expr* operand : operands) {
+    const std::size_t earlierRegions = trace.regions.size();
+    const std::size_t firstAccess = trace.accesses.size();
+    values.push_back(evaluate(operand));
+    for (std::size_t region = firstRegion; region < earlierRegions; ++region)
+      llvm::append_range(trace.regions[region].accessesBefore, llvm::seq(firstAccess, trace.accesses.size()));
+  }
+  return values;
 }
 
 Known ItemWalk::rareExpression(const Expr* expression) {
@@ -245,11 +259,14 @@ Known ItemWalk::binary(const BinaryOperator* expression) {
   const BinaryOperatorKind operation = expression->getOpcode();
   const Expr* leftSide = expression->getLHS();
   if (expression->isAssignmentOp()) {
-    evaluate(expression->getRHS());
-    const Known target = evaluate(leftSide);
+    Known target = inAnyOrder({expression->getRHS(), leftSide}).back();
     if (operation != BO_Assign) load(target.place, leftSide->getType(), leftSide->getExprLoc());
     store(target.place, leftSide->getType(), leftSide->getExprLoc(), /*isStep=*/operation != BO_Assign);
     return target;
+  }
+  if (!expression->isLogicalOp() && operation != BO_Comma) {
+    const std::vector<Known> sides = inAnyOrder({leftSide, expression->getRHS()});
+    return combine(operation, sides[0], sides[1], expression);
   }
   const Known left = evaluate(leftSide);
   Known right;

@@ -100,6 +100,7 @@ private:
 
   // item_expressions.cpp
   Known evaluate(const clang::Expr* expression);
+  std::vector<Known> inAnyOrder(llvm::ArrayRef<const clang::Expr*> operands);
   Known name(const clang::DeclRefExpr* expression);
   Known builtinIndex(const clang::DeclRefExpr* variable, std::optional<unsigned> axis);
   Known member(const clang::MemberExpr* expression);
