@@ -134,8 +134,9 @@ def test_thin_samples_of_a_step_cannot_vouch_for_the_calls_beside_it(tmp_path, m
     def load_of_a_perfect_model(function):
         x = uniform(2, 600)
         job = make_job(tmp_path, x, function(x), 0.005, metric)
-        choose = divide(job, read_samples(job)).choose
-        return load(job, choose, choose.rows.outputs)
+        dataset = divide(job, read_samples(job))
+        sizes = {index: jump.size for index, jump in dataset.jumps.items()}
+        return load(job, dataset.choose, dataset.choose.rows.outputs, sizes)
 
     assert load_of_a_perfect_model(lambda x: 1.0 + (x[0] > 0.3)) > 1
     assert load_of_a_perfect_model(lambda x: 3 * x[0] - x[1] + 5) < 0.01

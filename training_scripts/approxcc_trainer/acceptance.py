@@ -1,12 +1,15 @@
 """Whether a candidate meets the budget, with the design's margin and room for chance."""
 
+import math
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from .candidate import Candidate
 from .dataset import Dataset, HeldOut
 from .doubt import MAX_EXACT_SHARE, thresholds
 from .job import Job
-from .metrics import METRICS, call_errors, upper_bound
+from .metrics import FRESH_CALLS, METRICS, Signs, call_errors, upper_bound
 from .values import Array
 
 UNBOUNDED = 1e9  # Stands for an infinite load, so that loads can be divided.
@@ -19,18 +22,27 @@ class Verdict:
     doubted_share: float
 
 
-def load(job: Job, held_out: HeldOut, approximate: Array) -> float:
+def load(job: Job, held_out: HeldOut, approximate: Array, jumps: dict[int, float] | None = None) -> float:
     """The largest share of its allowance that an output's error may take. 1 or less is acceptable."""
     loads = [1 / UNBOUNDED]
     for index, (output, values) in enumerate(zip(job.outputs, approximate, strict=True)):
         exact, counted = held_out.rows.outputs[index], held_out.counted(output.metric, index)
-        seen = call_errors(output.metric, exact[~counted], values[~counted], job.floor).max(initial=0)
+        others = call_errors(output.metric, exact[~counted], values[~counted], job.floor)
+        likely = np.isfinite(others) & (held_out.depths[~counted] * FRESH_CALLS >= 1)
+        signs = Signs(others.max(initial=0), others[likely].max(initial=0), (jumps or {}).get(index, 0.0))
         groups = held_out.groups[counted]
-        jump = 0.0 if held_out.jumps is None else float(held_out.jumps[index])
-        bound = upper_bound(output.metric, exact[counted], values[counted], job.floor, groups, seen, jump)
+        bound = upper_bound(output.metric, exact[counted], values[counted], job.floor, groups, signs)
         share = bound / (job.budget * METRICS[output.metric].margin)
         loads.append(share if share < UNBOUNDED else UNBOUNDED)
     return max(loads)
+
+
+def _exposed_jumps(dataset: Dataset, candidate: Candidate) -> dict[int, float]:
+    """Each jump's size, less as the candidate doubts the calls beside it."""
+    return {
+        index: jump.size * math.sqrt(1 - candidate.outputs(jump.beside)[1].mean())
+        for index, jump in dataset.jumps.items()
+    }
 
 
 def judge(job: Job, dataset: Dataset, candidate: Candidate) -> Verdict:
@@ -44,7 +56,7 @@ def judge(job: Job, dataset: Dataset, candidate: Candidate) -> Verdict:
         share = float(shipped.outputs(choose.rows, results)[1][choose.rows.typical].mean())
         if share > MAX_EXACT_SHARE or verdict.load <= 1:
             break
-        reached = load(job, choose, laxer.outputs(choose.rows, results)[0])
+        reached = load(job, choose, laxer.outputs(choose.rows, results)[0], _exposed_jumps(dataset, shipped))
         if reached <= 1:
             confirming = candidate.results(confirm.rows.inputs) if confirming is None else confirming
             reached = max(reached, load(job, confirm, laxer.outputs(confirm.rows, confirming)[0]))

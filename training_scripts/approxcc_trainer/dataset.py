@@ -7,7 +7,7 @@ import numpy as np
 
 from .domain import Domain, contains, declared_domain, sampled_domain
 from .job import Job, JobError
-from .jumps import largest_jumps
+from .jumps import Jump, find_jumps
 from .metrics import METRICS
 from .samples import Rows
 from .values import Array, is_written
@@ -20,11 +20,17 @@ MAX_HELD_OUT_ROWS = 32768
 @dataclass(frozen=True)
 class HeldOut:
     rows: Rows
-    jumps: Array | None = None  # For each output, the error that calls too rare to be among these may have.
 
     @cached_property
     def groups(self) -> Array:
         return self.rows.groups()
+
+    @cached_property
+    def depths(self) -> Array:
+        """For each call, the share of the domain that lies as near to the faces as it does."""
+        inputs = self.rows.inputs[np.ptp(self.rows.inputs, axis=1) > 0]
+        places = (inputs - inputs.min(axis=1, keepdims=True)) / np.ptp(inputs, axis=1, keepdims=True)
+        return np.asarray(np.prod(2 * np.minimum(places, 1 - places), axis=0))
 
     def counted(self, metric: str, output: int) -> Array:
         """The rows that a metric is taken over: an average must follow the calls' distribution."""
@@ -44,6 +50,7 @@ class Dataset:
     confirm: HeldOut  # More rows that a choice must hold on: those to fit, until the oracle gives fresh ones.
     outside_share: float  # Of the calls, those that the guard turns away.
     has_bad_calls_on_boundary: bool  # With no finite result, even if the domain leaves them out.
+    jumps: dict[int, Jump]  # By output.
 
 
 def divide(job: Job, samples: Rows) -> Dataset:
@@ -61,9 +68,10 @@ def divide(job: Job, samples: Rows) -> Dataset:
     choose, report = (HeldOut(_at_most(rows[part == index], MAX_HELD_OUT_ROWS)) for index in (1, 2))
     for each in (fit, choose.rows, report.rows):
         _require_results(job, each[each.typical & each.usable], MIN_DISTINCT_ROWS // 4, "too few")
-    choose = HeldOut(choose.rows, largest_jumps(fit))
     bad_boundary = bool(np.any(~samples.typical & ~samples.usable))
-    return Dataset(domain, fit, choose, report, HeldOut(fit), float(outside_share), bad_boundary)
+    return Dataset(
+        domain, fit, choose, report, HeldOut(fit), float(outside_share), bad_boundary, find_jumps(fit)
+    )
 
 
 def _require_results(job: Job, rows: Rows, count: int, how_many: str) -> None:

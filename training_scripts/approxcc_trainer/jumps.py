@@ -1,5 +1,7 @@
 """Finds jumps in thin samples. A network can pass through every sample and still misplace such a jump."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -11,22 +13,37 @@ MAX_INPUTS = 12  # With more, every sample is near the jump, and held-out errors
 SMOOTH_SPREAD = 10  # A smooth function's largest departure from its planes, over the upper quartile.
 
 
-def largest_jumps(rows: Rows) -> Array:
-    """For each output, how far a call lies off its neighbours' plane beyond what curvature explains."""
+@dataclass(frozen=True)
+class Jump:
+    size: float
+    beside: Rows  # The calls on its two sides.
+
+
+def find_jumps(rows: Rows) -> dict[int, Jump]:
+    """By output: where calls lie further off their neighbours' plane than curvature explains."""
+    rows = rows[rows.typical]
     rows = rows[np.unique(rows.groups(), return_index=True)[1]]
     if len(rows) >= THIN_ROWS:
-        return np.zeros(len(rows.outputs))
-    return np.array([_jump(rows.inputs[:, np.isfinite(y)], y[np.isfinite(y)]) for y in rows.outputs])
+        return {}
+    jumps = {}
+    for index, values in enumerate(rows.outputs):
+        finite = rows[np.isfinite(values)]
+        misses = _distances_from_planes(finite.inputs, finite.outputs[index])
+        # A plane passes about halfway up a jump.
+        size = min(
+            2 * (misses.max() - SMOOTH_SPREAD * np.quantile(misses, 0.75)), np.ptp(finite.outputs[index])
+        )
+        if size > 0:
+            jumps[index] = Jump(float(size), finite[misses > 0.6 * misses.max()])
+    return jumps
 
 
-def _jump(inputs: Array, outputs: Array) -> float:
+def _distances_from_planes(inputs: Array, outputs: Array) -> Array:
     spans = np.ptp(inputs, axis=1)
     points = ((inputs - inputs.min(axis=1, keepdims=True))[spans > 0] / spans[spans > 0, None]).T
     count, dimensions = points.shape
     if not 0 < dimensions <= MAX_INPUTS:
-        return 0.0
+        return np.zeros(count)
     near = KDTree(points).query(points, min(2 * dimensions + 5, count))[1][:, 1:]
     offsets = np.concatenate([np.ones((*near.shape, 1)), points[near] - points[:, None]], axis=2)
-    misses = np.abs((np.linalg.pinv(offsets)[:, 0] * outputs[near]).sum(axis=1) - outputs)
-    excess = misses.max() - SMOOTH_SPREAD * np.quantile(misses, 0.75)
-    return float(np.clip(2 * excess, 0, np.ptp(outputs)))  # The plane passes about halfway up a jump.
+    return np.asarray(np.abs((np.linalg.pinv(offsets)[:, 0] * outputs[near]).sum(axis=1) - outputs))

@@ -37,6 +37,18 @@ METRICS = {
 }
 
 
+@dataclass(frozen=True)
+class Signs:
+    """What is known of an output's errors beyond the calls that a metric is taken over."""
+
+    anywhere: float = 0.0  # The largest error elsewhere, if only on the domain's boundary.
+    inside: float = 0.0  # The same, far enough from the boundary for fresh calls to meet it.
+    jump: float = 0.0  # A step that the output takes.
+
+
+NO_SIGNS = Signs()
+
+
 def call_errors(metric: str, exact: Array, approximate: Array, floor: float) -> Array:
     """Each call's error. A call whose two results differ, and are not both finite, has an infinite one."""
     with np.errstate(all="ignore"):
@@ -60,18 +72,9 @@ def measure(metric: str, exact: Array, approximate: Array, floor: float) -> floa
 
 
 def upper_bound(
-    metric: str,
-    exact: Array,
-    approximate: Array,
-    floor: float,
-    groups: Array,
-    seen: float = 0.0,
-    jump: float = 0.0,
+    metric: str, exact: Array, approximate: Array, floor: float, groups: Array, signs: Signs = NO_SIGNS
 ) -> float:
-    """What the metric may well be on fresh calls. Rows of one group are repeats, and count as one.
-
-    `seen` is the largest error known from elsewhere in the domain, and `jump` a step that the output takes.
-    """
+    """What the metric may well be on fresh calls. Rows of one group are repeats, and count as one."""
     value = measure(metric, exact, approximate, floor)
     if not math.isfinite(value):
         return math.inf
@@ -91,10 +94,11 @@ def upper_bound(
     rare = _rarest_error(errors[np.unique(groups, return_index=True)[1]])
     unit = np.abs(exact[np.isfinite(exact)]).max(initial=0) or 1.0
     if metric == "mean_rel":
-        surprise, misplaced = max(rare, min(seen, 1.0)), min(jump / unit, 1.0)
-    else:  # An error is taken to be no larger than the outputs' span.
+        surprise, misplaced = max(rare, min(signs.anywhere, 1.0)), min(signs.jump / unit, 1.0)
+    else:  # An error is taken to be no larger than the outputs' span, unless one inside the domain was.
+        largest = max(min(max(rare, signs.anywhere) / unit, 2.0), min(signs.inside / unit, 1e100))
         surprise, misplaced = (
-            min(error / unit, 2.0) ** (1 / root) / (wholes.mean() or 1.0) for error in (max(rare, seen), jump)
+            size ** (1 / root) / (wholes.mean() or 1.0) for size in (largest, min(signs.jump / unit, 2.0))
         )
     unseen = surprise / FRESH_CALLS + misplaced * UNSEEN_CALLS / count
     return float((ratio + STANDARD_ERRORS * spread + unseen) ** root * (1 + 16 / count))

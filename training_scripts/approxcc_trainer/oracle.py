@@ -86,7 +86,9 @@ def explore_tail(job: Job, dataset: Dataset, candidate: Candidate, random: np.ra
         to_mine = rows.groups() % 3 == 0
         confirm.append(rows[~to_mine])
         mined.append(_worst(job, rows[to_mine], candidate, NEW_CALLS // 2))
-    return replace(_with_more_to_fit(dataset, join(*mined), random), confirm=HeldOut(join(*confirm)))
+    return replace(
+        _with_more_to_fit(dataset, join(*mined), random), confirm=HeldOut(join(*confirm)), jumps={}
+    )
 
 
 def _spread(given: Input, places: Array) -> Array:
