@@ -3,7 +3,7 @@
 #include <cooperative_groups.h>
 #include <cstdio>
 #include <cuda_fp16.h>
-#include <curand_kernel.h>
+#include <cmath>
 
 #define THREAD const int i = blockIdx.x * blockDim.x + threadIdx.x
 #define STRIDE for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x)
@@ -15,10 +15,10 @@ __device__ float table[4];
 __constant__ float weights[4];
 
 __global__ void halves(__half* a, int n) { STRIDE a[i] = __hadd(a[i], __float2half(f(__half2float(a[i])))); }
-__global__ void draws(float* a, curandState* states, int n) {
+__global__ void draws(float* a, float* states, int n) {
   STRIDE {
-    curandState state = states[i];
-    a[i] = f(curand_uniform(&state));
+    float state = states[i];
+    a[i] = f(modff(state * 9.7f, &state));
     states[i] = state;
   }
 }
@@ -117,7 +117,7 @@ __global__ void mixed(float* a) { *a = f(*a); }
 // CHECK-DAG: the kernel 'copies' takes 'counted', which is not trivially copyable
 // CHECK-DAG: the kernel 'clustered' is launched in clusters
 
-void launch(float* a, int* k, __half* h, curandState* states) {
+void launch(float* a, int* k, __half* h, float* states) {
   halves<<<1, 1>>>(h, 1), draws<<<1, 1>>>(a, states, 1), tables<<<1, 1>>>(a, 1), appends<<<1, 1>>>(a, k);
   printsAfter<<<1, 1>>>(a), barrier<<<1, 1>>>(a), shuffles<<<1, 1>>>(a), shares<<<1, 1>>>(a), groups<<<1, 1>>>(a);
   lanes<<<1, 1>>>(a), polls<<<1, 1>>>(a, k), locks<<<1, 1>>>(a, k), indirect<<<1, 1>>>(a, nullptr);

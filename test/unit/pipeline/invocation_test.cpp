@@ -24,7 +24,7 @@ TEST(Options, AreTakenFromAmongNvccsArguments) {
 
 TEST(Options, WrongFlagsAreUsageErrors) {
   for (const char* flag :
-       {"--approx-control", "--approx-store", "--approx-store=", "--approx-off=0", "--approx"})
+       {"--approx-contrl", "--approx-store", "--approx-store=", "--approx-off=0", "--approx"})
     EXPECT_THROW(withFlags({}, {flag}), UsageError) << flag;
 }
 
