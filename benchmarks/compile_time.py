@@ -18,6 +18,7 @@ __device__ float f{index}(float x, float y) {{
 }}
 __global__ void kernel{index}(float* v) {{ v[threadIdx.x] = f{index}(v[threadIdx.x], v[threadIdx.x + 32]); }}
 """
+LAUNCH = "void launch(float* v, int blocks) { kernel0<<<blocks, 32>>>(v); }\n"
 THRUST = """
 #include <thrust/device_vector.h>
 #include <thrust/sort.h>
@@ -33,6 +34,7 @@ SOURCES = {
     "small, unannotated": functions(1, ""),
     "Thrust, unannotated": THRUST + functions(1, ""),
     "small, 1 region": functions(1, PRAGMA),
+    "small, 1 deferred": functions(1, PRAGMA) + LAUNCH,
     "small, 10 regions": functions(10, PRAGMA),
     "Thrust, 1 region": THRUST + functions(1, PRAGMA),
 }

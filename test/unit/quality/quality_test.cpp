@@ -171,10 +171,8 @@ TEST(Text, GivesTheSameNumbersHoweverTheyAreWritten) {
 }
 
 TEST(Text, ReadsTheSignsOfAccounts) {
-  for (const char* printed :
-       {"(12.5)", "12.5-", "net,12.5-,ok", "\"($12.50)\"", "-$12.5", "$(12.5)", "(12.5%)", "12.5%- net",
-        "-\xe2\x82\xac"
-        "12.5"})
+  for (const char* printed : {"(12.5)", "12.5-", "net,12.5-,ok", "\"($12.50)\"", "-$12.5", "$(12.5)",
+                              "(12.5%)", "12.5%- net", "-€12.5"})
     EXPECT_EQ(numbersIn(printed), Numbers{-12.5}) << printed;
   for (const char* printed : {"tensor(12.5)", "12.5-fold", "12.5 - ok", "(12.5 ms)", "$12.5", "12.5--"})
     EXPECT_EQ(numbersIn(printed), Numbers{12.5}) << printed;
