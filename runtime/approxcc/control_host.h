@@ -40,14 +40,14 @@ private:
     return context;
   }
 
-  void before(cudaStream_t stream) override {
-    const recording::Discretion discretion;
+  void before(cudaStream_t) override {
+    const Discretion discretion;
     launchContext() = currentContext();
-    if (launchContext() != nullptr) launchContext()->enter(stream);
+    if (launchContext() != nullptr) launchContext()->enter();
   }
 
   void after(cudaStream_t stream) override {
-    const recording::Discretion discretion;
+    const Discretion discretion;
     if (launchContext() != nullptr) launchContext()->leave(stream);
   }
 
@@ -55,8 +55,8 @@ private:
     Word identity = 0;
     int device = 0;
     // This makes the context that the launch was about to make.
-    if (!recording::currentContext(identity) &&
-        (cudaFree(nullptr) != cudaSuccess || !recording::currentContext(identity)))
+    if (!identifyContext(identity) &&
+        (cudaFree(nullptr) != cudaSuccess || !identifyContext(identity)))
       return nullptr;
     const Lock lock(mutex);
     const auto known = contexts.find(identity);
@@ -95,7 +95,7 @@ private:
     if (all.empty()) return;
     runAside([&] {
       for (Context* context : all)
-        if (recording::isInUse(context->device) && cudaSetDevice(context->device) == cudaSuccess &&
+        if (isDeviceInUse(context->device) && cudaSetDevice(context->device) == cudaSuccess &&
             context->isCurrent())
           context->catchUp();
     });
@@ -114,10 +114,10 @@ private:
   void addFinalCalls(const Variant& variant, Statistics& statistics) {
     for (Context* context : allContexts()) {
       if (!context->counts(variant)) continue;
-      const recording::Discretion discretion;
+      const Discretion discretion;
       Word identity = 0;
       int device = context->device;
-      if (recording::currentContext(identity)) cudaGetDevice(&device);
+      if (identifyContext(identity)) cudaGetDevice(&device);
       cudaSetDevice(context->device);
       // For the graph replays that no hook saw.
       cudaDeviceSynchronize();

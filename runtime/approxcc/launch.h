@@ -2,11 +2,12 @@
 #ifndef APPROXCC_LAUNCH_H
 #define APPROXCC_LAUNCH_H
 
+#include "discretion.h"
+
 // Where `<<<>>>` keeps a configuration while the arguments are evaluated. Only nvcc's stubs declare this half.
 extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedMemory,
                                                   void* stream);
 
-// Hidden, since each shared library may hold its own copy of the CUDA runtime.
 #pragma GCC visibility push(hidden)
 namespace approxcc {
 
@@ -15,18 +16,6 @@ inline bool succeeded(cudaError_t result) {
   if (result != cudaSuccess) cudaGetLastError();
   return result == cudaSuccess;
 }
-
-/// While it lives, this thread may make calls that a stream capture would otherwise forbid.
-class RelaxedCapture {
-public:
-  RelaxedCapture() { succeeded(cudaThreadExchangeStreamCaptureMode(&mode)); }
-  ~RelaxedCapture() { succeeded(cudaThreadExchangeStreamCaptureMode(&mode)); }
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-
-private:
-  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-};
 
 /// What one kernel allows on one device. All zero if the device has no code for it.
 struct KernelLimits {
@@ -38,7 +27,7 @@ struct KernelLimits {
 };
 
 inline KernelLimits measureLimits(const void* kernel, int device) {
-  const RelaxedCapture relaxed;
+  const Discretion discretion;
   cudaFuncAttributes attributes;
   int blocks = 0, multiprocessors = 0;
   if (!succeeded(cudaFuncGetAttributes(&attributes, kernel)) ||

@@ -33,7 +33,7 @@ public:
     float sums[S::Last::kBlocks * kQuad] = {};
     if (__builtin_expect(isWholeWarp, true)) {
       __syncwarp();
-      warp.run(inside, features, sums);
+      warp.run(features, sums);
     } else if (Partial == InPartialWarp::PerThread && inside) {
       ThreadNetwork<S>::run(weights, features, sums);
     }

@@ -35,7 +35,7 @@ public:
 
   void prepare(const void* kernel) override {
     const std::lock_guard<std::mutex> lock(mutex);
-    const recording::Discretion discretion;
+    const Discretion discretion;
     Timeline* timeline = currentTimeline();
     if (timeline == nullptr || timeline->isLoaded(kernel)) return;
     // Several launches may be timed as one.
@@ -47,13 +47,13 @@ public:
 
   void before(cudaStream_t stream) override {
     const std::lock_guard<std::mutex> lock(mutex);
-    const recording::Discretion discretion;
+    const Discretion discretion;
     start(stream);
   }
 
   void after(cudaStream_t) override {
     const std::lock_guard<std::mutex> lock(mutex);
-    const recording::Discretion discretion;
+    const Discretion discretion;
     stop();
   }
 
@@ -87,9 +87,9 @@ private:
     if (isOver) return nullptr;
     recording::Word context = 0;
     // This makes the context that the launch was about to make.
-    if (!recording::currentContext(context)) {
+    if (!identifyContext(context)) {
       const cudaError_t result = cudaFree(nullptr);
-      if (!recording::currentContext(context)) {
+      if (!identifyContext(context)) {
         recording::writeText(recording::kProblemPrefix, cudaGetErrorString(result));
         isOver = true;
         return nullptr;
@@ -136,14 +136,14 @@ private:
     // A forked child inherits the exit handler, but not the GPU.
     if (owner != processId() || file == nullptr) return;
     const std::lock_guard<std::mutex> lock(mutex);
-    const recording::Discretion discretion;
+    const Discretion discretion;
     isOver = true;
     for (auto& entry : timelines) {
       // The events of a context that is gone must not be touched.
       Timeline& timeline = entry.second;
       recording::Word context = 0;
-      if (recording::isInUse(timeline.device) && cudaSetDevice(timeline.device) == cudaSuccess &&
-          recording::currentContext(context) && context == entry.first)
+      if (isDeviceInUse(timeline.device) && cudaSetDevice(timeline.device) == cudaSuccess &&
+          identifyContext(context) && context == entry.first)
         timeline.waitForAll();
       timeline.addTo(totals);
     }

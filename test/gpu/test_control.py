@@ -211,6 +211,16 @@ def test_each_launch_sees_one_model_while_swaps_go_on(project, device):
     assert neither == 0 and min(first, second) > swaps / 20
 
 
+def test_a_change_never_hangs_a_kernel_that_waits_for_a_later_launch(project, gpu):
+    if gpu.is_simulated:
+        pytest.skip("the simulator runs one kernel at a time")
+    outcome = project.run(CALLS, f"{ALL} persist load blend b.model again stats blend release {ALL}")
+    during, after = np.split(outcome.answers, 2)
+    assert "keep the old setting" in outcome.errors
+    assert outcome.lines == ["done", f"{2 * COUNT} 0 0"]
+    assert not is_model_b(during).any() and is_model_b(after).all()
+
+
 def test_a_graph_may_be_captured_first_and_replays_see_later_changes(project):
     steps = f"capture 0 {COUNT} mix split 1 end replay load blend b.model replay mix * 0 replay stats blend"
     outcome = project.run(CALLS, steps)

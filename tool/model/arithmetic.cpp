@@ -13,9 +13,10 @@ double roundToBFloat16(double x) {
   return std::abs(x) < kOverflow ? roundToBits(x, 7, 0x1p-126) : x * std::numeric_limits<double>::infinity();
 }
 
-double cubic(double sum, double (*round)(double)) {
+double cubic(double sum, Precision precision) {
   const double c = std::clamp(sum, -1.0, 1.0);
-  return round(c * round(1.5 - (0.5 * round(c * c))));
+  if (precision == Precision::Half) return roundToHalf(c * roundToHalf(1.5 - (0.5 * c * c)));
+  return roundToFloat(c * roundToFloat(1.5 - (0.5 * roundToFloat(c * c))));
 }
 
 /// tanh.approx.f16 rounds toward zero.
@@ -70,7 +71,7 @@ double boundFor(double bound, ScalarType type) {
 double activate(Activation activation, Precision precision, double sum) {
   switch (activation) {
   case Activation::Relu: return sum < 0 ? 0 : sum;
-  case Activation::Cubic: return cubic(sum, precision == Precision::Half ? roundToHalf : roundToFloat);
+  case Activation::Cubic: return cubic(sum, precision);
   case Activation::Tanh: break;
   }
   return precision == Precision::Half ? halfTanh(sum) : std::tanh(static_cast<float>(sum));

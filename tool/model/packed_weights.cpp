@@ -16,6 +16,12 @@ Four columnsOfLane(std::size_t first, std::size_t t) {
   return {left, left + 1, left + (kTile / 2), left + (kTile / 2) + 1};
 }
 
+Layer withHalvedWeights(Layer layer) {
+  for (auto& unit : layer.weights)
+    for (auto& weight : unit) weight /= 2;
+  return layer;
+}
+
 class Packer {
 public:
   explicit Packer(Precision precision) : precision(precision) {}
@@ -93,8 +99,13 @@ private:
 
 std::vector<WeightVector> packWeights(const Candidate& candidate) {
   Packer packer(candidate.precision);
-  for (std::size_t index = 0; index < candidate.layers.size(); ++index)
-    packer.addLayer(candidate.layers[index], index == 0, index + 1 == candidate.layers.size());
+  const bool doublesActivations =
+      candidate.activation == Activation::Cubic && candidate.precision == Precision::Half;
+  for (std::size_t index = 0; index < candidate.layers.size(); ++index) {
+    const Layer& layer = candidate.layers[index];
+    packer.addLayer(doublesActivations && index != 0 ? withHalvedWeights(layer) : layer, index == 0,
+                    index + 1 == candidate.layers.size());
+  }
   return packer.vectors();
 }
 

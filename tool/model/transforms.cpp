@@ -27,8 +27,10 @@ Real outputIn(const Readout& output, std::span<const float> features, std::span<
     const auto scores = columns.subspan(output.column, output.classes.size());
     return static_cast<Real>(output.classes[std::ranges::max_element(scores) - scores.begin()]);
   }
-  float u = columns[output.column];
-  for (std::size_t k = 0; k < output.bypass.size(); ++k) u = std::fma(output.bypass[k], features[k], u);
+  float bypass = 0;
+  for (std::size_t k = 0; k < output.bypass.size(); ++k)
+    bypass = std::fma(output.bypass[k], features[k], bypass);
+  const float u = columns[output.column] + bypass;
   const Real t =
       std::fma(static_cast<Real>(u), static_cast<Real>(output.scale), static_cast<Real>(output.center));
   if (output.transform == OutputTransform::Linear) return t;

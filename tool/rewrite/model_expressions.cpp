@@ -52,12 +52,11 @@ Array featureLines(const Region& region, const Candidate& candidate, Numbers& nu
   return lines;
 }
 
-std::string unclampedOutput(const Readout& output, ScalarType type, Numbers& numbers) {
+std::string unclampedOutput(std::size_t index, const Readout& output, ScalarType type, Numbers& numbers) {
   if (output.transform == OutputTransform::Classes)
     return text("rt::bestClass(columns + {0}, {1})", output.column, listCode(output.classes, type, numbers));
   std::string u = text("columns[{0}]", output.column);
-  if (!output.bypass.empty())
-    u = text("rt::withBypass({0}, features, {1})", u, listCode(output.bypass, ScalarType::Float, numbers));
+  if (!output.bypass.empty()) u += text(" + bypass{0}", index);
   const std::string scale = numbers(output.scale, type);
   std::string t = text("rt::rescaled({0}, {1}, {2})", u, scale, numbers(output.center, type));
   if (output.transform == OutputTransform::Linear) return t;
@@ -68,8 +67,8 @@ std::string unclampedOutput(const Readout& output, ScalarType type, Numbers& num
              : text("rt::times({0}, {1})", y, numbers(output.parameter, type));
 }
 
-std::string outputCode(const Readout& output, ScalarType type, Numbers& numbers) {
-  std::string y = unclampedOutput(output, type, numbers);
+std::string outputCode(std::size_t index, const Readout& output, ScalarType type, Numbers& numbers) {
+  std::string y = unclampedOutput(index, output, type, numbers);
   if (output.low || !numbers.areFixed())
     y = text("rt::atLeast({0}, {1})", y, numbers(output.low.value_or(-HUGE_VAL), type));
   if (output.high || !numbers.areFixed())
@@ -113,16 +112,21 @@ double threadCost(const Candidate& candidate) {
 
 void addOutputs(Object& values, const Region& region, const Candidate& candidate, Numbers& numbers) {
   Array outputs;
+  Array bypasses;
   std::string results = "trusted";
   for (const auto& [index, output, readout] : llvm::enumerate(region.outputs, candidate.outputs)) {
     results += ", " + resultCode(index, output.type);
+    if (!readout.bypass.empty())
+      bypasses.push_back(Object{{"index", std::to_string(index)},
+                                {"factors", listCode(readout.bypass, ScalarType::Float, numbers)}});
     outputs.push_back(Object{{"index", std::to_string(index)},
                              {"type", carrierType(output.type)},
                              {"real", carrierType(workingType(output.type))},
-                             {"value", outputCode(readout, output.type, numbers)},
+                             {"value", outputCode(index, readout, output.type, numbers)},
                              {"largest", literal(largestValue(output.type), output.type)}});
   }
   values["outputs"] = std::move(outputs);
+  values["bypasses"] = std::move(bypasses);
   values["results"] = braced(results);
 }
 

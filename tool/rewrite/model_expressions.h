@@ -33,7 +33,7 @@ std::string inputCode(std::size_t index, ScalarType type);
 /// The name of a `device::InPartialWarp`.
 std::string inPartialWarp(const Region& region, const Candidate& candidate);
 
-/// A template's values `parameters`, `shape`, `features`, `doubt`, `outputs` and `results`.
+/// A template's values `parameters`, `shape`, `features`, `bypasses`, `doubt`, `outputs` and `results`.
 llvm::json::Object modelExpressions(const Region& region, const Candidate& candidate, Numbers& numbers);
 
 } // namespace approxcc

@@ -25,7 +25,7 @@ def _cubic(sums: Array) -> Array:
 
 def _cubic_in_half(sums: Array) -> Array:
     clamped = np.clip(sums, -1, 1)
-    return to_half(clamped * to_half(1.5 - 0.5 * to_half(clamped * clamped)))
+    return to_half(clamped * to_half(1.5 - 0.5 * clamped * clamped))
 
 
 def _relu(sums: Array) -> Array:

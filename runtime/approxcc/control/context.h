@@ -3,7 +3,7 @@
 #define APPROXCC_CONTROL_CONTEXT_H
 
 #include "device_state.h"
-#include "launch_order.h"
+#include "launch_log.h"
 
 // Not <thread> or <condition_variable>: in C++20 they declare the names of <unistd.h>, which a program may use.
 #include <pthread.h>
@@ -12,7 +12,7 @@
 namespace approxcc {
 namespace control {
 
-/// Callers hold a recording::Discretion, and have made its device current.
+/// Callers hold a Discretion, and have made its device current.
 class Context {
 public:
   Context(int device, Word identity) : device(device), identity(identity), state(device) {}
@@ -20,7 +20,7 @@ public:
   /// False after a cudaDeviceReset, and for a context that the program made itself on another thread.
   bool isCurrent() const {
     Word current = 0;
-    return recording::currentContext(current) && current == identity;
+    return identifyContext(current) && current == identity;
   }
 
   void add(const Unit& unit) {
@@ -30,16 +30,15 @@ public:
   }
 
   /// The launch itself runs with no lock held, but no change starts until `leave`.
-  void enter(cudaStream_t stream) {
+  void enter() {
     const Lock lock(mutex);
     catchUpLocked();
-    order.beforeLaunch(stream);
     ++launching;
   }
 
   void leave(cudaStream_t stream) {
     const Lock lock(mutex);
-    order.afterLaunch(stream);
+    log.noteLaunch(stream);
     if (--launching == 0) ::pthread_cond_broadcast(&noneLaunching);
   }
 
@@ -53,19 +52,18 @@ public:
     return state.tallyOf(variant) != nullptr;
   }
 
-  /// Waits for the launches in flight, on a stream of its own and with no lock, so that nothing else waits too.
+  /// Waits for the launches in flight, with no lock, so that nothing else waits too.
   void addCalls(const Variant& variant, Statistics& statistics, bool withSamples) {
     const TallyLayout layout = layoutOf(statistics);
     std::vector<Word> words(withSamples ? layout.size() : layout.slot(0, 0));
     std::unique_lock<std::mutex> lock(mutex);
     const Word* tally = state.tallyOf(variant);
     if (tally == nullptr) return;
+    EarlierLaunches earlier = isCurrent() ? log.soFar() : EarlierLaunches();
+    lock.unlock();
+    earlier.endWithin(kPatienceSeconds);
     cudaStream_t reader = nullptr;
     cudaError_t result = cudaStreamCreateWithFlags(&reader, cudaStreamNonBlocking);
-    if (result == cudaSuccess && isCurrent()) order.follow(reader);
-    lock.unlock();
-    // A copy to pageable memory would wait too, but might hold up other threads' calls meanwhile.
-    if (result == cudaSuccess) result = cudaStreamSynchronize(reader);
     if (result == cudaSuccess)
       result =
           cudaMemcpyAsync(words.data(), tally, words.size() * sizeof(Word), cudaMemcpyDeviceToHost, reader);
@@ -82,15 +80,30 @@ private:
 
   /// Each new launch waits here too, so those that are being made run out.
   void catchUpLocked() {
-    for (Word wanted = 0; (wanted = registry().currentVersion()) != version;) {
+    for (Word wanted = 0; (wanted = registry().currentVersion()) != version && overdue.haveEnded();) {
       if (launching != 0) {
         ::pthread_cond_wait(&noneLaunching, mutex.native_handle());
         continue;
       }
+      if (!isIdleSoon()) return;
       update();
       version = wanted;
       return;
     }
+  }
+
+  /// A launch must see one setting from its start to its end. So a change is put off while earlier ones still run.
+  bool isIdleSoon() {
+    overdue = log.soFar();
+    if (overdue.endWithin(patience)) {
+      patience = kPatienceSeconds;
+      return true;
+    }
+    warn("on GPU " + std::to_string(device) + ", launches are still running " + std::to_string(patience) +
+         " s after a change. Later ones keep the old setting until those have ended.");
+    // Or a program that always has this much work queued would never get its change.
+    patience *= 2;
+    return false;
   }
 
   void update() {
@@ -98,11 +111,8 @@ private:
     if (stream == nullptr &&
         !state.succeeds(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), action))
       return;
-    const bool isBehindLaunches = order.follow(stream);
     state.update(units, stream);
-    // A graph's replay waits for no event of ours. With only a copy to wait for, the change is done before it.
-    if (!state.succeeds(order.noteChange(stream), "order a change") || !isBehindLaunches)
-      cudaStreamSynchronize(stream);
+    cudaStreamSynchronize(stream);
   }
 
   const Word identity;
@@ -113,14 +123,17 @@ private:
   Word version = 0;
   /// For changes.
   cudaStream_t stream = nullptr;
-  LaunchOrder order;
+  LaunchLog log;
+  /// Those that the last change could not wait for.
+  EarlierLaunches overdue;
+  int patience = kPatienceSeconds;
   DeviceState state;
 };
 
 /// Runs `work` on a thread of its own, so that the caller's current device and last error stay as they are.
 template <class Work> void runAside(Work work) {
   const auto run = [](void* argument) -> void* {
-    const recording::Discretion discretion;
+    const Discretion discretion;
     (*static_cast<Work*>(argument))();
     return nullptr;
   };

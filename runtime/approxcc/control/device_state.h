@@ -2,7 +2,7 @@
 #ifndef APPROXCC_CONTROL_DEVICE_STATE_H
 #define APPROXCC_CONTROL_DEVICE_STATE_H
 
-#include "../record/discretion.h"
+#include "../discretion.h"
 #include "read_tally.h"
 #include "registry.h"
 
@@ -23,7 +23,7 @@ inline cudaError_t poolOf(int device, cudaMemPool_t& pool) {
   static auto* const pools = new std::map<int, cudaMemPool_t>;
   const std::lock_guard<std::mutex> lock(*mutex);
   cudaMemPool_t& known = (*pools)[device];
-  const cudaError_t result = known != nullptr ? cudaSuccess : recording::createPool(known, device);
+  const cudaError_t result = known != nullptr ? cudaSuccess : createPool(known, device);
   pool = known;
   return result;
 }

@@ -3,6 +3,8 @@
 #ifndef APPROXCC_DEFERRED_SYSTEM_H
 #define APPROXCC_DEFERRED_SYSTEM_H
 
+#include "../discretion.h"
+
 namespace approxcc {
 namespace deferred {
 
@@ -16,8 +18,6 @@ int printTo(int descriptor, const char* format, ...) __asm__("dprintf");
 namespace approxcc {
 namespace deferred {
 
-using Identity = unsigned long long;
-
 /// A whole number from the environment, or -1.
 inline long long setting(const char* name) {
   constexpr long long kLargest = 1ll << 40;
@@ -29,25 +29,6 @@ inline long long setting(const char* name) {
   if (*end == '\0' && value < kLargest) return value;
   printTo(2, "approxcc: %s is ignored, because '%s' is not a whole number below 2^40\n", name, text);
   return -1;
-}
-
-/// Through the runtime, since the program need not link the driver. Null if the driver lacks it.
-template <class Function> Function* driverFunction(const char* name) {
-  const bool hadError = cudaPeekAtLastError() != cudaSuccess;
-  void* address = nullptr;
-#if CUDART_VERSION >= 12050
-  cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault);
-#else
-  cudaGetDriverEntryPoint(name, &address, cudaEnableDefault);
-#endif
-  if (!hadError) cudaGetLastError();
-  return reinterpret_cast<Function*>(address);
-}
-
-/// That of this thread's context, which is new after a cudaDeviceReset. False if the thread has none.
-inline bool identifyContext(Identity& context) {
-  static auto* const getId = driverFunction<int(void*, Identity*)>("cuCtxGetId");
-  return getId != nullptr && getId(nullptr, &context) == 0;
 }
 
 /// One that no other allocation of the process has had. 0 if the memory is not allocated.

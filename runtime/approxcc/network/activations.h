@@ -94,8 +94,9 @@ template <> struct Activate<Activation::Tanh> {
 };
 
 template <> struct Activate<Activation::Cubic> {
+  /// Twice the activation, which saves an instruction. The next layer's weights are halved for it.
   static __device__ __forceinline__ unsigned halves(unsigned z) {
-    constexpr unsigned kMinusHalves = 0xb800b800, kThreeHalves = 0x3e003e00;
+    constexpr unsigned kThrees = 0x42004200;
 #if __CUDA_ARCH__ >= 860
     asm("min.xorsign.abs.f16x2 %0, %0, %1;" : "+r"(z) : "r"(kHalfOnes));
 #else
@@ -103,9 +104,9 @@ template <> struct Activate<Activation::Cubic> {
     asm("abs.f16x2 %0, %1; mul.sat.f16x2 %0, %0, %2;" : "=r"(magnitude) : "r"(z), "r"(kHalfOnes));
     z = magnitude | (z & kHalfSigns);
 #endif
-    asm("{.reg .b32 p; mul.rn.f16x2 p, %0, %0; fma.rn.f16x2 p, p, %1, %2; mul.rn.f16x2 %0, %0, p;}"
+    asm("{.reg .b32 p; neg.f16x2 p, %0; fma.rn.f16x2 p, p, %0, %1; mul.rn.f16x2 %0, %0, p;}"
         : "+r"(z)
-        : "r"(kMinusHalves), "r"(kThreeHalves));
+        : "r"(kThrees));
     return z;
   }
 

@@ -29,6 +29,7 @@ __device__ __forceinline__ double sqrtOf(double x) { return ::sqrt(x); }
 __device__ __forceinline__ float asinhOf(float x) { return ::asinhf(x); }
 __device__ __forceinline__ double asinhOf(double x) { return ::asinh(x); }
 
+/// Not one fused multiply-add: it takes only one immediate, so the other number would cost a move.
 __device__ __forceinline__ float feature(float t, float center, float scale) {
   asm("sub.rn.f32 %0, %0, %1;" : "+f"(t) : "f"(center));
   return times(t, scale);
@@ -37,11 +38,13 @@ __device__ __forceinline__ float feature(double t, double center, double scale) 
   return static_cast<float>((t - center) * scale);
 }
 
+/// Volatile, so that it is made before the network: one sum then stays in a register, not all the features.
 template <int N>
-__device__ __forceinline__ float withBypass(float u, const float* features, const float (&bypass)[N]) {
+__device__ __forceinline__ float weightedSum(const float* features, const float (&factors)[N]) {
+  float sum = 0;
 #pragma unroll
-  for (int k = 0; k < N; ++k) u = __fmaf_rn(bypass[k], features[k], u);
-  return u;
+  for (int k = 0; k < N; ++k) asm volatile("fma.rn.f32 %0, %1, %2, %0;" : "+f"(sum) : "f"(factors[k]), "f"(features[k]));
+  return sum;
 }
 
 __device__ __forceinline__ float rescaled(float u, float scale, float center) {

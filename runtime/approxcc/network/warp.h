@@ -2,7 +2,8 @@
 //
 // The warp's 32 calls are the rows of two tiles: lane 4g + t has row g (t even) or g + 8 (t odd) of tile t / 2.
 // A lane holds 4 of its row's 16 columns. It puts its features there, and the first layer's weights repeat for
-// each t. The last layer's columns repeat for each t too. So nothing has to move between lanes.
+// each t. The last layer's columns repeat for each t too. So nothing has to move between lanes,
+// and since rows never mix, a lane's NaN reaches no other.
 #ifndef APPROXCC_NETWORK_WARP_H
 #define APPROXCC_NETWORK_WARP_H
 
@@ -33,10 +34,10 @@ struct VectorAddress {
 };
 
 /// `?:` would be a branch under -G, and lanes must not part between tensor-core instructions.
-__device__ __forceinline__ unsigned selectIfEqual(unsigned a, unsigned b, unsigned chosen, unsigned other) {
-  asm("{.reg .pred p; setp.eq.u32 p, %1, %2; selp.b32 %0, %0, %3, p;}"
+__device__ __forceinline__ unsigned selectIfSet(unsigned bits, unsigned bit, unsigned chosen, unsigned other) {
+  asm("{.reg .pred p; setp.ne.u32 p, %1, 0; selp.b32 %0, %0, %2, p;}"
       : "+r"(chosen)
-      : "r"(a), "r"(b), "r"(other));
+      : "r"(bits & 1u << bit), "r"(other));
   return chosen;
 }
 
@@ -65,10 +66,9 @@ public:
     }
   }
 
-  /// All 32 lanes must call it together. A lane that is not `inside` puts in zeros. Adds no last biases.
-  __device__ __forceinline__ void run(bool inside, const float* features, float* columns) const {
-    runLayers(FeatureSteps{features, selectIfEqual(inside, 0, kQuad, lane % kQuad)}, columns,
-              HasHiddenLayers<S::kHiddenLayers != 0>{});
+  /// All 32 lanes must call it together. Adds no last biases.
+  __device__ __forceinline__ void run(const float* features, float* columns) const {
+    runLayers(FeatureSteps{features, ownRow()}, columns, HasHiddenLayers<S::kHiddenLayers != 0>{});
   }
 
 private:
@@ -96,7 +96,7 @@ private:
       if (first >= S::kFeatures) return {0, 0};
       const Operands own =
           toOperands(float2{features[first], first + 1 < S::kFeatures ? features[first + 1] : 0});
-      return {selectIfEqual(ownRow, row, own.high, 0), selectIfEqual(ownRow, row, own.low, 0)};
+      return {selectIfSet(ownRow, row, own.high, 0), selectIfSet(ownRow, row, own.low, 0)};
     }
 
     __device__ __forceinline__ Step operator[](int step) const {
@@ -105,6 +105,9 @@ private:
                tileOf(inRow(2, k), inRow(3, k), inRow(2, k + 2), inRow(3, k + 2))}};
     }
   };
+
+  /// Bit t is set, of the lowest four. One instruction turns those into predicates.
+  __device__ __forceinline__ unsigned ownRow() const { return __funnelshift_l(0x11111111, 0x11111111, lane); }
 
   /// This lane's vector of a tile that starts the weights.
   template <class L> __device__ __forceinline__ VectorAddress ownPart() const {
@@ -152,9 +155,9 @@ private:
   }
 
   __device__ __forceinline__ float ofOwnRow(float row0, float row1, float row2, float row3) const {
-    const unsigned first = selectIfEqual(lane & 1, 0, __float_as_uint(row0), __float_as_uint(row1));
-    const unsigned second = selectIfEqual(lane & 1, 0, __float_as_uint(row2), __float_as_uint(row3));
-    return __uint_as_float(selectIfEqual(lane & 2, 0, first, second));
+    const unsigned first = selectIfSet(ownRow(), 0, __float_as_uint(row0), __float_as_uint(row1));
+    const unsigned second = selectIfSet(ownRow(), 2, __float_as_uint(row2), first);
+    return __uint_as_float(selectIfSet(ownRow(), 3, __float_as_uint(row3), second));
   }
 
   template <class Steps> __device__ __forceinline__ void lastLayer(const Steps& in, float* columns) const {

@@ -43,10 +43,10 @@ public:
   void before(cudaStream_t) override {
     const std::lock_guard<std::mutex> lock(mutex);
     Word context = 0;
-    if (owner != 0 && currentContext(context) && connectedUnits[context] == units.size()) return;
+    if (owner != 0 && identifyContext(context) && connectedUnits[context] == units.size()) return;
     const Discretion discretion;
     // This makes the context that the launch was about to make.
-    if (!currentContext(context) && (cudaFree(nullptr) != cudaSuccess || !currentContext(context))) return;
+    if (!identifyContext(context) && (cudaFree(nullptr) != cudaSuccess || !identifyContext(context))) return;
     if (connectedUnits[context] == units.size()) return;
     connectedUnits[context] = units.size();
     connect();
@@ -93,7 +93,7 @@ private:
   }
 
   void fetchDevice(std::vector<Word>& words, int device) {
-    const bool isAlive = isInUse(device);
+    const bool isAlive = isDeviceInUse(device);
     const Arena* arena = arenas[device];
     if (!isAlive && arena == nullptr) return;
     if (!succeeds(cudaSetDevice(device), "read its calls") ||

@@ -7,6 +7,13 @@ __global__ void blendAll(const Call* calls, Answer* answers, int count) {
   if (i < count) answers[i].blend = blend(calls[i].x, calls[i].y);
 }
 
+__global__ void waitUntilSet(const volatile int* flag) {
+  while (*flag == 0) {
+  }
+}
+
+__global__ void setFlag(volatile int* flag) { *flag = 1; }
+
 __global__ void splitAll(const Call* calls, Answer* answers, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= count) return;

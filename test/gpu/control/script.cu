@@ -79,6 +79,29 @@ void swapUnderLaunches(const std::vector<Call>& calls, int count, const std::str
   std::printf("%d %d %d\n", matches[0].load(), matches[1].load(), matches[2].load());
 }
 
+/// A kernel that runs until a later launch ends it.
+class Persistent {
+public:
+  Persistent() {
+    for (cudaStream_t& stream : streams) check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    check(cudaMalloc(&flag, sizeof *flag));
+    // Loading a kernel would wait for the running one.
+    release();
+    check(cudaMemsetAsync(flag, 0, sizeof *flag, streams[0]));
+    check(cudaStreamSynchronize(streams[0]));
+    waitUntilSet<<<1, 1, 0, streams[0]>>>(flag);
+  }
+
+  void release() const {
+    setFlag<<<1, 1, 0, streams[1]>>>(flag);
+    check(cudaDeviceSynchronize());
+  }
+
+private:
+  cudaStream_t streams[2] = {};
+  int* flag = nullptr;
+};
+
 int main(int argc, char** argv) {
   std::vector<Call> calls;
   std::FILE* input = std::fopen(argv[1], "rb");
@@ -104,6 +127,7 @@ int main(int argc, char** argv) {
     jobs.clear();
   };
   std::vector<Job> captured;
+  std::vector<Persistent> persistent;
   cudaGraphExec_t replay = nullptr;
 
   const std::map<std::string, std::function<void()>> steps = {
@@ -125,6 +149,9 @@ int main(int argc, char** argv) {
          check(cudaGetDevice(&device));
          std::printf("%d\n", device);
        }},
+      {"persist", [&] { persistent.emplace_back(); }},
+      {"again", [&] { jobs.back().launchBlend(); }},
+      {"release", [&] { persistent.back().release(); }},
       {"reset", [&] { fetchAll(), check(cudaDeviceReset()); }},
       {"fork",
        [&] {

@@ -3,7 +3,7 @@
 #ifndef APPROXCC_MATRIX_MEASURE_WRITES_H
 #define APPROXCC_MATRIX_MEASURE_WRITES_H
 
-#include "../../record/discretion.h"
+#include "../../discretion.h"
 #include "../problem.h"
 #include "scratch.h"
 
@@ -51,7 +51,7 @@ void checkWrites(Problem problem, RunExact runExact, const Place<StoredOf<Proble
                  Tally* tally, Scratch& scratch) {
   using Stored = StoredOf<Problem>;
   static auto* const getRange =
-      recording::driverFunction<int(Count*, size_t*, Count)>("cuMemGetAddressRange");
+      driverFunction<int(Count*, size_t*, Count)>("cuMemGetAddressRange");
   Count base = 0;
   size_t size = 0;
   if (getRange == nullptr ||

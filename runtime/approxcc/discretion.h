@@ -1,12 +1,13 @@
-// CUDA calls of approxcc's own, made so that the program notices none of them.
-#ifndef APPROXCC_RECORD_DISCRETION_H
-#define APPROXCC_RECORD_DISCRETION_H
+// CUDA calls of approxcc's own, made so that the program notices none of them. No standard header is included,
+// since its names could clash with the user's.
+#ifndef APPROXCC_DISCRETION_H
+#define APPROXCC_DISCRETION_H
 
-#include "protocol.h"
-
+// Hidden, since each shared library may hold its own copy of the CUDA runtime.
 #pragma GCC visibility push(hidden)
 namespace approxcc {
-namespace recording {
+
+using Identity = unsigned long long;
 
 /// While it lives, this thread's calls disturb no stream capture, and they leave no error behind.
 class Discretion {
@@ -26,24 +27,26 @@ private:
   cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
 };
 
-/// Through the runtime, since the program need not link the driver.
+/// Through the runtime, since the program need not link the driver. Null if the driver lacks it.
 template <class Function> Function* driverFunction(const char* name) {
+  const bool hadError = cudaPeekAtLastError() != cudaSuccess;
   void* address = nullptr;
 #if CUDART_VERSION >= 12050
   cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault);
 #else
   cudaGetDriverEntryPoint(name, &address, cudaEnableDefault);
 #endif
+  if (!hadError) cudaGetLastError();
   return reinterpret_cast<Function*>(address);
 }
 
 /// The identity of this thread's context, which is new after a cudaDeviceReset. False if it has none yet.
-inline bool currentContext(Word& identity) {
-  static auto* const getId = driverFunction<int(void*, Word*)>("cuCtxGetId");
+inline bool identifyContext(Identity& identity) {
+  static auto* const getId = driverFunction<int(void*, Identity*)>("cuCtxGetId");
   return getId != nullptr && getId(nullptr, &identity) == 0;
 }
 
-inline bool isInUse(int device) {
+inline bool isDeviceInUse(int device) {
   static auto* const getState = driverFunction<int(int, unsigned*, int*)>("cuDevicePrimaryCtxGetState");
   unsigned flags = 0;
   int isActive = 0;
@@ -59,7 +62,6 @@ inline cudaError_t createPool(cudaMemPool_t& pool, int device) {
   return cudaMemPoolCreate(&pool, &properties);
 }
 
-} // namespace recording
 } // namespace approxcc
 #pragma GCC visibility pop
 
