@@ -61,4 +61,5 @@ int main(int argc, char** argv) {
   float* prices = harness::allocate<float>(run.calls);
   run.measure(prices,
               [&](int threads) { priceAll<<<run.blocks(threads), threads>>>(options, prices, run.calls); });
+  return 0;
 }

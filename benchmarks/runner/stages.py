@@ -1,4 +1,4 @@
-"""Takes benchmarks through the stages together, so that no timing has other work beside it."""
+"""Takes benchmarks through the stages together, so that no reported timing has other work beside it."""
 
 import statistics
 import sys
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from threading import BoundedSemaphore
 
 import joblib
 
@@ -14,6 +15,7 @@ from .benchmark import Benchmark, Run
 from .results import EXACT, FAST_MATH, Measurement, Result
 
 Step = Callable[[Bench], object]
+CORES_FOR_A_TUNING = 3
 
 
 class Stages:
@@ -27,16 +29,18 @@ class Stages:
         self._together("preparing inputs", Bench.prepare)
 
     def tune(self) -> None:
-        untuned: list[Bench] = []
+        # Their timed runs take turns on the GPU, so more tunings at once would only wait.
+        places = BoundedSemaphore(max(self._jobs // CORES_FOR_A_TUNING, 1))
 
-        def fit(bench: Bench) -> None:
-            if not bench.is_tuned():
-                bench.tune("--prepare")
-                untuned.append(bench)
+        def tune_one(bench: Bench) -> None:
+            if bench.is_tuned():
+                return
+            bench.tune("--prepare")
+            with places:
+                self._say(f"tuning {bench.benchmark.name}")
+                bench.tune()
 
-        self._together("profiling and fitting", fit)
-        for bench in [each for each in self.benches if each in untuned]:
-            self._attempt("tuning", Bench.tune, bench)
+        self._together("fitting and tuning", tune_one)
 
     def measure_tuned(self) -> None:
         self._together("building", Bench.build_tuned, *_BASELINES)

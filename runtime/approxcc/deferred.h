@@ -23,8 +23,8 @@ static bool launch(const Items& items, void (*original)(Parameters...), void (*f
   if (!items.areDeferrable() || items.threadsOfBlock() > firstThreads || replay.residentBlocks == 0)
     return false;
 
-  const unsigned wordCount = static_cast<unsigned>((items.count() + kLanes - 1) / kLanes);
-  Scratch scratch(launch.stream, replay.device, (kFlagWords + size_t{wordCount}) * sizeof(unsigned),
+  const unsigned vectorCount = static_cast<unsigned>((items.count() + kItemsPerVector - 1) / kItemsPerVector);
+  Scratch scratch(launch.stream, replay.device, kFlagWords * sizeof(unsigned) + vectorCount * sizeof(uint4),
                   items.inGraphs);
   if (!scratch) return false;
 #ifdef APPROXCC_LAUNCH_HOOKS_H
@@ -34,11 +34,10 @@ static bool launch(const Items& items, void (*original)(Parameters...), void (*f
   if (!scratch.prepare() ||
       !tryLaunch(first, launch.grid, launch.block, 0, launch.stream, marks, arguments...))
     return false;
-  const unsigned usefulBlocks = wordCount / kReplayWarps + 1;
-  const unsigned blocks = usefulBlocks < replay.residentBlocks ? usefulBlocks : replay.residentBlocks;
+  const unsigned blocks = vectorCount < replay.residentBlocks ? vectorCount : replay.residentBlocks;
   // Should this fail, the program finds the error where it would find the original launch's.
-  second<<<blocks, kReplayThreads, 0, launch.stream>>>(
-      MarkedLaunch{marks, wordCount, launch.grid, launch.block}, arguments...);
+  second<<<blocks, replay.threads, 0, launch.stream>>>(
+      MarkedLaunch{marks, vectorCount, launch.grid, launch.block}, arguments...);
   if (cudaPeekAtLastError() == cudaSuccess) scratch.noteReplayed();
   return true;
 }

@@ -1,6 +1,6 @@
 // The device side of the recorder. docs/profiling.md describes what it keeps. A recorded region reads:
 //
-//   for (auto call = record<Region>(inputs(a, b), &out); call.pending(); call.finish()) STATEMENT
+//   for (auto call = record<Region>(true, inputs(a, b), &out); call.pending(); call.finish()) STATEMENT
 #ifndef APPROXCC_RECORD_H
 #define APPROXCC_RECORD_H
 
@@ -12,7 +12,8 @@ namespace recording {
 
 template <class Region, class Inputs, class Outputs> class Call {
 public:
-  __device__ __forceinline__ Call(Inputs inputs, Outputs outputs) : inputs(inputs), outputs(outputs) {}
+  __device__ __forceinline__ Call(bool isEligible, Inputs inputs, Outputs outputs)
+      : inputs(inputs), outputs(outputs), isEligible(isEligible) {}
 
   __device__ __forceinline__ bool pending() const { return isPending; }
 
@@ -20,13 +21,14 @@ public:
     Word row[Region::kWidth];
     inputs.copyTo(row);
     outputs.copyTo(row + Region::kInputs);
-    addCall<Region::kInputs>(Region::kKey, row);
+    if (isEligible) addCall<Region::kInputs>(Region::kKey, row);
     isPending = false;
   }
 
 private:
   Inputs inputs;
   Outputs outputs;
+  bool isEligible;
   bool isPending = true;
 };
 
@@ -39,11 +41,12 @@ template <Word Hash, unsigned Inputs, unsigned Outputs> struct Region {
 
 } // namespace recording
 
+/// A call that is not eligible is left out: its outputs overlap its inputs, so no network would get it.
 /// A null output is one that this call does not write.
 template <class Region, class Inputs, class... Outputs>
 __device__ __forceinline__ recording::Call<Region, Inputs, recording::List<Outputs*...>>
-record(Inputs values, Outputs*... outputs) {
-  return {values, recording::List<Outputs*...>{outputs...}};
+record(bool isEligible, Inputs values, Outputs*... outputs) {
+  return {isEligible, values, recording::List<Outputs*...>{outputs...}};
 }
 
 } // namespace approxcc

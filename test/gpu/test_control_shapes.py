@@ -24,9 +24,11 @@ def check_audit(program, saved):
     for name, (kind, values) in exact.items():
         change = np.linalg.norm(idle[name][1] - values)
         # Partial warps that ran exactly are approximated when they are audited.
-        assert np.linalg.norm(audited[name][1] - values) <= (
-            0 if kind == "exact" else 0.1 * np.linalg.norm(values)
-        )
+        if kind == "classes":
+            assert np.mean(audited[name][1] != values) <= 0.02
+        else:
+            limit = 0 if kind == "exact" else 0.1 * np.linalg.norm(values)
+            assert np.linalg.norm(audited[name][1] - values) <= limit
         assert np.linalg.norm(audited[name][1] - values) >= 0.9 * change
     regions = json.loads(saved.read_text())["regions"]
     assert sum(region["calls"]["audited"] for region in regions) > 0

@@ -194,6 +194,14 @@ def test_profile_fit_compile_and_run(gpu, project):
     assert np.linalg.norm(approximate - exact) / np.linalg.norm(exact) < 0.005
 
 
+def test_calls_whose_output_overlaps_an_input_are_left_out(device, approxcc, tmp_path):
+    project = Project(approxcc, tmp_path / "project", device.arch)
+    done = project.profile(["overlap.cu"], "{}")
+    _, rows, calls = project.samples(done)
+    assert calls == 64 and "different outputs" not in done.stderr
+    assert np.array_equal(rows["out[1]"], 2 * rows["in.values[0]"])
+
+
 def test_a_program_reports_its_trial_without_a_gpu(approxcc, nvcc, tmp_path):
     """The second profile runs the first one's program."""
     project = Project(approxcc, tmp_path / "project", "-arch=native")

@@ -13,7 +13,8 @@ namespace {
 
 /// Generated namespaces, the runtime's namespace and the comment in the network's code all hold this.
 constexpr llvm::StringRef kGeneratedMark = "approxcc";
-constexpr llvm::StringRef kAddedMark = "approxcc_first_";
+constexpr llvm::StringRef kFirstPassMark = "approxcc_first_";
+constexpr llvm::StringRef kSecondPassMark = "approxcc_second_";
 
 struct Function : Entry {
   bool isEntry = false;
@@ -50,8 +51,9 @@ bool readHeader(Lexer& lexer, Function& function) {
 }
 
 void readBody(Lexer& lexer, Function& function) {
-  function.isAdded = llvm::StringRef(function.name).contains(kAddedMark);
-  function.runsGeneratedCode = llvm::StringRef(function.name).contains(kGeneratedMark);
+  const llvm::StringRef name = function.name;
+  function.isAdded = name.contains(kFirstPassMark) || name.contains(kSecondPassMark);
+  function.runsGeneratedCode = name.contains(kGeneratedMark);
   for (int depth = 1; depth > 0;) {
     const auto token = lexer.next();
     if (!token) break;

@@ -14,7 +14,7 @@ struct Entry {
   std::string name;
   /// It, or a function that it may call, holds code of approxcc's.
   bool runsGeneratedCode = false;
-  /// It is approxcc's own. Its launcher makes the original launch of a block that it is too large for.
+  /// It is approxcc's own. Its launcher gives it no block that it is too large for.
   bool isAdded = false;
   bool makesCalls = false;
   /// It has `.maxntid` or `.reqntid`, so ptxas already keeps it launchable.

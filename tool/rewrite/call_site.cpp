@@ -154,10 +154,10 @@ std::string deferral(const std::vector<Served>& instantiations) {
 
 std::string recorder(const Served& served) {
   const std::vector<std::string> tests = eligibilityTests(served.region->site);
-  std::string call = served.isControlled ? text("::approxcc::watch<::{0}::Model>({1}, ", served.symbol,
-                                                tests.empty() ? "true" : llvm::join(tests, " && "))
-                                         : text("::approxcc::record<::{0}>(", served.symbol);
-  call += text("::approxcc::inputs({0})", arguments(served));
+  std::string call =
+      text(served.isControlled ? "::approxcc::watch<::{0}::Model>" : "::approxcc::record<::{0}>", served.symbol);
+  call += text("({0}, ::approxcc::inputs({1})", tests.empty() ? "true" : llvm::join(tests, " && "),
+               arguments(served));
   for (const Output& output : served.region->outputs)
     call += output.condition.empty() ? text(", &{0}", output.code)
                                      : text(", ({0}) ? &{1} : nullptr", output.condition, output.code);

@@ -24,13 +24,14 @@ template <class Values> std::string listCode(const Values& values, ScalarType ty
   return braced(llvm::join(parts, ", "));
 }
 
-std::string transformedInput(const Feature& feature, ScalarType type, Numbers& numbers) {
+std::string transformedInput(const Feature& feature, const InputDomain& domain, ScalarType type, Numbers& numbers) {
   std::string x = inputCode(feature.input, type);
+  const bool isNormal = numbers.areFixed() && !isWide(type) && domain.low >= std::numeric_limits<float>::min();
   switch (feature.transform) {
-  case InputTransform::Log: return text("rt::logOf({0})", x);
+  case InputTransform::Log: return text("rt::{0}({1})", isNormal ? "logOfNormal" : "logOf", x);
   case InputTransform::Asinh:
     return text("rt::asinhOf(rt::times({0}, {1}))", x, numbers(1 / feature.parameter, type));
-  case InputTransform::Sqrt: return text("rt::sqrtOf({0})", x);
+  case InputTransform::Sqrt: return text("rt::{0}({1})", isNormal ? "sqrtOfNormal" : "sqrtOf", x);
   case InputTransform::Equals:
     return text("rt::equals({0}, {1}) ? {2} : {3}", x, numbers(feature.parameter, type), literal(1, type),
                 literal(0, type));
@@ -43,7 +44,7 @@ Array featureLines(const Region& region, const Candidate& candidate, Numbers& nu
   Array lines;
   for (const Feature& feature : candidate.features) {
     const ScalarType type = region.inputs[feature.input].type;
-    const std::string t = transformedInput(feature, type, numbers);
+    const std::string t = transformedInput(feature, candidate.domain[feature.input], type, numbers);
     const std::string center = numbers(feature.center, type);
     lines.push_back(
         Object{{"line", text("rt::feature({0}, {1}, {2})", t, center, numbers(feature.scale, type))}});

@@ -8,7 +8,7 @@ namespace approxcc {
 class FileLock {
 public:
   /// Creates the file, and throws Error if that fails.
-  explicit FileLock(const Path& path);
+  explicit FileLock(const Path& path, void (*beforeWaiting)() = nullptr);
   ~FileLock();
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;

@@ -1,4 +1,5 @@
-// The second pass. Each warp gathers marked items until it has 32, runs them, and leaves its marks cleared.
+// The second pass. In each round a block gathers a marked item for each of its threads, and runs them. Warps that stay
+// in step share their instructions: adrift, those of a long region overflow the cache. It leaves the marks cleared.
 #ifndef APPROXCC_DEFERRED_REPLAY_H
 #define APPROXCC_DEFERRED_REPLAY_H
 
@@ -7,95 +8,113 @@
 namespace approxcc {
 namespace deferred {
 
-constexpr unsigned kReplayWarps = 4;
-constexpr unsigned kReplayThreads = kReplayWarps * kLanes;
+/// Marks are read a uint4 at a time.
+constexpr unsigned kItemsPerVector = 128;
 
 struct MarkedLaunch {
   Marks marks;
-  unsigned wordCount;
+  unsigned vectorCount;
   /// Of the first pass.
   dim3 grid, block;
 };
 
-/// Words of marks are dealt to the warps in turn, so that a run of marked items is spread over all of them.
 class Replay {
 public:
   __device__ __forceinline__ explicit Replay(const MarkedLaunch& launch) : launch(launch) {
-    const unsigned warp = blockIdx.x * kReplayWarps + threadIdx.x / kLanes;
     const bool hasMarks =
-        __any_sync(kAllLanes, launch.marks.words[lane() * kFlagSpacing] == launch.marks.ticket);
-    if (lane() == 0) own().nextWord = hasMarks && warp < warpCount() ? warp : launch.wordCount;
-    if (lane() == 0) own().count = 0;
-    own().words[lane()] = 0;
+        __syncthreads_or(launch.marks.words[threadIdx.x % kLanes * kFlagSpacing] == launch.marks.ticket);
+    state().pending[threadIdx.x] = uint4{};
+    state().nextDeal[threadIdx.x] = hasMarks ? threadIdx.x : launch.vectorCount / gridDim.x + 1;
   }
 
-  /// Whether some lane of this warp has another item. The whole warp calls it.
+  /// Whether some thread of this block has another item. The whole block calls it.
   __device__ __forceinline__ bool next() const {
-    WarpState& state = own();
-    __syncwarp();
-    unsigned count = state.count > kLanes ? state.count - kLanes : 0;
-    unsigned nextWord = state.nextWord;
-    unsigned ownWord = state.words[lane()];
-    if (lane() < count) state.items[lane()] = state.items[kLanes + lane()];
-    __syncwarp();
-    while (count < kLanes) {
-      const unsigned holders = __ballot_sync(kAllLanes, ownWord != 0);
-      if (holders == 0) {
-        if (nextWord >= launch.wordCount) break;
-        ownWord = take(nextWord + lane() * warpCount());
-        nextWord += kLanes * warpCount();
-        continue;
-      }
-      // A whole word at a time, so that neighbours in the first pass are neighbours here.
-      const unsigned holder = static_cast<unsigned>(__ffs(static_cast<int>(holders)) - 1);
-      const unsigned word = __shfl_sync(kAllLanes, ownWord, static_cast<int>(holder));
-      const unsigned firstItem = (nextWord - (kLanes - holder) * warpCount()) * kLanes;
-      if (word >> lane() & 1) state.items[count + __popc(word & ((1u << lane()) - 1))] = firstItem + lane();
-      if (lane() == holder) ownWord = 0;
-      count += __popc(word);
-    }
-    state.words[lane()] = ownWord;
-    if (lane() == 0) state.count = count, state.nextWord = nextWord;
-    __syncwarp();
-    return count != 0;
+    __syncthreads();
+    if (threadIdx.x == 0) state().claimed = 0;
+    __syncthreads();
+    gather();
+    __syncthreads();
+    return state().claimed != 0;
   }
 
-  __device__ __forceinline__ bool hasItem() const { return lane() < own().count; }
+  __device__ __forceinline__ bool hasItem() const { return threadIdx.x < state().claimed; }
 
   __device__ __forceinline__ Item item() const {
-    unsigned rest = own().items[lane()];
+    unsigned rest = state().items[threadIdx.x];
     const uint3 thread = takeIndex(rest, launch.block);
     const uint3 block = takeIndex(rest, launch.grid);
     return {thread, block, launch.block, launch.grid, false, launch.marks};
   }
 
 private:
-  static constexpr unsigned kAllLanes = 0xffffffff;
+  static constexpr unsigned kMostThreads = 1024;
 
   /// In shared memory, so that the exact code has all the registers.
-  struct WarpState {
-    unsigned items[2 * kLanes];
-    /// Those that the lanes read last, less the ones that are in `items`.
-    unsigned words[kLanes];
-    unsigned count, nextWord;
+  struct State {
+    /// What is left of the vector that a thread read last.
+    uint4 pending[kMostThreads];
+    unsigned nextDeal[kMostThreads];
+    unsigned items[kMostThreads];
+    /// Places in `items`. It may pass their end.
+    unsigned claimed;
   };
 
-  static __device__ __forceinline__ WarpState& own() {
-    __shared__ WarpState states[kReplayWarps];
-    return states[threadIdx.x / kLanes];
+  static __device__ __forceinline__ State& state() {
+    __shared__ State shared;
+    return shared;
   }
 
-  static __device__ __forceinline__ unsigned lane() { return threadIdx.x % kLanes; }
+  /// Each deal gives every block one vector, so a run of marked items is spread over all of them. Who gets which
+  /// varies, or a column of an image would fall to a few.
+  static __device__ __forceinline__ unsigned vectorOf(unsigned deal) {
+    const unsigned turn = blockIdx.x + __umulhi(deal * 0x9e3779b1U, gridDim.x);
+    return deal * gridDim.x + (turn < gridDim.x ? turn : turn - gridDim.x);
+  }
 
-  /// Odd, or a column of an image whose width is a power of two would fall to a few warps. The last warp is idle.
-  static __device__ __forceinline__ unsigned warpCount() { return gridDim.x * kReplayWarps - 1; }
+  /// Until the block has enough items, or this thread has no more marks.
+  __device__ __forceinline__ void gather() const {
+    uint4 marks = state().pending[threadIdx.x];
+    unsigned deal = state().nextDeal[threadIdx.x];
+    for (;; deal += blockDim.x) {
+      if (isMarked(marks)) {
+        const unsigned first = vectorOf(deal - blockDim.x) * kItemsPerVector;
+        unsigned place = atomicAdd(&state().claimed, static_cast<unsigned>(__popc(marks.x) + __popc(marks.y) +
+                                                                           __popc(marks.z) + __popc(marks.w)));
+        list(marks.x, first, place);
+        list(marks.y, first + kLanes, place);
+        list(marks.z, first + 2 * kLanes, place);
+        list(marks.w, first + 3 * kLanes, place);
+        if (place >= blockDim.x) break;
+      }
+      if (deal * gridDim.x >= launch.vectorCount) break;
+      marks = take(vectorOf(deal));
+    }
+    state().pending[threadIdx.x] = marks;
+    state().nextDeal[threadIdx.x] = deal;
+  }
 
-  __device__ __forceinline__ unsigned take(unsigned index) const {
-    if (index >= launch.wordCount) return 0;
-    unsigned* const address = launch.marks.words + kFlagWords + index;
-    const unsigned word = *address;
-    if (word != 0) *address = 0;
-    return word;
+  /// In order, so that neighbours in the first pass are neighbours here.
+  static __device__ __forceinline__ void list(unsigned& word, unsigned first, unsigned& place) {
+    if (word == ~0u && place + kLanes <= blockDim.x) {
+#pragma unroll 8
+      for (unsigned bit = 0; bit < kLanes; ++bit) state().items[place + bit] = first + bit;
+      place += kLanes, word = 0;
+    }
+#pragma unroll 1
+    for (; word != 0 && place < blockDim.x; word &= word - 1)
+      state().items[place++] = first + static_cast<unsigned>(__ffs(static_cast<int>(word)) - 1);
+  }
+
+  static __device__ __forceinline__ bool isMarked(uint4 marks) {
+    return (marks.x | marks.y | marks.z | marks.w) != 0;
+  }
+
+  __device__ __forceinline__ uint4 take(unsigned index) const {
+    if (index >= launch.vectorCount) return {};
+    uint4* const address = reinterpret_cast<uint4*>(launch.marks.words + kFlagWords) + index;
+    const uint4 marks = *address;
+    if (isMarked(marks)) *address = uint4{};
+    return marks;
   }
 
   static __device__ __forceinline__ uint3 takeIndex(unsigned& rest, dim3 size) {

@@ -26,6 +26,16 @@ __device__ __forceinline__ float sqrtOf(float x) {
 }
 __device__ __forceinline__ double sqrtOf(double x) { return ::sqrt(x); }
 
+/// The same for numbers that are not subnormal, in a quarter of the instructions.
+__device__ __forceinline__ float logOfNormal(float x) {
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+__device__ __forceinline__ float sqrtOfNormal(float x) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 __device__ __forceinline__ float asinhOf(float x) { return ::asinhf(x); }
 __device__ __forceinline__ double asinhOf(double x) { return ::asinh(x); }
 

@@ -23,6 +23,11 @@ struct VectorAddress {
     asm("mad.wide.u32 %0, %1, 16, %2;" : "=l"(bytes) : "r"(index), "l"(__cvta_generic_to_global(base)));
   }
 
+  /// The compiler may take it out of a loop around the call.
+  __device__ __forceinline__ uint4 loadOnce(int offset) const {
+    return __ldg(static_cast<const uint4*>(__cvta_global_to_generic(bytes)) + offset);
+  }
+
   /// Volatile, or a loop around the call would keep a wide network's weights in registers.
   __device__ __forceinline__ uint4 load(int offset) const {
     uint4 v;
@@ -64,6 +69,11 @@ public:
       firstBiases = VectorAddress(weights, lane % kQuad).load(0);
       firstWeights = ownPart<typename S::First>().load(S::First::kBiasSize);
     }
+    if (kLoadsAllFirst && S::kHiddenLayers == 2) {
+      innerBiases = VectorAddress(weights, lane % kQuad).loadOnce(S::First::kSize);
+      innerWeights = ownPart<typename S::Inner>().loadOnce(S::First::kSize + S::Inner::kBiasSize);
+    }
+    if (kLoadsAllFirst) lastWeights = ownPart<typename S::Last>().loadOnce(S::kLastOffset);
   }
 
   /// All 32 lanes must call it together. Adds no last biases.
@@ -73,6 +83,10 @@ public:
 
 private:
   static constexpr bool kIsSplit = S::kPrecision == Precision::Split;
+  /// One tile a layer, and an activation that needs no spare register: all of it fits beside a light kernel's 32.
+  static constexpr bool kLoadsAllFirst = S::kPrecision == Precision::Half && S::kActivation == Activation::Relu &&
+                                         S::kWidth == kTile && S::kHiddenLayers <= 2 && S::kFeatures <= kQuad &&
+                                         S::kColumns <= kQuad;
 
   struct Tile {
     HalfTile high, low;
@@ -119,7 +133,7 @@ private:
   __device__ __forceinline__ void addStep(Sums (&sums)[2], const Step& in, int blockOffset, int step) const {
     const int tile = blockOffset + L::kBiasSize + step * L::kStepSize;
     const HalfTile high =
-        S::kHiddenLayers > 0 && blockOffset + step == 0 ? firstWeights : ownPart<L>().load(tile);
+        S::kHiddenLayers > 0 && blockOffset + step == 0 ? firstWeights : !kLoadsAllFirst ? ownPart<L>().load(tile) : L::kRows == kLastRows ? lastWeights : innerWeights;
     if (kIsSplit) {
       const HalfTile low = ownPart<L>().load(tile + L::kTileSize);
       multiplyAdd(sums[0], in.tiles[0].low, high), multiplyAdd(sums[1], in.tiles[1].low, high);
@@ -144,7 +158,7 @@ private:
     for (int block = 0; block < L::kBlocks; ++block) {
       const int offset = layer + block * L::kBlockSize;
       const auto biases =
-          Sums::ofBiases(offset == 0 ? firstBiases : VectorAddress(weights, lane % kQuad).load(offset));
+          Sums::ofBiases(offset == 0 ? firstBiases : kLoadsAllFirst ? innerBiases : VectorAddress(weights, lane % kQuad).load(offset));
       typename Sums::Type sums[2] = {biases, biases};
 #pragma unroll
       for (int step = 0; step < L::kSteps; ++step) addStep<L>(sums, in[step], offset, step);
@@ -192,7 +206,7 @@ private:
 
   const uint4* weights;
   unsigned lane;
-  uint4 firstBiases{}, firstWeights{};
+  uint4 firstBiases{}, firstWeights{}, innerBiases{}, innerWeights{}, lastWeights{};
 };
 
 } // namespace device

@@ -60,6 +60,8 @@ int main(int, char** arguments) {
   }
 
   float milliseconds = 0;
+  // A per-thread default stream waits for no other.
+  cudaDeviceSynchronize();
   cudaEventRecord(stop);
   cudaDeviceSynchronize();
   cudaEventElapsedTime(&milliseconds, start, stop);

@@ -1,6 +1,8 @@
 #include "commands/tune/trial_run.h"
 
 #include "commands/program.h"
+#include "store/file_lock.h"
+#include "support/hash.h"
 #include "support/interruption.h"
 
 #include <approxcc/record/protocol.h>
@@ -8,6 +10,8 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <unistd.h>
 
 namespace approxcc {
 namespace {
@@ -35,6 +39,23 @@ std::string describeStatus(int status) {
   return text("status {0} ({1})", status, ::strsignal(status - kSignalled));
 }
 
+/// Tunings that run side by side would spoil each other's times. Null if there is nowhere to put the lock.
+std::unique_ptr<FileLock> takeTurnOnGpu() {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  std::error_code missing;
+  const Path folder = std::filesystem::temp_directory_path(missing);
+  if (missing) return nullptr;
+  static std::once_flag isNoted;
+  try {
+    return std::make_unique<FileLock>(
+        folder / text("approxcc-{0}-gpu-{1}.lock", ::getuid(), shortHash(visible == nullptr ? "" : visible)), [] {
+          std::call_once(isNoted, [] { llvm::errs() << "approxcc: taking turns on the GPU with another tuning\n"; });
+        });
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 } // namespace
 
 void checkBuilt(const Program& program) {
@@ -53,9 +74,11 @@ FinishedRun UserCommand::run(const Program& program, std::map<std::string, std::
   command.captureOutput = command.captureErrors = command.isDetached = true;
   command.timeLimitSeconds = timeLimitSeconds;
 
+  std::unique_ptr<FileLock> turn = takeTurnOnGpu();
   const Deadline clock;
   ProcessResult result = approxcc::run(command);
   FinishedRun finished{.printed = std::move(result.output), .wallSeconds = clock.secondsSinceStart()};
+  turn.reset();
   finished.report = tuning::readRunReport(folder.path());
   if (finished.report.trials.size() > finished.report.trials.count(program.trial.name()))
     fail("the {0} command ran code that was built for another trial; make the build a full rebuild, or have "
