@@ -142,6 +142,11 @@ class Bench:
         self.show(f"{swaps} swaps under 4 threads", figure, "none neither", neither == 0 < min(first, second))
 
     def speed(self) -> None:
+        """The targets are for the first size. In the second, the audited calls fill many rounds."""
+        self.speed_of(self.size.timed_calls, self.size.timed_launches, has_targets=True)
+        self.speed_of(8 * self.size.timed_calls, self.size.timed_launches // 8 + 1, has_targets=False)
+
+    def speed_of(self, calls: int, launches: int, *, has_targets: bool) -> None:
         cases: dict[str, tuple[str, dict[str, object], float]] = {
             "without control": ("./plain", {}, 0),
             "idle": ("./watched", {}, 0.9),
@@ -151,14 +156,17 @@ class Bench:
         times: dict[str, list[float]] = {name: [] for name in cases}
         for _ in range(self.size.rounds):
             for name, (program, variables, _) in cases.items():
-                line = self.run(program, "time", self.size.timed_calls, self.size.timed_launches, **variables)
+                line = self.run(program, "time", calls, launches, **variables)
                 milliseconds, gpu = line.strip().split(" ", 1)
                 times[name].append(float(milliseconds))
         plain = statistics.median(times["without control"])
         for name, (_, _, target) in cases.items():
             time = statistics.median(times[name])
             figure = f"{time:.4f} ms, {plain / time:.1%} of the speed, on {gpu}"
-            self.show(name, figure, f"{target:.0%}" if target else "none", plain / time >= target)
+            least = target * has_targets
+            self.show(
+                f"{calls} calls, {name}", figure, f"{least:.0%}" if least else "none", plain / time >= least
+            )
 
 
 def main() -> int:

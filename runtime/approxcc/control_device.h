@@ -77,28 +77,18 @@ public:
     const Switch& state = Model::state();
     const unsigned mode = readOnce(state.mode);
     if (__builtin_expect(mode == kIsBuiltIn, true)) return Model::builtIn(true, inputs...);
-    bool isWanted = true;
-    if (mode & kDraws) {
-      const unsigned draw = Draw::of(inputs...);
-      const uint2 limits = readLimits(state);
-      isWanted = (draw >= limits.x) & (draw < limits.y);
-    }
-    Result result{};
-    if (__builtin_expect((mode & kIsBuiltIn) != 0, true)) {
-      result = Model::builtIn(isWanted, inputs...);
-    } else if (mode & kIsLoaded) {
-      // The lanes of a tile must agree on its weights.
-      const unsigned lanes = activeLanes();
-      const Word start = __shfl_sync(lanes, reinterpret_cast<Word>(readOnce(state.model)), __ffs(lanes) - 1);
-      const Loaded model(reinterpret_cast<const void*>(start));
-      if (start != 0)
-        result = Model::template loaded<device::Network<Shape, Partial>>(model, isWanted, inputs...);
-    }
-    // Not by a bit of `mode`: one more register across the network cost the put a sixth of its occupancy.
-    if (Word* words = readOnce(state.tally)) {
-      if (result.approximated) OwnTally(words).countAnswered();
-    }
-    return result;
+    // The limits let every call through where nothing is audited or mixed out.
+    const uint2 limits = readLimits(state);
+    const unsigned draw = Draw::of(inputs...);
+    const bool isWanted = (draw >= limits.x) & (draw < limits.y);
+    if (__builtin_expect((mode & kIsBuiltIn) != 0, true)) return counted(Model::builtIn(isWanted, inputs...));
+    if ((mode & kIsLoaded) == 0) return Result{};
+    // The lanes of a tile must agree on its weights.
+    const unsigned lanes = activeLanes();
+    const Word start = __shfl_sync(lanes, reinterpret_cast<Word>(readOnce(state.model)), __ffs(lanes) - 1);
+    if (start == 0) return Result{};
+    const Loaded model(reinterpret_cast<const void*>(start));
+    return counted(Model::template loaded<device::Network<Shape, Partial>>(model, isWanted, inputs...));
   }
 
   /// After the exact code: finds why `attempt` declined, and audits the call if that is why.
@@ -134,6 +124,13 @@ public:
   }
 
 private:
+  /// Not by a bit of `mode`: one more register across the network cost the put a sixth of its occupancy.
+  template <class Result> static __device__ __forceinline__ Result counted(Result result) {
+    Word* words = readOnce(Model::state().tally);
+    if (result.approximated & (words != nullptr)) OwnTally(words).countAnswered();
+    return result;
+  }
+
   static __device__ __forceinline__ double valueOf(Word bits) {
     return __longlong_as_double(static_cast<long long>(bits));
   }

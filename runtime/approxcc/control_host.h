@@ -55,8 +55,7 @@ private:
     Word identity = 0;
     int device = 0;
     // This makes the context that the launch was about to make.
-    if (!identifyContext(identity) &&
-        (cudaFree(nullptr) != cudaSuccess || !identifyContext(identity)))
+    if (!identifyContext(identity) && (cudaFree(nullptr) != cudaSuccess || !identifyContext(identity)))
       return nullptr;
     const Lock lock(mutex);
     const auto known = contexts.find(identity);

@@ -154,8 +154,8 @@ std::string deferral(const std::vector<Served>& instantiations) {
 
 std::string recorder(const Served& served) {
   const std::vector<std::string> tests = eligibilityTests(served.region->site);
-  std::string call =
-      text(served.isControlled ? "::approxcc::watch<::{0}::Model>" : "::approxcc::record<::{0}>", served.symbol);
+  std::string call = text(
+      served.isControlled ? "::approxcc::watch<::{0}::Model>" : "::approxcc::record<::{0}>", served.symbol);
   call += text("({0}, ::approxcc::inputs({1})", tests.empty() ? "true" : llvm::join(tests, " && "),
                arguments(served));
   for (const Output& output : served.region->outputs)

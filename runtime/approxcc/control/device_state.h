@@ -96,8 +96,7 @@ private:
     result.auditLimit = result.tally == nullptr ? 0 : limitOf(setting.mix * setting.audit);
     if (result.mixLimit == 0) return result;
     result.mode = isLoaded ? kIsLoaded : kIsBuiltIn;
-    if (result.auditLimit != 0 || result.mixLimit != kDrawLimit) result.mode |= kDraws;
-    if (result.tally != nullptr) result.mode |= kCounts;
+    if (result.tally != nullptr || result.mixLimit != kDrawLimit) result.mode |= kIsWatched;
     return result;
   }
 

@@ -13,7 +13,8 @@
 namespace approxcc {
 namespace control {
 
-enum Mode : unsigned { kIsBuiltIn = 1, kIsLoaded = 2, kDraws = 4, kCounts = 8 };
+/// Calls are watched if any are counted, audited or mixed out.
+enum Mode : unsigned { kIsBuiltIn = 1, kIsLoaded = 2, kIsWatched = 4 };
 
 /// A call's draw is a hash of its inputs, under this.
 constexpr unsigned kDrawLimit = 1U << 31;

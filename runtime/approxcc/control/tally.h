@@ -95,12 +95,11 @@ private:
   __device__ __forceinline__ void addLanes(unsigned counter, unsigned lanes) const {
     unsigned lanesBefore;
     asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lanesBefore));
-    if ((lanes & lanesBefore) == 0) addWord(shard + counter, static_cast<unsigned>(__popc(lanes)));
-  }
-
-  /// PTX, or the compiler would gather the warp's additions once more.
-  static __device__ __forceinline__ void addWord(Word* word, Word amount) {
-    asm volatile("red.global.add.u64 [%0], %1;" : : "l"(__cvta_generic_to_global(word)), "l"(amount));
+    // PTX, or the compiler would branch, and gather the warp's additions once more.
+    asm volatile("{.reg .pred p; setp.eq.u32 p, %2, 0; @p red.global.add.u64 [%0], %1;}"
+                 :
+                 : "l"(__cvta_generic_to_global(shard + counter)),
+                   "l"(Word{static_cast<unsigned>(__popc(lanes))}), "r"(lanes & lanesBefore));
   }
 
   static __device__ __forceinline__ void raise(Word* word, Word value) {

@@ -78,8 +78,9 @@ private:
     for (;; deal += blockDim.x) {
       if (isMarked(marks)) {
         const unsigned first = vectorOf(deal - blockDim.x) * kItemsPerVector;
-        unsigned place = atomicAdd(&state().claimed, static_cast<unsigned>(__popc(marks.x) + __popc(marks.y) +
-                                                                           __popc(marks.z) + __popc(marks.w)));
+        unsigned place =
+            atomicAdd(&state().claimed, static_cast<unsigned>(__popc(marks.x) + __popc(marks.y) +
+                                                              __popc(marks.z) + __popc(marks.w)));
         list(marks.x, first, place);
         list(marks.y, first + kLanes, place);
         list(marks.z, first + 2 * kLanes, place);

@@ -48,8 +48,10 @@ std::unique_ptr<FileLock> takeTurnOnGpu() {
   static std::once_flag isNoted;
   try {
     return std::make_unique<FileLock>(
-        folder / text("approxcc-{0}-gpu-{1}.lock", ::getuid(), shortHash(visible == nullptr ? "" : visible)), [] {
-          std::call_once(isNoted, [] { llvm::errs() << "approxcc: taking turns on the GPU with another tuning\n"; });
+        folder / text("approxcc-{0}-gpu-{1}.lock", ::getuid(), shortHash(visible == nullptr ? "" : visible)),
+        [] {
+          std::call_once(isNoted,
+                         [] { llvm::errs() << "approxcc: taking turns on the GPU with another tuning\n"; });
         });
   } catch (const Error&) {
     return nullptr;
