@@ -30,11 +30,6 @@ template <class Type> struct SixteenBits {
   using Element = Type;
   using Quad = uint2;
   static constexpr int kDepth = 16, kParts = 1, kTrustedBits = 10;
-
-  static __device__ __forceinline__ void storeOne(Number* to, Quad quad, int i) {
-    *reinterpret_cast<unsigned short*>(to) =
-        static_cast<unsigned short>((i < 2 ? quad.x : quad.y) >> i % 2 * 16);
-  }
 };
 
 template <Precision> struct Arithmetic;
@@ -82,9 +77,6 @@ template <> struct Arithmetic<Precision::Tf32> {
   static __device__ __forceinline__ void round(float4 x, Quad* parts) {
     parts[0] = {wmma::__float_to_tf32(x.x), wmma::__float_to_tf32(x.y), wmma::__float_to_tf32(x.z),
                 wmma::__float_to_tf32(x.w)};
-  }
-  static __device__ __forceinline__ void storeOne(Number* to, Quad quad, int i) {
-    *to = i == 0 ? quad.x : i == 1 ? quad.y : i == 2 ? quad.z : quad.w;
   }
 };
 

@@ -22,8 +22,11 @@ template <class Problem, class Tile, class Math, class Sink> class Block {
   static constexpr bool kTestsTerms = LeftStage::kTestsTerms || RightStage::kTestsTerms;
   static constexpr bool kMayPack =
       (LeftStage::kMayPack || RightStage::kMayPack) && !kTestsTerms && !Sink::kMeasures;
-  static constexpr int kLeftBytes = Math::kParts * LeftStage::kSize * sizeof(Number);
-  static constexpr int kOperandBytes = kLeftBytes + Math::kParts * RightStage::kSize * sizeof(Number);
+  template <class Single, class Packed>
+  static constexpr int kBytes =
+      Math::kParts * (Single::kSize > Packed::kSize ? Single::kSize : Packed::kSize) * sizeof(Number);
+  static constexpr int kLeftBytes = kBytes<LeftStage, PackedLeft>;
+  static constexpr int kOperandBytes = kLeftBytes + kBytes<RightStage, PackedRight>;
   static constexpr int kResultBytes = Tile::kWarps * Finish::kFloatsPerWarp * sizeof(float);
 
 public:
@@ -40,7 +43,8 @@ public:
     Block block(problem, window, shared, sink);
     const Unscale unscale = block.addAllTerms();
     float* const bands = reinterpret_cast<float*>(shared.tiles);
-    Finish(problem, window).run(block.sums, unscale, bands + warpIndex() * Finish::kFloatsPerWarp, sink);
+    Finish(problem, window, block.isWhole)
+        .run(block.sums, unscale, bands + warpIndex() * Finish::kFloatsPerWarp, sink);
   }
 
 private:
@@ -52,7 +56,7 @@ private:
     const int line = static_cast<int>(threadIdx.x);
     const bool hasRow = coverage.template isLive<Left>(problem, window, line % Tile::kRows);
     const bool hasColumn = coverage.template isLive<Right>(problem, window, line % Tile::kColumns);
-    const bool isWhole = allInBlock(hasRow && hasColumn);
+    isWhole = allInBlock(hasRow && hasColumn);
     if (!isWhole && (!anyInBlock(hasRow) || !anyInBlock(hasColumn))) return Unscale();
     const Terms ofRows = coverage.template termsOf<Left>(problem, window, Tile::kRows);
     const Terms terms = ofRows.within(coverage.template termsOf<Right>(problem, window, Tile::kColumns));
@@ -148,6 +152,8 @@ private:
   const Window window;
   Shared& shared;
   Sink& sink;
+  /// Each row and each column of the tile gets to the reduction.
+  bool isWhole = false;
   Scale leftScale, rightScale;
   Sums<Tile, Math> sums;
 };

@@ -18,8 +18,8 @@ template <class Problem, class Tile, class Math> class Epilogue {
 public:
   static constexpr int kPitch = Tile::kWarpColumns + 4, kFloatsPerWarp = 16 * kPitch;
 
-  __device__ __forceinline__ Epilogue(const Problem& problem, Window window)
-      : problem(problem), window(window) {}
+  __device__ __forceinline__ Epilogue(const Problem& problem, Window window, bool isWhole)
+      : problem(problem), window(window), areAllReached(isWhole && !FormOf<Problem>::kIsMasked) {}
 
   template <class Sink>
   __device__ __forceinline__ void run(const WarpSums& sums, Unscale unscale, float* band, Sink& sink) {
@@ -56,11 +56,12 @@ private:
     const Point last = pointOf(first + kPerBand - 1);
     if (Sink::kMeasures || last.row >= window.rows || last.column >= window.columns) return false;
     float sums[kPerBand];
-    bool isUsual = true;
 #pragma unroll
-    for (int i = 0; i < kPerBand; ++i) {
-      sums[i] = band[rowOf(i) * kPitch + column()];
-      isUsual &= unscale.trusts(sums[i]) & matrix::reaches(problem, pointOf(first + i));
+    for (int i = 0; i < kPerBand; ++i) sums[i] = band[rowOf(i) * kPitch + column()];
+    bool isUsual = unscale.trustsAll(sums);
+    if (!areAllReached) {
+#pragma unroll
+      for (int i = 0; i < kPerBand; ++i) isUsual &= matrix::reaches(problem, pointOf(first + i));
     }
     if (!isUsual) return false;
     Result results[kPerBand];
@@ -121,6 +122,7 @@ private:
 
   const Problem& problem;
   const Window window;
+  const bool areAllReached;
   /// A bit for each of this lane's outputs.
   unsigned long long untrusted = 0;
 };

@@ -71,6 +71,12 @@ struct Unscale {
   __device__ __forceinline__ bool trusts(float sum) const {
     return (fabsf(sum) >= smallestTrusted) & (fabsf(sum) < powerOfTwo(128));
   }
+  template <int Count> __device__ __forceinline__ bool trustsAll(const float (&sums)[Count]) const {
+    float smallest = fabsf(sums[0]), total = smallest;
+#pragma unroll
+    for (int i = 1; i < Count; ++i) smallest = fminf(smallest, fabsf(sums[i])), total += fabsf(sums[i]);
+    return (smallest >= smallestTrusted) & (total < powerOfTwo(128));
+  }
   template <class Sum> __device__ __forceinline__ Sum apply(float sum) const {
     return static_cast<Sum>(sum) * static_cast<Sum>(first) * static_cast<Sum>(second);
   }

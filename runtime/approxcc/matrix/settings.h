@@ -16,7 +16,7 @@ template <int Rows, int Columns, int Depth, int WarpRows, int WarpColumns> struc
   static constexpr int kWarps = (Rows / WarpRows) * (Columns / WarpColumns);
   static constexpr int kThreads = 32 * kWarps;
   /// Caps a thread at 128 registers, or at 168 where it holds a deeper step.
-  static constexpr int kBlocksPerMultiprocessor = (Depth > 32 ? 384 : 512) / kThreads;
+  static constexpr int kBlocksPerMultiprocessor = (Depth > 32 && kThreads <= 128 ? 384 : 512) / kThreads;
 };
 
 } // namespace matrix

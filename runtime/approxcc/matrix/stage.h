@@ -8,7 +8,8 @@
 namespace approxcc {
 namespace matrix {
 
-/// Shared memory keeps the operand's own order. Neighbouring threads hold neighbouring elements, or if packed, fours.
+/// Neighbouring threads load neighbouring elements, or if packed, fours. Either way a thread stores fours: unpacked, those
+/// lie across the operand's order, and so shared memory holds its transpose.
 template <class Problem, class Side, class Tile, class Math, bool IsPacked> class Stage {
   using Traits = OperandOf<Problem, Side>;
   using Source = typename Traits::Source;
@@ -20,18 +21,19 @@ template <class Problem, class Side, class Tile, class Math, bool IsPacked> clas
   static constexpr int kFast = kIsAlongTerms ? Tile::kDepth : kLines,
                        kSlow = kIsAlongTerms ? kLines : Tile::kDepth;
   static constexpr int kCount = kSlow * kFast / Tile::kThreads, kWidth = IsPacked ? 4 : 1;
+  static constexpr bool kStoresAlongTerms = kIsAlongTerms == IsPacked;
 
 public:
   /// Padded, so that a fragment's lines fall in different banks.
-  static constexpr int kPitch = kFast + (sizeof(Number) == 4 && kIsAlongTerms ? 4 : 8);
-  static constexpr int kSize = kSlow * kPitch;
+  static constexpr int kPitch = kStoresAlongTerms ? Tile::kDepth + (sizeof(Number) == 4 ? 4 : 8) : kLines + 8;
+  static constexpr int kSize = (kStoresAlongTerms ? kLines : Tile::kDepth) * kPitch;
   static constexpr bool kTestsTerms = Traits::kTestsTerms;
   static constexpr bool kMayPack = Traits::kIsStrided && Load::kPackedBytes != 0;
   static constexpr bool kReadsDoubles = sizeof(decltype(matrix::loaded(Source()))) == sizeof(double);
-  using Layout = Either<kIsAlongTerms == (Side::kIndex == 0), wmma::row_major, wmma::col_major>;
+  using Layout = Either<kStoresAlongTerms == (Side::kIndex == 0), wmma::row_major, wmma::col_major>;
 
   static __device__ __forceinline__ int offset(int line, int term) {
-    return kIsAlongTerms ? line * kPitch + term : term * kPitch + line;
+    return kStoresAlongTerms ? line * kPitch + term : term * kPitch + line;
   }
 
   __device__ __forceinline__ Stage(const Problem& problem, Window window)
@@ -105,13 +107,8 @@ public:
       Math::round({held[i] * factor, held[i + 1] * factor, held[i + 2] * factor, held[i + 3] * factor},
                   parts);
 #pragma unroll
-      for (int part = 0; part < Math::kParts; ++part) {
-        Number* const to = tile + part * kSize;
-        if (IsPacked) *reinterpret_cast<Quad*>(to + offset(lineOf(i), termOf(i))) = parts[part];
-#pragma unroll
-        for (int j = 0; j < 4; ++j)
-          if (!IsPacked) Math::storeOne(to + offset(lineOf(i + j), termOf(i + j)), parts[part], j);
-      }
+      for (int part = 0; part < Math::kParts; ++part)
+        *reinterpret_cast<Quad*>(tile + part * kSize + offset(lineOf(i), termOf(i))) = parts[part];
     }
   }
 
@@ -123,7 +120,8 @@ private:
     return static_cast<int>(threadIdx.x * kWidth % kFast) + i % kWidth;
   }
   static __device__ __forceinline__ int slowOf(int i) {
-    return static_cast<int>(threadIdx.x * kWidth / kFast) + i / kWidth * (Tile::kThreads * kWidth / kFast);
+    const int first = static_cast<int>(threadIdx.x * kWidth / kFast);
+    return IsPacked ? first + i / kWidth * (Tile::kThreads * kWidth / kFast) : first * kCount + i;
   }
   static __device__ __forceinline__ int lineOf(int i) { return kIsAlongTerms ? slowOf(i) : fastOf(i); }
   static __device__ __forceinline__ int termOf(int i) { return kIsAlongTerms ? fastOf(i) : slowOf(i); }

@@ -50,8 +50,7 @@ template <class Problem, class RunExact>
 void checkWrites(Problem problem, RunExact runExact, const Place<StoredOf<Problem>>* places, Count count,
                  Tally* tally, Scratch& scratch) {
   using Stored = StoredOf<Problem>;
-  static auto* const getRange =
-      driverFunction<int(Count*, size_t*, Count)>("cuMemGetAddressRange");
+  static auto* const getRange = driverFunction<int(Count*, size_t*, Count)>("cuMemGetAddressRange");
   Count base = 0;
   size_t size = 0;
   if (getRange == nullptr ||
