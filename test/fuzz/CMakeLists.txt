@@ -17,5 +17,6 @@ function(approxcc_add_fuzzer name step)
 endfunction()
 
 approxcc_add_fuzzer(pragma region analysis/clauses.cpp analysis/constant_expression.cpp)
-approxcc_add_fuzzer(model model store/region_file.cpp training/fit.cpp rewrite/model_code.cpp)
+approxcc_add_fuzzer(model model store/region_file.cpp training/fit.cpp rewrite/model_code.cpp
+  rewrite/model_expressions.cpp)
 approxcc_add_fuzzer(samples samples)

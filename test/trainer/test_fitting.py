@@ -96,6 +96,14 @@ def test_a_flag_picks_among_functions_and_an_input_that_never_varied_has_no_feat
     assert fresh_error(candidate, switch, shape=shape) <= 0.01
 
 
+@pytest.mark.parametrize(("effect", "used"), [(0, 4), (0.1, 5)])
+def test_an_input_with_no_effect_loses_its_feature_but_not_its_guard(tmp_path, effect, used):
+    x = uniform(5, 20000)
+    model = chosen(fit(make_job(tmp_path, x, wave(x) + 0.2 * (x[2] + x[3]) + effect * x[4])))
+    assert [feature["input"] for feature in model["features"]] == list(range(used))
+    assert model["domain"][4]["high"] == x[4].max()
+
+
 def test_whole_number_results_are_classified(tmp_path):
     def rings(x):
         return np.select([np.hypot(*x) < 0.4, np.hypot(*x) < 0.9], [40.0, -7], 3)

@@ -24,9 +24,11 @@ template <class Values> std::string listCode(const Values& values, ScalarType ty
   return braced(llvm::join(parts, ", "));
 }
 
-std::string transformedInput(const Feature& feature, const InputDomain& domain, ScalarType type, Numbers& numbers) {
+std::string transformedInput(const Feature& feature, const InputDomain& domain, ScalarType type,
+                             Numbers& numbers) {
   std::string x = inputCode(feature.input, type);
-  const bool isNormal = numbers.areFixed() && !isWide(type) && domain.low >= std::numeric_limits<float>::min();
+  const bool isNormal =
+      numbers.areFixed() && !isWide(type) && domain.low >= std::numeric_limits<float>::min();
   switch (feature.transform) {
   case InputTransform::Log: return text("rt::{0}({1})", isNormal ? "logOfNormal" : "logOf", x);
   case InputTransform::Asinh:

@@ -4,8 +4,11 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise, product
 
+import numpy as np
+
 from .encoding import Encoding
 from .network import ACTIVATIONS_PER_STEP, FEATURES_PER_STEP
+from .values import arithmetic_of
 
 WIDTHS = (16, 32, 64)
 MAX_DEPTH = 4
@@ -15,20 +18,21 @@ MAX_BYPASS_WEIGHTS = 48
 # Measured by benchmarks/network. Only these pairs are worth having: tanh in fp16 is hardly quicker than in
 # float and truncates, and the cubic in float is slower than tanh.
 PER_16_UNITS = {
-    ("relu", "half"): 0.25,
-    ("relu", "mixed"): 0.56,
-    ("cubic", "half"): 1.11,
-    ("tanh", "mixed"): 2.61,
-    ("relu", "split"): 2.17,
-    ("cubic", "split"): 3.72,
-    ("tanh", "split"): 5.85,
+    ("relu", "half"): 0.06,
+    ("relu", "mixed"): 0.64,
+    ("cubic", "half"): 0.63,
+    ("tanh", "mixed"): 2.72,
+    ("relu", "split"): 2.0,
+    ("cubic", "split"): 3.68,
+    ("tanh", "split"): 6.04,
 }
-BASE = 0.67
-PER_FEATURE_STEP = {"half": 1.5, "mixed": 1.5, "split": 1.86}
-PER_TILE = {"half": 0.74, "mixed": 0.98, "split": 2.87}  # 16 by 16 weights.
-PER_COLUMN = 0.3
+BASE = 0.43
+PER_FEATURE_STEP = {"half": 1.35, "mixed": 1.35, "split": 1.91}
+PER_TILE = {"half": 0.79, "mixed": 0.87, "split": 2.77}  # 16 by 16 weights.
+PER_COLUMN = 0.21
 # Estimated from their instructions.
-PER_TRANSFORM = {"sqrt": 0.35, "log": 0.35, "asinh": 1.2}
+PER_TRANSFORM = {"sqrt": 0.25, "log": 0.25, "asinh": 1.2}
+PER_TRANSFORM_IN_DOUBLE = {"sqrt": 0.8, "log": 1.0, "asinh": 4.0}
 PER_BYPASS_WEIGHT = 0.035
 DEFERRED_EFFICIENCY = 0.8
 
@@ -73,20 +77,24 @@ def has_bypass(encoding: Encoding) -> bool:
     return few and not encoding.doubt and not any(decoder.classes for decoder in encoding.decoders)
 
 
+def _transform_cost(name: str, type_name: str) -> float:
+    in_double = arithmetic_of(type_name) is np.float64
+    return (PER_TRANSFORM_IN_DOUBLE if in_double else PER_TRANSFORM).get(name, 0.0)
+
+
 def network_cost(design: Design, encoding: Encoding) -> float:
     features, columns = len(encoding.features), encoding.column_count
     steps = [math.ceil(features / FEATURES_PER_STEP), *[design.width / ACTIVATIONS_PER_STEP] * design.depth]
     tiles = sum(steps[:-1]) * design.width / 16 + steps[-1] * math.ceil(columns / 2) / 2
-    transforms = [each.transform for each in encoding.features] + [
-        each.transform for each in encoding.decoders
-    ]
+    transforms = [(each.transform, each.type) for each in encoding.features]
+    transforms += [(each.transform, each.output.type) for each in encoding.decoders]
     return (
         BASE
         + steps[0] * PER_FEATURE_STEP[design.precision]
         + columns * PER_COLUMN
         + tiles * PER_TILE[design.precision]
         + sum(steps[1:]) * PER_16_UNITS[design.activation, design.precision]
-        + sum(PER_TRANSFORM.get(name, 0.0) for name in transforms)
+        + sum(_transform_cost(*each) for each in transforms)
         + has_bypass(encoding) * features * columns * PER_BYPASS_WEIGHT
     )
 

@@ -15,6 +15,7 @@ from .objective import fittable
 from .oracle import OracleError, can_draw, explore_tail, resample_worst
 from .plan import next_wave
 from .progress import Progress
+from .pruning import without_idle_inputs
 from .transforms import choose_encoding, other_encoding, plain_encoding
 from .trial import Fit, Problem, Trial
 from .workers import Workers
@@ -48,6 +49,7 @@ class Search:
         needs_doubt = not self._problem.dataset.choose.rows.usable.all() and self._fits[-1].load == UNBOUNDED
         if not needs_doubt:
             self._climb()
+            self._climb_without_idle_inputs()
         if not self._accepted() and (needs_doubt or any(map(_doubt_may_help, self._fits))):
             self._problem = replace(self._problem, encoding=replace(self._problem.encoding, doubt=True))
             self._resamplings = MAX_RESAMPLINGS if self._job.oracle else 0
@@ -84,6 +86,18 @@ class Search:
             if rival := self._race_encodings(fits):
                 history, fits = [rival], [rival]
             history = self._refit_on_more_samples(min(fits, key=lambda fit: fit.load), history)
+
+    def _climb_without_idle_inputs(self) -> None:
+        accepted = [fit for fit in self._fits if fit.load <= 1]
+        if not accepted:
+            return
+        best = min(accepted, key=lambda fit: fit.cost)
+        if encoding := without_idle_inputs(self._problem, best.candidate):
+            # More samples would void the fit that is already good enough.
+            self._resamplings, self._may_explore, self._may_race = 0, False, False
+            job = replace(self._problem.job, max_cost=min(self._problem.job.max_cost, best.cost))
+            self._problem = replace(self._problem, job=job, encoding=encoding)
+            self._climb()
 
     def _refit_on_more_samples(self, best: Fit, history: list[Fit]) -> list[Fit]:
         while self._sample_more(best):

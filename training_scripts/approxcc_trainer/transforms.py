@@ -61,7 +61,7 @@ def encoding_like(job: Job, shape: Shape, domain: Domain, rows: Rows) -> Encodin
     """The shape's transforms, scaled to these rows. Raises JobError where they do not suit them."""
     for index, span in _varying(domain):
         names = {name for given, name, _ in shape.features if given == index}
-        if not names or ("log" in names and span.low <= 0) or ("sqrt" in names and span.low < 0):
+        if ("log" in names and span.low <= 0) or ("sqrt" in names and span.low < 0):
             raise JobError(f"the values of '{span.input.name}' now need another transform")
     features = [
         _feature(index, domain[index], rows.inputs[index], name, parameter)

@@ -18,7 +18,6 @@ __device__ __forceinline__ float logOf(float x) {
   asm("lg2.approx.f32 %0, %0;" : "+f"(x));
   return x;
 }
-__device__ __forceinline__ double logOf(double x) { return ::log2(x); }
 
 __device__ __forceinline__ float sqrtOf(float x) {
   asm("sqrt.approx.f32 %0, %0;" : "+f"(x));
@@ -34,6 +33,17 @@ __device__ __forceinline__ float logOfNormal(float x) {
 __device__ __forceinline__ float sqrtOfNormal(float x) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
+}
+
+/// As precise as a feature can use, within 2^-21, in a tenth of the instructions of log2().
+__device__ __forceinline__ double logOf(double x) {
+  constexpr double kLeastNormal = 2.2250738585072014e-308, kTwoTo64 = 18446744073709551616.0;
+  const bool isTiny = x < kLeastNormal;
+  const double normal = isTiny ? x * kTwoTo64 : x;
+  const unsigned high = __double2hiint(normal), low = __double2loint(normal);
+  const int exponent = static_cast<int>(high >> 20) - (isTiny ? 1023 + 64 : 1023);
+  const float fraction = __uint_as_float(0x3f800000 | (__funnelshift_l(low, high, 3) & 0x7fffff));
+  return exponent + static_cast<double>(logOfNormal(fraction));
 }
 
 __device__ __forceinline__ float asinhOf(float x) { return ::asinhf(x); }
@@ -53,7 +63,8 @@ template <int N>
 __device__ __forceinline__ float weightedSum(const float* features, const float (&factors)[N]) {
   float sum = 0;
 #pragma unroll
-  for (int k = 0; k < N; ++k) asm volatile("fma.rn.f32 %0, %1, %2, %0;" : "+f"(sum) : "f"(factors[k]), "f"(features[k]));
+  for (int k = 0; k < N; ++k)
+    asm volatile("fma.rn.f32 %0, %1, %2, %0;" : "+f"(sum) : "f"(factors[k]), "f"(features[k]));
   return sum;
 }
 

@@ -39,7 +39,8 @@ struct VectorAddress {
 };
 
 /// `?:` would be a branch under -G, and lanes must not part between tensor-core instructions.
-__device__ __forceinline__ unsigned selectIfSet(unsigned bits, unsigned bit, unsigned chosen, unsigned other) {
+__device__ __forceinline__ unsigned selectIfSet(unsigned bits, unsigned bit, unsigned chosen,
+                                                unsigned other) {
   asm("{.reg .pred p; setp.ne.u32 p, %1, 0; selp.b32 %0, %0, %2, p;}"
       : "+r"(chosen)
       : "r"(bits & 1u << bit), "r"(other));
@@ -84,9 +85,9 @@ public:
 private:
   static constexpr bool kIsSplit = S::kPrecision == Precision::Split;
   /// One tile a layer, and an activation that needs no spare register: all of it fits beside a light kernel's 32.
-  static constexpr bool kLoadsAllFirst = S::kPrecision == Precision::Half && S::kActivation == Activation::Relu &&
-                                         S::kWidth == kTile && S::kHiddenLayers <= 2 && S::kFeatures <= kQuad &&
-                                         S::kColumns <= kQuad;
+  static constexpr bool kLoadsAllFirst =
+      S::kPrecision == Precision::Half && S::kActivation == Activation::Relu && S::kWidth == kTile &&
+      S::kHiddenLayers <= 2 && S::kFeatures <= kQuad && S::kColumns <= kQuad;
 
   struct Tile {
     HalfTile high, low;
@@ -132,8 +133,10 @@ private:
   template <class L, class Sums>
   __device__ __forceinline__ void addStep(Sums (&sums)[2], const Step& in, int blockOffset, int step) const {
     const int tile = blockOffset + L::kBiasSize + step * L::kStepSize;
-    const HalfTile high =
-        S::kHiddenLayers > 0 && blockOffset + step == 0 ? firstWeights : !kLoadsAllFirst ? ownPart<L>().load(tile) : L::kRows == kLastRows ? lastWeights : innerWeights;
+    const HalfTile high = S::kHiddenLayers > 0 && blockOffset + step == 0 ? firstWeights
+                          : !kLoadsAllFirst                               ? ownPart<L>().load(tile)
+                          : L::kRows == kLastRows                         ? lastWeights
+                                                                          : innerWeights;
     if (kIsSplit) {
       const HalfTile low = ownPart<L>().load(tile + L::kTileSize);
       multiplyAdd(sums[0], in.tiles[0].low, high), multiplyAdd(sums[1], in.tiles[1].low, high);
@@ -158,7 +161,9 @@ private:
     for (int block = 0; block < L::kBlocks; ++block) {
       const int offset = layer + block * L::kBlockSize;
       const auto biases =
-          Sums::ofBiases(offset == 0 ? firstBiases : kLoadsAllFirst ? innerBiases : VectorAddress(weights, lane % kQuad).load(offset));
+          Sums::ofBiases(offset == 0      ? firstBiases
+                         : kLoadsAllFirst ? innerBiases
+                                          : VectorAddress(weights, lane % kQuad).load(offset));
       typename Sums::Type sums[2] = {biases, biases};
 #pragma unroll
       for (int step = 0; step < L::kSteps; ++step) addStep<L>(sums, in[step], offset, step);
