@@ -142,5 +142,6 @@ def test_takes_the_programs_that_were_prepared(project):
             file.write(b"prepared")
     arguments[1] = "tail -c 8 {} >> endings; " + arguments[1]
     assert project.tune(*arguments)["choices"][0]["trial"] != 0
-    assert not (project.folder / "endings").read_bytes().replace(b"prepared", b"")
+    # The exact runs and the first trial. Later ones depend on the times.
+    assert (project.folder / "endings").read_bytes().startswith(4 * b"prepared")
     assert not list(project.folder.glob(".approxcc/cache/programs/*"))

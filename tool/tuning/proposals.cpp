@@ -15,6 +15,7 @@ namespace {
 constexpr double kNearError = 0.25;
 constexpr std::size_t kMaxSchedules = 5;
 constexpr double kMaxScheduleCost = 3;
+constexpr double kClearlyCheaper = 0.85;
 
 } // namespace
 
@@ -121,6 +122,26 @@ std::vector<Mix> Proposals::otherSchedules(const Mix& mix, std::size_t region) c
   return mixes;
 }
 
+std::optional<Mix> Proposals::cheaperInSchedule(const Mix& mix, std::size_t region, double budget) const {
+  const std::vector<Option>& options = record.regions[region].options;
+  const Option& current = options[mix[region]];
+  const auto isCheaper = [&](const Option& option) {
+    return option.schedule == current.schedule && option.cost < kClearlyCheaper * current.cost;
+  };
+  if (llvm::any_of(record.trials,
+                   [&](const MeasuredMix& trial) { return isCheaper(options[trial.mix[region]]); }))
+    return std::nullopt;
+  double others = 0;
+  for (const auto& [other, option] : llvm::enumerate(mix))
+    if (other != region) others = errors.combine(others, errors.alone(other, option));
+  std::optional<Mix> cheapest;
+  for (const auto& [index, option] : llvm::drop_begin(llvm::enumerate(options)))
+    if (isCheaper(option) && errors.combine(others, errors.alone(region, index)) <= record.margin * budget &&
+        (!cheapest || option.cost < options[(*cheapest)[region]].cost))
+      cheapest.emplace(mix)[region] = index;
+  return cheapest;
+}
+
 std::vector<Mix> Proposals::neighbours() const {
   std::vector<Mix> mixes;
   for (const auto& [region, space] : llvm::enumerate(record.regions)) {
@@ -130,6 +151,9 @@ std::vector<Mix> Proposals::neighbours() const {
       if (best.mix[region] == kExact) continue;
       if (!start || otherSchedules(*start, region).empty()) start = best.mix;
       const auto [change, noise] = times.effect(region, kExact, best.mix[region]);
+      if (-change > best.measurement.time())
+        if (std::optional<Mix> cheaper = cheaperInSchedule(best.mix, region, budget))
+          mixes.push_back(*cheaper);
       if (!record.isForced && -change < std::max(3 * noise, kLeastPromise * best.measurement.time()))
         mixes.emplace_back(best.mix)[region] = kExact;
     }

@@ -23,7 +23,8 @@ public:
   /// Each suspect alone, where a trial failed and has several. Or else the promising mixes of all budgets.
   [[nodiscard]] std::vector<Mix> improvements() const;
 
-  /// What forecasts cannot judge: the best trials with untried schedules, and without regions of doubtful use.
+  /// What forecasts cannot judge: the best trials with untried schedules, with far cheaper options, and without
+  /// regions of doubtful use.
   [[nodiscard]] std::vector<Mix> neighbours() const;
 
   /// The mix with the region's other schedules that have never run, cheapest first.
@@ -35,6 +36,9 @@ public:
 private:
   [[nodiscard]] Mix alone(std::size_t region, std::size_t option) const;
   [[nodiscard]] bool gains(std::size_t region) const;
+  /// The mix with the region's cheapest option in the same schedule, unless such a one has run. A far slower schedule
+  /// misleads the forecast about those.
+  [[nodiscard]] std::optional<Mix> cheaperInSchedule(const Mix& mix, std::size_t region, double budget) const;
 
   const Record& record;
   const Goal& goal;

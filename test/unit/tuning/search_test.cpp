@@ -144,6 +144,17 @@ TEST(Search, TriesTilesThatEstimatesCannotRank) {
   EXPECT_EQ(chosenMix(record, 1), Mix{7});
 }
 
+TEST(Search, AFarSlowerScheduleHidesNoCheaperNetwork) {
+  const Space space = {regionWith(1500, {{4, 0.005}, {6, 0.0008}}, {"deferred", "in place"})};
+  const auto truth = [&](const Mix& mix) {
+    const Option& option = space[0].options[mix[0]];
+    return Truth{option.cost + (option.schedule == "in place" ? 20 : 2), option.error};
+  };
+  const Record record = TableBench(truth).tune({.regions = space}, {.budgets = {0.001, 0.01}});
+  EXPECT_EQ(chosenMix(record, 0), Mix{3});
+  EXPECT_EQ(chosenMix(record, 1), Mix{1});
+}
+
 TEST(Search, NeverApproximatesARegionInsideAnApproximatedOne) {
   Space space = {regionWith(1000, kNetworks), regionWith(1000, kNetworks)};
   space[1].inner = {0};
