@@ -23,6 +23,8 @@ __global__ void weigh(const float* weights, const float* values, float* out, int
   }
 }
 
+namespace {
+
 constexpr int kTile = 16;
 
 #pragma approx error(0.1 %) matmul(out[m * N + n] += in[m * K + k] * w[k * N + n], m < M, n < N, k < K)
@@ -45,6 +47,8 @@ __global__ void pointwise(const float* in, const float* w, const float* bias, fl
     out[row * N + col] = sum;
   }
 }
+
+} // namespace
 
 int main(int count, char** words) {
   const Job job(count, words);

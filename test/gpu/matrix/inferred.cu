@@ -44,6 +44,7 @@ __global__ void batched(const Number* __restrict__ a, const Number* __restrict__
 }
 
 } // namespace layers
+using namespace layers;
 
 /// NCHW, 3x3, padded.
 #pragma approx matmul error(0.1 %)
@@ -80,6 +81,8 @@ __global__ void scores(const __nv_bfloat16* q, const __nv_bfloat16* keys, float*
   line[j] = dot * rsqrtf(width);
 }
 
+namespace {
+
 /// The reduction starts at the row, and an operand is computed.
 #pragma approx matmul error(0.1 %)
 __global__ void later(const float* logits, const float* values, float* out, int length, int width) {
@@ -89,6 +92,8 @@ __global__ void later(const float* logits, const float* values, float* out, int 
   for (int i = j; i < length; ++i) sum += expf(logits[i * length + j]) * __ldg(&values[i * width + d]);
   out[j * width + d] += sum;
 }
+
+} // namespace
 
 int main(int count, char** words) {
   const Job job(count, words);
