@@ -56,6 +56,19 @@ def test_selects_in_a_fresh_clone_without_a_gpu(project, record, tmp_path):
     assert clone.error_of("./tuned") == pytest.approx(record["choices"][0]["error"], rel=0.02)
 
 
+def test_a_tuning_with_no_time_for_a_trial_leaves_the_earlier_one(project, record, tmp_path):
+    clone = Project(tmp_path, project.device)
+    store = tmp_path / ".approxcc"
+    shutil.copytree(
+        project.folder / ".approxcc", store, ignore=shutil.ignore_patterns("cache"), dirs_exist_ok=True
+    )
+    before = {file: file.read_bytes() for file in store.rglob("*.json")}
+    done = clone.approxcc("tune", "--run", clone.command(), "--output", "-", "--time-limit", "0.1s")
+    assert "nothing is stored, because the time limit" in done.stdout
+    assert {file: file.read_bytes() for file in before} == before
+    assert clone.region(flags=["--approx-force"])["tuned"]["error"] >= record["choices"][0]["error"]
+
+
 def test_says_that_it_needs_a_gpu(project, tmp_path):
     fresh = Project(tmp_path, project.device)
     done = fresh.approxcc("tune", "--run", fresh.command(), status=1, **NO_GPU)

@@ -87,6 +87,8 @@ struct Record {
   /// Index into `choices` of the one that builds use.
   std::size_t selected = 0;
 
+  /// The time limit came before any trial, so the record holds nothing that should replace an earlier one.
+  [[nodiscard]] bool isPremature() const { return !isComplete && trials.size() == 1; }
   [[nodiscard]] double speedUp(const Measurement& measurement) const;
   /// As counted on the GPU, or else the largest that the trial's options expect. 1 for all exact.
   [[nodiscard]] double exactShare(const MeasuredMix& trial) const;

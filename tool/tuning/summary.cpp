@@ -39,7 +39,8 @@ std::string describeChoice(const Record& record, const Choice& choice) {
         "--run, and validate on another\n",
         record.describeError(record.trials[*choice.vetoed].measurement.validationError.value_or(0)));
   if (eligibleTrials(record, choice.budget).size() == 1)
-    return text("all exact, because no trial kept within the {0} that this budget allows\n",
+    return text("all exact, because no trial {0}kept within the {1} that this budget allows\n",
+                record.isComplete ? "" : "before the time limit ",
                 record.describeError(record.margin * choice.budget));
   if (choice.trial == 0) return "all exact, because no trial within the budget is measurably faster\n";
 
@@ -67,8 +68,9 @@ std::string summarise(const Record& record) {
   const Measurement& exact = record.trials.front().measurement;
   const auto failures =
       llvm::count_if(record.trials, [](const MeasuredMix& trial) { return !trial.measurement.succeeded(); });
-  std::string lines = text("{0} trials on {1}{2}{3}; errors are {4}\n", record.trials.size(), record.gpu,
-                           failures == 0 ? "" : text(", of which {0} failed", failures),
+  std::string lines = text("{0} on {1}{2}{3}; errors are {4}\n",
+                           record.trials.size() == 1 ? "1 trial" : text("{0} trials", record.trials.size()),
+                           record.gpu, failures == 0 ? "" : text(", of which {0} failed", failures),
                            record.isComplete ? "" : ", until the time limit", record.measure);
   lines += text("exact: {0}{1}\n", describeTime(exact.time()),
                 record.isEndToEnd ? ", own noise " + record.describeError(exact.error) : "");
@@ -76,6 +78,8 @@ std::string summarise(const Record& record) {
     lines += text("--use_fast_math: {0}\n", record.isEndToEnd || !fastMath->succeeded()
                                                 ? describeMeasurement(record, *fastMath)
                                                 : describeSpeed(record, *fastMath));
+  if (record.isPremature())
+    return lines + "nothing is stored, because the time limit came before the first approximate trial\n";
   for (const auto& [index, choice] : llvm::enumerate(record.choices))
     lines += text("budget {0}{1}: {2}", record.describeError(choice.budget),
                   index == record.selected ? " (stored)" : "", describeChoice(record, choice));

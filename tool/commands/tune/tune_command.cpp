@@ -64,7 +64,7 @@ public:
     record.isComplete &= !supply.wasCutShort();
     record.fastMath = bench.measureFastMath();
     decide(goal, bench);
-    storeRecord(record, recordName, subjects);
+    if (!record.isPremature()) storeRecord(record, recordName, subjects);
     if (record.isComplete) cache.forgetFailures();
     print(record, arguments.json);
     builder.finish();
