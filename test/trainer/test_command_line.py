@@ -51,6 +51,8 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_leaves_no_result(samples, tmp_path):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 120))
     command = [*TRAINER, "--job", job_file(samples, budget=1e-9), "--output", tmp_path / "result.json"]
+    # Tests that run in a shell's background inherit an ignored SIGINT.
+    command = ["env", "--default-signal=INT", *command]
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=theirs) as trainer:
         os.close(theirs)
         shown = b""

@@ -196,7 +196,7 @@ def test_a_relative_metric_across_zero_suggests_a_floor(tmp_path):
     assert "floor(" in result["reason"]
 
 
-@pytest.mark.parametrize("exact_cost", [1, 4.5])
+@pytest.mark.parametrize("exact_cost", [1, 3.5])
 def test_cheap_code_stays_exact_unless_forced(tmp_path, exact_cost):
     result = fitted(tmp_path, wave, exact_cost=exact_cost)
     assert (result["outcome"], result["choice"]) == ("exact", None)
