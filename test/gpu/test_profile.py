@@ -147,6 +147,17 @@ def test_the_recorder_is_clean_under_memcheck(sanitizer, project):
     check_ramp(project, project.profile(LAUNCHES, f"{sanitizer} --error-exitcode 9 {{}} plain"))
 
 
+def test_a_damaged_profile_is_named_before_the_run(project, tmp_path):
+    project.profile(LAUNCHES, "{} plain")
+    file = project.samples_file()
+    file.write_bytes(file.read_bytes()[:500])
+    done = project.profile(LAUNCHES, f"touch {tmp_path}/ran; {{}} plain")
+    assert done.returncode == 1
+    assert file.name in done.stderr
+    assert "delete the file" in done.stderr
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_crashed_run_leaves_earlier_samples(project):
     check_ramp(project, project.profile(LAUNCHES, "{} plain"))
     before = project.samples_file().read_bytes()

@@ -138,7 +138,13 @@ ClauseValues evaluateClauses(const Subject& subject, const Clauses& clauses) {
     const Location& location = clauses.budget.front().location;
     const bool isAbsolute = clauses.metric == Metric::MaxAbs;
     values.budget = evaluateConstant(clauses.budget, lookup) / (clauses.budgetIsPercentage ? 100 : 1);
-    if (values.budget <= 0) throw ClauseError(location, "the budget must be above 0");
+    if (values.budget <= 0)
+      throw ClauseError(location,
+                        "the budget must be above 0; as in C++, whole numbers divide to a whole number");
+    if (isAbsolute && clauses.budgetIsPercentage)
+      throw ClauseError(location,
+                        "max_abs is in the output's own unit, so its budget cannot be a percentage; "
+                        "leave out the sign, or use max_rel");
     if (values.budget >= 1 && !isAbsolute)
       throw ClauseError(location,
                         "the budget must be under 100%; write a percentage with its sign, as in error(5%)");

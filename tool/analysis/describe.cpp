@@ -162,6 +162,9 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
   addSite(region, parsed, subject);
   try {
     if (std::optional<Diagnostic> error = fileWideError(parsed, marks)) throw Refusal(*std::move(error));
+    if (!subject.context().getLangOpts().CPlusPlus14)
+      throw Refusal({.location = region.location,
+                     .message = "generated code needs C++14; compile with -std=c++14 or later"});
     if (clauses.isMatrix) {
       describeMatrix(region, parsed, marks, subject, clauses);
       return region;

@@ -17,6 +17,9 @@ int runExport(const Inputs& inputs, const ExportArguments& arguments) {
   for (const Path& kept : {Path(found.source->file), Path(region.location.file), found.entry().file()})
     if (isSameFile(arguments.output, kept)) fail("-o would overwrite {0}", arguments.output);
 
+  if (region.kind == RegionKind::Matrix)
+    fail("'{0}' is a matrix region, which has no network to export", displayName(region));
+
   // Whether a build would gain by it makes no difference.
   const Status status =
       statusOf(region, found.source->file, {.force = true, .store = found.source->options.store});

@@ -33,6 +33,17 @@ void runBuildCommand(const std::string& command, const std::vector<FoundRegion>&
   if (status != 0) fail("the --build command ended with status {0}", status);
 }
 
+/// Before the run, which may be long, and whose calls could not be added to a damaged file.
+void checkEarlierProfile(const FoundRegion& found) {
+  const Path file = SampleCache(*found.region, found.entry()).profileFile();
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
+  try {
+    readSamples(file);
+  } catch (const Error& error) {
+    fail("{0}; delete the file to start a new profile", error.what());
+  }
+}
+
 void storeProfile(const FoundRegion& found, const Samples& recorded, llvm::raw_ostream& results,
                   Reporter& reporter) {
   const Region& region = *found.region;
@@ -58,6 +69,7 @@ void recordCalls(const Inputs& inputs, const Recording& recording, const std::ve
   std::vector<Region> recorded;
   for (const FoundRegion& found : regions) {
     found.entry().createCache();
+    if (recording.isWanted(*found.region)) checkEarlierProfile(found);
     recorded.push_back(*found.region);
   }
 

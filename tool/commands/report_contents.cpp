@@ -73,12 +73,6 @@ std::string methodOf(const Status& status, const Plan& plan) {
   return network != nullptr && network->fallback == Fallback::Deferred ? method + ", deferred" : method;
 }
 
-/// An instantiation goes by its signature, which lacks the name that a `name()` clause gave.
-std::string titleOf(const Region& region) {
-  const std::string name = displayName(region);
-  return llvm::StringRef(name).contains(region.name) ? name : text("{0} in {1}", region.name, name);
-}
-
 void addMatrix(RegionReport& report, const Plan& plan, const Path& store) {
   for (auto [label, fact] : matrixFacts(report.region, store)) {
     label.front() = llvm::toUpper(label.front());
@@ -92,7 +86,7 @@ void addMatrix(RegionReport& report, const Plan& plan, const Path& store) {
 
 RegionReport describeRegion(const Region& region, const Status& status, const Plan& plan, const Path& store) {
   RegionReport report{.region = region,
-                      .name = titleOf(region),
+                      .name = displayName(region),
                       .state = std::string(nameOf(status.state)),
                       .reason = status.reason,
                       .remedy = status.remedy,

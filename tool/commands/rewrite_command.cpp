@@ -48,7 +48,9 @@ std::string textOf(const Source& source, const EditedFiles& files) {
     if (isSameFile(file, source.file))
       contents = edited;
     else
-      llvm::errs() << text("approxcc: note: {0} changes too, as --diff shows\n", file);
+      llvm::errs() << text(
+          "approxcc: note: {0} changes too, so this text may not compile alone; --diff has all changes\n",
+          file);
   }
   return contents;
 }

@@ -1,5 +1,6 @@
 #include "commands/selection.h"
 
+#include "pipeline/status.h"
 #include "pipeline/usage.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -20,21 +21,28 @@ std::string pragmaOf(const Region& region) {
 }
 
 bool hasFullName(const Region& region, const std::string& name) {
-  return name == region.qualifiedName || name == region.signature;
+  return name == region.qualifiedName || name == region.signature || name == displayName(region);
 }
 
 bool hasShortName(const Region& region, const std::string& name) {
   const llvm::StringRef withoutParameters = llvm::StringRef(region.signature).rsplit('(').first;
-  return name == region.name || ("::" + region.qualifiedName).ends_with("::" + name) ||
+  const llvm::StringRef templateArguments =
+      withoutParameters.drop_until([](char each) { return each == '<'; });
+  return name == region.name || name == region.name + templateArguments.str() ||
+         ("::" + region.qualifiedName).ends_with("::" + name) ||
          ("::" + withoutParameters.str()).ends_with("::" + name) ||
          ("/" + placeOf(region)).ends_with("/" + name);
+}
+
+std::string fullName(const Region& region) {
+  if (!region.site.instantiationTest.empty()) return displayName(region);
+  return region.signature.empty() ? region.qualifiedName : region.signature;
 }
 
 [[noreturn]] void failAmbiguous(const std::vector<FoundRegion>& regions, const std::string& message) {
   std::string choices;
   for (const FoundRegion& found : regions)
-    choices += text("\n  {0}: {1}", placeOf(*found.region),
-                    found.region->signature.empty() ? found.region->qualifiedName : found.region->signature);
+    choices += text("\n  {0}: {1}", placeOf(*found.region), fullName(*found.region));
   fail("{0}:{1}", message, choices);
 }
 
@@ -73,18 +81,20 @@ std::vector<FoundRegion> regionsNamed(const std::vector<FoundRegion>& regions, c
   std::set<std::string> pragmas;
   for (const FoundRegion& found : matches) pragmas.insert(pragmaOf(*found.region));
   if (pragmas.size() > 1)
-    failAmbiguous(matches, name.empty() ? "there are several regions; name one with --region"
-                                        : text("'{0}' is ambiguous; give a signature or FILE:LINE", name));
+    failAmbiguous(matches, name.empty()
+                               ? "there are several regions; name one with --region"
+                               : text("'{0}' is ambiguous; give one of these names, or FILE:LINE", name));
   return matches;
 }
 
 FoundRegion oneRegionNamed(const std::vector<FoundRegion>& regions, const std::string& name) {
   const std::vector<FoundRegion> matches = regionsNamed(regions, name);
   if (matches.size() > 1)
-    failAmbiguous(matches,
-                  text("'{0}' has several variants; give --region a signature, or give the flags of one "
-                       "target and one architecture",
-                       matches.front().region->name));
+    failAmbiguous(
+        matches,
+        text("'{0}' has several variants; give --region one of these names, or give the flags of one "
+             "target and one architecture",
+             matches.front().region->name));
   return matches.front();
 }
 

@@ -230,7 +230,11 @@ std::optional<std::string> lapsedTuning(const Region& region, const Path& store)
 }
 
 std::string displayName(const Region& region) {
-  return region.site.instantiationTest.empty() || region.signature.empty() ? region.name : region.signature;
+  if (region.site.instantiationTest.empty() || region.signature.empty()) return region.name;
+  const std::string scoped = "::" + region.signature;
+  const auto hasName = [&](char next) { return llvm::StringRef(scoped).contains("::" + region.name + next); };
+  // A signature lacks the name that a `name()` clause gave.
+  return hasName('<') || hasName('(') ? region.signature : text("{0} in {1}", region.name, region.signature);
 }
 
 } // namespace approxcc

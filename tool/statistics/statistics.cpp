@@ -173,7 +173,9 @@ std::vector<Statistics> readStatistics(const std::vector<Path>& files) {
     try {
       for (const Statistics& region : parseStatistics(contents)) mergeInto(merged, region);
     } catch (const Error& error) {
-      fail("cannot read statistics from {0}: {1}", file.string(), error.what());
+      const bool isSource = file.extension() == ".cu" || file.extension() == ".cuh";
+      fail("cannot read statistics from {0}: {1}", file.string(),
+           isSource ? "it is a source; name the sources before --stats" : error.what());
     }
   }
   std::ranges::sort(merged, {},

@@ -19,6 +19,8 @@ FUNCTION(f)
 FUNCTION(g)
 #pragma approx error(0) // CHECK: [[@LINE]]:22: error: the budget must be above 0
 FUNCTION(h)
+#pragma approx error(1%) metric(max_abs) // CHECK: [[@LINE]]:22: error: max_abs is in the output's own unit
+FUNCTION(absolute)
 #pragma approx metric(mismatch) // CHECK: [[@LINE]]:1: error: metric(mismatch) is for bool and integer outputs
 FUNCTION(i)
 #pragma approx name(twice)

@@ -187,7 +187,8 @@ std::vector<std::size_t> Memory::possibleSlots(const Place& place, QualType leaf
       place.arrayEnd - place.arrayBegin > static_cast<std::int64_t>(kMaxValues) * size)
     trace.refuse("it reads '{0}' at an index that is computed in the region, so a model could not follow "
                  "changes to it; "
-                 "make the table constexpr, or look the value up before the region",
+                 "make the table constexpr, look the value up before the region, or give a loop over it a "
+                 "fixed length",
                  outside.nameOf(place));
   std::vector<std::size_t> slots;
   const OuterObject& object = outside.objects[place.object];
