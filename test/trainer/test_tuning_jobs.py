@@ -37,6 +37,13 @@ def test_no_network_beyond_the_largest_cost_is_fitted(tmp_path):
     assert max(candidate["cost"] for candidate in result["candidates"]) < needed
 
 
+def test_nothing_is_fitted_if_every_network_costs_too_much(tmp_path):
+    x = uniform(2, 2000)
+    result = fit(make_job(tmp_path, x, wave(x), max_cost=1))
+    assert (result["outcome"], result["candidates"]) == ("exact", [])
+    assert "the limit is 1" in result["reason"]
+
+
 def test_doubt_pays_sooner_when_exact_calls_are_deferred(tmp_path):
     x = uniform(1, 8000)
     # At 1% of calls, 27% of the warps wait in place: 5.3 + 2.2 ps is over three quarters of 8.

@@ -82,7 +82,9 @@ void recordCalls(const Inputs& inputs, const Recording& recording, const std::ve
   // The command may build, too.
   command.environment.merge(trial.environment());
 
+  std::unique_ptr<FileLock> reservation = recording.reserveGpu();
   const ProfiledRun result = runProfiled(command, recorded, trial.name(), regions.front().entry().cache());
+  reservation.reset();
   for (const std::string& warning : result.warnings) reporter.report({.message = warning});
   for (const auto& [found, samples] : llvm::zip_equal(regions, result.samples)) {
     if (!recording.isWanted(*found.region)) continue;

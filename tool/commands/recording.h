@@ -11,6 +11,8 @@ struct Recording {
   std::string run;
   std::string build;
   std::function<bool(const Region&)> isWanted = [](const Region&) { return true; };
+  /// What it returns is held while the program runs.
+  std::function<std::unique_ptr<FileLock>()> reserveGpu = [] { return nullptr; };
   llvm::raw_ostream& results;
 };
 

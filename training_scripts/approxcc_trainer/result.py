@@ -7,7 +7,7 @@ import numpy as np
 
 from .alternatives import alternatives
 from .candidate import describe, largest_error, total_cost
-from .cost import HIDDEN_DESIGNS, LINEAR
+from .cost import HIDDEN_DESIGNS, LINEAR, network_cost
 from .dataset import Dataset, divide
 from .doubt import MAX_EXACT_SHARE
 from .job import FORMAT_VERSION, Job
@@ -71,6 +71,9 @@ def _verdict_without_fitting(job: Job, dataset: Dataset) -> Json | None:
     least = min(total_cost(job, dataset, design, encoding, 0) for design in (LINEAR, *HIDDEN_DESIGNS))
     if least > _cost_limit(job):
         return _result("exact", _no_gain(job, dataset, "the cheapest network", least), [])
+    if (least := min(network_cost(design, encoding) for design in (LINEAR, *HIDDEN_DESIGNS))) > job.max_cost:
+        reason = f"the cheapest network costs about {least:.3g} ps a call; the limit is {job.max_cost:.3g}"
+        return _result("exact", reason, [])
     typical = dataset.fit[dataset.fit.typical]
     if np.mean(~typical.usable) > MAX_EXACT_SHARE:
         return _result("over-budget", explain_unusable_calls(job, typical), [])

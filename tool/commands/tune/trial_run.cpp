@@ -39,25 +39,6 @@ std::string describeStatus(int status) {
   return text("status {0} ({1})", status, ::strsignal(status - kSignalled));
 }
 
-/// Tunings that run side by side would spoil each other's times. Null if there is nowhere to put the lock.
-std::unique_ptr<FileLock> takeTurnOnGpu() {
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  std::error_code missing;
-  const Path folder = std::filesystem::temp_directory_path(missing);
-  if (missing) return nullptr;
-  static std::once_flag isNoted;
-  try {
-    return std::make_unique<FileLock>(
-        folder / text("approxcc-{0}-gpu-{1}.lock", ::getuid(), shortHash(visible == nullptr ? "" : visible)),
-        [] {
-          std::call_once(isNoted,
-                         [] { llvm::errs() << "approxcc: taking turns on the GPU with another tuning\n"; });
-        });
-  } catch (const Error&) {
-    return nullptr;
-  }
-}
-
 } // namespace
 
 void checkBuilt(const Program& program) {
@@ -112,6 +93,24 @@ RunFolder::~RunFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(name, ignored);
   interruption::forget(name.c_str());
+}
+
+std::unique_ptr<FileLock> takeTurnOnGpu() {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  std::error_code missing;
+  const Path folder = std::filesystem::temp_directory_path(missing);
+  if (missing) return nullptr;
+  static std::once_flag isNoted;
+  try {
+    return std::make_unique<FileLock>(
+        folder / text("approxcc-{0}-gpu-{1}.lock", ::getuid(), shortHash(visible == nullptr ? "" : visible)),
+        [] {
+          std::call_once(isNoted,
+                         [] { llvm::errs() << "approxcc: taking turns on the GPU with another tuning\n"; });
+        });
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
 std::optional<std::string> visibleGpu() {

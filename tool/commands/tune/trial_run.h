@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/tune/builder.h"
+#include "store/file_lock.h"
 #include "support/error.h"
 #include "tuning/run_report.h"
 
@@ -56,6 +57,9 @@ public:
 private:
   std::string name;
 };
+
+/// Tunings that run side by side would spoil each other's times. Null if there is nowhere to put the lock.
+std::unique_ptr<FileLock> takeTurnOnGpu();
 
 /// The name of a GPU that a program started here could use.
 std::optional<std::string> visibleGpu();

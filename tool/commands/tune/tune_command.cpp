@@ -153,6 +153,7 @@ private:
                 {.run = "exec </dev/null >/dev/null\n(\n" + llvm::join(arguments.runs, "\n) && (\n") + "\n)",
                  .build = arguments.build,
                  .isWanted = [&](const Region& region) { return wanted.contains(trialKey(region)); },
+                 .reserveGpu = takeTurnOnGpu,
                  .results = llvm::errs()},
                 regions, reporter);
     return true;
