@@ -164,7 +164,8 @@ std::string Supply::obstacleOf(std::size_t region) const {
   if (!isFitted(subject)) return whyNoGain(subject.region()).value_or("no gain is expected");
   for (const Job& job : llvm::reverse(done))
     if (job.region == region)
-      return job.fit ? "no network is cheap and accurate enough: " + job.fit->reason
+      return job.fit ? text("no network is cheap and accurate enough{0}{1}",
+                            job.fit->reason.empty() ? "" : ": ", job.fit->reason)
                      : "cannot fit it: " + job.failure;
   return "the --run commands never reach it";
 }
