@@ -7,16 +7,16 @@ if(NOT APPROXCC_FUZZ)
   return()
 endif()
 
-# A fuzzer links one step, and compiles the few files that it needs of larger ones.
-function(approxcc_add_fuzzer name step)
-  list(TRANSFORM ARGN PREPEND ${tool}/ OUTPUT_VARIABLE sources)
-  add_executable(${name}_fuzzer ${name}_fuzzer.cpp ${sources})
-  target_link_libraries(${name}_fuzzer PRIVATE approxcc_${step})
+function(approxcc_add_fuzzer name)
+  list(TRANSFORM ARGN PREPEND approxcc_ OUTPUT_VARIABLE steps)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}_fuzzer PRIVATE ${steps})
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
   set_target_properties(${name}_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
-approxcc_add_fuzzer(pragma region analysis/clauses.cpp analysis/constant_expression.cpp)
-approxcc_add_fuzzer(model model store/region_file.cpp training/fit.cpp rewrite/model_code.cpp
-  rewrite/model_expressions.cpp)
+approxcc_add_fuzzer(model tuning rewrite)
 approxcc_add_fuzzer(samples samples)
+# These two files of the analysis need no Clang, and the rest of it is slow to build.
+approxcc_add_fuzzer(pragma region)
+target_sources(pragma_fuzzer PRIVATE ${tool}/analysis/clauses.cpp ${tool}/analysis/constant_expression.cpp)

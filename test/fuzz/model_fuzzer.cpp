@@ -1,9 +1,12 @@
-// The input is a region's file in the store. Each candidate that it holds is turned into code, and run.
+// The input is a region's file in the store, a tuning record or a statistics file.
+// Each candidate that a region's file holds is turned into code, and run.
 #include "expect.h"
 #include "model/evaluate.h"
 #include "rewrite/model_code.h"
+#include "statistics/statistics.h"
 #include "store/region_file.h"
 #include "support/error.h"
+#include "tuning/summary.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -64,25 +67,39 @@ void run(const Region& region, const Candidate& candidate) {
   }
 }
 
-std::optional<RegionFile> parsed(const std::string& contents) {
+template <class Contents>
+std::optional<Contents> parsed(Contents (*parse)(const std::string&), const std::string& json) {
   try {
-    return parseRegionFile(contents);
+    return parse(json);
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
+void useCandidate(const Candidate& candidate, std::size_t fileSize) {
+  const Region region = regionFor(candidate, fileSize);
+  if (!fits(candidate, region)) return;
+  checkCode(modelCode(region, candidate, "model"));
+  run(region, candidate);
+}
+
 void useFile(const std::string& contents) {
-  const std::optional<RegionFile> file = parsed(contents);
+  if (const auto record = parsed(tuning::parseRecord, contents))
+    expect(!tuning::summarise(*record).empty() &&
+               tuning::parseRecord(tuning::printRecord(*record)).trials.size() == record->trials.size(),
+           "a record is saved whole");
+  if (const auto regions = parsed(parseStatistics, contents))
+    expect(parseStatistics(printStatistics(*regions)).size() == regions->size(),
+           "statistics are saved whole");
+  const std::optional<RegionFile> file = parsed(parseRegionFile, contents);
   if (!file) return;
   const std::string printed = printRegionFile(*file);
   expect(printRegionFile(parseRegionFile(printed)) == printed, "saving a file again changes nothing");
-  for (const Variant& variant : llvm::make_second_range(file->variants))
-    for (const Candidate& candidate : variant.fit.candidates)
-      if (const Region region = regionFor(candidate, contents.size()); fits(candidate, region)) {
-        checkCode(modelCode(region, candidate, "model"));
-        run(region, candidate);
-      }
+  for (const Variant& variant : llvm::make_second_range(file->variants)) {
+    for (const Candidate& candidate : variant.fit.candidates) useCandidate(candidate, contents.size());
+    if (variant.tuned && variant.tuned->setting.model)
+      useCandidate(*variant.tuned->setting.model, contents.size());
+  }
 }
 
 /// Most changes to bytes break the JSON. Putting an awkward number in the place of another does not.
