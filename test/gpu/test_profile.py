@@ -176,6 +176,7 @@ def test_warns(project, way, warning):
 
 
 def test_memory_does_not_grow_with_the_run(gpu, project):
+    """It needs the GPU to itself: cudaMemGetInfo counts the memory of other processes too."""
     if gpu.is_simulated:
         pytest.skip("ten billion calls are too many to simulate")
     done = project.profile(["long_run.cu"], "{} 1 && {} 10")

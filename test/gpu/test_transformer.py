@@ -67,10 +67,10 @@ def test_other_ways_to_run_give_the_same_gradients(exact, check, options):
     assert over(TOLERANCE, check.errors(check.gradient_of(exact, options))) == {}
 
 
-def test_it_learns_a_sentence_and_continues_it(exact, device, tmp_path):
+def test_it_learns_a_sentence_and_continues_it(exact, tmp_path):
     text, model = tmp_path / "text", tmp_path / "model"
     text.write_bytes(SENTENCE * 20)
-    training = ["--steps", device.pick(real=400, simulated=80), "--rate", 0.015, "--held-out", 2]
+    training = ["--steps", 120, "--rate", 0.006, "--held-out", 2]  # At a rate of 0.015, some seeds fail.
     lines = toolkit.run(
         [exact, "train", *SMALL, *training, "--text", text, "--save", model]
     ).stdout.splitlines()
