@@ -66,8 +66,8 @@ private:
                                .canDefer = canDefer(found.pass->unit, region)};
       if (isRefit && region.kind == RegionKind::Network)
         refitAndStore(region, options, {request, statisticsOf(region, statistics), arguments.keepsShape});
-      else
-        fitAndStore(region, options, request);
+      else if (const auto warning = fitAndStore(region, options, request))
+        reporter.report(*warning);
       if (!arguments.samples.empty())
         if (const auto warning =
                 checkUserSamples(region, SampleCache(region, found.entry()), request.hostCompiler))

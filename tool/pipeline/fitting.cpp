@@ -2,6 +2,7 @@
 
 #include "pipeline/matrix.h"
 #include "pipeline/sample_cache.h"
+#include "pipeline/sample_check.h"
 #include "pipeline/status.h"
 #include "samples/user_file.h"
 #include "support/error.h"
@@ -21,12 +22,17 @@ Samples rangeSamples(const SampleCache& cache, const Sampler& sampler, std::uint
   }
 }
 
+struct CheckedFit {
+  Fit fit;
+  std::optional<Diagnostic> warning;
+};
+
 class Fitter {
 public:
   Fitter(const Region& region, const StoreEntry& entry, const Options& options, const FitRequest& request)
       : region(region), request(request), cache(region, entry), force(options.force) {}
 
-  [[nodiscard]] Fit fit() const {
+  [[nodiscard]] CheckedFit fit() const {
     if (!request.userSamples.empty()) return fitUserSamples();
     // A profile's box has corners that the program never visits, so the trainer gets no oracle to explore them.
     if (const auto file = cache.measuredFile()) return trainOn(*file, readSamples(*file), {});
@@ -35,32 +41,35 @@ public:
 
 private:
   /// The samples enter the cache only once they are known to be of use.
-  [[nodiscard]] Fit fitUserSamples() const {
+  [[nodiscard]] CheckedFit fitUserSamples() const {
     const Samples samples = readUserSamples(request.userSamples, region);
     const TemporaryDirectory directory;
     const Path file = directory.path() / "samples.npy";
     writeSamples(file, samples);
-    Fit result = trainOn(file, samples, {});
+    CheckedFit result = trainOn(file, samples, {});
     writeSamples(cache.userFile(), samples);
     return result;
   }
 
-  [[nodiscard]] Fit fitRanges() const {
+  [[nodiscard]] CheckedFit fitRanges() const {
     const Sampler sampler = cache.sampler(request.hostCompiler);
     return trainOn(cache.rangesFile(request.seed), rangeSamples(cache, sampler, request.seed),
                    sampler.oracle());
   }
 
-  [[nodiscard]] Fit trainOn(const Path& file, const Samples& samples, std::vector<std::string> oracle) const {
+  [[nodiscard]] CheckedFit trainOn(const Path& file, const Samples& samples,
+                                   std::vector<std::string> oracle) const {
     llvm::errs() << text("approxcc: fitting '{0}' to {1} samples\n", displayName(region),
                          samples.table.rowCount());
-    return train(region, {.samples = file,
-                          .boundaryRows = samples.boundaryRows,
-                          .oracle = std::move(oracle),
-                          .seed = request.seed,
-                          .force = force,
-                          .scheduler = request.scheduler,
-                          .canDefer = request.canDefer});
+    const Fit fit = train(region, {.samples = file,
+                                   .boundaryRows = samples.boundaryRows,
+                                   .oracle = std::move(oracle),
+                                   .seed = request.seed,
+                                   .force = force,
+                                   .scheduler = request.scheduler,
+                                   .canDefer = request.canDefer});
+    return {fit,
+            fit.choice ? checkIncrements(region, samples.table, fit.candidates[*fit.choice]) : std::nullopt};
   }
 
   const Region& region;
@@ -71,10 +80,11 @@ private:
 
 } // namespace
 
-void fitAndStore(const Region& region, const Options& options, const FitRequest& request) {
+std::optional<Diagnostic> fitAndStore(const Region& region, const Options& options,
+                                      const FitRequest& request) {
   const StoreEntry entry(region, options.store);
   entry.checkWritable();
-  Fit fit;
+  CheckedFit checked;
   std::optional<MatrixFit> matrix;
   if (region.kind == RegionKind::Matrix) {
     if (!request.userSamples.empty())
@@ -85,7 +95,7 @@ void fitAndStore(const Region& region, const Options& options, const FitRequest&
     if (obstacle && request.userSamples.empty() && !SampleCache(region, entry).measuredFile())
       fail("it has no samples, and {0}", *obstacle);
     checkTrainer();
-    fit = Fitter(region, entry, options, request).fit();
+    checked = Fitter(region, entry, options, request).fit();
   }
 
   // Only the user's own fit takes the place of what was measured.
@@ -97,9 +107,13 @@ void fitAndStore(const Region& region, const Options& options, const FitRequest&
         displayName(region));
     tuned.reset();
   }
-  entry.save(
-      {.signature = region.signature, .forced = options.force, .fit = fit, .matrix = matrix, .tuned = tuned},
-      request.latestDate);
+  entry.save({.signature = region.signature,
+              .forced = options.force,
+              .fit = checked.fit,
+              .matrix = matrix,
+              .tuned = tuned},
+             request.latestDate);
+  return checked.warning;
 }
 
 TuningSamples::TuningSamples(const Region& region, const StoreEntry& entry, const HostCompiler& hostCompiler,

@@ -25,7 +25,9 @@ struct FitRequest {
 
 /// Fits the region and stores the result, whatever its outcome. The caller holds `StoreEntry::lockForFitting`.
 /// Throws Error, with the store's models as they were, when there is no result.
-void fitAndStore(const Region& region, const Options& options, const FitRequest& request);
+/// Returns a warning if the error of the model would mislead.
+std::optional<Diagnostic> fitAndStore(const Region& region, const Options& options,
+                                      const FitRequest& request);
 
 /// The samples of one region, which the tuner fits to several budgets.
 class TuningSamples {

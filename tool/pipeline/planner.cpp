@@ -90,9 +90,9 @@ Status Planner::fit(const Region& region, const AnalysedPass& pass, Status statu
     // Another compile may have done the work while this one waited.
     status = current();
     if (!status.isFittable) return status;
-    fitAndStore(
-        region, options,
-        {.hostCompiler = pass.hostCompiler, .canDefer = canDefer(pass.unit, region), .latestDate = start});
+    const FitRequest request{
+        .hostCompiler = pass.hostCompiler, .canDefer = canDefer(pass.unit, region), .latestDate = start};
+    if (const auto warning = fitAndStore(region, options, request)) reporter.report(*warning);
   } catch (const Error& error) {
     status = current();
     if (!status.isFittable) return status;

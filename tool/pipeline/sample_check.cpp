@@ -1,7 +1,10 @@
 #include "pipeline/sample_check.h"
 
 #include "model/digits.h"
+#include "pipeline/status.h"
 #include "samples/columns.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,12 +15,17 @@ namespace {
 constexpr std::size_t kCheckedCalls = 256;
 /// Of an output's mean size. Rounding, on the GPU or in a text file, stays well under it.
 constexpr double kTolerance = 0.01;
+/// A few large increments can outweigh all others, so this takes more calls.
+constexpr std::size_t kIncrementCalls = 4096;
+/// Shares of the output's size, and of its increment.
+constexpr double kSmallIncrement = 0.25;
+constexpr double kLargeError = 0.1;
 
 std::string shown(double value) { return shortestDigits(static_cast<float>(value)); }
 
-Table someFiniteRows(const Table& table) {
+Table someFiniteRows(const Table& table, std::size_t count) {
   Table some(table.columns());
-  const std::size_t stride = std::max<std::size_t>(table.rowCount() / kCheckedCalls, 1);
+  const std::size_t stride = std::max<std::size_t>(table.rowCount() / count, 1);
   for (std::size_t i = 0; i < table.rowCount(); i += stride)
     if (std::ranges::all_of(table.row(i), [](double x) { return std::isfinite(x) || isUnwritten(x); }))
       some.append(table.row(i));
@@ -45,12 +53,48 @@ std::optional<std::string> findDisagreement(const Region& region, const Table& g
       shown(computed.row(differing.front())[output]));
 }
 
+/// The `l2` error of taking one column for another.
+double distance(const Table& table, std::size_t from, std::size_t to) {
+  double difference = 0, size = 0;
+  for (std::size_t i = 0; i < table.rowCount(); ++i) {
+    const Row row = table.row(i);
+    if (isUnwritten(row[to])) continue;
+    difference = std::hypot(difference, row[to] - row[from]);
+    size = std::hypot(size, row[to]);
+  }
+  return difference / size;
+}
+
 } // namespace
+
+std::optional<Diagnostic> checkIncrements(const Region& region, const Table& samples,
+                                          const Candidate& model) {
+  const Table calls = someFiniteRows(samples, kIncrementCalls);
+  for (const auto& [index, output] : llvm::enumerate(region.outputs)) {
+    const double error = heldOutError(model, index, Metric::L2);
+    if (output.metric == Metric::Mismatch || !std::isfinite(error)) continue;
+    for (const auto& [column, input] : llvm::enumerate(region.inputs)) {
+      const double increment = distance(calls, column, region.inputs.size() + index);
+      if (increment > 0 && increment < kSmallIncrement && error > kLargeError * increment)
+        return Diagnostic{
+            .location = region.location,
+            .message =
+                text("in '{0}', the output '{1}' differs from the input '{2}' by only {3}, so its l2 error "
+                     "of {4} is {5:P0} of that change",
+                     displayName(region), output.name, input.name, describeError(Metric::L2, increment),
+                     describeError(Metric::L2, error), error / increment),
+            .notes = {
+                {.message = "if calls add up, so do their errors: annotate the change alone, tighten the "
+                            "budget, or hold the program's result to one with 'approxcc tune --output'"}}};
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<Diagnostic> checkUserSamples(const Region& region, const SampleCache& cache,
                                            const HostCompiler& compiler) {
   if (region.hostSource.empty()) return std::nullopt;
-  const Table given = someFiniteRows(readSamples(cache.userFile()).table);
+  const Table given = someFiniteRows(readSamples(cache.userFile()).table, kCheckedCalls);
   Table inputs(inputColumns(region));
   for (std::size_t i = 0; i < given.rowCount(); ++i) inputs.append(given.row(i).first(region.inputs.size()));
   Table computed;
