@@ -3,6 +3,7 @@
 import matrix_cases as cases
 import numpy as np
 import pytest
+import toolkit
 from matrix_project import Project, relative_error
 
 BUDGET = 1e-3
@@ -41,6 +42,17 @@ def test_the_profile_measures_the_error_that_ships(project):
     assert not fit["choice"].startswith("bf16")
     assert fit["fp16"]["redone_share"] == 0
     assert [fit["workloads"][0][size] for size in ("rows", "columns", "terms")] == list(PROFILED_GEMM)
+
+
+def test_a_kernel_may_have_no_parameters(approxcc, device, tmp_path):
+    source, program = toolkit.ROOT / "test/gpu/matrix/globals.cu", tmp_path / "program"
+    flags = [device.arch, "--approx-force", f"--approx-store={tmp_path}/store"]
+    toolkit.run([approxcc, "profile", source, "--run", "{}", "--", *flags])
+    assert "warning" not in toolkit.run([approxcc, source, *flags, "-o", program]).stderr
+    index = np.arange(32 * 32).reshape(32, 32)
+    exact = (1 / (index + 1)) @ (1 / (index + 2))
+    found = np.array(toolkit.run([program]).stdout.split(), float).reshape(32, 32)
+    assert np.linalg.norm(found - exact) < BUDGET * np.linalg.norm(exact)
 
 
 def test_the_profile_computes_every_metric_as_defined(project):

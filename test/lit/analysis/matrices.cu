@@ -2,6 +2,8 @@
 // RUN: approxcc regions %s -- -arch=sm_90 | FileCheck %s
 // RUN: not approxcc regions %s -- -arch=sm_90 -DMALFORMED 2>&1 | FileCheck %s --check-prefix=MALFORMED
 
+#include <cassert>
+
 #define ARGUMENTS const float *a, const float *b, float *c, int M, int N, int K
 #define THREAD                                                                                               \
   const int m = blockIdx.y * blockDim.y + threadIdx.y, n = blockIdx.x * blockDim.x + threadIdx.x;            \
@@ -47,6 +49,18 @@ __global__ void stated(ARGUMENTS) {
   for (int k = 0; k < K; ++k) s += a[at / N * K + k] * b[k * N + at % N];
   if (at < M * N) c[at] = s + b[at % N];
 }
+
+// CHECK-LABEL: braces: unfitted
+// CHECK: terms k
+#pragma approx matmul
+__global__ void braces(ARGUMENTS) {
+  THREAD;
+  for (int k{0}; k < K; ++k) s += a[m * K + k] * b[k * N + n];
+  c[m * N + n] = s;
+}
+
+#pragma approx matmul(STATED) // CHECK: :[[@LINE+1]]:{{.*}} it has an assert{{.*}} -DNDEBUG
+__global__ void asserts(ARGUMENTS) { assert(K > 0); THREAD; SUM; c[m * N + n] = s; }
 
 #pragma approx matmul // CHECK: :[[@LINE+4]]:{{.*}} do not part into rows{{.*}} state the contraction
 __global__ void flattened(ARGUMENTS) {
@@ -145,4 +159,5 @@ void launch(ARGUMENTS) {
   columnMajor<<<1, 1>>>(a, b, c, M, N, K);
   threeFactors<<<1, 1>>>(a, b, c, M, N, K);
   stated<<<1, 1>>>(a, b, c, M, N, K);
+  braces<<<1, 1>>>(a, b, c, M, N, K);
 }

@@ -38,7 +38,7 @@ __global__ void barrier(float* a) { THREAD; a[i] = f(a[i]); __syncthreads(); }
 __global__ void shuffles(float* a) { THREAD; a[i] = __shfl_xor_sync(~0u, f(a[i]), 1); }
 // CHECK: in the kernel 'shares', threads share memory
 __global__ void shares(float* a) { __shared__ float s[32]; s[threadIdx.x] = f(*a); }
-// CHECK: :[[@LINE+1]]:{{[0-9]+}}: in the kernel 'groups', this inline assembly
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: in the kernel 'groups', this reaches the library's 'cooperative_groups::
 __global__ void groups(float* a) { a[cooperative_groups::this_thread_block().thread_rank()] = f(*a); }
 // CHECK: in the kernel 'lanes', this inline assembly may do more than arithmetic
 __global__ void lanes(float* a) { int lane; asm("mov.u32 %0, %%laneid;" : "=r"(lane)); a[lane] = f(*a); }

@@ -48,7 +48,8 @@ Verdict judge(const Parsed& parsed, ItemTrace trace) {
       verdict.calls.erase(region);
       verdict.inPlace[region] = refusal.diagnostic;
       if (isDueToLoop)
-        verdict.inPlace[region].message = "the loop around this is not a plain grid-stride loop, so a replay "
+        verdict.inPlace[region].message = "the loop around this is not a plain grid-stride loop at the "
+                                          "kernel's end, outside any 'if', so a replay "
                                           "would run its earlier rounds again, and this cannot be repeated";
     }
   }

@@ -194,7 +194,11 @@ void ItemWalk::assembly(const GCCAsmStmt* code) {
   const bool isVolatile = code->isVolatile() && !isLibrary(frames.back().function);
   if (isVolatile || code->getNumClobbers() > 0 || code->getNumOutputs() == 0 ||
       kMoreThanArithmetic.match(code->getAsmString()))
-    refuse(code->getBeginLoc(), "this inline assembly may do more than arithmetic");
+    refuse(code->getBeginLoc(),
+           isLibrary(frames.back().function)
+               ? text("this reaches the library's '{0}', whose assembly may do more than arithmetic",
+                      frames.back().function->getQualifiedNameAsString())
+               : "this inline assembly may do more than arithmetic");
   for (const Expr* input : code->inputs()) input->isGLValue() ? read(input) : evaluate(input);
   for (const Expr* output : code->outputs()) {
     const Place place = evaluate(output).place;

@@ -45,6 +45,9 @@ public:
   void checkFunction(const FunctionDecl* function) {
     if (const std::optional<ToolkitFunction> entry = toolkitEntryOf(function)) {
       if (entry->effect != ToolkitEffect::Refused || (isCooperation(*entry) && !mustMove)) return;
+      if (function->getNameAsString().starts_with("__assert"))
+        refuse("it has an assert, which the tiled kernel would not check; move it to the host, or compile "
+               "with -DNDEBUG");
       refuse(text("it reaches '{0}', which is {1}{2}", function->getNameAsString(), entry->what,
                   isCooperation(*entry) ? std::string("; ") + kStateIt : ""));
     }

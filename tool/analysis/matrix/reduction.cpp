@@ -107,7 +107,10 @@ const Stmt* findNest(const KernelCode& kernel, const Stmt* marked) {
     return llvm::none_of(Accumulations(kernel, loop).found,
                          [](const Accumulation& one) { return one.factors.size() > 1; });
   });
-  if (loops.empty()) kernel.refuse(nullptr, "it has no loop that adds up products in a float or a double");
+  if (loops.empty())
+    kernel.refuse(nullptr, text("it has no loop that adds up products in a float or a double, one to a term; "
+                                "write the sum so, or {0}",
+                                kStateIt));
   if (loops.size() > 1)
     kernel.refuse(loops[1],
                   "it has several loops that add up products; put the pragma before the one that is meant");
@@ -154,6 +157,8 @@ CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop) {
   require(counted.variable && counted.variable->hasLocalStorage() &&
           counted.variable->getType()->isIntegerType());
   if (!begin) begin = counted.variable->getInit();
+  if (const auto* braces = dyn_cast_or_null<InitListExpr>(begin); braces && braces->getNumInits() == 1)
+    begin = braces->getInit(0);
   require(begin && !isa<InitListExpr>(begin) &&
           begin->IgnoreImpCasts()->getType()->isIntegralOrUnscopedEnumerationType());
   counted.begin = kernel.wordsOf(begin);
