@@ -77,8 +77,7 @@ constexpr std::array<Check, 5> kChecks = {{
     {"nvcc", findNvcc, "every build", true},
     {"host compiler", findHostCompiler, "every build", true},
     {"trainer", findTrainer, "fitting; builds with stored models work without it", true},
-    {"GPU", findGpu, "'approxcc profile --run' and running programs; fitting and building work without it",
-     false},
+    {"GPU", findGpu, "profiling, tuning and running programs; fitting and building work without it", false},
 }};
 
 } // namespace

@@ -48,9 +48,9 @@ Verdict judge(const Parsed& parsed, ItemTrace trace) {
       verdict.calls.erase(region);
       verdict.inPlace[region] = refusal.diagnostic;
       if (isDueToLoop)
-        verdict.inPlace[region].message = "the loop around this is not a plain grid-stride loop at the "
-                                          "kernel's end, outside any 'if', so a replay "
-                                          "would run its earlier rounds again, and this cannot be repeated";
+        verdict.inPlace[region].message =
+            "the loop around this is not a plain grid-stride loop that comes last, outside any 'if', so a "
+            "replay would run its earlier rounds again, and this cannot be repeated";
     }
   }
   verdict.checks = checks.code();

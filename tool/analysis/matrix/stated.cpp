@@ -65,9 +65,8 @@ private:
       };
       if (intersect(namesIn(outline.output), kCoordinates) || llvm::any_of(namesIn(outline.output), isMoved))
         kernel.refuse(output, "its output depends on the thread in a way that the stated indices do not "
-                              "give; state the output's element, "
-                              "as in matmul(c[m * N + n] += ...), or give the indices the names of the "
-                              "variables in its subscript");
+                              "give; state the output's element, as in matmul(c[m * N + n] += ...), or give "
+                              "the indices the names of the variables in its subscript");
       outline.storedType = output->getType().getUnqualifiedType();
     } else {
       const std::optional<Element> element = kernel.elementOf(statement.target);
