@@ -83,9 +83,9 @@ std::optional<Diagnostic> checkIncrements(const Region& region, const Table& sam
                      "of {4} is {5:P0} of that change",
                      displayName(region), output.name, input.name, describeError(Metric::L2, increment),
                      describeError(Metric::L2, error), error / increment),
-            .notes = {
-                {.message = "if calls add up, so do their errors: annotate the change alone, tighten the "
-                            "budget, or hold the program's result to one with 'approxcc tune --output'"}}};
+            .notes = {{.message =
+                           "if calls add up, so do their errors: annotate the change alone, tighten the "
+                           "budget, or hold the program's result to one with 'approxcc tune --output'"}}};
     }
   }
   return std::nullopt;
