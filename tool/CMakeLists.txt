@@ -42,7 +42,7 @@ approxcc_add_step(profile samples model)
 approxcc_add_step(quality samples model)
 approxcc_add_step(tuning store quality statistics)
 approxcc_add_step(report tuning)
-approxcc_add_step(pipeline nvcc analysis sampling store training rewrite profile tuning)
+approxcc_add_step(pipeline nvcc analysis sampling store training rewrite profile quality tuning)
 approxcc_add_step(commands pipeline report)
 
 # The tool shares file formats with the headers in runtime/.

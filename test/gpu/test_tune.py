@@ -20,6 +20,15 @@ def record(project):
     return project.tune("--run", project.command(), "--validate", project.command(seed=2), "--output", "-")
 
 
+@pytest.fixture
+def clone(project, record, tmp_path):
+    """The tuned project, without its cache."""
+    clone = Project(tmp_path, project.device)
+    ignored = shutil.ignore_patterns("cache")
+    shutil.copytree(project.folder / ".approxcc", tmp_path / ".approxcc", ignore=ignored, dirs_exist_ok=True)
+    return clone
+
+
 def test_chooses_a_network_within_the_budget(record):
     (choice,) = record["choices"]
     assert choice["settings"]["drift"].startswith("linear")
@@ -37,11 +46,7 @@ def test_records_the_exact_program_and_its_gpu(record):
     assert "took # ms" in record["notes"][0]
 
 
-def test_selects_in_a_fresh_clone_without_a_gpu(project, record, tmp_path):
-    clone = Project(tmp_path, project.device)
-    ignored = shutil.ignore_patterns("cache")
-    shutil.copytree(project.folder / ".approxcc", tmp_path / ".approxcc", ignore=ignored, dirs_exist_ok=True)
-
+def test_selects_in_a_fresh_clone_without_a_gpu(project, record, clone, tmp_path):
     assert (
         "budget 0.001% (stored): all exact" in clone.approxcc("tune", "--select", "0.001%", **NO_GPU).stdout
     )
@@ -56,13 +61,8 @@ def test_selects_in_a_fresh_clone_without_a_gpu(project, record, tmp_path):
     assert clone.error_of("./tuned") == pytest.approx(record["choices"][0]["error"], rel=0.02)
 
 
-def test_a_tuning_with_no_time_for_a_trial_leaves_the_earlier_one(project, record, tmp_path):
-    clone = Project(tmp_path, project.device)
-    store = tmp_path / ".approxcc"
-    shutil.copytree(
-        project.folder / ".approxcc", store, ignore=shutil.ignore_patterns("cache"), dirs_exist_ok=True
-    )
-    before = {file: file.read_bytes() for file in store.rglob("*.json")}
+def test_a_tuning_with_no_time_for_a_trial_leaves_the_earlier_one(record, clone):
+    before = {file: file.read_bytes() for file in clone.folder.glob(".approxcc/**/*.json")}
     done = clone.approxcc("tune", "--run", clone.command(), "--output", "-", "--time-limit", "0.1s")
     assert "nothing is stored, because the time limit" in done.stdout
     assert {file: file.read_bytes() for file in before} == before

@@ -2,6 +2,7 @@
 
 #include "model/digits.h"
 #include "pipeline/status.h"
+#include "quality/measure.h"
 #include "samples/columns.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -55,14 +56,14 @@ std::optional<std::string> findDisagreement(const Region& region, const Table& g
 
 /// The `l2` error of taking one column for another.
 double distance(const Table& table, std::size_t from, std::size_t to) {
-  double difference = 0, size = 0;
+  std::vector<double> exact, taken;
   for (std::size_t i = 0; i < table.rowCount(); ++i) {
     const Row row = table.row(i);
     if (isUnwritten(row[to])) continue;
-    difference = std::hypot(difference, row[to] - row[from]);
-    size = std::hypot(size, row[to]);
+    exact.push_back(row[to]);
+    taken.push_back(row[from]);
   }
-  return difference / size;
+  return measureError({.metric = QualityMetric::L2}, exact, taken);
 }
 
 } // namespace

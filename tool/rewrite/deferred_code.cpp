@@ -109,15 +109,14 @@ private:
 
   [[nodiscard]] llvm::json::Object names() const {
     const std::string& head = kernel.declarations.back().templateHead;
-    const std::string comma = kernel.parameters.empty() ? "" : ", ";
     return llvm::json::Object{{"name", kernel.name},
                               {"symbol", kernel.symbol},
                               {"scope", kernel.scope},
                               {"entry", deferral.entry},
                               {"head", head.empty() ? "" : head + "\n"},
                               {"templateArguments", kernel.templateArguments},
-                              {"parameters", comma + parameterList(kernel)},
-                              {"arguments", comma + argumentList(kernel)}};
+                              {"parameters", afterComma(parameterList(kernel))},
+                              {"arguments", afterComma(argumentList(kernel))}};
   }
 
   [[nodiscard]] std::string passes() const {

@@ -59,6 +59,8 @@ std::string argumentList(const Kernel& kernel) {
   return joined(kernel, [](const KernelParameter& parameter) { return parameter.name; });
 }
 
+std::string afterComma(const std::string& list) { return list.empty() ? "" : ", " + list; }
+
 std::string deviceOnly(const std::string& code) {
   return text("\n#ifdef __CUDA_ARCH__\n{0}\n#endif\n", llvm::StringRef(code).rtrim());
 }

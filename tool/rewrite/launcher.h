@@ -17,6 +17,8 @@ KernelEdits extendKernel(const Kernel& kernel, const std::string& kernels, const
 /// `const T* in, int count` and `in, count`.
 std::string parameterList(const Kernel& kernel);
 std::string argumentList(const Kernel& kernel);
+/// Such a list where it follows another. A kernel may have no parameters.
+std::string afterComma(const std::string& list);
 
 /// Lines that only device passes see.
 std::string deviceOnly(const std::string& code);

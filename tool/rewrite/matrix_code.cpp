@@ -123,9 +123,8 @@ std::optional<KernelEdits> matrixKernel(const TranslationUnit& unit, const Kerne
     const std::string& test = region.site.instantiationTest;
     problems += problemCode(region, std::get_if<MatrixPlan>(&plans[number]), symbol);
     attempts += text("if ({0}::approxcc::matrix::attempt<{1}::approxcc_problem>(approxcc_launch, "
-                     "approxcc_original{2}{3})) return;\n",
-                     test.empty() ? "" : test + " &&\n    ", symbol, kernel.parameters.empty() ? "" : ", ",
-                     argumentList(kernel));
+                     "approxcc_original{2})) return;\n",
+                     test.empty() ? "" : test + " &&\n    ", symbol, afterComma(argumentList(kernel)));
   }
   if (problems.empty()) return std::nullopt;
   return extendKernel(kernel, problems, attempts);
