@@ -48,7 +48,9 @@ def test_a_kernel_may_have_no_parameters(approxcc, device, tmp_path):
     source, program = toolkit.ROOT / "test/gpu/matrix/globals.cu", tmp_path / "program"
     flags = [device.arch, "--approx-force", f"--approx-store={tmp_path}/store"]
     toolkit.run([approxcc, "profile", source, "--run", "{}", "--", *flags])
-    assert "warning" not in toolkit.run([approxcc, source, *flags, "-o", program]).stderr
+    said = toolkit.run([approxcc, source, *flags, "-o", program]).stderr
+    assert "'multiply' is approximated" in said
+    assert "warning" not in said
     index = np.arange(32 * 32).reshape(32, 32)
     exact = (1 / (index + 1)) @ (1 / (index + 2))
     found = np.array(toolkit.run([program]).stdout.split(), float).reshape(32, 32)
