@@ -142,7 +142,7 @@ class Bench:
         self.show(f"{swaps} swaps under 4 threads", figure, "none neither", neither == 0 < min(first, second))
 
     def speed(self) -> None:
-        """The targets are for the first size. In the second, the audited calls fill many rounds."""
+        """The targets are for the first size. The second has enough audited calls to fill the GPU."""
         self.speed_of(self.size.timed_calls, self.size.timed_launches, has_targets=True)
         self.speed_of(8 * self.size.timed_calls, self.size.timed_launches // 8 + 1, has_targets=False)
 
