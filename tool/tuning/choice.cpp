@@ -87,8 +87,13 @@ std::size_t bestTrial(const Record& record, double budget) {
   }
   const Measurement& fastest = record.trials[rivals.front()].measurement;
   std::erase_if(rivals, [&](std::size_t i) { return !tiesWith(record.trials[i], fastest); });
-  return *std::ranges::min_element(
-      rivals, {}, [&](std::size_t i) { return std::pair(countOf(i), record.trials[i].measurement.error); });
+  const std::size_t fewest = countOf(*std::ranges::min_element(rivals, {}, countOf));
+  std::erase_if(rivals, [&](std::size_t i) { return countOf(i) > fewest; });
+  // Noise gives no claim here, or a trial would win by having been disturbed.
+  const double limit = (1 + kTie) * record.trials[rivals.front()].measurement.time();
+  std::erase_if(rivals, [&](std::size_t i) { return record.trials[i].measurement.time() > limit; });
+  return *std::ranges::min_element(rivals, {},
+                                   [&](std::size_t i) { return record.trials[i].measurement.error; });
 }
 
 bool isUndecided(const Measurement& one, const Measurement& other) {

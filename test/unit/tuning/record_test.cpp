@@ -41,6 +41,12 @@ TEST(Choice, TiesGoToExactAndThenToTheSmallerError) {
   EXPECT_EQ(bestTrial(noisy, 0.01), 0);
 }
 
+TEST(Choice, ASlowerTrialDoesNotWinByItsNoise) {
+  Record record = recordOf({{50, 0.001}, {56, 0}});
+  record.trials[2].measurement.times = {50, 56, 64};
+  EXPECT_EQ(bestTrial(record, 0.01), 1);
+}
+
 TEST(Choice, ValidationVetoesButNeverPicksAnother) {
   Record record = recordOf({{10, 0.005}, {20, 0.001}});
   record.trials[1].measurement.validationError = 0.0099;
