@@ -67,6 +67,21 @@ def weigh(heads, length, width):
     return Case("weigh", (length, heads, 1), (64, 1, 1), [weights, values, out, length, width], out, expected)
 
 
+def smooth(length, channels, filters):
+    signal, w = normal(1, length, channels), normal(2, 3, channels, filters)
+    out, padded = np.full((length, filters), UNTOUCHED), np.pad(wide(signal), [(1, 1), (0, 0)])
+    expected = sum(padded[tap : tap + length] @ wide(w[tap]) for tap in range(3))
+    grid = (blocks(filters, 16), blocks(length, 8), 1)
+    return Case("smooth", grid, (16, 8, 1), [signal, w, out, length, channels, filters], out, expected)
+
+
+def gather(m, n, k):
+    rows = np.random.default_rng(3).integers(0, 50, m, np.int32)
+    a, b, c = normal(1, 50, k), normal(2, k, n), np.full((m, n), UNTOUCHED)
+    grid = (blocks(n, 16), blocks(m, 8), 1)
+    return Case("gather", grid, (16, 8, 1), [rows, a, b, c, m, n, k], c, wide(a[rows]) @ wide(b))
+
+
 def pointwise(m, n, k, *, relu=True, grid_rows=None):
     a, w, bias, out = normal(1, m, k), normal(2, k, n), normal(3, n), np.full((m, n), UNTOUCHED)
     expected = np.maximum(wide(a) @ wide(w) + bias, 0 if relu else -np.inf)

@@ -21,6 +21,7 @@ def project(approxcc, device, tmp_path_factory):
         cases.pointwise(70, 40, 50, grid_rows=2),
         cases.pointwise(24, 32, 32),
     ]
+    shapes += [cases.smooth(30, 9, 20), cases.gather(30, 20, 24)]
     project.profiled = project.profile([cases.gemm(*PROFILED_GEMM), cases.weigh(2, 70, 48), *shapes])
     project.command("fit")
     project.found = project.regions()
@@ -93,6 +94,15 @@ def test_any_size_and_alignment_works(project, sizes, options):
     assert EXACT < project.error(cases.gemm(*sizes, **options)) < BUDGET
 
 
+@pytest.mark.parametrize("make", [cases.gemm, cases.smooth, cases.gather])
+def test_random_sizes_work(project, make):
+    """The simulator stops at a read past an array, such as that of a dead row's index."""
+    random = np.random.default_rng(1)
+    for multiple in (1, 1, 4, 4):
+        sizes = [int(size) for size in multiple * random.integers(2, 140 // multiple, 3)]
+        assert EXACT < project.error(make(*sizes)) < BUDGET, sizes
+
+
 def test_a_small_grid_leaves_the_rest_alone(project):
     case = cases.gemm(100, 90, 40, grid=(3, 5, 1))
     result = project.run(case)
@@ -130,6 +140,13 @@ def test_a_row_that_vanishes_beside_the_others_is_right(project):
     assert relative_error(project.run(case), case.expected, axis=1).max() < BUDGET
 
 
+def test_a_row_of_subnormal_floats_is_right(project):
+    a, b = cases.normal(1, 20, 40), cases.normal(2, 40, 24) * np.float32(1e20)
+    a[7] *= np.float32(1e-43)
+    case = cases.gemm_of(a, b, beta=0)
+    assert relative_error(project.run(case), case.expected, axis=1).max() < BUDGET
+
+
 def test_nan_and_infinity_reach_only_their_own_outputs(project):
     a, b = cases.normal(1, 70, 64), cases.normal(2, 64, 70)
     a[3, 5], a[66, 60], b[7, 9] = np.nan, np.inf, -np.inf
@@ -137,6 +154,13 @@ def test_nan_and_infinity_reach_only_their_own_outputs(project):
     result, finite = project.run(case), np.isfinite(case.expected)
     assert np.array_equal(result[~finite], case.expected[~finite], equal_nan=True)
     assert relative_error(result[finite], case.expected[finite]) < BUDGET
+
+
+def test_a_nan_leaves_the_other_rows_tiled(project):
+    a = cases.normal(1, 20, 40)
+    a[0, 0] = np.nan
+    case = cases.gemm_of(a, cases.normal(2, 40, 24))
+    assert EXACT < relative_error(project.run(case)[1:], case.expected[1:]) < BUDGET
 
 
 def test_a_term_that_a_row_skips_does_not_poison_it(project):

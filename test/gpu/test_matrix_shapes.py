@@ -19,6 +19,8 @@ def core_cases(device):
         cases.gemm(*sizes),
         cases.gemm(256, 128, 132),
         cases.weigh(3, 150, 48),
+        cases.smooth(150, 22, 70),
+        cases.gather(150, 132, 72),
         cases.pointwise(140, 128, 64),
     ]
 
@@ -112,6 +114,13 @@ def test_turing_code_splits_in_the_place_of_bf16(projects):
     project = projects["core"]
     program = project.build("bf16 128x64x32", flags=["-arch=sm_75", "--approx-force"])
     assert project.error(project.cases[1], program=program) < BANDS["split"][1]
+
+
+def test_it_works_without_assuming_the_layout_of_fragments(projects):
+    project = projects["core"]
+    program = project.build("fp16 64x64x32", flags=[*project.flags, "-DAPPROXCC_MMA_SYNC"])
+    low, high = BANDS["fp16"]
+    assert all(low < project.error(case, program=program) < high for case in project.cases)
 
 
 def test_the_tuner_chooses_a_precision_within_the_budget(approxcc, gpu, tmp_path):

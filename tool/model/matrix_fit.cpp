@@ -21,8 +21,6 @@ constexpr double kPerExactTerm = 0.01;
 constexpr double kRedoPenalty = 10;
 /// A step's time over that of fp16, in the order of Precision.
 constexpr std::array<double, matrix::kPrecisions> kPrecisionCosts = {1.6, 1.4, 1, 1};
-/// Split fp16 in the largest tile has too few registers.
-constexpr double kSpillPenalty = 1.4;
 /// A less accurate precision must save this much.
 constexpr double kWorthwhileShare = 0.9;
 
@@ -37,11 +35,8 @@ double microseconds(const Workload& work, const MatrixSetting& setting, double r
   const double blocks =
       static_cast<double>(work.batches) * tilesIn(work.rows, tile.rows) * tilesIn(work.columns, tile.columns);
   const double steps = tilesIn(work.terms, tile.depth);
-  const bool spills =
-      setting.precision == matrix::Precision::Split && tile.warpRows * tile.warpColumns > 32 * 32;
   const double perStep = (tile.rows + tile.columns) * tile.depth * kPerElement *
-                         kPrecisionCosts[static_cast<std::size_t>(setting.precision)] *
-                         (spills ? kSpillPenalty : 1);
+                         kPrecisionCosts[static_cast<std::size_t>(setting.precision)];
   const double busy =
       std::ceil(blocks / kMultiprocessors) * (steps * perStep + tile.rows * tile.columns * kPerOutput);
   // Waiting and working overlap in part.

@@ -14,8 +14,9 @@ namespace {
 /// The oldest go first.
 constexpr std::size_t kMostReports = 4096;
 
-constexpr const char* kNothingMeasured = "no launch of it was measured; one must run outside stream capture, "
-                                         "with operands that are not all zero and are not its output";
+constexpr const char* kNothingMeasured =
+    "no launch of it was measured; the run must launch it, outside stream capture, "
+    "with operands that are not all zero and are not its output";
 
 Path profileFile(const Region& region, const StoreEntry& entry) {
   return entry.cache() / "samples" / (matrixKey(region) + ".matrix");

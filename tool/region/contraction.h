@@ -13,6 +13,7 @@ struct ContractionOperand {
   std::string array;
   bool isAlongTerms = true;
   bool isStrided = false;
+  bool isArithmetic = false;
 
   /// Empty in a masked contraction.
   std::string reaches;

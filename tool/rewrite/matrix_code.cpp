@@ -31,8 +31,9 @@ std::string literals(const std::vector<std::int64_t>& integers) {
 }
 
 std::string operandType(const ContractionOperand& operand) {
-  return text("::approxcc::matrix::Operand<{0}, ::approxcc::matrix::Order::{1}, {2}, {3}>", operand.type,
-              operand.isAlongTerms ? "AlongTerms" : "AlongLines", operand.isStrided, !operand.takes.empty());
+  return text("::approxcc::matrix::Operand<{0}, ::approxcc::matrix::Order::{1}, {2}, {3}, {4}>", operand.type,
+              operand.isAlongTerms ? "AlongTerms" : "AlongLines", operand.isStrided, operand.isArithmetic,
+              !operand.takes.empty());
 }
 
 Array slicesOf(const Contraction& contraction) {

@@ -19,33 +19,38 @@ struct Window {
   int rows, columns;
 };
 
+template <class Tile> __host__ __device__ constexpr int linesOf(Left) { return Tile::kRows; }
+template <class Tile> __host__ __device__ constexpr int linesOf(Right) { return Tile::kColumns; }
+
 /// A bit for each term of one step.
 template <class Tile> using TermSet = Either<(Tile::kDepth > 32), unsigned long long, unsigned>;
 
-/// Lies in shared memory. All threads of the block call its members together, but for `isLive`.
+/// Lies in shared memory. All threads of the block call its members together.
+///
+/// A line is live if it gets to the reduction, provided that some line of the other side does.
 template <class Problem, class Tile> class Coverage {
-  static constexpr bool kIsMasked = FormOf<Problem>::kIsMasked;
-
 public:
-  /// A barrier must come between this and `termsOf`.
-  __device__ __forceinline__ void start(const Problem& problem, Window window) {
+  /// Returns whether all lines are live.
+  __device__ __forceinline__ bool start(const Problem& problem, Window window) {
     if (threadIdx.x < 2) begins[threadIdx.x] = kLargestExtent, ends[threadIdx.x] = -kLargestExtent;
-    if (kIsMasked) evaluateMask(problem, window);
+    return findLive(problem, window, When<FormOf<Problem>::kIsMasked>());
   }
 
-  /// Whether a line of the tile gets to the reduction, provided that some line of the other side does.
-  template <class Side>
-  __device__ __forceinline__ bool isLive(const Problem& problem, Window window, int line) const {
-    return isLive<Side>(problem, window, line, When<kIsMasked>());
+  /// A bit for each line from this one up to the next multiple of 32.
+  template <class Side> __device__ __forceinline__ unsigned liveFrom(unsigned line) const {
+    return live[Side::kIndex][line / 32] >> line % 32;
+  }
+
+  __device__ __forceinline__ bool hasLiveLines() const {
+    return uniform(liveLines<Left>() * liveLines<Right>() != 0);
   }
 
   /// Covers the terms of all live lines.
-  template <class Side>
-  __device__ __forceinline__ Terms termsOf(const Problem& problem, Window window, int lines) {
+  template <class Side> __device__ __forceinline__ Terms termsOf(const Problem& problem, Window window) {
     if (!OperandOf<Problem, Side>::kTestsTerms)
       return problem.approxcc_terms(Side(), Side::at(window.batch, 0, 0));
     const int line = static_cast<int>(threadIdx.x);
-    if (line < lines && isLive<Side>(problem, window, line)) {
+    if (line < linesOf<Tile>(Side()) && (liveFrom<Side>(line) & 1) != 0) {
       const Terms own =
           problem.approxcc_terms(Side(), Side::at(window.batch, window.first(Side()) + line, 0));
       if (own.begin < own.end)
@@ -69,29 +74,48 @@ public:
   }
 
 private:
-  template <class Side>
-  __device__ __forceinline__ bool isLive(const Problem&, Window, int line, When<true>) const {
-    return (live[Side::kIndex][line / 32] >> line % 32 & 1) != 0;
-  }
-  template <class Side>
-  __device__ __forceinline__ bool isLive(const Problem& problem, Window window, int line, When<false>) const {
-    line += window.first(Side());
-    return line < window.end(Side()) && problem.approxcc_reaches(Side(), Side::at(window.batch, line, 0));
+  template <class Side> __device__ __forceinline__ int liveLines() const {
+    int lines = 0;
+#pragma unroll
+    for (int first = 0; first < linesOf<Tile>(Side()); first += 32) lines += __popc(liveFrom<Side>(first));
+    return lines;
   }
 
-  /// A thread tries one column with every `kStride`th row.
-  __device__ __forceinline__ void evaluateMask(const Problem& problem, Window window) {
-    constexpr int kStride = Tile::kThreads / Tile::kColumns, kCount = Tile::kRows / kStride;
+  /// A thread tries one line, if there is one for it. Returns false if that is not live.
+  template <class Side> __device__ __forceinline__ bool tryLine(const Problem& problem, Window window) {
+    const int line = static_cast<int>(threadIdx.x), inLaunch = window.first(Side()) + line;
+    const bool isInTile = line < linesOf<Tile>(Side());
+    const bool isLive = isInTile && inLaunch < window.end(Side()) &&
+                        problem.approxcc_reaches(Side(), Side::at(window.batch, inLaunch, 0));
+    const unsigned lines = __ballot_sync(kAllLanes, isLive);
+    if (isInTile && laneIndex() == 0) live[Side::kIndex][warpIndex()] = lines;
+    return isLive || !isInTile;
+  }
+  __device__ __forceinline__ bool findLive(const Problem& problem, Window window, When<false>) {
+    const bool hasRow = tryLine<Left>(problem, window), hasColumn = tryLine<Right>(problem, window);
+    return allInBlock(hasRow && hasColumn);
+  }
+
+  /// Under a mask, a thread tries one column with every `kStride`th row. Past the launch's edge it repeats the last.
+  __device__ __forceinline__ bool findLive(const Problem& problem, Window window, When<true>) {
+    constexpr int kStride = Tile::kThreads / Tile::kColumns, kCount = Tile::kRows / kStride, kAtOnce = 8;
+    static_assert(kCount % kAtOnce == 0 && kCount <= 64, "a thread's rows must fit `rows`");
     const int column = threadIdx.x % Tile::kColumns, firstRow = threadIdx.x / Tile::kColumns;
     if (threadIdx.x < 2 * kWords) live[threadIdx.x / kWords][threadIdx.x % kWords] = 0;
     unsigned long long rows = 0;
-#pragma unroll 8
-    for (int i = 0; i < kCount; ++i) {
-      const Point at = {window.batch, window.firstRow + firstRow + i * kStride, window.firstColumn + column,
-                        0};
-      if (at.row < window.rows && at.column < window.columns && matrix::reaches(problem, at))
-        rows |= 1ull << i;
+#pragma unroll 1
+    for (int first = 0; first < kCount; first += kAtOnce) {
+      unsigned reached = 0;
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        const int row = window.firstRow + firstRow + (first + i) * kStride;
+        const Point at = {window.batch, ::min(row, window.rows - 1),
+                          ::min(window.firstColumn + column, window.columns - 1), 0};
+        if (matrix::reaches(problem, at) & (row == at.row)) reached |= 1u << i;
+      }
+      rows |= static_cast<unsigned long long>(reached) << first;
     }
+    if (window.firstColumn + column >= window.columns) rows = 0;
     const unsigned columns = __ballot_sync(kAllLanes, rows != 0);
     rows = warpUnion(rows);
     __syncthreads();
@@ -101,6 +125,7 @@ private:
       if ((rows >> i & 1) != 0) atomicOr(live[Left::kIndex] + row / 32, 1u << row % 32);
     }
     __syncthreads();
+    return uniform(liveLines<Left>() == Tile::kRows && liveLines<Right>() == Tile::kColumns);
   }
 
   static constexpr int kWords = 4;
@@ -108,8 +133,8 @@ private:
                     Tile::kThreads >= 32 * kWords && Tile::kColumns % 32 == 0 && Tile::kDepth <= 64,
                 "a tile's lines and terms must fit these sets");
 
-  TermSet<Tile> taken[2][Tile::kWarps];
-  unsigned live[2][kWords];
+  alignas(16) TermSet<Tile> taken[2][Tile::kWarps];
+  alignas(16) unsigned live[2][kWords];
   int begins[2], ends[2];
 };
 

@@ -19,7 +19,7 @@ public:
   static constexpr int kPitch = Tile::kWarpColumns + 4, kFloatsPerWarp = 16 * kPitch;
 
   __device__ __forceinline__ Epilogue(const Problem& problem, Window window, bool isWhole)
-      : problem(problem), window(window), areAllReached(isWhole && !FormOf<Problem>::kIsMasked) {}
+      : problem(problem), window(window), areAllReached(!FormOf<Problem>::kIsMasked && isWhole) {}
 
   template <class Sink>
   __device__ __forceinline__ void run(const WarpSums& sums, Unscale unscale, float* band, Sink& sink) {
@@ -49,41 +49,45 @@ private:
             window.firstColumn + WarpSums::firstColumn() + column(), 0};
   }
 
-  /// The usual case. The kernel's own bounds tests fold away, and all loads come before the first store.
+  /// The usual case. All loads come before the first store.
   template <class Sink>
   __device__ __forceinline__ bool finishTogether(int first, Unscale unscale, const float* band,
                                                  Sink& sink) const {
-    const Point last = pointOf(first + kPerBand - 1);
-    if (Sink::kMeasures || last.row >= window.rows || last.column >= window.columns) return false;
+    if (Sink::kMeasures) return false;
     float sums[kPerBand];
 #pragma unroll
     for (int i = 0; i < kPerBand; ++i) sums[i] = band[rowOf(i) * kPitch + column()];
-    bool isUsual = unscale.trustsAll(sums);
-    if (!areAllReached) {
-#pragma unroll
-      for (int i = 0; i < kPerBand; ++i) isUsual &= matrix::reaches(problem, pointOf(first + i));
-    }
-    if (!isUsual) return false;
+    if (!unscale.trustsAll(sums)) return false;
+    if (areAllReached)
+      finishAll<true>(first, unscale, sums, sink);
+    else if (pointOf(first).column < window.columns)
+      finishAll<false>(first, unscale, sums, sink);
+    return true;
+  }
+
+  /// Where all are reached, the kernel's own bounds tests fold away.
+  template <bool AreReached, class Sink>
+  __device__ __forceinline__ void finishAll(int first, Unscale unscale, const float* sums, Sink& sink) const {
     Result results[kPerBand];
 #pragma unroll
     for (int i = 0; i < kPerBand; ++i) {
-      const bool isReached = matrix::reaches(problem, pointOf(first + i));
+      const Point at = pointOf(first + i);
+      const bool isReached = !AreReached || matrix::reaches(problem, at);
       __builtin_assume(isReached);
-      problem.approxcc_finish(pointOf(first + i), unscale.apply<Sum>(sums[i]), results[i]);
+      if (AreReached || at.row < window.rows)
+        problem.approxcc_finish(at, unscale.apply<Sum>(sums[i]), results[i]);
     }
 #pragma unroll
     for (int i = 0; i < kPerBand; ++i)
       if (results[i].isWritten) sink.take(pointOf(first + i), results[i]);
-    return true;
   }
 
   template <class Sink>
   __device__ __forceinline__ void finishInTurn(int first, Unscale unscale, const float* band, Sink& sink) {
     if (pointOf(first).column >= window.columns) return;
-    constexpr int kUnrolled = Sink::kMeasures ? 1 : 4;
     const int count =
         clamped((window.rows - pointOf(first).row + kRowsAtOnce - 1) / kRowsAtOnce, 0, kPerBand);
-#pragma unroll kUnrolled
+#pragma unroll 1
     for (int i = 0; i < count; ++i) {
       const Point at = pointOf(first + i);
       const float sum = band[rowOf(i) * kPitch + column()];

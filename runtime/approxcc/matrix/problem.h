@@ -21,11 +21,14 @@ struct Point {
 };
 
 /// The left operand has a line for each row, and the right one for each column.
+struct Right;
 struct Left {
+  using Other = Right;
   static constexpr int kIndex = 0;
   static __device__ __forceinline__ Point at(int batch, int line, int term) { return {batch, line, 0, term}; }
 };
 struct Right {
+  using Other = Left;
   static constexpr int kIndex = 1;
   static __device__ __forceinline__ Point at(int batch, int line, int term) { return {batch, 0, line, term}; }
 };
@@ -63,21 +66,26 @@ __host__ __device__ __forceinline__ long long count(long long begin, long long e
 
 /// Several indices share one role as the digits of a number. `below` is the product of the faster ones' extents.
 __device__ __forceinline__ int digit(int number, long long below) {
-  return static_cast<int>(static_cast<unsigned>(number) / static_cast<unsigned>(below));
+  // The compiler moves this division out of loops. The estimate is at most one too low.
+  const unsigned divisor = static_cast<unsigned>(below), estimate = __umulhi(number, ~0u / divisor);
+  return divisor == 1 ? number : static_cast<int>(estimate + (number - estimate * divisor >= divisor));
 }
 __device__ __forceinline__ int digit(int number, long long below, long long extent) {
-  return static_cast<int>(static_cast<unsigned>(digit(number, below)) % static_cast<unsigned>(extent));
+  const int upper = digit(number, below);
+  return upper - digit(upper, extent) * static_cast<int>(extent);
 }
 
 /// The direction in which an operand's elements are neighbours in memory.
 enum class Order { AlongTerms, AlongLines };
 
 /// `Result` is what `approxcc_operand` returns. A strided operand is an address that moves by the same distance from
-/// each term to the next, in every line.
-template <class Result, Order Direction, bool IsStrided, bool TestsTerms> struct Operand {
+/// each term to the next, in every line. An arithmetic one is an address that, like its tests of terms, takes no load,
+/// call or loop to compute, and so may be computed for elements that the kernel never gets to.
+template <class Result, Order Direction, bool IsStrided, bool IsArithmetic, bool TestsTerms> struct Operand {
   using Source = Result;
   static constexpr bool kIsAlongTerms = Direction == Order::AlongTerms;
   static constexpr bool kIsStrided = IsStrided;
+  static constexpr bool kIsArithmetic = IsArithmetic;
   static constexpr bool kTestsTerms = TestsTerms;
 };
 

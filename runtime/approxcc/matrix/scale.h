@@ -31,15 +31,16 @@ __device__ __forceinline__ float narrowed(double number) {
 /// One thread's view. `factor` is the same in the whole block.
 class Scale {
 public:
-  /// Returns the largest magnitude among them that is not NaN.
+  /// Returns the largest magnitude among them, or NaN if there is one.
   template <int Count> __device__ __forceinline__ float watch(const float (&values)[Count]) {
-    float largest = 0;
+    int largestKey = 0;
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      largest = fmaxf(largest, fabsf(values[i]));
-      smallestKey = ::umin(smallestKey, keyOf(values[i]));
+      const int key = keyOf(values[i]);
+      largestKey = ::max(largestKey, key);
+      smallestKey = ::umin(smallestKey, key);
     }
-    return largest;
+    return __int_as_float(largestKey);
   }
 
   __device__ __forceinline__ bool overflows(float largest) const { return largest * factor > kLargestHalf; }
@@ -53,14 +54,19 @@ public:
   }
 
   __device__ __forceinline__ bool hasLostDigits() const {
-    return smallestKey < keyOf(kSmallestNormalHalf * powerOfTwo(-exponentOf(factor)));
+    return smallestKey < __float_as_uint(kSmallestNormalHalf * powerOfTwo(-exponentOf(factor)));
   }
 
   float factor = powerOfTwo(kFirstScaleExponent);
 
 private:
-  /// Orders magnitudes, with zero last.
-  static __device__ __forceinline__ unsigned keyOf(float value) { return 2 * __float_as_uint(value) - 1; }
+  /// The magnitude, less the smallest float. Only zero gives a negative key, which is neither the largest as a signed
+  /// number nor the smallest as an unsigned one.
+  static __device__ __forceinline__ int keyOf(float value) {
+    float key;
+    asm("{.reg .f32 size; abs.f32 size, %1; sub.rn.f32 %0, size, 0f00000001;}" : "=f"(key) : "f"(value));
+    return __float_as_int(key);
+  }
 
   unsigned smallestKey = ~0u;
 };

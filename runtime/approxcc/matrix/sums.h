@@ -2,7 +2,7 @@
 #ifndef APPROXCC_MATRIX_SUMS_H
 #define APPROXCC_MATRIX_SUMS_H
 
-#include "arithmetic.h"
+#include "factor.h"
 #include "warp.h"
 
 namespace approxcc {
@@ -36,18 +36,18 @@ public:
     constexpr int kParts = Math::kParts;
 #pragma unroll
     for (int term = 0; term < Tile::kDepth; term += Math::kDepth) {
-      Factor<wmma::matrix_b, RightStage> columns[kAcross][kParts];
+      Factor<Math, RightStage> columns[kAcross];
 #pragma unroll
-      for (int j = 0; j < kAcross; ++j) load<RightStage>(columns[j], right, firstColumn() + 16 * j, term);
+      for (int j = 0; j < kAcross; ++j) columns[j].load(right, firstColumn() + 16 * j, term);
 #pragma unroll
       for (int i = 0; i < kDown; ++i) {
-        Factor<wmma::matrix_a, LeftStage> rows[kParts];
-        load<LeftStage>(rows, left, firstRow() + 16 * i, term);
+        Factor<Math, LeftStage> rows;
+        rows.load(left, firstRow() + 16 * i, term);
 #pragma unroll
         for (int product = 0; product < 2 * kParts - 1; ++product)
 #pragma unroll
           for (int j = 0; j < kAcross; ++j)
-            wmma::mma_sync(sums[i * kAcross + j], rows[product / 2], columns[j][product % 2],
+            wmma::mma_sync(sums[i * kAcross + j], rows.parts[product / 2], columns[j].parts[product % 2],
                            sums[i * kAcross + j]);
       }
     }
@@ -62,18 +62,6 @@ public:
 
 private:
   static constexpr int kWarpsAcross = Tile::kColumns / Tile::kWarpColumns;
-
-  template <class Use, class Stage>
-  using Factor = wmma::fragment<Use, 16, 16, Math::kDepth, typename Math::Element, typename Stage::Layout>;
-
-  template <class Stage, class Fragment>
-  static __device__ __forceinline__ void load(Fragment* parts, const typename Math::Number* tile, int line,
-                                              int term) {
-#pragma unroll
-    for (int part = 0; part < Math::kParts; ++part)
-      wmma::load_matrix_sync(parts[part], tile + part * Stage::kSize + Stage::offset(line, term),
-                             Stage::kPitch);
-  }
 
   wmma::fragment<wmma::accumulator, 16, 16, Math::kDepth, float> sums[kDown * kAcross];
 };

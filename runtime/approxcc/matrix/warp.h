@@ -10,13 +10,12 @@ constexpr unsigned kAllLanes = 0xffffffffu;
 __device__ __forceinline__ int laneIndex() { return static_cast<int>(threadIdx.x % 32); }
 __device__ __forceinline__ int warpIndex() { return static_cast<int>(threadIdx.x / 32); }
 
-/// Barriers. The vote tells the compiler that a branch on the result keeps the warp together.
-__device__ __forceinline__ bool anyInBlock(bool holds) {
-  return __any_sync(kAllLanes, __syncthreads_or(holds));
-}
-__device__ __forceinline__ bool allInBlock(bool holds) {
-  return __any_sync(kAllLanes, __syncthreads_and(holds));
-}
+/// For what holds in all lanes or in none. The vote tells the compiler that a branch on it keeps the warp together.
+__device__ __forceinline__ bool uniform(bool holds) { return __any_sync(kAllLanes, holds); }
+
+/// Barriers.
+__device__ __forceinline__ bool anyInBlock(bool holds) { return uniform(__syncthreads_or(holds)); }
+__device__ __forceinline__ bool allInBlock(bool holds) { return uniform(__syncthreads_and(holds)); }
 
 template <class Number> __device__ __forceinline__ Number warpSum(Number number) {
 #pragma unroll

@@ -1,4 +1,4 @@
-// All tensor-core instructions, and the one place that assumes how wmma lays a fragment out in registers.
+// All of a network's tensor-core instructions. Only they and matrix/factor.h assume how wmma lays a fragment out.
 //
 // The layout is the one that PTX documents for mma.m16n8k16, twice over. In lane 4g + t:
 //

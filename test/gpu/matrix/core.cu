@@ -1,4 +1,5 @@
-// One kernel for each way through the tiled kernel: plain, with bounds that vary, and stated.
+// One kernel for each way through the tiled kernel: plain, with bounds that vary, with nested loops, with loaded
+// indices, and stated.
 #include "driver.cuh"
 
 #pragma approx matmul error(0.1 %) floor(1)
@@ -21,6 +22,30 @@ __global__ void weigh(const float* weights, const float* values, float* out, int
       sum = fmaf(weights[i * length + j], values[(j * gridDim.y + z) * width + d], sum);
     out[(z * length + i) * width + d] = sum;
   }
+}
+
+/// A padded convolution along one axis, with the channels innermost.
+#pragma approx matmul error(0.1 %)
+__global__ void smooth(const float* in, const float* w, float* out, int length, int C, int F) {
+  const int f = blockIdx.x * blockDim.x + threadIdx.x, i = blockIdx.y * blockDim.y + threadIdx.y;
+  if (f >= F || i >= length) return;
+  float sum = 0;
+  for (int tap = 0; tap < 3; ++tap) {
+    const int at = i + tap - 1;
+    if (at < 0 || at >= length) continue;
+    for (int c = 0; c < C; ++c) sum += in[at * C + c] * w[(tap * C + c) * F + f];
+  }
+  out[i * F + f] = sum;
+}
+
+#pragma approx matmul error(0.1 %)
+__global__ void gather(const int* rows, const float* a, const float* b, float* c, int M, int N, int K) {
+  const int m = blockIdx.y * blockDim.y + threadIdx.y, n = blockIdx.x * blockDim.x + threadIdx.x;
+  if (m >= M || n >= N) return;
+  const float* line = a + rows[m] * K;
+  float sum = 0;
+  for (int k = 0; k < K; ++k) sum += line[k] * b[k * N + n];
+  c[m * N + n] = sum;
 }
 
 namespace {
@@ -55,6 +80,9 @@ int main(int count, char** words) {
   if (job.name == "gemm")
     gemm<<<job.grid, job.block>>>(job[0], job[1], job[2], job[3], job[4], job[5], job[6], job[7], job[8]);
   if (job.name == "weigh") weigh<<<job.grid, job.block>>>(job[0], job[1], job[2], job[3], job[4]);
+  if (job.name == "smooth") smooth<<<job.grid, job.block>>>(job[0], job[1], job[2], job[3], job[4], job[5]);
+  if (job.name == "gather")
+    gather<<<job.grid, job.block>>>(job[0], job[1], job[2], job[3], job[4], job[5], job[6]);
   if (job.name == "pointwise")
     pointwise<<<job.grid, job.block>>>(job[0], job[1], job[2], job[3], job[4], job[5], job[6], job[7]);
 }

@@ -117,11 +117,22 @@ private:
         returning(flow.steps.size(),
                   element ? code("&") + access : Words{"static_cast<" + sum + ">", "("} + value + code(")"));
     operand.isStrided = element && element->isFlat && isStrided(access, lines);
+    operand.isArithmetic = element && element->isFlat && isArithmetic(access, share.termTests);
     const Words expanded = outline.expandAll(value);
     operand.isAlongTerms =
         !hasUnitStride(expanded, lines) && (isLeft || hasUnitStride(expanded, outline.terms));
     if (const Words array = kernel.arrayOf(value); array != outline.outputArray) operand.array = spell(array);
     return operand;
+  }
+
+  [[nodiscard]] bool isArithmetic(const Words& access, const std::set<std::size_t>& tests) const {
+    std::optional<Subscripted> parts = asSubscripted(access);
+    if (!parts) return false;
+    parts->subscripts.push_back(parts->base);
+    const Words address = joined(parts->subscripts, ",");
+    const Words words = flow.slice(flow.steps.size(), tests, code(";"), namesIn(address), address);
+    return !readsMemory(words) &&
+           llvm::none_of(words, [](const std::string& word) { return word == "for" || word == "while"; });
   }
 
   [[nodiscard]] bool isStrided(const Words& access, const Names& lines) const {
