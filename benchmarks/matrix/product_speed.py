@@ -21,13 +21,17 @@ def run(*command: object) -> str:
     ).stdout
 
 
-def measure(title: str, flags: list[str], program: Path, options: list[str]) -> bool:
-    """Builds and runs the program. Returns whether every error is within the budget."""
+def build(flags: list[str], program: Path) -> dict[str, str]:
+    """Returns each region's setting, or why it is exact."""
     run(APPROXCC, SOURCE, *flags, "-o", program)
     regions = json.loads(run(APPROXCC, "regions", SOURCE, "--json", "--", *flags))["regions"]
-    settings = {region["name"]: region["matrix"]["setting"] or region["reason"] for region in regions}
+    return {region["name"]: region["matrix"]["setting"] or region["reason"] for region in regions}
+
+
+def measure(program: Path, settings: dict[str, str], options: list[str]) -> bool:
+    """Returns whether every error is within the budget."""
     gpu, *lines = run(program, "--time", *options).splitlines()
-    print(f"\n{title}, on {gpu.removeprefix('gpu: ')}\n")
+    print(f"\n{program.name.capitalize()}, on {gpu.removeprefix('gpu: ')}\n")
     print(
         "| Product | Batch, rows, columns, terms | Setting | `l2` error | Exact, µs | Tiled, µs | Speed-up |"
     )
@@ -53,13 +57,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         flags = [f"-arch={arguments.arch}", "-O3", f"--approx-store={folder}/store"]
         flags += ["--approx-force"] if arguments.small else []
-        program, command = Path(folder) / "products", " ".join(["{}", *options])
+        command = " ".join(["{}", *(options or ["--repeat"])])
         run(APPROXCC, "profile", SOURCE, "--run", command, "--", *flags)
-        is_accurate = measure("Untuned", flags, program, options)
+        settings = {"untuned": build(flags, Path(folder, "untuned"))}
         if not arguments.untuned:
-            run(APPROXCC, "tune", SOURCE, "--run", command, "--time-limit", 120, "--", *flags)
-            is_accurate &= measure("Tuned", flags, program, options)
-    if not is_accurate:
+            run(APPROXCC, "tune", SOURCE, "--run", command, "--time-limit", 240, "--", *flags)
+            settings["tuned"] = build(flags, Path(folder, "tuned"))
+        verdicts = [measure(Path(folder, name), each, options) for name, each in settings.items()]
+    if not all(verdicts):
         sys.exit(f"an error is over the budget of {BUDGET:.1%}")
 
 

@@ -1,5 +1,7 @@
-// Runs each product once, and checks it against fp64. With --time it also times the launch as it is written, which
-// approxcc tiles, beside one through a pointer, which stays exact. With --small it takes sizes for the simulator.
+// Runs each product, and checks it against fp64.
+//   --time    also times the launch as it is written, which approxcc tiles, and one through a pointer, which stays exact
+//   --repeat  launches each often enough for the tuner to time it warm
+//   --small   takes sizes for the simulator
 #include "../common/launch.h"
 #include "../winograd/timing.h"
 #include "kernels.cuh"
@@ -42,7 +44,7 @@ struct Product {
     const int outputs = batches * rows * n;
     const float *left = harness::upload(a), *right = harness::upload(b);
     float* const out = harness::allocate<float>(outputs);
-    launch(left, right, out);
+    for (int i = 0; i < (flags.count("--repeat") != 0 ? 200 : 1); ++i) launch(left, right, out);
     const std::vector<float> result = harness::download(out, outputs);
     double errors = 0, norm = 0;
     for (int i = 0; i < kCheckedOutputs; ++i) {

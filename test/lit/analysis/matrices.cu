@@ -3,6 +3,7 @@
 // RUN: not approxcc regions %s -- -arch=sm_90 -DMALFORMED 2>&1 | FileCheck %s --check-prefix=MALFORMED
 
 #include <cassert>
+#include <cuda_fp16.h>
 
 #define ARGUMENTS const float *a, const float *b, float *c, int M, int N, int K
 #define THREAD                                                                                               \
@@ -121,6 +122,16 @@ __global__ void strides(ARGUMENTS) { for (int z = 0; z < 2; ++z) { THREAD; SUM; 
 
 #pragma approx matmul // CHECK: :[[@LINE]]:{{.*}} no loop that adds up products
 __global__ void maximum(ARGUMENTS) { THREAD; for (int k = 0; k < K; ++k) s = fmaxf(s, a[m + k] * b[n + k]); c[m * N + n] = s; }
+
+#pragma approx matmul // CHECK: :[[@LINE]]:{{.*}} converting 16-bit operands before they are multiplied
+__global__ void inHalf(const __half* a, const __half* b, float* c, int N, int K) {
+  THREAD;
+  for (int k = 0; k < K; ++k) s += __half2float(a[m * K + k] * b[k * N + n]);
+  c[m * N + n] = s;
+}
+
+#pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} give a batch or a group an index of its own
+__global__ void grouped(ARGUMENTS) { THREAD; a += n / 8 * M * K; SUM; c[m * N + n] = s; }
 
 __device__ int lane() { return threadIdx.x % 32; }
 #pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} reads the thread's index

@@ -194,10 +194,12 @@ private:
       kernel.refuse(accumulation.statement, "it is no product of two matrices: each operand needs a thread "
                                             "or block index that the other lacks");
     if (!sides || (dependsOnThread(sides->left) && dependsOnThread(sides->right)))
-      kernel.refuse(accumulation.statement, text("its thread and block indices do not part into rows, which "
-                                                 "only one operand depends on, and columns, "
-                                                 "which only the other does; if an index is flattened, {0}",
-                                                 kStateIt));
+      kernel.refuse(accumulation.statement,
+                    text("its thread and block indices do not part into rows, which "
+                         "only one operand depends on, and columns, "
+                         "which only the other does; give a batch or a group an index of its own, such as "
+                         "blockIdx.z, or if an index is flattened, {0}",
+                         kStateIt));
     outline.sides = *sides;
   }
 

@@ -108,9 +108,10 @@ const Stmt* findNest(const KernelCode& kernel, const Stmt* marked) {
                          [](const Accumulation& one) { return one.factors.size() > 1; });
   });
   if (loops.empty())
-    kernel.refuse(nullptr, text("it has no loop that adds up products in a float or a double, one to a term; "
-                                "write the sum so, or {0}",
-                                kStateIt));
+    kernel.refuse(nullptr,
+                  text("it has no loop that adds up products in a float or a double, one to a term; "
+                       "write the sum so, converting 16-bit operands before they are multiplied, or {0}",
+                       kStateIt));
   if (loops.size() > 1)
     kernel.refuse(loops[1],
                   "it has several loops that add up products; put the pragma before the one that is meant");
