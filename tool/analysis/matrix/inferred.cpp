@@ -192,7 +192,8 @@ private:
     };
     if (!sides && llvm::none_of(factors, mayFlatten))
       kernel.refuse(accumulation.statement, "it is no product of two matrices: each operand needs a thread "
-                                            "or block index that the other lacks");
+                                            "or block index that the other lacks; give a batch or a group an "
+                                            "index of its own, such as blockIdx.z");
     if (!sides || (dependsOnThread(sides->left) && dependsOnThread(sides->right)))
       kernel.refuse(accumulation.statement,
                     text("its thread and block indices do not part into rows, which "
