@@ -17,9 +17,8 @@ def plot(measured: Measured, path: Path) -> None:
     figure = Figure(figsize=(8, 1.4 + 0.45 * len(measured)), layout="constrained")
     axes = figure.subplots()
     for index, (build, colour) in enumerate(zip((FAST_MATH, *BUDGETS), COLOURS, strict=True)):
-        gains = {
-            row: result.speed_up(build) for row, (_, result) in enumerate(measured) if build in result.builds
-        }
+        shown = [(result, build if build == FAST_MATH else result.build_for(build)) for _, result in measured]
+        gains = {row: result.speed_up(name) for row, (result, name) in enumerate(shown) if name}
         places = [row + (index - 1.5) * BAR for row in gains]
         label = build if build == FAST_MATH else f"budget {build}"
         bars = axes.barh(places, [gain - 1 for gain in gains.values()], BAR, 1, color=colour, label=label)

@@ -37,6 +37,13 @@ class Result:
         builds = self.builds if case is None else self.cases[case]
         return builds[over].milliseconds / builds[build].milliseconds
 
+    def build_for(self, budget: str) -> str | None:
+        """That of the largest measured budget that is no larger."""
+        budgets = [each for each in self.builds if each not in (EXACT, FAST_MATH)]
+        return max(
+            (each for each in budgets if fraction(each) <= fraction(budget)), key=fraction, default=None
+        )
+
 
 @dataclass(frozen=True)
 class Target:

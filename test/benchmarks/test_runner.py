@@ -13,7 +13,7 @@ import pytest
 import run
 from runner import bench, catalogue
 from runner.benchmark import Benchmark, Case
-from runner.results import Target, load_results
+from runner.results import Measurement, Result, Target, load_results
 from runner.summary import BEGIN, END, summary, write_into
 
 HERE = Path(__file__).parent
@@ -115,3 +115,9 @@ def test_unreadable_results_are_named_and_kept(runner, tmp_path, content):
     with pytest.raises(SystemExit, match=r"cannot read the results in .*results\.json"):
         runner("fast")
     assert file.read_text() == content
+
+
+def test_the_chart_takes_the_nearest_tighter_budget():
+    result = Result("GPU", {build: Measurement(1) for build in ("exact", "fast math", "0.5%", "0.001%")})
+    found = [result.build_for(budget) for budget in ("0.0001%", "0.1%", "0.5%", "1%")]
+    assert found == [None, "0.001%", "0.5%", "0.5%"]
