@@ -2,6 +2,7 @@
 #ifndef APPROXCC_MATRIX_FACTOR_H
 #define APPROXCC_MATRIX_FACTOR_H
 
+#include "../network/tensor_core.h"
 #include "slices.h"
 
 namespace approxcc {
@@ -13,7 +14,7 @@ template <class Math, class Stage> class Factor {
 
   /// load_matrix_sync works out each lane's address anew, in every step. ldmatrix lets that be done once, but relies on
   /// the layout of a fragment, which network/tensor_core.h describes.
-#if __CUDA_ARCH__ <= 900 && !defined(APPROXCC_MMA_SYNC)
+#ifdef APPROXCC_WMMA
   static constexpr bool kKnowsLayout = sizeof(Number) == 2;
 #else
   static constexpr bool kKnowsLayout = false;

@@ -7,8 +7,8 @@
 namespace approxcc {
 namespace matrix {
 
-/// Neighbouring threads load neighbouring runs of `Width` elements, which is 1 or 4. Either way a thread stores fours:
-/// those of single elements lie across the operand's order, and so shared memory holds its transpose.
+/// Neighbouring threads load neighbouring runs of `Width` elements, which is 1 or 4. Either way a thread stores several
+/// at once: single elements then lie across the operand's order, and so shared memory holds its transpose.
 ///
 /// A set of a thread's elements has a bit for each.
 template <class Side, class Tile, bool IsAlongTerms, int Width> class Placement {

@@ -20,8 +20,9 @@ struct Point {
   int batch, row, column, term;
 };
 
-/// The left operand has a line for each row, and the right one for each column.
 struct Right;
+
+/// The left operand has a line for each row, and the right one for each column.
 struct Left {
   using Other = Right;
   static constexpr int kIndex = 0;

@@ -190,17 +190,18 @@ private:
       return llvm::any_of(code("/ % >> &"),
                           [&](const std::string& one) { return llvm::is_contained(words, one); });
     };
+    constexpr const char* kOwnIndex = "give a batch or a group an index of its own, such as blockIdx.z";
     if (!sides && llvm::none_of(factors, mayFlatten))
-      kernel.refuse(accumulation.statement, "it is no product of two matrices: each operand needs a thread "
-                                            "or block index that the other lacks; give a batch or a group an "
-                                            "index of its own, such as blockIdx.z");
-    if (!sides || (dependsOnThread(sides->left) && dependsOnThread(sides->right)))
       kernel.refuse(accumulation.statement,
-                    text("its thread and block indices do not part into rows, which "
-                         "only one operand depends on, and columns, "
-                         "which only the other does; give a batch or a group an index of its own, such as "
-                         "blockIdx.z, or if an index is flattened, {0}",
-                         kStateIt));
+                    text("it is no product of two matrices: each operand needs a thread "
+                         "or block index that the other lacks; {0}",
+                         kOwnIndex));
+    if (!sides || (dependsOnThread(sides->left) && dependsOnThread(sides->right)))
+      kernel.refuse(
+          accumulation.statement,
+          text("its thread and block indices do not part into rows, which only one operand depends on, "
+               "and columns, which only the other does; {0}, or if an index is flattened, {1}",
+               kOwnIndex, kStateIt));
     outline.sides = *sides;
   }
 
