@@ -46,6 +46,13 @@ def test_records_the_exact_program_and_its_gpu(record):
     assert "took # ms" in record["notes"][0]
 
 
+def test_a_timing_that_repeats_by_chance_is_no_result(project, record, tmp_path):
+    fresh = Project(tmp_path, project.device, like=project)
+    timing = "echo >>runs; [ $(wc -l <runs) -le 2 ] && echo took 11.515 ms || echo took 99.125 ms"
+    tuned = fresh.tune("--run", f"{fresh.command()} | grep -v took; {timing}", "--output", "-")
+    assert tuned["choices"][0]["error"] == pytest.approx(record["choices"][0]["error"], rel=0.5)
+
+
 def test_selects_in_a_fresh_clone_without_a_gpu(project, record, clone, tmp_path):
     assert (
         "budget 0.001% (stored): all exact" in clone.approxcc("tune", "--select", "0.001%", **NO_GPU).stdout

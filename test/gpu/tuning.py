@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import toolkit
@@ -41,6 +42,8 @@ class Project:
         process = self.start(*command, **variables)
         stdout, stderr = process.communicate(timeout=900)
         assert process.returncode == status, stdout + stderr
+        # pytest shows it beside a failure, so the trials can explain a wrong choice.
+        print(stderr, file=sys.stderr)
         return subprocess.CompletedProcess(command, status, stdout, stderr)
 
     def words(self, subcommand, *arguments, flags=()):

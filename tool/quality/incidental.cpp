@@ -39,7 +39,8 @@ struct Field {
   std::vector<std::size_t> indices;
 };
 
-/// 2 or more is sure.
+constexpr int kSure = 2;
+
 int timingSigns(StringRef caption) {
   const auto isLetter = [](char character) {
     return llvm::isAlpha(character) || character == '\'' || !llvm::isASCII(character);
@@ -53,7 +54,7 @@ int timingSigns(StringRef caption) {
     // `US` and `S` are no units.
     const std::string word =
         " " + (length > 2 ? caption.take_front(length).lower() : caption.take_front(length).str()) + " ";
-    signs += kSureSigns.contains(word) ? 2 : static_cast<int>(kWeakSigns.contains(word));
+    signs += kSureSigns.contains(word) ? kSure : static_cast<int>(kWeakSigns.contains(word));
     caption = caption.drop_front(length);
   }
   return signs;
@@ -136,21 +137,34 @@ public:
     Lines timings;
     Lines others;
     Lines noisy;
+    Lines steady;
     for (const Field& field : fields) {
       const bool isTimed = isTiming(field);
       const bool isOut = isTimed || isStray(field);
       if (isOut) (isTimed ? timings : others).insert(field.line);
       if (!isOut && any(field, [&](std::size_t i) { return !isSame(first.values[i], second.values[i]); }))
         noisy.insert(field.line);
+      else if (!isOut && timingSigns(field.caption) >= kSure)
+        steady.insert(field.line);
       for (const std::size_t index : field.indices) found.leftOut[index] = isOut;
     }
     note("holds timings or the like, which are not compared", timings);
     note("holds numbers that vary from run to run while the rest do not, and those are not compared", others);
     note("holds numbers that vary from run to run, which count as noise", noisy);
+    note("holds numbers that are named like timings but never varied, and those are compared", steady);
     note("holds text that varies from run to run, and only its numbers are compared",
          linesWithVaryingWords());
     findLabels();
     return std::move(found);
+  }
+
+  [[nodiscard]] std::vector<std::size_t> possibleTimings() const {
+    constexpr std::size_t kLongestField = 8;
+    std::vector<std::size_t> indices;
+    for (const Field& field : fields)
+      if (field.indices.size() <= kLongestField && timingSigns(field.caption) > 0 && !isTiming(field))
+        llvm::append_range(indices, field.indices);
+    return indices;
   }
 
 private:
@@ -176,7 +190,7 @@ private:
     constexpr std::size_t kMostAgreeingByChance = 2;
     const int signs = timingSigns(field.caption);
     if (signs > 0 && varies(field)) return true;
-    return signs >= 2 && field.indices.size() <= kMostAgreeingByChance &&
+    return signs >= kSure && field.indices.size() <= kMostAgreeingByChance &&
            !any(field, [&](std::size_t i) { return !isCoarse(first.values[i]); });
   }
 
@@ -255,6 +269,11 @@ Incidentals findIncidentals(const ProgramOutput& first, const ProgramOutput& sec
   found.labels.resize(first.values.size());
   for (std::size_t i = channels - 1; i < found.labels.size(); i += channels) found.labels[i] = true;
   return found;
+}
+
+std::vector<std::size_t> possibleTimings(const ProgramOutput& first, const ProgramOutput& second) {
+  if (first.lines.empty()) return {};
+  return Finder(first, second).possibleTimings();
 }
 
 std::string describeLine(const TextLine& line) {

@@ -17,6 +17,9 @@ struct Incidentals {
 /// From two exact runs, which have equally many values.
 Incidentals findIncidentals(const ProgramOutput& first, const ProgramOutput& second);
 
+/// The values that are named like timings, and that may be the same in the two runs by mere chance.
+std::vector<std::size_t> possibleTimings(const ProgramOutput& first, const ProgramOutput& second);
+
 /// `line 3 ('took # ms')`.
 std::string describeLine(const TextLine& line);
 

@@ -42,16 +42,36 @@ std::vector<double> without(const std::vector<bool>& skipped, const std::vector<
   return kept;
 }
 
+void checkComparable(const ProgramOutput& first, const ProgramOutput& later) {
+  if (const std::string difference = differenceInShape(first, later); !difference.empty())
+    fail("two exact runs cannot be compared: in the later one, {0} has {1}; write the result alone to a "
+         "file, or judge it with --quality",
+         first.name, difference);
+}
+
+/// Even a timing with five digits repeats once in some hundred runs, so `second` takes those from later ones.
+void recheckTimings(const ProgramOutput& first, ProgramOutput& second,
+                    llvm::function_ref<ProgramOutput()> runAgain) {
+  constexpr int kMostFurtherRuns = 2;
+  for (int run = 0; run < kMostFurtherRuns; ++run) {
+    const std::vector<std::size_t> indices = possibleTimings(first, second);
+    if (indices.empty()) return;
+    const ProgramOutput later = runAgain();
+    checkComparable(first, later);
+    for (const std::size_t i : indices)
+      if (std::abs(later.values[i] - first.values[i]) > std::abs(second.values[i] - first.values[i]))
+        second.values[i] = later.values[i];
+  }
+}
+
 } // namespace
 
-Reference::Reference(ProgramOutput first, const ProgramOutput& second, Measure measure)
+Reference::Reference(ProgramOutput first, ProgramOutput second, Measure measure,
+                     llvm::function_ref<ProgramOutput()> runAgain)
     : exact(std::move(first)), measure(measure) {
   if (this->measure.peak == 0) this->measure.peak = exact.peak;
-  if (const std::string difference = differenceInShape(exact, second); !difference.empty())
-    fail("two exact runs cannot be compared: the second time, {0} has {1}; write the result alone to a file, "
-         "or "
-         "judge it with --quality",
-         exact.name, difference);
+  checkComparable(exact, second);
+  recheckTimings(exact, second, runAgain);
   incidentals = findIncidentals(exact, second);
   // Timings stay out when labels do.
   for (std::size_t i = 0; i < incidentals.labels.size(); ++i)
@@ -77,7 +97,7 @@ Reference::Reference(ProgramOutput first, const ProgramOutput& second, Measure m
   try {
     ownError = errorOf(second);
   } catch (const Error& error) {
-    fail("two exact runs cannot be compared: the second time, {0}", error.what());
+    fail("two exact runs cannot be compared: in the later one, {0}", error.what());
   }
 }
 

@@ -4,13 +4,17 @@
 #include "quality/measure.h"
 #include "quality/output.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace approxcc {
 
 /// The exact program's result, against which trials are measured.
 class Reference {
 public:
   /// From two runs of the exact program. Throws Error if they cannot be compared, or hold only timings.
-  Reference(ProgramOutput first, const ProgramOutput& second, Measure measure);
+  /// `runAgain` gives a further run's result, where two cannot tell a timing from a result.
+  Reference(ProgramOutput first, ProgramOutput second, Measure measure,
+            llvm::function_ref<ProgramOutput()> runAgain);
 
   /// The error of the second exact run against the first.
   [[nodiscard]] double noise() const { return ownError; }

@@ -127,12 +127,13 @@ std::array<double, 2> Meter::calibrate(const Program& exact, Case& input, Calibr
          kNeedsGpu, kWithoutGpu);
   Result firstResult = resultOf(exact, first);
   const FinishedRun second = runExact(exact, input);
-  const Result secondResult = resultOf(exact, second);
+  Result secondResult = resultOf(exact, second);
 
   double noise = 0;
   if (auto* output = std::get_if<ProgramOutput>(&firstResult)) {
     const Reference& reference = input.reference.emplace<Reference>(
-        std::move(*output), std::get<ProgramOutput>(secondResult), outputMeasure);
+        std::move(*output), std::get<ProgramOutput>(std::move(secondResult)), outputMeasure,
+        [&] { return std::get<ProgramOutput>(resultOf(exact, runExact(exact, input))); });
     noise = reference.noise();
     llvm::append_range(calibration.notes, reference.notes());
   } else if (const auto* loss = std::get_if<double>(&firstResult)) {
