@@ -49,8 +49,17 @@ def test_records_the_exact_program_and_its_gpu(record):
 def test_a_timing_that_repeats_by_chance_is_no_result(project, record, tmp_path):
     fresh = Project(tmp_path, project.device, like=project)
     timing = "echo >>runs; [ $(wc -l <runs) -le 2 ] && echo took 11.515 ms || echo took 99.125 ms"
-    tuned = fresh.tune("--run", f"{fresh.command()} | grep -v took; {timing}", "--output", "-")
+    run = f"{fresh.command()} | grep -v took; {timing}"
+    validate = f"{fresh.command(seed=2)}; echo delay 12.24 ms"
+    arguments = ["--run", run, "--validate", validate, "--output", "-"]
+    tuned = fresh.tune(*arguments)
+    (note,) = [note for note in tuned["notes"] if "delay # ms" in note]
+    assert note.startswith("under --validate")
     assert tuned["choices"][0]["error"] == pytest.approx(record["choices"][0]["error"], rel=0.5)
+
+    # The timing is steady from here on, and so is compared. The cached errors are without it.
+    fresh.approxcc("tune", *arguments, "--time-limit", "0.1s")
+    assert len(list(tmp_path.glob(".approxcc/cache/trials/*"))) == 2
 
 
 def test_selects_in_a_fresh_clone_without_a_gpu(project, record, clone, tmp_path):

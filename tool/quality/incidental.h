@@ -20,7 +20,4 @@ Incidentals findIncidentals(const ProgramOutput& first, const ProgramOutput& sec
 /// The values that are named like timings, and that may be the same in the two runs by mere chance.
 std::vector<std::size_t> possibleTimings(const ProgramOutput& first, const ProgramOutput& second);
 
-/// `line 3 ('took # ms')`.
-std::string describeLine(const TextLine& line);
-
 } // namespace approxcc

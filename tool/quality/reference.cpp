@@ -1,6 +1,8 @@
 #include "quality/reference.h"
 
+#include "quality/fields.h"
 #include "support/error.h"
+#include "support/hash.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
@@ -110,6 +112,13 @@ double Reference::errorOf(const ProgramOutput& output) const {
            std::isnan(output.values[i]) ? "NaN" : "infinity", placeOf(output, i));
   const double error = errorWithout(incidentals.leftOut, output);
   return incidentals.labels.empty() ? error : std::max(error, errorWithout(incidentals.labels, output));
+}
+
+std::string Reference::hashOfLeftOut() const {
+  std::string indices;
+  for (std::size_t i = 0; i < incidentals.leftOut.size(); ++i)
+    if (!isCompared(i)) indices += std::to_string(i) + " ";
+  return shortHash(indices);
 }
 
 bool Reference::isCompared(std::size_t index) const {

@@ -20,6 +20,8 @@ public:
   [[nodiscard]] double noise() const { return ownError; }
   /// Sentences for the user: which timings or other varying text were left out, and which numbers vary.
   [[nodiscard]] const std::vector<std::string>& notes() const { return incidentals.notes; }
+  /// Differs between references that leave out different numbers.
+  [[nodiscard]] std::string hashOfLeftOut() const;
 
   /// Finite, unless a relative metric divides by an exact zero.
   /// Throws Error if `output` has another shape, or NaN or infinity where the exact result has not.

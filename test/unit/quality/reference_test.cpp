@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <array>
+
 namespace approxcc {
 namespace {
 
@@ -57,7 +59,12 @@ TEST(Reference, LeavesOutTimings) {
     EXPECT_DOUBLE_EQ(errorIn(reference, trial.replace(trial.find("2.5"), 3, "3.0")), 0.2);
   }
   // Coarse timings often agree.
-  EXPECT_EQ(errorIn(referenceOf("2.5 in 0.12 ms", "2.5 in 0.12 ms"), "2.5 in 0.01 ms"), 0);
+  for (const char* pattern : {"took {0}", "kernel: {0} ms", "GPU time {0}", "{0} GB/s", "wall clock {0}"}) {
+    const auto printed = [&](double timing) { return "2.5\n" + text(pattern, timing); };
+    const Reference reference = referenceOfRuns({printed(0.12), printed(0.12)});
+    EXPECT_EQ(errorIn(reference, printed(0.01)), 0) << pattern;
+    EXPECT_MENTIONS(notesOf(reference), "did not vary but are plainly named as timings");
+  }
   EXPECT_MENTIONS(errorOf([] { referenceOf("12 ms", "13 ms"); }), "line 1 ('# ms'), and nothing else");
 
   std::string result;
@@ -84,13 +91,40 @@ TEST(Reference, LeavesOutEachTimingThatVariesInAnyRun) {
   EXPECT_EQ(errorIn(reference, printed(1, 2)), 0);
 }
 
+TEST(Reference, LeavesOutALongColumnOfCoarseTimings) {
+  const auto printed = [](int milliseconds) {
+    std::string table = "price,elapsed_ms\n";
+    for (int row = 0; row < 20; ++row) table += text("2.5,{0}\n", milliseconds);
+    return table;
+  };
+  EXPECT_EQ(errorIn(referenceOfRuns({printed(12), printed(12), printed(13)}), printed(1)), 0);
+}
+
 TEST(Reference, ComparesAndNamesATimeThatNeverVaries) {
-  const char* steady = "delay 12.125 ms";
-  const Reference reference = referenceOfRuns({steady, steady, steady, steady});
-  EXPECT_EQ(errorIn(reference, "delay 24.25 ms"), 1);
-  EXPECT_MENTIONS(notesOf(reference), "never varied, and those are compared: line 1 ('delay # ms')");
-  EXPECT_MENTIONS(errorOf([&] { referenceOfRuns({steady, steady, "1 2"}); }),
-                  "two exact runs cannot be compared");
+  for (const char* pattern : {"echo delay: {0} ms", "GPU arrival time {0} s", "duration {0}", "{0} ns"}) {
+    const std::string steady = text(pattern, 12.25);
+    const Reference reference = referenceOfRuns({steady, steady, steady, steady});
+    EXPECT_EQ(errorIn(reference, text(pattern, 24.5)), 1) << pattern;
+    EXPECT_MENTIONS(notesOf(reference), "compared as results: line 1");
+    EXPECT_MENTIONS(errorOf([&] { referenceOfRuns({steady, steady, "1 2"}); }),
+                    "two exact runs cannot be compared");
+  }
+}
+
+TEST(Reference, SaysWhichNumbersANoteMeans) {
+  const std::string table = notesOf(
+      referenceOf("delay_ms,elapsed_ms\n2.5,1.5\n3.5,1.5", "delay_ms,elapsed_ms\n2.5,1.75\n3.5,1.25"));
+  EXPECT_MENTIONS(table, "not compared: number 2 ('elapsed_ms') of line 2");
+  EXPECT_MENTIONS(table, "as results: number 1 ('delay_ms') of line 2");
+  EXPECT_MENTIONS(notesOf(referenceOf("x=2.5 time=1\nx=3.5 time=2", "x=2.5 time=3\nx=3.5 time=4")),
+                  "not compared: number 2 of line 1 ('x=# time=#') and those that read the same");
+
+  std::array<std::string, 2> runs = {"2.5\n", "2.5\n"};
+  for (char stage = 'a'; stage <= 'l'; ++stage) {
+    runs[0] += text("stage {0} took 1.5\n", stage);
+    runs[1] += text("stage {0} took 2.5\n", stage);
+  }
+  EXPECT_MENTIONS(notesOf(referenceOf(runs[0], runs[1])), "line 11 ('stage j took #'), and 2 more");
 }
 
 TEST(Reference, NeedsOnlyTwoRunsWhereNoTimingIsInDoubt) {

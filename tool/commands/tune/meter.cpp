@@ -38,6 +38,14 @@ std::vector<UserCommand> Meter::runCommands() const {
   return commands;
 }
 
+std::string Meter::hashOfLeftOut() const {
+  std::string hashes;
+  for (const Case& input : cases)
+    if (const auto* reference = std::get_if<Reference>(&input.reference))
+      hashes += reference->hashOfLeftOut();
+  return hashes;
+}
+
 FinishedRun Meter::run(const Program& program, Case& input) {
   if (readsFile()) {
     // An old date shows whether this run writes the file, however coarse the file system's clock.
@@ -135,7 +143,11 @@ std::array<double, 2> Meter::calibrate(const Program& exact, Case& input, Calibr
         std::move(*output), std::get<ProgramOutput>(std::move(secondResult)), outputMeasure,
         [&] { return std::get<ProgramOutput>(resultOf(exact, runExact(exact, input))); });
     noise = reference.noise();
-    llvm::append_range(calibration.notes, reference.notes());
+    // Each command's result is judged alone, so a later one's notes may disagree with the first's.
+    const std::string context =
+        &input == &cases.front() ? "" : text("under {0} '{1}', ", input.command.flag, input.command.script);
+    for (const std::string& note : reference.notes())
+      if (!llvm::is_contained(calibration.notes, note)) calibration.notes.push_back(context + note);
   } else if (const auto* loss = std::get_if<double>(&firstResult)) {
     const double other = std::get<double>(secondResult);
     input.reference = (*loss + other) / 2;

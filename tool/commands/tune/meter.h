@@ -33,6 +33,9 @@ public:
   /// The error on the --validate run. Throws TrialFailure.
   double validate(const Program& program);
 
+  /// Which numbers the errors on the --run commands are without.
+  [[nodiscard]] std::string hashOfLeftOut() const;
+
   [[nodiscard]] std::vector<UserCommand> runCommands() const;
   [[nodiscard]] const UserCommand& validateCommand() const { return validation.command; }
 

@@ -114,6 +114,7 @@ private:
     commands.push_back(arguments.quality);
     std::string conditions = text("{0} {1} {2} {3:E} {4} {5}", builder.programHash(), record.gpu,
                                   record.measure, arguments.floor, record.clock, llvm::join(commands, "\n"));
+    conditions += meter.hashOfLeftOut();
     if (!record.isEndToEnd)
       for (const double scale : goal.amplifications) conditions += text(" {0:E}", scale);
     // The files that the commands name and have not just written are their inputs.
