@@ -79,8 +79,7 @@ std::string describeLine(const TextLine& line) {
 
 std::string describeField(const Field& field) {
   const TextLine& line = *field.line;
-  const std::string lines =
-      describeLine(line) + (field.indices.size() > 1 ? " and those that read the same" : "");
+  std::string lines = describeLine(line) + (field.indices.size() > 1 ? " and those that read the same" : "");
   if (llvm::count(line.words, kValueMark) == 1) return lines;
   return text("number {0}{1} of {2}", field.indices.front() - line.firstValue + 1,
               field.title.empty() ? "" : " (" + quotedExcerpt(field.title) + ")", lines);
