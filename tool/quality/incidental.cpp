@@ -29,24 +29,28 @@ bool isCoarse(double value) {
   return std::abs(scaled - std::round(scaled)) < 1e-6;
 }
 
-/// What the exact runs show a field to be. The first three are left out.
+/// What the exact runs show a field to be.
 enum class Kind : std::uint8_t { Timing, SteadyTiming, Stray, Noisy, PossibleTiming, Result };
+
+bool isLeftOut(Kind kind) {
+  return kind == Kind::Timing || kind == Kind::SteadyTiming || kind == Kind::Stray;
+}
 
 class Finder {
 public:
-  Finder(const ProgramOutput& first, const ProgramOutput& second)
+  Finder(const ProgramOutput& first, ProgramOutput& second)
       : first(first), second(second), fields(fieldsOf(first)) {
-    for (const auto& [one, other] : llvm::zip(first.values, second.values))
-      if (!isWhole(one)) ++(isSame(one, other) ? steadyFractions : varyingFractions);
+    countFractions();
   }
 
-  Incidentals find() {
+  Incidentals find(llvm::function_ref<ProgramOutput()> runAgain) {
+    recheckTimings(runAgain);
     found.leftOut.resize(first.values.size());
     std::map<Kind, Places> places;
     for (const Field& field : fields) {
       const Kind kind = kindOf(field);
       if (kind != Kind::Result) places[kind].push_back(describeField(field));
-      for (const std::size_t index : field.indices) found.leftOut[index] = kind <= Kind::Stray;
+      for (const std::size_t index : field.indices) found.leftOut[index] = isLeftOut(kind);
     }
     note("holds timings or the like, which are not compared", places[Kind::Timing]);
     note("holds numbers that did not vary but are plainly named as timings, and those are not compared",
@@ -63,20 +67,35 @@ public:
     return std::move(found);
   }
 
-  [[nodiscard]] std::vector<std::size_t> possibleTimings() const {
-    std::vector<std::size_t> indices;
-    for (const Field& field : fields)
-      if (kindOf(field) > Kind::Stray && timingNameIn(field.caption) != TimingName::None)
-        llvm::append_range(indices, field.indices);
-    return indices;
-  }
-
 private:
   /// In the order of the text.
   using Places = std::vector<std::string>;
 
   template <class Test> static bool any(const Field& field, Test test) {
     return llvm::any_of(field.indices, test);
+  }
+
+  void countFractions() {
+    steadyFractions = varyingFractions = 0;
+    for (const auto& [one, other] : llvm::zip(first.values, second.values))
+      if (!isWhole(one)) ++(isSame(one, other) ? steadyFractions : varyingFractions);
+  }
+
+  /// Even a timing with five digits repeats once in some hundred runs.
+  void recheckTimings(llvm::function_ref<ProgramOutput()> runAgain) {
+    constexpr int kMostFurtherRuns = 2;
+    for (int run = 0; run < kMostFurtherRuns; ++run) {
+      std::vector<std::size_t> doubtful;
+      for (const Field& field : fields)
+        if (timingNameIn(field.caption) != TimingName::None && !isLeftOut(kindOf(field)))
+          llvm::append_range(doubtful, field.indices);
+      if (doubtful.empty()) return;
+      const ProgramOutput later = runAgain();
+      for (const std::size_t i : doubtful)
+        if (std::abs(later.values[i] - first.values[i]) > std::abs(second.values[i] - first.values[i]))
+          second.values[i] = later.values[i];
+      countFractions();
+    }
   }
 
   /// Timings vary throughout, while rounding shows in a few values that are near zero.
@@ -159,7 +178,7 @@ private:
   }
 
   const ProgramOutput& first;
-  const ProgramOutput& second;
+  ProgramOutput& second;
   std::vector<Field> fields;
   std::size_t steadyFractions = 0;
   std::size_t varyingFractions = 0;
@@ -168,19 +187,15 @@ private:
 
 } // namespace
 
-Incidentals findIncidentals(const ProgramOutput& first, const ProgramOutput& second) {
-  if (!first.lines.empty()) return Finder(first, second).find();
+Incidentals findIncidentals(const ProgramOutput& first, ProgramOutput& second,
+                            llvm::function_ref<ProgramOutput()> runAgain) {
+  if (!first.lines.empty()) return Finder(first, second).find(runAgain);
   Incidentals found;
   if (!first.hasAlpha) return found;
   const std::size_t channels = first.shape.back();
   found.labels.resize(first.values.size());
   for (std::size_t i = channels - 1; i < found.labels.size(); i += channels) found.labels[i] = true;
   return found;
-}
-
-std::vector<std::size_t> possibleTimings(const ProgramOutput& first, const ProgramOutput& second) {
-  if (first.lines.empty()) return {};
-  return Finder(first, second).possibleTimings();
 }
 
 } // namespace approxcc

@@ -2,6 +2,8 @@
 
 #include "quality/output.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace approxcc {
 
 /// Which numbers of a result are not what the program computes.
@@ -14,10 +16,9 @@ struct Incidentals {
   std::vector<std::string> notes;
 };
 
-/// From two exact runs, which have equally many values.
-Incidentals findIncidentals(const ProgramOutput& first, const ProgramOutput& second);
-
-/// The values that are named like timings, and that may be the same in the two runs by mere chance.
-std::vector<std::size_t> possibleTimings(const ProgramOutput& first, const ProgramOutput& second);
+/// From exact runs, which have equally many values. Where a timing may be the same twice by chance, `second` takes
+/// the value from `runAgain` that differs the most.
+Incidentals findIncidentals(const ProgramOutput& first, ProgramOutput& second,
+                            llvm::function_ref<ProgramOutput()> runAgain);
 
 } // namespace approxcc

@@ -51,21 +51,6 @@ void checkComparable(const ProgramOutput& first, const ProgramOutput& later) {
          first.name, difference);
 }
 
-/// Even a timing with five digits repeats once in some hundred runs, so `second` takes those from later ones.
-void recheckTimings(const ProgramOutput& first, ProgramOutput& second,
-                    llvm::function_ref<ProgramOutput()> runAgain) {
-  constexpr int kMostFurtherRuns = 2;
-  for (int run = 0; run < kMostFurtherRuns; ++run) {
-    const std::vector<std::size_t> indices = possibleTimings(first, second);
-    if (indices.empty()) return;
-    const ProgramOutput later = runAgain();
-    checkComparable(first, later);
-    for (const std::size_t i : indices)
-      if (std::abs(later.values[i] - first.values[i]) > std::abs(second.values[i] - first.values[i]))
-        second.values[i] = later.values[i];
-  }
-}
-
 } // namespace
 
 Reference::Reference(ProgramOutput first, ProgramOutput second, Measure measure,
@@ -73,8 +58,11 @@ Reference::Reference(ProgramOutput first, ProgramOutput second, Measure measure,
     : exact(std::move(first)), measure(measure) {
   if (this->measure.peak == 0) this->measure.peak = exact.peak;
   checkComparable(exact, second);
-  recheckTimings(exact, second, runAgain);
-  incidentals = findIncidentals(exact, second);
+  incidentals = findIncidentals(exact, second, [&] {
+    ProgramOutput later = runAgain();
+    checkComparable(exact, later);
+    return later;
+  });
   // Timings stay out when labels do.
   for (std::size_t i = 0; i < incidentals.labels.size(); ++i)
     if (!isCompared(i)) incidentals.labels[i] = true;
