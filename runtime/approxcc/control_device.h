@@ -142,6 +142,7 @@ private:
     bool isFinite = true;
 #pragma unroll 1
     for (unsigned i = 0; i != kInputs; ++i) {
+      if (row[i] == recording::kUnwrittenBits) continue;
       if (model.isInRange(i, valueOf(row[i])) && model.isListed(i, valueOf(row[i]))) continue;
       tally.addOutsider(i, row[i], model.bounds(i));
       isOutside = true;

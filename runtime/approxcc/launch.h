@@ -95,6 +95,19 @@ __attribute__((unused)) static Launch configuredLaunch() {
   return launch;
 }
 
+/// Code in another file may look for the user's kernel in a captured graph, and change its arguments. approxcc defines
+/// the macro where it knows that none does.
+__attribute__((unused)) static bool mayBeRewritten(const Launch& launch) {
+#ifdef APPROXCC_HAS_FIXED_GRAPHS
+  static_cast<void>(launch);
+  return true;
+#else
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return cudaPeekAtLastError() == cudaSuccess && succeeded(cudaStreamIsCapturing(launch.stream, &status)) &&
+         status == cudaStreamCaptureStatusNone;
+#endif
+}
+
 /// Only for decltype: a parameter's type without `__restrict__`, which g++ would keep in a template.
 template <class Type> Type passed(Type);
 

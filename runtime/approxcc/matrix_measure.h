@@ -67,16 +67,22 @@ public:
 private:
   /// The tile changes the speed, and not the order of a sum.
   template <Precision Rounding> void capture() {
-    const int precision = static_cast<int>(Rounding);
-    const Capture<Stored> sink = {values + precision * count, extents, tally, precision, {0, 0}};
+    capture<Rounding>(problem, values + static_cast<int>(Rounding) * count, tally);
+  }
+
+  template <Precision Rounding> void capture(const Problem& launched, Stored* kept, Tally* counts) {
+    const Capture<Stored> sink = {kept, extents, counts, static_cast<int>(Rounding), {0, 0}};
     scratch.launch([&] {
-      return matrix::launchTiles<Rounding, Tile<64, 64, 32, 32, 32>>(problem, extents, scratch.stream, sink);
+      return matrix::launchTiles<Rounding, Tile<64, 64, 32, 32, 32>>(launched, extents, scratch.stream, sink);
     });
   }
 
   template <class RunExact> void check(RunExact, When<false>) {}
   template <class RunExact> void check(RunExact runExact, When<true>) {
-    matrix::checkWrites(problem, runExact, places, count, tally, scratch);
+    const auto runTiled = [&](const Problem& redirected, Stored* kept) {
+      capture<Precision::Split>(redirected, kept, scratch.template zeros<Tally>(1));
+    };
+    matrix::checkWrites(problem, runExact, runTiled, places, count, tally, scratch);
   }
 
   Report reportOf(const Tally& sums, long long launches, const std::vector<long long>& shape) const {

@@ -67,7 +67,9 @@ private:
   void addRegions(std::size_t number, const Clauses& clauses) {
     const Mark& mark = marks.byPragma[number];
     Pragma& pragma = unit.pragmas.back();
+    if (parsed.pragmas[number].isInMacroArgument) return explainUnmarked(number, clauses);
     if (!parsed.pragmas[number].isInSystemHeader && number > 0 &&
+        !parsed.pragmas[number - 1].isInMacroArgument &&
         parsed.pragmas[number - 1].position == parsed.pragmas[number].position)
       throw ClauseError(
           pragma.location,
@@ -105,6 +107,10 @@ private:
     if (parsed.pragmas[number].isInSystemHeader) {
       region.refusal = {.location = location,
                         .message = "it lies in a system header; move it to an ordinary one"};
+    } else if (parsed.pragmas[number].isInMacroArgument) {
+      region.refusal = {.location = location,
+                        .message = "a #pragma cannot stand in a macro's argument; write APPROX(...), from "
+                                   "<approxcc/approx.h>, or _Pragma(\"approx ...\")"};
     } else if (mark.isOnPrototype) {
       region.refusal = {.location = location,
                         .message =
@@ -132,14 +138,36 @@ private:
   std::map<std::string, Location> names;
 };
 
+struct Reading {
+  TranslationUnit unit;
+  bool hasErrors = false;
+
+  [[nodiscard]] std::ptrdiff_t refusals() const {
+    return llvm::count_if(unit.regions, [](const Region& region) { return region.refusal.has_value(); });
+  }
+};
+
+Reading read(const ParseRequest& request, Conditions conditions) {
+  Reading reading{{.mainFile = request.file, .commandLineMacros = commandLineMacros(request)}};
+  parse(request, conditions, [&](const Parsed& parsed) {
+    reading.hasErrors = !parsed.errors.empty();
+    UnitBuilder(parsed, reading.unit).build();
+  });
+  for (Region& region : reading.unit.regions)
+    region.origin = {request.file, request.architecture, commandLineDefinitions(request)};
+  return reading;
+}
+
 } // namespace
 
 TranslationUnit analyse(const ParseRequest& request) {
-  TranslationUnit unit;
-  unit.mainFile = request.file;
-  unit.commandLineMacros = commandLineMacros(request);
-  parse(request, [&](const Parsed& parsed) { UnitBuilder(parsed, unit).build(); });
-  return unit;
+  Reading asNvcc = read(request, Conditions::Nvccs);
+  if (!asNvcc.hasErrors || asNvcc.refusals() == 0) return std::move(asNvcc.unit);
+  // A library's code for g++ may be beyond Clang. Its code for Clang spoils only the regions that depend on it.
+  Reading asClang = read(request, Conditions::Clangs);
+  const bool isBetter =
+      asClang.unit.pragmas.size() == asNvcc.unit.pragmas.size() && asClang.refusals() < asNvcc.refusals();
+  return std::move(isBetter ? asClang.unit : asNvcc.unit);
 }
 
 } // namespace approxcc

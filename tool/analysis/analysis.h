@@ -1,5 +1,6 @@
 #pragma once
 
+#include "region/preprocessing.h"
 #include "region/translation_unit.h"
 
 #include <string>
@@ -17,6 +18,7 @@ struct ParseRequest {
   std::string toolkitRoot;
   /// The value of `__CUDA_ARCH__`, such as 900.
   int architecture = 0;
+  Preprocessing preprocessing;
 };
 
 /// Finds and describes the regions of a source. Code that Clang cannot parse gives refused regions.

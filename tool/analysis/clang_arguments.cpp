@@ -31,14 +31,6 @@ std::vector<Flag> preprocessorFlags(const std::vector<std::string>& arguments) {
   return flags;
 }
 
-/// Whether the toolkit's own headers are there. Only those, and the standard library's, are system headers to
-/// the analysis: any other library is code like the user's, which a model must follow.
-bool holdsToolkitHeaders(const Path& directory) {
-  std::error_code ignored;
-  return std::filesystem::exists(directory / "cuda_runtime.h", ignored) ||
-         std::filesystem::exists(directory / "cuda/std/version", ignored);
-}
-
 /// The nearest architecture that Clang knows. It decides only which builtins exist: `__CUDA_ARCH__` is nvcc's.
 int knownArchitecture(int architecture) {
   constexpr auto kKnown = std::to_array({120, 100, 90, 89, 86, 80, 75});
@@ -96,14 +88,22 @@ std::vector<std::string> clangArguments(const ParseRequest& request) {
   return arguments;
 }
 
+std::vector<std::string> commandLineDefinitions(const ParseRequest& request) {
+  std::vector<std::string> definitions;
+  for (const auto& [name, value] : preprocessorFlags(request.preprocessorFlags))
+    // Names like these configure the toolkit and the C library, whose headers must see them.
+    if (name == "-D" && !value.starts_with('_') && !value.starts_with("CUDA_") && value != "NDEBUG" &&
+        !value.starts_with("NDEBUG="))
+      definitions.push_back(value);
+  return definitions;
+}
+
 std::vector<std::string> commandLineMacros(const ParseRequest& request) {
   std::vector<std::string> macros;
-  for (const auto& [name, value] : preprocessorFlags(request.preprocessorFlags)) {
-    const std::string macro = value.substr(0, value.find_first_of("=("));
-    // Names like these configure the toolkit and the C library, whose headers must see them.
-    const bool configures = macro.starts_with('_') || macro.starts_with("CUDA_") || macro == "NDEBUG";
-    if (name == "-D" && !configures && !llvm::is_contained(macros, macro)) macros.push_back(macro);
-  }
+  for (const std::string& definition : commandLineDefinitions(request))
+    if (const std::string macro = definition.substr(0, definition.find_first_of("=("));
+        !llvm::is_contained(macros, macro))
+      macros.push_back(macro);
   return macros;
 }
 

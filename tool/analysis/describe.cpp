@@ -118,10 +118,24 @@ void checkSameForNvcc(const Parsed& parsed, const std::vector<SourceRange>& code
              });
     };
     if (llvm::any_of(code, differs))
-      throw Refusal({.location = locate(sources, conditional.getBegin()),
-                     .message = "its code depends on whether the compiler is Clang, which approxcc reads it "
-                                "with; test __NVCC__ instead"});
+      throw Refusal(
+          {.location = locate(sources, conditional.getBegin()),
+           .message = "its code depends on this condition, which approxcc cannot make Clang decide as nvcc "
+                      "does; test a macro of your own instead"});
   }
+}
+
+/// The user's macros that the system headers of the code's own callees read. They are part of what it means.
+std::string libraryMacrosOf(const Parsed& parsed, const Reach& reach) {
+  const SourceManager& sources = parsed.context->getSourceManager();
+  std::string definitions;
+  for (const auto& [name, macro] : parsed.libraryMacros)
+    if (llvm::any_of(reach.libraryDeclarations, [&](const Decl* declaration) {
+          return macro.readers.contains(
+              sources.getFileID(sources.getExpansionLoc(declaration->getLocation())));
+        }))
+      definitions += "\n" + macro.definition;
+  return definitions;
 }
 
 std::vector<std::size_t> innerPragmas(const Marks& marks, std::size_t own, const Subject& subject,
@@ -203,7 +217,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     if (capturesByDefault(subject.function))
       region.site.capturingCode =
           llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code->getSourceRange())), " ");
-    addFingerprints(region, subject, reach, parsed.tokens);
+    addFingerprints(region, subject, reach, parsed.tokens, libraryMacrosOf(parsed, reach));
     addHostSource(region, parsed, subject, executor, interface, reach);
   } catch (const Refusal& refusal) {
     region.refusal = refusal.diagnostic;

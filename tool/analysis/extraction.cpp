@@ -203,8 +203,10 @@ private:
     llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> headers;
     for (const Decl* declaration : reach.libraryDeclarations) headers.insert(headerOf(declaration));
     std::string source;
+    for (const auto& [name, macro] : parsed.libraryMacros) source += "#define " + macro.definition + "\n";
     for (const std::string& header : headers)
       if (!header.empty()) source += "#include " + header + "\n";
+    for (const auto& [name, macro] : parsed.libraryMacros) source += "#undef " + name + "\n";
     return source + emptyNamespaces;
   }
 

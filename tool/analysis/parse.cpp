@@ -1,9 +1,11 @@
 #include "analysis/parse.h"
 
 #include "analysis/clang_arguments.h"
+#include "analysis/nvcc_macros.h"
 #include "analysis/subject.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Pragma.h>
@@ -82,53 +84,37 @@ public:
     }
   }
 
-  void Defined(const Token& name, const MacroDefinition& /*definition*/, SourceRange /*range*/) override {
-    noteTest(name);
-  }
-  void Ifdef(SourceLocation /*location*/, const Token& name, const MacroDefinition& /*definition*/) override {
-    noteTest(name);
-  }
-  void Ifndef(SourceLocation /*location*/, const Token& name,
-              const MacroDefinition& /*definition*/) override {
-    noteTest(name);
-  }
-  void MacroExpands(const Token& name, const MacroDefinition& /*definition*/, SourceRange /*range*/,
-                    const MacroArgs* /*arguments*/) override {
-    if (preprocessor.isParsingIfOrElifDirective()) noteTest(name);
-  }
-
-  void Endif(SourceLocation end, SourceLocation begin) override {
-    const SourceManager& sources = preprocessor.getSourceManager();
-    if (std::erase_if(openTests,
-                      [&](SourceLocation test) { return sources.isPointWithin(test, begin, end); }) > 0)
-      parsed.clangConditionals.emplace_back(begin, end);
-  }
-
 private:
-  void noteTest(const Token& name) {
-    const SourceManager& sources = preprocessor.getSourceManager();
-    const SourceLocation written = sources.getExpansionLoc(name.getLocation());
-    const llvm::StringRef macro = name.getIdentifierInfo()->getName();
-    if ((macro == "__clang__" || macro == "__CUDA__") && !sources.isInSystemHeader(written))
-      openTests.push_back(written);
-  }
-
   Preprocessor& preprocessor;
   Parsed& parsed;
   llvm::SmallPtrSet<const HalfHeader*, 2> seenHalfHeaders;
-  std::vector<SourceLocation> openTests;
 };
 
 class ErrorCollector : public DiagnosticConsumer {
 public:
   void HandleDiagnostic(DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     if (level < DiagnosticsEngine::Error) return;
+    if (diagnostic.getID() == diag::err_embedded_directive && addEmbeddedPragma(diagnostic)) return;
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
     errors.push_back({diagnostic.getLocation(), message.str().str(), level == DiagnosticsEngine::Fatal});
   }
 
   std::vector<ParseError> errors;
+  Parsed* parsed = nullptr;
+
+private:
+  [[nodiscard]] bool addEmbeddedPragma(const clang::Diagnostic& diagnostic) const {
+    const SourceManager& sources = diagnostic.getSourceManager();
+    llvm::StringRef rest = sources.getCharacterData(diagnostic.getLocation());
+    if (!rest.consume_front("pragma") ||
+        rest.ltrim(" \t").take_while([](char c) { return isAsciiIdentifierContinue(c); }) != "approx")
+      return false;
+    parsed->pragmas.push_back({.pragma = {.location = locate(sources, diagnostic.getLocation())},
+                               .position = parsed->tokens.size(),
+                               .isInMacroArgument = true});
+    return true;
+  }
 };
 
 /// What happened in one parse. An exception must not unwind through Clang, which is built without them.
@@ -140,12 +126,24 @@ struct Outcome {
 
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(Outcome& outcome, llvm::function_ref<void(const Parsed&)> use) : outcome(outcome), use(use) {}
+  ParseAction(const Preprocessing& preprocessing, Conditions conditions, Outcome& outcome,
+              llvm::function_ref<void(const Parsed&)> use)
+      : preprocessing(preprocessing), conditions(conditions), outcome(outcome), use(use) {}
 
 protected:
+  bool BeginInvocation(CompilerInstance& compiler) override {
+    try {
+      if (conditions == Conditions::Nvccs) decideConditionals(compiler.getPreprocessorOpts(), preprocessing);
+    } catch (...) {
+      outcome.failure = std::current_exception();
+    }
+    return !outcome.failure;
+  }
+
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    parsed.emplace(preprocessor);
+    outcome.collector.parsed = &parsed.emplace(preprocessor);
+    followNvcc(preprocessor, preprocessing, *parsed);
     preprocessor.AddPragmaHandler(new ApproxPragmaHandler(*parsed));
     preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, *parsed));
     preprocessor.setTokenWatcher([this](const Token& token) { parsed->tokens.add(token); });
@@ -164,6 +162,8 @@ protected:
   }
 
 private:
+  const Preprocessing& preprocessing;
+  Conditions conditions;
   Outcome& outcome;
   llvm::function_ref<void(const Parsed&)> use;
   std::optional<Parsed> parsed;
@@ -171,11 +171,12 @@ private:
 
 } // namespace
 
-void parse(const ParseRequest& request, llvm::function_ref<void(const Parsed&)> use) {
+void parse(const ParseRequest& request, Conditions conditions, llvm::function_ref<void(const Parsed&)> use) {
   Outcome outcome;
   const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
-  tooling::ToolInvocation invocation(clangArguments(request), std::make_unique<ParseAction>(outcome, use),
-                                     files.get());
+  tooling::ToolInvocation invocation(
+      clangArguments(request), std::make_unique<ParseAction>(request.preprocessing, conditions, outcome, use),
+      files.get());
   invocation.setDiagnosticConsumer(&outcome.collector);
   invocation.run();
   if (outcome.failure) std::rethrow_exception(outcome.failure);

@@ -8,6 +8,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <map>
+#include <set>
 
 namespace approxcc {
 
@@ -17,6 +18,8 @@ struct PragmaTokens {
   /// Of the token after it, in the TokenStream.
   std::size_t position = 0;
   bool isInSystemHeader = false;
+  /// Clang skips it there, and nvcc puts it before the macro.
+  bool isInMacroArgument = false;
 };
 
 struct ParseError {
@@ -24,6 +27,13 @@ struct ParseError {
   std::string message;
   /// Clang read no further.
   bool isFatal = false;
+};
+
+/// A macro of the user's that system headers read.
+struct LibraryMacro {
+  /// What follows `#define`.
+  std::string definition;
+  std::set<clang::FileID> readers;
 };
 
 /// A source as Clang has read it.
@@ -37,11 +47,15 @@ struct Parsed {
   /// How each `#include` names its file, by the name's location.
   std::map<clang::SourceLocation, std::string> includeNames;
   std::vector<std::string> halfMacros;
-  /// Conditional code that nvcc's preprocessor may treat otherwise, because it asks which compiler this is.
+  std::map<std::string, LibraryMacro> libraryMacros;
+  /// Conditional code that nvcc's preprocessor treats otherwise.
   std::vector<clang::SourceRange> clangConditionals;
 };
 
+/// Who decides the conditionals of the user's files.
+enum class Conditions : std::uint8_t { Nvccs, Clangs };
+
 /// Parses the source and calls `use`, during which the syntax tree lives. Throws Error if Clang cannot start.
-void parse(const ParseRequest& request, llvm::function_ref<void(const Parsed&)> use);
+void parse(const ParseRequest& request, Conditions conditions, llvm::function_ref<void(const Parsed&)> use);
 
 } // namespace approxcc

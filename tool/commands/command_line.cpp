@@ -3,10 +3,8 @@
 #include "commands/commands.h"
 #include "commands/export_command.h"
 #include "commands/tune/tune_command.h"
-#include "nvcc/annotations.h"
 #include "nvcc/toolkit.h"
-#include "pipeline/compile.h"
-#include "pipeline/trial.h"
+#include "pipeline/invocation.h"
 #include "pipeline/usage.h"
 #include "support/installation.h"
 
@@ -30,11 +28,12 @@ constexpr const char* kDescription =
 )";
 
 constexpr const char* kFooter = R"(Subcommands take nvcc's flags after --. In a compile, or after --:
-  --approx-off         build the device code that nvcc alone builds   APPROXCC_OFF=1
-  --approx-strict      fit nothing, and make warnings errors          APPROXCC_STRICT=1
-  --approx-force       approximate even where no gain is expected     APPROXCC_FORCE=1
-  --approx-control     build in mix, audit and model swap             APPROXCC_CONTROL=1
-  --approx-store=DIR   keep models in DIR instead of .approxcc        APPROXCC_STORE=DIR)";
+  --approx-off            build the device code that nvcc alone builds   APPROXCC_OFF=1
+  --approx-strict         fit nothing, and make warnings errors          APPROXCC_STRICT=1
+  --approx-force          approximate even where no gain is expected     APPROXCC_FORCE=1
+  --approx-control        build in mix, audit and model swap             APPROXCC_CONTROL=1
+  --approx-fixed-graphs   no code edits the nodes of captured graphs     APPROXCC_FIXED_GRAPHS=1
+  --approx-store=DIR      keep models in DIR instead of .approxcc        APPROXCC_STORE=DIR)";
 
 /// The subcommands and their options.
 class Subcommands {
@@ -148,6 +147,13 @@ private:
     addText(command, "--error", tune.error, "E,...", "The budgets; the choice for the first is stored");
     CLI::Option* output =
         addText(command, "--output", tune.output, "PATH", "Compare this result; - is stdout");
+    addText(command, "--output-type", tune.outputType, "T", "The type of a raw result, such as f32")
+        ->needs(output);
+    command
+        .add_option("--ignore", tune.ignored, "Leave out the lines, columns or keys that match; repeatable")
+        ->type_name("REGEX")
+        ->allow_extra_args(false)
+        ->needs(output);
     addText(command, "--metric", tune.metric, "NAME", "How to compare it (default: l2)")->needs(output);
     command.add_option("--floor", tune.floor, "The smallest denominator in *_rel metrics")
         ->type_name("V")
@@ -225,9 +231,7 @@ private:
 int printVersion() {
   llvm::outs() << "approxcc " << installation::version() << "\n";
   try {
-    Command command = nvcc::command(nvcc::find(), {"--version"});
-    command.captureOutput = true;
-    llvm::outs() << run(command).output;
+    llvm::outs() << nvcc::versionOf(nvcc::find());
   } catch (const Error& error) {
     llvm::errs() << "approxcc: note: " << error.what() << "\n";
   }
@@ -236,43 +240,28 @@ int printVersion() {
 
 /// nvcc's arguments start with a flag, or with a file that has an extension.
 bool isMeantAsSubcommand(const std::string& word) {
-  return !word.starts_with('-') && word.find_first_of("./@") == std::string::npos &&
-         !nvcc::isCompilerName(word);
-}
-
-int compile(std::vector<std::string> arguments, Options options) {
-  const bool isLauncher = nvcc::isCompilerName(arguments.front());
-  const Path compiler = isLauncher ? Path(arguments.front()) : nvcc::find();
-  if (isLauncher) arguments.erase(arguments.begin());
-  const std::optional<TrialPlan> trial = options.off ? std::nullopt : trialFromEnvironment();
-  nvcc::Build build = nvcc::describeBuild(compiler, arguments);
-  // Nothing would make the next ordinary build replace the objects of other sources.
-  if (trial && trial->usesFastMath && !nvcc::annotatedPasses(build).empty()) {
-    arguments.emplace_back("--use_fast_math");
-    build = nvcc::describeBuild(compiler, arguments);
-  }
-  if (trial && trial->purpose == Purpose::Audit) options.control = true;
-  return compileBuild(build, options, trial);
+  return !word.starts_with('-') && word.find_first_of("./@") == std::string::npos;
 }
 
 int dispatch(std::vector<std::string> arguments) {
+  if (nvcc::answersSearch()) return 1;
   const std::vector<std::string> ownFlags = takeOwnFlags(arguments);
   const Options options = withFlags(optionsFromEnvironment(), ownFlags);
   if (arguments.empty()) throw UsageError("no input files; see 'approxcc --help'");
   const std::string first = arguments.front();
   if (arguments.size() == 1 && (first == "--version" || first == "-V")) return printVersion();
   const bool asksForHelp = first == "--help" || first == "-h";
-  if (!asksForHelp && !isMeantAsSubcommand(first)) return compile(arguments, options);
-
   Subcommands subcommands;
   if (asksForHelp) {
     llvm::outs() << subcommands.help();
     return 0;
   }
   if (llvm::is_contained(subcommands.names(), first)) return subcommands.run(arguments, ownFlags);
+  const nvcc::Launch launch = nvcc::takeLaunch(arguments);
   // With -x, a source needs no extension.
-  if (std::error_code ignored; std::filesystem::is_regular_file(first, ignored))
-    return compile(arguments, options);
+  if (std::error_code ignored; !launch.compiler.empty() || !isMeantAsSubcommand(first) ||
+                               std::filesystem::is_regular_file(first, ignored))
+    return compileArguments(launch, arguments, options);
   throw UsageError(text("unknown subcommand '{0}'{1}", first, suggestion(first, subcommands.names())));
 }
 

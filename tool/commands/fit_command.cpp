@@ -4,8 +4,8 @@
 #include "pipeline/gain.h"
 #include "pipeline/matrix.h"
 #include "pipeline/refit.h"
-#include "pipeline/sample_check.h"
 #include "pipeline/status.h"
+#include "pipeline/upgrade.h"
 #include "rewrite/deferred.h"
 #include "statistics/recorded_calls.h"
 #include "support/error.h"
@@ -53,25 +53,25 @@ private:
     options.off = false;
     const auto current = [&] { return statusOf(region, found.source->file, options); };
 
-    const bool isHopeless = region.refusal || (!options.force && whyNoGain(region));
+    const bool isHopeless = region.refusal || statusOfTarget(region) || (!options.force && whyNoGain(region));
     const bool isRefit = !statistics.empty() || arguments.keepsShape;
     const bool hasNews = isRefit || !arguments.samples.empty();
     if (isHopeless || (arguments.prune && !hasNews && !current().lacksVariant())) return current();
     try {
       const FileLock lock = found.entry().lockForFitting();
+      if (!hasNews && found.entry().variant().value_or(Variant()).fit.outcome == Outcome::Unlaunched)
+        return current();
       const FitRequest request{.hostCompiler = found.pass->hostCompiler,
                                .userSamples = arguments.samples,
                                .seed = arguments.seed,
                                .scheduler = arguments.scheduler,
                                .canDefer = canDefer(found.pass->unit, region)};
-      if (isRefit && region.kind == RegionKind::Network)
-        refitAndStore(region, options, {request, statisticsOf(region, statistics), arguments.keepsShape});
-      else if (const auto warning = fitAndStore(region, options, request))
-        reporter.report(*warning);
-      if (!arguments.samples.empty())
-        if (const auto warning =
-                checkUserSamples(region, SampleCache(region, found.entry()), request.hostCompiler))
-          reporter.report(*warning);
+      const std::vector<Diagnostic> warnings =
+          isRefit && region.kind == RegionKind::Network
+              ? refitAndStore(region, options,
+                              {request, statisticsOf(region, statistics), arguments.keepsShape})
+              : fitAndStore(region, options, request);
+      for (const Diagnostic& warning : warnings) reporter.report(warning);
     } catch (const Error& error) {
       const Status status = current();
       const bool hasOwnRemedy = status.lacksVariant() && !status.isFittable && !hasNews;
@@ -129,7 +129,13 @@ int runFit(const Inputs& inputs, const FitArguments& arguments) {
   FitCommand command(arguments, statistics, reporter);
   for (const FoundRegion& found : selected) command.run(found);
   if (reporter.hasErrors()) return 1;
-  if (arguments.prune) prune(selected, all);
+  if (!arguments.prune) return 0;
+  prune(selected, all);
+  std::set<Path> stores;
+  for (const FoundRegion& found : selected) stores.insert(found.entry().file().parent_path());
+  for (const Path& store : stores)
+    for (const Path& file : upgradeStore(store))
+      llvm::outs() << text("{0}: written again in today's format\n", displayPath(file).string());
   return 0;
 }
 

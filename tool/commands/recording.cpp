@@ -53,12 +53,37 @@ void storeProfile(const FoundRegion& found, const Samples& recorded, llvm::raw_o
     const FileLock lock = entry.lockForFitting();
     const Path file = SampleCache(region, entry).profileFile();
     if (std::error_code ignored; std::filesystem::exists(file, ignored))
-      profile = mergeProfiles(region, {readSamples(file), recorded});
+      profile = mergeProfiles(region, {SampleCache(region, entry).readProfile(), recorded});
     writeSamples(file, profile);
     results << text("{0}: {1} samples of {2} calls, in {3}\n", displayName(region), profile.table.rowCount(),
                     profile.calls, displayPath(file).string());
   }
   for (const Diagnostic& diagnostic : checkProfile(region, profile)) reporter.report(diagnostic);
+}
+
+/// An instantiation that the program does not launch, while it launches another, stays exact until a profile does.
+bool settleIfUnlaunched(const FoundRegion& found, const std::set<const Region*>& reached,
+                        Reporter& reporter) {
+  const Region& region = *found.region;
+  if (region.refusal || region.site.instantiationTest.empty()) return false;
+  const StoreEntry entry = found.entry();
+  const FileLock lock = entry.lockForFitting();
+  const std::optional<Variant> variant = entry.variant();
+  const bool isSettled = variant && variant->fit.outcome == Outcome::Unlaunched;
+  if (reached.contains(&region)) {
+    if (isSettled) entry.removeVariant();
+    return false;
+  }
+  const auto status = [&] { return statusOf(region, found.source->file, found.source->options); };
+  const auto isSibling = [&](const Region* other) {
+    return other->location.file == region.location.file && other->location.line == region.location.line;
+  };
+  if (const Status now = status();
+      !isSettled && (variant || !now.lacksVariant() || now.isFittable || llvm::none_of(reached, isSibling)))
+    return false;
+  if (!isSettled) entry.save({.signature = region.signature, .fit = {.outcome = Outcome::Unlaunched}});
+  reporter.report(explain(region, status()));
+  return true;
 }
 
 } // namespace
@@ -86,8 +111,13 @@ void recordCalls(const Inputs& inputs, const Recording& recording, const std::ve
   const ProfiledRun result = runProfiled(command, recorded, trial.name(), regions.front().entry().cache());
   reservation.reset();
   for (const std::string& warning : result.warnings) reporter.report({.message = warning});
+  std::set<const Region*> reached;
+  for (const auto& [found, samples] : llvm::zip_equal(regions, result.samples))
+    if (samples.table.rowCount() != 0 ||
+        (found.region->kind == RegionKind::Matrix && !reportsOf(*found.region, result.matrixReports).empty()))
+      reached.insert(found.region);
   for (const auto& [found, samples] : llvm::zip_equal(regions, result.samples)) {
-    if (!recording.isWanted(*found.region)) continue;
+    if (!recording.isWanted(*found.region) || settleIfUnlaunched(found, reached, reporter)) continue;
     if (found.region->kind == RegionKind::Matrix)
       storeMatrixProfile(*found.region, found.entry(), result.matrixReports, recording.results, reporter);
     else

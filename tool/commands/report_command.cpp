@@ -1,10 +1,10 @@
 #include "commands/commands.h"
 
 #include "commands/report_contents.h"
-#include "nvcc/shell.h"
 #include "pipeline/usage.h"
 #include "quality/measure.h"
 #include "support/error.h"
+#include "support/shell.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -17,13 +17,6 @@ using Words = std::vector<std::string>;
 /// Where a page goes that would otherwise fill a terminal.
 constexpr const char* kDefaultPage = "approxcc-report.html";
 
-std::string quotedIfNeeded(const std::string& word) {
-  const auto isPlain = [](char character) {
-    return llvm::isAlnum(character) || llvm::StringRef("_-+=%./,:@").contains(character);
-  };
-  return !word.empty() && llvm::all_of(word, isPlain) ? word : nvcc::quoteWord(word);
-}
-
 std::string commandLine(const char* subcommand, const Inputs& inputs, const Words& options = {}) {
   Words words = {"approxcc", subcommand};
   llvm::append_range(words, inputs.files);
@@ -32,7 +25,7 @@ std::string commandLine(const char* subcommand, const Inputs& inputs, const Word
   if (!inputs.nvccFlags.empty() || !inputs.ownFlags.empty()) words.emplace_back("--");
   llvm::append_range(words, inputs.nvccFlags);
   llvm::append_range(words, inputs.ownFlags);
-  return llvm::join(llvm::map_range(words, quotedIfNeeded), " ");
+  return joinWords(words);
 }
 
 /// The commands that made the store's choices, and then this one.

@@ -4,6 +4,7 @@
 #include "nvcc/lexer.h"
 #include "pipeline/matrix.h"
 #include "pipeline/planner.h"
+#include "pipeline/tuned_program.h"
 #include "quality/measure.h"
 #include "support/error.h"
 
@@ -134,7 +135,7 @@ public:
 
   report::Report finish() {
     for (const auto& [file, tuned] : tunings)
-      if (tuned.record) gathered.tunings.push_back({*tuned.record, caveatOf(*tuned.record, tuned.keys)});
+      if (tuned.record) gathered.tunings.push_back({*tuned.record, caveatOf(tuned)});
     return std::move(gathered);
   }
 
@@ -143,6 +144,7 @@ private:
     std::optional<tuning::Record> record;
     /// Of the regions that run as it chose.
     std::set<std::string> keys;
+    Origin origin;
   };
 
   std::vector<Excerpt> rewrittenFiles(const TranslationUnit& unit, const std::vector<Plan>& plans) {
@@ -175,6 +177,7 @@ private:
   void addTuning(const Path& file, const Region& region) {
     const auto [entry, isNew] = tunings.try_emplace(file);
     entry->second.keys.insert(trialKey(region));
+    entry->second.origin = region.origin;
     try {
       if (isNew) entry->second.record = tuning::loadRecord(file);
     } catch (const Error& error) {
@@ -182,10 +185,11 @@ private:
     }
   }
 
-  [[nodiscard]] std::string caveatOf(const tuning::Record& record, const std::set<std::string>& keys) const {
+  [[nodiscard]] std::string caveatOf(const Tuned& tuned) const {
+    const tuning::Record& record = *tuned.record;
     std::vector<std::string> missing;
     for (const tuning::RegionSpace& region : record.regions) {
-      if (!keys.contains(region.key) && region.options.size() > 1) missing.push_back(region.name);
+      if (!tuned.keys.contains(region.key) && region.options.size() > 1) missing.push_back(region.name);
     }
     if (!missing.empty())
       return text(
@@ -198,7 +202,10 @@ private:
             "These figures may not hold for today's build: {0} is approximated, and was not tuned as it "
             "is now. Tune again.",
             region.name);
-    return "";
+    const auto change = changeSince(record.program, tuned.origin);
+    return change ? text("These figures may not hold for today's build: since the tuning, {0}. Tune again.",
+                         *change)
+                  : "";
   }
 
   report::Report gathered;

@@ -1,7 +1,6 @@
 #include "commands/sources.h"
 
 #include "commands/compilation_database.h"
-#include "nvcc/annotations.h"
 #include "nvcc/toolkit.h"
 #include "support/error.h"
 
@@ -39,7 +38,9 @@ void analyseInto(Source& source, const Path& compiled) {
   std::erase_if(build.passes, [&](const nvcc::Pass& pass) {
     return !isSameFile(source.directory / pass.source, compiled);
   });
-  if (nvcc::mayUseApproxcc(build)) source.passes = analysePasses(build);
+  Analysis analysis = analysePasses(build);
+  source.passes = std::move(analysis.passes);
+  source.diagnostics = std::move(analysis.diagnostics);
   if (source.passes.empty() && !source.isIncluded) checkPreprocesses(build);
 }
 
@@ -52,7 +53,7 @@ Source sourceFromFlags(const std::string& file, const Inputs& inputs) {
 Source sourceFromCommand(const std::string& file, const Inputs& inputs, const CompileCommand& command) {
   Source source{.file = file,
                 .isIncluded = !isSameFile(file, command.file),
-                .nvcc = command.nvcc.empty() ? nvcc::find() : command.nvcc,
+                .nvcc = command.nvcc.empty() ? nvcc::find() : nvcc::behindApproxcc(command.nvcc),
                 .flags = command.flags,
                 .directory = command.directory};
   const Options builds = withFlags(optionsFromEnvironment(), takeOwnFlags(source.flags), command.directory);
@@ -94,7 +95,7 @@ bool isSameFile(const Path& one, const Path& other) {
 }
 
 Path displayPath(const Path& path) {
-  const Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  const Path real = realPath(path);
   const Path relative = real.lexically_relative(std::filesystem::current_path());
   return relative.empty() || *relative.begin() == ".." ? real : relative;
 }
@@ -118,8 +119,7 @@ std::vector<Source> analyseSources(const Inputs& inputs, Reporter& reporter) {
       sources.push_back(sourceFromFlags(file, inputs));
   }
   for (const Source& source : sources)
-    for (const AnalysedPass& pass : source.passes)
-      for (const Diagnostic& diagnostic : pass.unit.diagnostics) reporter.report(diagnostic);
+    for (const Diagnostic& diagnostic : source.diagnostics) reporter.report(diagnostic);
   if (reporter.hasErrors()) fail("the annotations have errors");
   return sources;
 }

@@ -32,6 +32,7 @@ struct Source {
   std::vector<std::string> flags;
   Path directory;
   std::vector<AnalysedPass> passes;
+  std::vector<Diagnostic> diagnostics;
 
   [[nodiscard]] bool covers(const Region& region) const;
 };

@@ -46,6 +46,11 @@ struct InputDomain {
   double high = 0;
   /// Empty: any value from `low` to `high`.
   std::vector<double> values;
+  /// No sample read it, so a call that does runs exactly.
+  bool isUnread = false;
+
+  /// What the network is given by a call that does not read the input: the value that is nearest to 0.
+  [[nodiscard]] double placeholder() const;
   bool operator==(const InputDomain&) const = default;
 };
 
@@ -65,6 +70,13 @@ struct Layer {
   bool operator==(const Layer&) const = default;
 };
 
+/// How far a network's result may lie beyond an output's two ends. A call whose result lies further out runs exactly.
+struct Overshoot {
+  double below = 0;
+  double above = 0;
+  bool operator==(const Overshoot&) const = default;
+};
+
 /// How one of the region's outputs is made from the last layer.
 struct Readout {
   std::string name;
@@ -77,6 +89,8 @@ struct Readout {
   std::optional<double> low;
   std::optional<double> high;
   std::vector<double> classes;
+  /// Only with both `low` and `high`.
+  std::optional<Overshoot> overshoot;
   bool operator==(const Readout&) const = default;
 };
 
@@ -99,6 +113,7 @@ struct OutputError {
   std::string output;
   /// A metric that is `null` in the file is infinite here.
   std::map<Metric, double> metrics;
+  /// Empty unless approxcc made up the samples.
   std::vector<WorstCall> worst;
   std::optional<Breakdown> breakdown;
   bool operator==(const OutputError&) const = default;

@@ -30,6 +30,7 @@ std::string describeNetwork(const Candidate& candidate) {
 }
 
 std::string describeDomain(const InputDomain& domain) {
+  if (domain.isUnread) return domain.input + " not read";
   if (domain.low == domain.high) return text("{0} = {1}", domain.input, inputValue(domain.low));
   if (domain.values.empty())
     return text("{0} in [{1}, {2}]", domain.input, inputValue(domain.low), inputValue(domain.high));

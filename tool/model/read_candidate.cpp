@@ -33,6 +33,7 @@ public:
   [[nodiscard]] double number() const { return expect(value.getAsNumber(), "a number"); }
   [[nodiscard]] double numberOr(double ifNull) const { return value.getAsNull() ? ifNull : number(); }
   [[nodiscard]] double measured() const { return numberOr(std::numeric_limits<double>::quiet_NaN()); }
+
   [[nodiscard]] float single() const { return static_cast<float>(number()); }
   [[nodiscard]] std::vector<float> singles() const { return list(&Node::single); }
   [[nodiscard]] std::string string() const { return expect(value.getAsString(), "a string").str(); }
@@ -82,6 +83,7 @@ private:
 InputDomain readDomain(const Node& node) {
   InputDomain domain{node["input"].string(), node["low"].number(), node["high"].number(), {}};
   if (const auto values = node.optional("values")) domain.values = values->list(&Node::number);
+  if (const auto unread = node.optional("unread")) domain.isUnread = unread->flag();
   return domain;
 }
 
@@ -104,6 +106,8 @@ Readout readOutput(const Node& node) {
   if (const auto low = node.optional("low")) output.low = low->number();
   if (const auto high = node.optional("high")) output.high = high->number();
   if (const auto classes = node.optional("classes")) output.classes = classes->list(&Node::number);
+  if (const auto overshoot = node.optional("overshoot"))
+    output.overshoot = {(*overshoot)["below"].number(), (*overshoot)["above"].number()};
   return output;
 }
 

@@ -40,6 +40,11 @@ Real outputIn(const Readout& output, std::span<const float> features, std::span<
 
 } // namespace
 
+double InputDomain::placeholder() const {
+  if (values.empty()) return std::clamp(0.0, low, high);
+  return std::ranges::min(values, {}, [](double value) { return std::abs(value); });
+}
+
 bool isInDomain(const InputDomain& domain, ScalarType type, double x) {
   const auto isX = [&](double value) { return boundFor(value, type) == x; };
   return x >= boundFor(domain.low, type) && x <= boundFor(domain.high, type) &&
@@ -54,6 +59,9 @@ std::optional<double> outputValue(const Readout& output, ScalarType type, std::s
                                   std::span<const float> columns) {
   double y =
       isWide(type) ? outputIn<double>(output, features, columns) : outputIn<float>(output, features, columns);
+  if (output.overshoot && !(y >= boundFor(*output.low - output.overshoot->below, type) &&
+                            y <= boundFor(*output.high + output.overshoot->above, type)))
+    return std::nullopt;
   if (output.low) y = std::max(y, boundFor(*output.low, type));
   if (output.high) y = std::min(y, boundFor(*output.high, type));
   if (std::abs(y) <= largestValue(type)) return roundToType(y, type);

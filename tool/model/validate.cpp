@@ -84,6 +84,11 @@ void validateOutput(const Readout& output, const Candidate& candidate, const std
   requireFinite(output.low.value_or(0), at + ".low");
   requireFinite(output.high.value_or(0), at + ".high");
   require(!output.low || !output.high || *output.low <= *output.high, at + ".low", "must not be over high");
+  if (const auto& overshoot = output.overshoot)
+    require(output.low && output.high && overshoot->below >= 0 && overshoot->above >= 0 &&
+                std::isfinite(*output.low - overshoot->below) &&
+                std::isfinite(*output.high + overshoot->above),
+            at + ".overshoot", "must lead from low and high outwards, to finite numbers");
   require(output.transform != OutputTransform::Log || std::abs(output.parameter) == 1, at + ".parameter",
           "must be 1 or -1 for log");
   require(output.transform != OutputTransform::Asinh || output.parameter != 0, at + ".parameter",

@@ -37,7 +37,13 @@ std::string domainLine(const InputDomain& domain) {
   Members members = {
       {"input", string(domain.input)}, {"low", number(domain.low)}, {"high", number(domain.high)}};
   if (!domain.values.empty()) members.emplace_back("values", numbers(domain.values));
+  if (domain.isUnread) members.emplace_back("unread", "true");
   return object(members);
+}
+
+std::string overshootText(const std::optional<Overshoot>& overshoot) {
+  if (!overshoot) return "null";
+  return object({{"below", number(overshoot->below)}, {"above", number(overshoot->above)}});
 }
 
 std::string featureLine(const Feature& feature) {
@@ -58,6 +64,7 @@ std::string outputLine(const Readout& output) {
                  {"bypass", numbers(output.bypass)},
                  {"low", optionalNumber(output.low)},
                  {"high", optionalNumber(output.high)},
+                 {"overshoot", overshootText(output.overshoot)},
                  {"classes", numbers(output.classes)}});
 }
 

@@ -1,11 +1,16 @@
 #include "nvcc/annotations.h"
 
+#include "nvcc/conditionals.h"
 #include "nvcc/mentions.h"
 #include "nvcc/preprocessed.h"
 #include "nvcc/preprocessor.h"
 #include "nvcc/shell.h"
+#include "region/graph_editors.h"
 #include "support/error.h"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include <functional>
 #include <future>
 #include <set>
 
@@ -25,44 +30,85 @@ std::vector<Path> toolkitHeaders(const Build& build) {
   return directories;
 }
 
-bool holdsPragma(const Build& build, const Pass& pass) {
+/// Empty if the preprocessor rejects it, or it cannot hold a pragma.
+std::string annotatedText(const Build& build, const Pass& pass) {
+  if (!mayMention(namesApproxcc, pass.source, pass.preprocessorFlags, build.workingDirectory,
+                  toolkitHeaders(build)))
+    return "";
   try {
-    return countPragmas(preprocess(build, pass)) > 0;
+    return preprocess(build, pass);
   } catch (const Error&) {
-    return false;
+    return "";
   }
 }
 
-} // namespace
-
-bool mayUseApproxcc(const Build& build) {
+bool anySourceMayMention(Sign sign, const Build& build) {
   const std::vector<Path> trusted = toolkitHeaders(build);
   std::set<std::string> searched;
   // The passes of one source differ only in nvcc's own macros, which the search ignores.
   const auto mentions = [&](const std::string& source, const Words& flags) {
-    return searched.insert(source).second &&
-           mayMentionApproxcc(source, flags, build.workingDirectory, trusted);
+    return searched.insert(source).second && mayMention(sign, source, flags, build.workingDirectory, trusted);
   };
-  for (const Pass& pass : build.passes)
-    if (mentions(pass.source, pass.preprocessorFlags)) return true;
-  for (const HostSource& host : build.hostSources)
-    if (mentions(host.source, host.flags)) return true;
-  return false;
+  return llvm::any_of(build.passes,
+                      [&](const Pass& pass) { return mentions(pass.source, pass.preprocessorFlags); }) ||
+         llvm::any_of(build.hostSources,
+                      [&](const HostSource& host) { return mentions(host.source, host.flags); });
 }
 
-std::vector<std::size_t> annotatedPasses(const Build& build) {
-  const std::vector<Path> trusted = toolkitHeaders(build);
-  std::map<std::size_t, std::future<bool>> answers;
-  for (std::size_t index = 0; index < build.passes.size(); ++index) {
-    const Pass& pass = build.passes[index];
-    if (!pass.isHost() &&
-        mayMentionApproxcc(pass.source, pass.preprocessorFlags, build.workingDirectory, trusted))
-      answers[index] = std::async(std::launch::async, holdsPragma, std::cref(build), std::cref(pass));
+struct Survey {
+  Pragmas pragmas;
+  Preprocessing preprocessing;
+};
+
+Survey survey(const Build& build, const Pass& pass) {
+  const std::string preprocessed = annotatedText(build, pass);
+  Survey found{pragmasIn(preprocessed)};
+  if (!pass.isHost() && !found.pragmas.places.empty())
+    found.preprocessing = describePreprocessing(build, pass, preprocessed);
+  return found;
+}
+
+} // namespace
+
+bool mayUseApproxcc(const Build& build) { return anySourceMayMention(namesApproxcc, build); }
+
+bool leavesGraphsAlone(const Build& build) {
+  return build.linksOnlyItsSources && !anySourceMayMention(namesGraphEditor, build);
+}
+
+Annotations findAnnotations(const Build& build) {
+  std::vector<std::future<Survey>> surveys;
+  surveys.reserve(build.passes.size());
+  for (const Pass& pass : build.passes)
+    surveys.push_back(std::async(std::launch::async, survey, std::cref(build), std::cref(pass)));
+
+  Annotations annotations;
+  std::vector<Location> ofHost;
+  std::set<std::pair<std::string, unsigned>> ofDevice;
+  for (const auto& [index, pass, future] : llvm::enumerate(build.passes, surveys)) {
+    Survey found = future.get();
+    const std::vector<Location>& places = found.pragmas.places;
+    llvm::append_range(annotations.diagnostics, found.pragmas.misspelt);
+    if (pass.isHost()) llvm::append_range(ofHost, places);
+    if (pass.isHost() || places.empty()) continue;
+    for (const Location& place : places) ofDevice.emplace(place.file, place.line);
+    annotations.passes.push_back({index, places.size(), std::move(found.preprocessing)});
   }
-  std::vector<std::size_t> annotated;
-  for (auto& [index, answer] : answers)
-    if (answer.get()) annotated.push_back(index);
-  return annotated;
+  if (llvm::all_of(build.passes, std::mem_fn(&Pass::isHost))) return annotations;
+  for (const Location& place : ofHost)
+    if (!ofDevice.contains({place.file, place.line}))
+      annotations.diagnostics.push_back(
+          {.location = place,
+           .message = "this pragma has no effect, since a condition leaves it out of all device code"});
+  return annotations;
+}
+
+std::optional<Location> firstPragma(const Build& build) {
+  for (const Pass& pass : build.passes)
+    if (const Pragmas pragmas = pragmasIn(pass.isHost() ? "" : annotatedText(build, pass));
+        !pragmas.places.empty())
+      return pragmas.places.front();
+  return std::nullopt;
 }
 
 } // namespace approxcc::nvcc

@@ -10,14 +10,6 @@
 namespace approxcc::nvcc {
 namespace {
 
-/// A dry run would use up a source that comes from standard input.
-bool readsStandardInput(const Words& arguments) {
-  const Words outputOptions = {"-o", "--output-file", "-MF", "--dependency-output", "-time", "--time"};
-  for (std::size_t index = 0; index < arguments.size(); ++index)
-    if (arguments[index] == "-" && (index == 0 || !hasWord(outputOptions, arguments[index - 1]))) return true;
-  return false;
-}
-
 std::string messagesIn(const std::string& printed) {
   std::string messages;
   for (const llvm::StringRef line : llvm::split(printed, '\n'))
@@ -27,9 +19,17 @@ std::string messagesIn(const std::string& printed) {
 
 } // namespace
 
+bool readsStandardInput(const Words& arguments) {
+  const Words outputOptions = {"-o", "--output-file", "-MF", "--dependency-output", "-time", "--time"};
+  for (std::size_t index = 0; index < arguments.size(); ++index)
+    if (arguments[index] == "-" && (index == 0 || !hasWord(outputOptions, arguments[index - 1]))) return true;
+  return false;
+}
+
 Build describeBuild(const Path& nvcc, const std::vector<std::string>& arguments,
                     const Path& workingDirectory) {
   Build build{.nvcc = nvcc, .arguments = arguments, .workingDirectory = workingDirectory};
+  // A dry run would use up standard input.
   if (readsStandardInput(arguments) || hasWord(arguments, "--dryrun") || hasWord(arguments, "-dryrun"))
     return build;
 

@@ -45,6 +45,8 @@ struct Listing {
 /// What one command line of nvcc would do.
 struct Build {
   Path nvcc;
+  /// In front of nvcc, when it runs unchanged.
+  std::vector<std::string> launchers;
   std::vector<std::string> arguments;
   /// Empty means this process's own.
   Path workingDirectory;
@@ -68,7 +70,14 @@ struct Build {
   std::vector<Listing> preprocessedFiles;
   /// The files that the build leaves behind.
   std::vector<std::string> outputs;
+  /// It makes an executable, of its sources and of CUDA's and the system's libraries alone.
+  bool linksOnlyItsSources = false;
+  /// All that nvcc would run, without the names of its temporary files.
+  std::string steps;
 };
+
+/// Whether a source comes from standard input.
+bool readsStandardInput(const std::vector<std::string>& arguments);
 
 /// Asks `nvcc --dryrun`, so that options files, NVCC_PREPEND_FLAGS and unknown flags mean what they mean to nvcc.
 Build describeBuild(const Path& nvcc, const std::vector<std::string>& arguments,

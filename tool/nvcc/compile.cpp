@@ -1,71 +1,39 @@
 #include "nvcc/compile.h"
 
+#include "nvcc/cache_key.h"
 #include "nvcc/listings.h"
 #include "nvcc/preprocessed.h"
-#include "nvcc/stage.h"
 #include "nvcc/staging.h"
+#include "nvcc/stand_in_command.h"
 #include "nvcc/toolkit.h"
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/installation.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace approxcc::nvcc {
 namespace {
-
-Path realProgram(const Build& build, const std::string& name) {
-  llvm::SmallVector<llvm::StringRef> directories;
-  for (const char* variable : {"CICC_PATH", "_HERE_", "PATH"})
-    if (const auto value = build.variables.find(variable); value != build.variables.end())
-      llvm::StringRef(value->second).split(directories, ':', -1, /*KeepEmpty=*/false);
-  const auto found = llvm::sys::findProgramByName(name, directories);
-  if (!found) fail("the CUDA toolkit at {0} has no {1}", build.toolkitRoot.string(), name);
-  return *found;
-}
-
-/// An nvcc whose own directory holds the stand-ins, and links to all else that lies beside the real one.
-Path nvccAmongStandIns(const Build& build, const Stage& stage) {
-  const Path home = std::filesystem::absolute(build.workingDirectory / build.variables.at("_HERE_"));
-  for (const Path& neighbour : std::filesystem::directory_iterator(home))
-    if (const Path link = stage.standIns() / neighbour.filename(); !std::filesystem::exists(link))
-      std::filesystem::create_symlink(neighbour, link);
-  return stage.standIns() / "nvcc";
-}
-
-/// Without its profile, nvcc takes the profile's variables from the environment, and so runs our stand-ins.
-Command commandWithStandIns(const Build& build, const Path& stageDirectory) {
-  const Stage stage(stageDirectory);
-  for (const char* name : {kHostFrontEnd, kDeviceFrontEnd}) stage.addStandIn(name, realProgram(build, name));
-
-  Command result =
-      command(build.prefersOwnDirectory ? nvccAmongStandIns(build, stage) : build.nvcc, build.arguments);
-  result.arguments.insert(result.arguments.begin() + 1, "--dont-use-profile");
-  result.workingDirectory = build.workingDirectory;
-  auto& environment = result.environment = build.variables;
-  environment.try_emplace("PATH", environmentVariable("PATH").value_or(""));
-  environment["PATH"].insert(0, stage.standIns().string() + ":");
-  environment["CICC_PATH"] = stage.standIns().string();
-  environment[kStageVariable] = stageDirectory.string();
-  // The host compiler reads these sources itself, pragmas and all.
-  if (!build.hostSources.empty()) environment["INCLUDES"] += " -Wno-unknown-pragmas";
-  return result;
-}
 
 enum class Streams : std::uint8_t { Shown, Captured };
 
 ProcessResult runWithEdits(const Build& build, const EditsByPass& edits, Streams streams,
                            std::vector<Diagnostic>& remarks) {
   const TemporaryDirectory directory;
+  const Stage stage(directory.path());
   try {
-    remarks = stageEdits(build, edits, Stage(directory.path()));
+    remarks = stageEdits(build, edits, stage);
   } catch (const Error& error) {
     return {.status = 1, .errors = error.what()};
   }
-  Command nvcc = commandWithStandIns(build, directory.path());
+  Command nvcc = commandWithStandIns(build, stage);
   nvcc.captureOutput = nvcc.captureErrors = streams == Streams::Captured;
-  return run(nvcc);
+  ProcessResult result = run(nvcc);
+  if (result.status == 0 && stage.hasUnusedPass())
+    return {.status = 1,
+            .errors = text("{0} does not let approxcc stand in for nvcc's front ends", build.nvcc.string())};
+  return result;
 }
 
 std::string firstError(const ProcessResult& result) {
@@ -109,11 +77,17 @@ void amendListings(const Build& build, const std::vector<Listing>& listings, con
 }
 
 void listDependencies(const Build& build, const Changes& changes, std::string& standardOutput) {
-  amendListings(build, build.dependencyFiles, changes, standardOutput, withDependencies);
+  amendListings(build, build.dependencyFiles, changes, standardOutput,
+                [](const std::string& depfile, std::set<Path> dependencies) {
+                  // A new approxcc generates other code.
+                  if (!dependencies.empty())
+                    dependencies.insert({installation::executable(), cacheStopper()});
+                  return withDependencies(depfile, dependencies);
+                });
   amendListings(build, build.preprocessedFiles, changes, standardOutput,
                 [&](const std::string& preprocessed, const std::set<Path>& dependencies) {
-                  const std::string result = removePragmas(preprocessed) + dependencyMarkers(dependencies);
-                  return changes.edits.empty() ? result : result + text("/* {0} */\n", hashOf(changes.edits));
+                  return removePragmas(preprocessed) + dependencyMarkers(dependencies) +
+                         cacheKey(build, changes.mode + hashOf(changes.edits));
                 });
 }
 
@@ -169,8 +143,17 @@ CompileResult compile(const Build& build, const Changes& changes) {
 
 int runUnchanged(const Build& build) {
   Command nvcc = command(build.nvcc, build.arguments);
+  nvcc.arguments.insert(nvcc.arguments.begin(), build.launchers.begin(), build.launchers.end());
   nvcc.workingDirectory = build.workingDirectory;
-  return run(nvcc).status;
+  nvcc.captureOutput = !build.preprocessedFiles.empty() && isRunByCache();
+  ProcessResult result = run(nvcc);
+  if (!nvcc.captureOutput) return result.status;
+  if (result.status == 0)
+    amendListings(
+        build, build.preprocessedFiles, {}, result.output,
+        [&](const std::string& preprocessed, const auto&) { return preprocessed + cacheKey(build, ""); });
+  (llvm::outs() << result.output).flush();
+  return result.status;
 }
 
 void removeOutputs(const Build& build) {

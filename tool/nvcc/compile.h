@@ -16,6 +16,8 @@ struct Changes {
   std::map<std::size_t, Edits> edits;
   /// By `Pass::source`: more files for depfiles and -E to name. They need not exist.
   std::map<std::string, std::vector<Path>> dependencies;
+  /// All else that the object depends on, for a cache to tell it from others.
+  std::string mode;
 };
 
 struct CompileResult {

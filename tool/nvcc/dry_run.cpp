@@ -24,6 +24,16 @@ StringRef withoutRedirections(StringRef line) {
                                                                           : line;
 }
 
+/// Whether a word of the link's command brings in code that is neither the build's, CUDA's nor the system's, or lets
+/// other code call the build's.
+bool addsOtherCode(StringRef word) {
+  if (word.consume_front("-l"))
+    return !word.starts_with("cu") && !word.starts_with("nv") &&
+           !llvm::is_contained({"rt", "pthread", "dl", "m", "gomp", "stdc++"}, word);
+  const bool isLinked = word.ends_with(".o") || word.ends_with(".a") || word.contains(".so");
+  return word == "-shared" || (isLinked && !word.contains("tmpxft_"));
+}
+
 class Reader {
 public:
   explicit Reader(Build& build) : build(build) {}
@@ -54,6 +64,7 @@ private:
     else if (hasWord(words, "-D__NVCC__"))
       readHostCompiler(line, words);
 
+    if (hasWord(words, "-Wl,--start-group")) build.linksOnlyItsSources = llvm::none_of(words, addsOtherCode);
     if (words[1] == "cr" && words.size() > 2) addOutput(words[2]);
     addOutput(valueOf(words, "-o"));
     for (StringRef word : words)
@@ -119,8 +130,13 @@ private:
 
 void readDryRun(std::string_view printed, Build& build) {
   Reader reader(build);
-  for (StringRef line : llvm::split(printed, '\n'))
-    if (line.consume_front("#$ ")) reader.read(withoutRedirections(line));
+  for (StringRef line : llvm::split(printed, '\n')) {
+    if (!line.consume_front("#$ ")) continue;
+    reader.read(withoutRedirections(line));
+    constexpr std::size_t kProcessDigits = 8;
+    for (StringRef rest = line; !rest.empty(); rest = rest.split("tmpxft_").second.substr(kProcessDigits))
+      build.steps += rest.split("tmpxft_").first;
+  }
   // TOP is unset in toolkits whose nvcc.profile a distribution wrote.
   const auto top = build.variables.find("TOP");
   const Path root = top != build.variables.end() ? Path(top->second) : Path(build.variables["_HERE_"]) / "..";

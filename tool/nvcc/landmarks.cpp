@@ -1,5 +1,6 @@
 #include "nvcc/landmarks.h"
 
+#include "nvcc/line_markers.h"
 #include "support/error.h"
 
 #include <llvm/Support/Path.h>
@@ -19,12 +20,8 @@ Landmarks::Landmarks(std::string_view preprocessed) : preprocessed(preprocessed)
 }
 
 void Landmarks::addMarker(const Token& directive) {
-  llvm::StringRef rest = llvm::StringRef(directive.text).drop_front().ltrim();
-  Marker marker{.offset = directive.end() + 1};
-  if (rest.consumeInteger(10, marker.line) || rest.count('"') < 2) return;
-  marker.file = rest.slice(rest.find('"'), rest.rfind('"') + 1);
-  marker.isSystemHeader = rest.rsplit('"').second.contains('3');
-  markers.push_back(marker);
+  if (const auto marker = readLineMarker(directive))
+    markers.push_back({directive.end() + 1, marker->line, marker->quotedFile, marker->isSystemHeader});
 }
 
 Landmarks::Marker Landmarks::placeOf(std::size_t offset) const {

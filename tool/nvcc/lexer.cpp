@@ -11,6 +11,17 @@ bool isWordCharacter(char character) {
   return llvm::isAlnum(character) || character == '_' || character == '$' || !llvm::isASCII(character);
 }
 
+std::string withoutSplices(std::string_view source) {
+  std::string joined;
+  for (const llvm::StringRef line : llvm::split(source, '\n')) {
+    llvm::StringRef kept = line.rtrim(" \t\r");
+    joined += kept.consume_back("\\") ? kept.str() : line.str() + '\n';
+  }
+  return joined;
+}
+
+Lexer::Lexer(std::string_view source) : source(source) { skip("\xef\xbb\xbf"); }
+
 std::optional<Token> Lexer::next() {
   for (; position < source.size() && llvm::isSpace(peek()); ++position)
     if (peek() == '\n') atLineStart = true;
@@ -34,7 +45,7 @@ TokenKind Lexer::skipToken() {
     return TokenKind::Literal;
   }
   if (first == '#' && atLineStart) {
-    skipToLineEnd();
+    skipDirective();
     return TokenKind::Directive;
   }
   if (skip("//")) {
@@ -80,7 +91,28 @@ void Lexer::skipQuoted() {
   }
 }
 
-void Lexer::skipToLineEnd() { position = std::min(source.find('\n', position), source.size()); }
+bool Lexer::continuesLine() const {
+  return position < source.size() &&
+         llvm::StringRef(source.substr(0, position)).rtrim(" \t\r").ends_with("\\");
+}
+
+void Lexer::skipDirective() {
+  while (position < source.size() && (peek() != '\n' || continuesLine())) {
+    if (skip("/*"))
+      skipPast("*/");
+    else if (skip("//"))
+      skipToLineEnd();
+    else if (peek() == '"' || peek() == '\'')
+      skipQuoted();
+    else
+      ++position;
+  }
+}
+
+void Lexer::skipToLineEnd() {
+  position = std::min(source.find('\n', position), source.size());
+  while (continuesLine()) position = std::min(source.find('\n', position + 1), source.size());
+}
 
 void Lexer::skipPast(std::string_view closer) {
   const std::size_t found = source.find(closer, position);

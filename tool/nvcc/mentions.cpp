@@ -1,6 +1,7 @@
 #include "nvcc/mentions.h"
 
 #include "nvcc/lexer.h"
+#include "nvcc/misspelling.h"
 #include "support/process.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -15,9 +16,18 @@ namespace {
 namespace fs = std::filesystem;
 using llvm::StringRef;
 
+/// After `#pragma`, `_Pragma("` or a macro such as `DO_PRAGMA(`.
+bool hasMisspeltPragma(StringRef code) {
+  for (const StringRef keyword : {"ragma", "RAGMA"})
+    for (std::size_t at = code.find(keyword); at != StringRef::npos; at = code.find(keyword, at + 1))
+      if (isMisspeltApprox(
+              code.drop_front(at).drop_while(isWordCharacter).ltrim(" \t(\"").take_while(isWordCharacter)))
+        return true;
+  return false;
+}
+
 /// Any macro can make a pragma of the word `approx`. PTX's `ex2.approx` and words like `approximate` cannot be one.
-bool hasSign(StringRef code) {
-  if (code.contains("approxcc") || code.contains("__APPROXCC__")) return true;
+bool hasWordApprox(StringRef code) {
   constexpr StringRef kWord = "approx";
   for (std::size_t at = code.find(kWord); at != StringRef::npos; at = code.find(kWord, at + 1)) {
     const std::size_t end = at + kWord.size();
@@ -27,12 +37,14 @@ bool hasSign(StringRef code) {
   return false;
 }
 
-bool hasSignOutsideComments(StringRef code) {
+bool hasOutsideComments(Sign hasSign, StringRef code) {
   if (!hasSign(code)) return false;
+  std::string bare(code);
   Lexer lexer(code);
   while (const auto token = lexer.next())
-    if (token->kind != TokenKind::Comment && hasSign(token->text)) return true;
-  return false;
+    if (token->kind == TokenKind::Comment)
+      bare.replace(token->offset, token->text.size(), token->text.size(), ' ');
+  return hasSign(bare);
 }
 
 std::vector<std::string> valuesOf(const std::vector<std::string>& flags,
@@ -86,14 +98,14 @@ public:
     if (seen.insert(resolved).second) pending.push_back(std::move(resolved));
   }
 
-  bool findsSign() {
+  bool finds(Sign sign) {
     while (!pending.empty()) {
       const Path file = pending.back();
       pending.pop_back();
       const auto buffer = llvm::MemoryBuffer::getFile(file.string());
       if (!buffer) continue;
       const StringRef code = (*buffer)->getBuffer();
-      if (hasSignOutsideComments(code) || !followIncludes(code, file.parent_path())) return true;
+      if (hasOutsideComments(sign, code) || !followIncludes(code, file.parent_path())) return true;
     }
     return false;
   }
@@ -139,8 +151,13 @@ std::vector<Path> includeDirectories(const std::vector<std::string>& flags) {
   return {values.begin(), values.end()};
 }
 
-bool mayMentionApproxcc(const std::string& source, const std::vector<std::string>& preprocessorFlags,
-                        const Path& workingDirectory, const std::vector<Path>& trusted) {
+bool namesApproxcc(StringRef code) {
+  return code.contains("approxcc") || code.contains("__APPROXCC__") || hasWordApprox(code) ||
+         hasMisspeltPragma(code);
+}
+
+bool mayMention(Sign hasSign, const std::string& source, const std::vector<std::string>& preprocessorFlags,
+                const Path& workingDirectory, const std::vector<Path>& trusted) {
   for (const std::string& definition : valuesOf(preprocessorFlags, {"-D"}))
     if (hasSign(StringRef(definition).split('=').second)) return true;
 
@@ -153,7 +170,7 @@ bool mayMentionApproxcc(const std::string& source, const std::vector<std::string
     search.addHeader(header);
   }
   search.addFile(workingDirectory / source);
-  return search.findsSign();
+  return search.finds(hasSign);
 }
 
 } // namespace approxcc::nvcc

@@ -1,6 +1,7 @@
 #include "nvcc/preprocessed.h"
 
-#include "nvcc/lexer.h"
+#include "nvcc/line_markers.h"
+#include "nvcc/misspelling.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -9,21 +10,18 @@
 namespace approxcc::nvcc {
 namespace {
 
-bool isApproxPragma(const Token& token) {
-  if (token.kind != TokenKind::Directive) return false;
+/// The word after `#pragma`. Empty for any other token.
+std::string_view pragmaName(const Token& token) {
+  if (token.kind != TokenKind::Directive) return {};
   Lexer words(token.text.substr(1));
-  const auto reads = [&](std::string_view expected) {
-    const auto word = words.next();
-    return word && word->text == expected;
-  };
-  return reads("pragma") && reads("approx");
+  return words.next().value_or(Token()).text == "pragma" ? words.next().value_or(Token()).text : "";
 }
 
 std::vector<Token> findPragmas(std::string_view preprocessed) {
   std::vector<Token> pragmas;
   Lexer lexer(preprocessed);
   while (const auto token = lexer.next())
-    if (isApproxPragma(*token)) pragmas.push_back(*token);
+    if (pragmaName(*token) == "approx") pragmas.push_back(*token);
   return pragmas;
 }
 
@@ -78,7 +76,17 @@ std::string replace(std::string_view source, std::vector<Replacement> replacemen
 
 } // namespace
 
-std::size_t countPragmas(std::string_view preprocessed) { return findPragmas(preprocessed).size(); }
+Pragmas pragmasIn(std::string_view preprocessed) {
+  Pragmas pragmas;
+  forEachDirective(preprocessed, [&](const Token& directive, const Location& location) {
+    const std::string_view name = pragmaName(directive);
+    if (name == "approx") pragmas.places.push_back(location);
+    if (isMisspeltApprox(name))
+      pragmas.misspelt.push_back(
+          {Severity::Error, location, text("unknown pragma '{0}'; did you mean 'approx'?", name)});
+  });
+  return pragmas;
+}
 
 std::string removePragmas(std::string_view preprocessed) {
   return replace(preprocessed, removalsOf(findPragmas(preprocessed)));

@@ -18,7 +18,12 @@ struct Replacement {
   std::string code;
 };
 
-std::size_t countPragmas(std::string_view preprocessed);
+struct Pragmas {
+  std::vector<Location> places;
+  std::vector<Diagnostic> misspelt;
+};
+
+Pragmas pragmasIn(std::string_view preprocessed);
 
 std::string removePragmas(std::string_view preprocessed);
 

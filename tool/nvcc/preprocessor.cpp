@@ -24,6 +24,11 @@ void replaceAll(std::string& subject, const std::string& from, const std::string
 
 } // namespace
 
+std::string runPreprocessor(const Build& build, const std::vector<std::string>& flags,
+                            const std::vector<std::string>& more) {
+  return outputOf(build, joinWords({build.hostCompiler}) + " " + joinWords(flags) + " " + joinWords(more));
+}
+
 std::string preprocess(const Build& build, const Pass& pass, const std::string& prelude) {
   if (prelude.empty()) return outputOf(build, pass.preprocessorCommand);
 

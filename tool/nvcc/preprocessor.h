@@ -10,4 +10,8 @@ namespace approxcc::nvcc {
 /// preprocessor's messages, if it fails.
 std::string preprocess(const Build& build, const Pass& pass, const std::string& prelude = {});
 
+/// What the build's host compiler prints for `flags` and then `more`. Throws Error, with its messages.
+std::string runPreprocessor(const Build& build, const std::vector<std::string>& flags,
+                            const std::vector<std::string>& more);
+
 } // namespace approxcc::nvcc

@@ -17,7 +17,6 @@ constexpr llvm::StringRef kFirstPassMark = "approxcc_first_";
 constexpr llvm::StringRef kSecondPassMark = "approxcc_second_";
 
 struct Function : Entry {
-  bool isEntry = false;
   /// Every word of its body, the names of its callees among them.
   std::set<std::string_view> words;
 };
@@ -40,7 +39,8 @@ bool readHeader(Lexer& lexer, Function& function) {
       function.name = token->text;
     if (isDirective && (token->text == "maxntid" || token->text == "reqntid"))
       function.hasLaunchBounds = true;
-    if (int limit = 0; previous.text == "maxnreg" && llvm::to_integer(token->text, limit)) {
+    if (int limit = 0; llvm::is_contained({"maxnreg", "local_maxnreg"}, previous.text) &&
+                       llvm::to_integer(token->text, limit)) {
       function.registerLimit = limit;
       function.limitBegin = previous.offset - 1;
       function.limitEnd = token->end();
@@ -63,6 +63,8 @@ void readBody(Lexer& lexer, Function& function) {
     if (llvm::StringRef(token->text).contains(kGeneratedMark)) function.runsGeneratedCode = true;
   }
   function.makesCalls = function.words.contains("call");
+  // The driver passes the grid's workspace in these registers.
+  function.isCooperative = function.words.contains("envreg1") || function.words.contains("envreg2");
 }
 
 std::vector<Function> readFunctions(std::string_view ptx) {
@@ -72,7 +74,7 @@ std::vector<Function> readFunctions(std::string_view ptx) {
   while (const auto token = lexer.next()) {
     if (previous == "." && (token->text == "entry" || token->text == "func")) {
       Function function;
-      function.isEntry = token->text == "entry";
+      function.isKernel = token->text == "entry";
       if (readHeader(lexer, function)) {
         readBody(lexer, function);
         functions.push_back(std::move(function));
@@ -90,7 +92,7 @@ void markCallers(std::vector<Function>& functions) {
   while (!pending.empty()) {
     const Function& callee = *pending.back();
     pending.pop_back();
-    if (callee.isEntry) continue;
+    if (callee.isKernel) continue;
     for (Function& caller : functions) {
       const bool callsThroughPointer =
           caller.words.contains("callprototype") || caller.words.contains("calltargets");
@@ -106,20 +108,25 @@ void markCallers(std::vector<Function>& functions) {
 std::vector<Entry> readEntries(std::string_view ptx) {
   std::vector<Function> functions = readFunctions(ptx);
   markCallers(functions);
-  std::vector<Entry> entries;
-  for (const Function& function : functions)
-    if (function.isEntry) entries.push_back(static_cast<const Entry&>(function));
-  return entries;
+  return {functions.begin(), functions.end()};
 }
 
-std::string withRegisterLimits(std::string_view ptx, const RegistersByEntry& limits) {
+bool hasLocalLimits(std::string_view ptx) {
+  constexpr int kFirstVersion = 9;
+  int version = 0;
+  return !llvm::StringRef(ptx).split("\n.version ").second.consumeInteger(10, version) &&
+         version >= kFirstVersion;
+}
+
+std::string withRegisterLimits(std::string_view ptx, const RegistersByEntry& limits, bool areLocal) {
   std::string result;
   std::size_t copied = 0;
   for (const Entry& entry : readEntries(ptx)) {
     const auto limit = limits.find(entry.name);
     if (limit == limits.end()) continue;
     result.append(ptx, copied, entry.limitBegin - copied);
-    result += text(".maxnreg {0}{1}", limit->second, entry.registerLimit ? "" : "\n");
+    result += text(".{0}maxnreg {1}{2}", areLocal && !entry.registerLimit ? "local_" : "", limit->second,
+                   entry.registerLimit ? "" : "\n");
     copied = entry.limitEnd;
   }
   return result.append(ptx, copied);

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
@@ -101,6 +102,17 @@ RegistersByEntry measureAll(const Path& ptx, const std::vector<Words>& targets, 
   return chosen;
 }
 
+RegistersByEntry measureOriginal(const std::function<Path()>& compileOriginal,
+                                 const std::vector<Words>& targets, Words kernels) {
+  if (kernels.empty()) return {};
+  const Path ptx = compileOriginal();
+  const std::vector<Entry> known = readEntries(readFile(ptx));
+  std::erase_if(kernels, [&](const std::string& name) {
+    return std::ranges::find(known, name, &Entry::name) == known.end();
+  });
+  return measureAll(ptx, targets, kernels, std::ranges::min);
+}
+
 bool isRelocatable(const Words& options) {
   return llvm::any_of(Words{"--compile-only", "-c", "--extensible-whole-program", "-ewp"},
                       [&](const std::string& option) { return hasWord(options, option); });
@@ -123,43 +135,52 @@ int registerCap(int original, int rewritten) {
 void capRegisters(const Path& rewrittenPtx, const std::function<Path()>& compileOriginal,
                   const Words& frontEnd, const std::vector<Words>& assemblerOptions) {
   const std::string ptx = readFile(rewrittenPtx);
-  // For -dlto and OptiX, the front end may write bitcode.
+  // For OptiX, the front end writes bitcode.
   if (!ptx.starts_with("//")) return;
   const std::vector<Words> targets = targetsToMeasure(frontEnd, assemblerOptions);
   const bool relocatable = isRelocatable(targets.front());
 
   std::vector<Entry> entries = readEntries(ptx);
-  // The device linker rejects a kernel whose callee has more registers than the kernel's limit.
+  // Another file's kernel takes on the registers of a relocatable function that it calls.
   llvm::erase_if(entries, [&](const Entry& entry) {
     return !entry.runsGeneratedCode || entry.isAdded || entry.hasLaunchBounds ||
-           (relocatable && entry.makesCalls);
+           (!entry.isKernel && !relocatable);
   });
   if (entries.empty()) return;
 
   Words names;
-  names.reserve(entries.size());
-  for (const Entry& entry : entries) names.push_back(entry.name);
+  for (const Entry& entry : entries)
+    if (entry.isKernel) names.push_back(entry.name);
   const RegistersByEntry rewritten = measureAll(rewrittenPtx, targets, names, std::ranges::max);
-  std::erase_if(names, [&](const std::string& name) { return rewritten.at(name) <= kRegistersForAnyBlock; });
-  RegistersByEntry original;
-  if (!names.empty()) {
-    const Path originalPtx = compileOriginal();
-    const std::vector<Entry> known = readEntries(readFile(originalPtx));
-    std::erase_if(names, [&](const std::string& name) {
-      return std::ranges::find(known, name, &Entry::name) == known.end();
-    });
-    original = measureAll(originalPtx, targets, names, std::ranges::min);
-  }
+  std::erase_if(names, [&](const std::string& name) {
+    return rewritten.at(name) <= kRegistersForAnyBlock &&
+           !std::ranges::find(entries, name, &Entry::name)->isCooperative;
+  });
+  RegistersByEntry original = measureOriginal(compileOriginal, targets, names);
 
+  // The device linker rejects a kernel whose callee has more registers than the kernel's `.maxnreg`.
+  const bool areLocal = relocatable && hasLocalLimits(ptx);
+  // Under -dlto the linker generates the code, and not from this PTX.
+  const bool hasEffect = !hasWord(frontEnd, "-olto");
   RegistersByEntry caps;
   for (const Entry& entry : entries) {
-    int cap = registerCap(original[entry.name], rewritten.at(entry.name));
+    const int count = entry.isKernel ? rewritten.at(entry.name) : 0;
+    int cap = registerCap(original[entry.name], count);
     // ptxas adds calls of its own, for division and the like, and their registers count at the device link too.
     if (relocatable) cap = std::max(cap, kRegistersForAnyBlock);
-    const int usersLimit = entry.registerLimit.value_or(commandLineLimit(targets.front()));
-    if (cap < usersLimit) caps[entry.name] = cap;
+    // The largest grid of a cooperative launch is that of its occupancy.
+    if (entry.isCooperative && original[entry.name] != 0)
+      cap = std::min(cap, mostRegistersAtOccupancyOf(original[entry.name]));
+    if (cap >= entry.registerLimit.value_or(commandLineLimit(targets.front()))) continue;
+    if (hasEffect && (areLocal || !relocatable || (entry.isKernel && !entry.makesCalls)))
+      caps[entry.name] = cap;
+    else if (count > cap)
+      fail("{0} would need {1} registers, with which a launch that works now could fail, and approxcc cannot "
+           "limit "
+           "them in this build; give the kernel __launch_bounds__",
+           llvm::demangle(entry.name), count);
   }
-  writeFile(rewrittenPtx, withRegisterLimits(ptx, caps));
+  writeFile(rewrittenPtx, withRegisterLimits(ptx, caps, areLocal));
 }
 
 } // namespace approxcc::nvcc

@@ -15,9 +15,10 @@ int mostRegistersAtOccupancyOf(int registers);
 /// The limit for a kernel that used `original` registers, and after the rewrite uses `rewritten` when left alone.
 int registerCap(int original, int rewritten);
 
-/// Sets `.maxnreg` on the kernels of `rewrittenPtx` that run generated code. `frontEnd` is the command of cicc that
+/// Limits the registers of the kernels and relocatable functions of `rewrittenPtx` that run generated code. `frontEnd` is the command of cicc that
 /// made the file, and `assemblerOptions` are those of nvcc's own runs of ptxas on it. `compileOriginal` gives the
-/// original's PTX, and is called only if a kernel has too many registers for some block.
+/// original's PTX, and is called only if a kernel has too many registers for some launch. Throws Error where
+/// a limit is needed and cannot be set.
 void capRegisters(const Path& rewrittenPtx, const std::function<Path()>& compileOriginal,
                   const Words& frontEnd, const std::vector<Words>& assemblerOptions);
 

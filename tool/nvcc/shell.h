@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/shell.h"
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,11 +10,6 @@
 namespace approxcc::nvcc {
 
 using Words = std::vector<std::string>;
-
-/// Removes quotes and backslashes as the shell does. Expands nothing.
-Words splitWords(std::string_view command);
-
-std::string quoteWord(std::string_view word);
 
 /// The word after the last `option`, or nothing.
 std::string valueOf(const Words& words, std::string_view option);

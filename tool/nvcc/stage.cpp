@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
+
 namespace approxcc::nvcc {
 
 void Stage::addStandIn(const std::string& name, const Path& realProgram) const {
@@ -26,11 +28,18 @@ void Stage::addPass(const std::string& source, const std::string& target, const 
   }
   writeFile(fileOf(source, target, ".options"), lines);
   writeFile(fileOf(source, target, ".ii"), rewritten);
+  writeFile(fileOf(source, target, ".unused"), "");
+}
+
+bool Stage::hasUnusedPass() const {
+  return std::ranges::any_of(std::filesystem::directory_iterator(directory),
+                             [](const Path& file) { return file.extension() == ".unused"; });
 }
 
 std::optional<StagedPass> Stage::findPass(const std::string& source, const std::string& target) const {
   StagedPass pass{.rewritten = fileOf(source, target, ".ii")};
   if (!std::filesystem::exists(pass.rewritten)) return std::nullopt;
+  std::filesystem::remove(fileOf(source, target, ".unused"));
   const std::string lines = readFile(fileOf(source, target, ".options"));
   for (const llvm::StringRef line : llvm::split(lines, '\n'))
     if (!line.empty()) pass.assemblerOptions.push_back(splitWords(line));

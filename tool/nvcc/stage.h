@@ -25,6 +25,8 @@ class Stage {
 public:
   explicit Stage(Path directory) : directory(std::move(directory)) {}
 
+  [[nodiscard]] const Path& path() const { return directory; }
+
   /// Holds links to approxcc under the front ends' names.
   [[nodiscard]] Path standIns() const { return directory / "bin"; }
   void addStandIn(const std::string& name, const Path& realProgram) const;
@@ -32,6 +34,8 @@ public:
 
   void addPass(const std::string& source, const std::string& target, const std::string& rewritten,
                const std::vector<Words>& assemblerOptions) const;
+  /// Whether nvcc has compiled a pass without asking `findPass` for it.
+  [[nodiscard]] bool hasUnusedPass() const;
   [[nodiscard]] std::optional<StagedPass> findPass(const std::string& source,
                                                    const std::string& target) const;
 

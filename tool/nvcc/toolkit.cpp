@@ -6,6 +6,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <fstream>
 
 namespace approxcc::nvcc {
 namespace {
@@ -30,10 +33,31 @@ std::vector<Path> searchedDirectories() {
   return directories;
 }
 
-bool isApproxcc(const Path& program) {
+constexpr const char* kSearchVariable = "APPROXCC_SEARCH";
+constexpr const char* kAnswer = "approxcc is not the nvcc that it seeks";
+
+/// It is a link to approxcc, or a script or a cache that starts it.
+bool leadsToApproxcc(const Path& program) {
   std::error_code error;
-  return fs::equivalent(program, installation::executable(), error) ||
-         fs::canonical(program, error).filename() == "approxcc";
+  const Path real = fs::canonical(findProgram(program).value_or(program), error);
+  if (error || fs::exists(real.parent_path() / "nvcc.profile", error)) return false;
+  if (real == installation::executable()) return true;
+  const ProcessResult result = run({.arguments = {program, "--version"},
+                                    .environment = {{kSearchVariable, "1"}},
+                                    .captureOutput = true,
+                                    .captureErrors = true});
+  return llvm::StringRef(result.output + result.errors).contains(kAnswer);
+}
+
+/// Sources and libraries can be executable too.
+bool isProgram(const std::string& word) {
+  const std::optional<Path> file = word.starts_with('-') ? std::nullopt : findProgram(word);
+  if (!file || !fs::is_regular_file(*file) || llvm::StringRef(file->filename().native()).contains(".so") ||
+      file->extension() == ".o" || file->extension() == ".cubin")
+    return false;
+  std::string start(4, '\0');
+  std::ifstream(*file).read(start.data(), std::ssize(start));
+  return start.starts_with("#!") || start == "\177ELF";
 }
 
 /// NVIDIA's PyPI packages keep their libraries in lib/, while their nvcc looks in lib64/.
@@ -50,14 +74,52 @@ std::optional<Path> overlookedLibraries(const Path& nvcc) {
 Path find() {
   for (const Path& directory : searchedDirectories()) {
     const Path candidate = directory / "nvcc";
-    if (llvm::sys::fs::can_execute(candidate.string()) && !isApproxcc(candidate))
+    if (llvm::sys::fs::can_execute(candidate.string()) && !leadsToApproxcc(candidate))
       return fs::absolute(candidate);
   }
   fail("cannot find nvcc: put it on PATH, set CUDA_HOME, or install approxcc with its [nvcc] extra");
 }
 
+std::optional<Path> findUnwrapped() {
+  for (const Path& directory : searchedDirectories())
+    if (std::error_code ignored; fs::exists(directory / "nvcc.profile", ignored)) return directory / "nvcc";
+  return std::nullopt;
+}
+
+Path behindApproxcc(const Path& compiler) { return leadsToApproxcc(compiler) ? find() : compiler; }
+
+bool answersSearch() {
+  if (!environmentVariable(kSearchVariable)) return false;
+  llvm::outs() << kAnswer << "\n";
+  return true;
+}
+
 bool isCompilerName(const std::string& argument) {
-  return !argument.starts_with('-') && Path(argument).filename() == "nvcc";
+  const std::string name = Path(argument).filename();
+  return !argument.starts_with('-') &&
+         (name == "nvcc" || (llvm::StringRef(name).contains("nvcc") && isProgram(argument)));
+}
+
+Launch takeLaunch(std::vector<std::string>& arguments) {
+  // A bare word such as `make` is rather a mistaken subcommand, unless nvcc follows it.
+  auto compiler = llvm::find_if(
+      arguments, [](const std::string& word) { return isCompilerName(word) || !isProgram(word); });
+  if (compiler == arguments.end() || !isCompilerName(*compiler)) {
+    if (compiler == arguments.begin() || !Path(*--compiler).has_parent_path()) return {};
+    if (!llvm::StringRef(versionOf(*compiler)).contains("Cuda compilation tools"))
+      fail("{0} is not nvcc; a program in front of nvcc's arguments must be nvcc, or a wrapper or launcher "
+           "of it",
+           *compiler);
+  }
+  Launch launch{{arguments.begin(), compiler}, behindApproxcc(*compiler)};
+  arguments.erase(arguments.begin(), compiler + 1);
+  return launch;
+}
+
+std::string versionOf(const Path& nvcc) {
+  Command version = command(nvcc, {"--version"});
+  version.captureOutput = version.captureErrors = true;
+  return run(version).output;
 }
 
 Command command(const Path& nvcc, const std::vector<std::string>& arguments) {

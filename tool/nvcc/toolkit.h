@@ -11,8 +11,31 @@ namespace approxcc::nvcc {
 /// /usr/local/cuda. Never returns approxcc itself. Throws Error, with the remedy, when there is none.
 Path find();
 
-/// Whether approxcc's first argument names nvcc, as when a build uses approxcc as its compiler launcher.
+/// The first that is nvcc itself, and no wrapper of it.
+std::optional<Path> findUnwrapped();
+
+/// The compiler itself, or `find()` if it would only run approxcc again.
+Path behindApproxcc(const Path& compiler);
+
+/// If approxcc was started by its own search for nvcc, answers that search.
+bool answersSearch();
+
+/// Whether a word of a command names nvcc or a wrapper of it: `nvcc`, `nvcc.real`, `bin/nvcc_wrapper`.
 bool isCompilerName(const std::string& argument);
+
+/// What a build may put between approxcc and nvcc's arguments.
+struct Launch {
+  /// Programs that only run the compiler, as `ccache` does.
+  std::vector<std::string> launchers;
+  /// Empty if the arguments are all nvcc's.
+  Path compiler;
+};
+
+/// Takes it off the front of the arguments. Throws Error for a program that is not nvcc.
+Launch takeLaunch(std::vector<std::string>& arguments);
+
+/// `nvcc --version`, or what a program that is not nvcc prints for that.
+std::string versionOf(const Path& nvcc);
 
 /// nvcc with these arguments and no others.
 Command command(const Path& nvcc, const std::vector<std::string>& arguments);

@@ -8,6 +8,7 @@
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
@@ -21,23 +22,29 @@ bool onlyListsDependencies(const nvcc::Build& build) {
          std::ranges::all_of(build.passes, [](const nvcc::Pass& pass) { return pass.target.empty(); });
 }
 
+/// See `mayBeRewritten` in runtime/approxcc/launch.h.
+constexpr const char* kFixedGraphs = "#define APPROXCC_HAS_FIXED_GRAPHS\n";
+
+std::string modeOf(const Options& options, const std::optional<TrialPlan>& trial) {
+  return llvm::join(switchesOf(options), " ") + (trial ? " " + trial->name : "");
+}
+
 /// One run of nvcc over annotated sources.
 class Compilation {
 public:
   Compilation(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial)
       : build(build), trial(trial), reporter(llvm::errs(), options.strict), planner(options, reporter),
-        isControlled(options.control) {}
+        options(options), changes{.mode = modeOf(options, trial)} {}
 
   int run() {
-    const std::vector<AnalysedPass> passes = analysePasses(build);
-    for (const AnalysedPass& pass : passes)
-      for (const Diagnostic& diagnostic : pass.unit.diagnostics) reporter.report(diagnostic);
+    const auto [passes, diagnostics] = analysePasses(build);
+    for (const Diagnostic& diagnostic : diagnostics) reporter.report(diagnostic);
     if (reporter.hasErrors()) return 1;
 
     for (const AnalysedPass& pass : passes) addChanges(pass);
     if (trial)
       for (const auto& [source, units] : unitsBySource) addTrialChanges(source, units);
-    if (isControlled) control.addTo(changes, build);
+    if (options.control) control.addTo(changes, build);
     if (reporter.hasErrors()) return 1;
 
     const nvcc::CompileResult result = nvcc::compile(build, changes);
@@ -46,7 +53,7 @@ public:
     reporter.report(
         {.severity = trial ? Severity::Error : Severity::Warning,
          .message = result.rewriteFailure
-                        ? "every region stays exact, because the rewritten source does not compile: " +
+                        ? "every region stays exact, because the rewritten source cannot be built: " +
                               *result.rewriteFailure
                         : "no launch is rewritten, because the added kernels do not compile: " +
                               *result.kernelFailure,
@@ -64,11 +71,13 @@ private:
       if (!llvm::is_contained(dependencies, file)) dependencies.push_back(file);
     if (onlyListsDependencies(build)) return;
 
-    const std::vector<Plan> plans = trial ? planner.planTrial(pass.unit, *trial) : planner.plan(pass);
+    const std::vector<Plan> plans = trial ? planner.planTrial(pass, *trial) : planner.plan(pass);
     changes.edits[pass.index] = rewrite(pass.unit, plans);
     control.note(source, pass.unit, plans);
-    if (Edits* host = hostEdits(source); host && host->prelude.empty())
-      host->prelude = changes.edits[pass.index].hostPrelude;
+    const std::string& hostPrelude = changes.edits[pass.index].hostPrelude;
+    if (Edits* host = hostEdits(source); host && host->prelude.empty() && !hostPrelude.empty())
+      host->prelude =
+          (options.hasFixedGraphs || nvcc::leavesGraphsAlone(build) ? kFixedGraphs : "") + hostPrelude;
     if (!dependencies.empty()) unitsBySource[source].push_back(&pass.unit);
   }
 
@@ -91,7 +100,7 @@ private:
   const std::optional<TrialPlan>& trial;
   Reporter reporter;
   Planner planner;
-  bool isControlled;
+  const Options& options;
   ControlEdits control;
   nvcc::Changes changes;
   /// The device passes of each source that has a region which is not refused.
@@ -103,7 +112,7 @@ private:
 int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial) {
   if (!(options.control && mayReachOtherRegions(build)) && !nvcc::mayUseApproxcc(build))
     return nvcc::runUnchanged(build);
-  if (options.off) return nvcc::compile(build, {}).status;
+  if (options.off) return nvcc::compile(build, {.mode = modeOf(options, trial)}).status;
   try {
     return runBehindCrashBarrier([&] { return Compilation(build, options, trial).run(); });
   } catch (const Error& error) {

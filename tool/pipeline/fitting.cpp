@@ -1,8 +1,8 @@
 #include "pipeline/fitting.h"
 
+#include "pipeline/increments.h"
 #include "pipeline/matrix.h"
-#include "pipeline/sample_cache.h"
-#include "pipeline/sample_check.h"
+#include "pipeline/measured_samples.h"
 #include "pipeline/status.h"
 #include "samples/user_file.h"
 #include "support/error.h"
@@ -24,7 +24,7 @@ Samples rangeSamples(const SampleCache& cache, const Sampler& sampler, std::uint
 
 struct CheckedFit {
   Fit fit;
-  std::optional<Diagnostic> warning;
+  std::vector<Diagnostic> warnings;
 };
 
 class Fitter {
@@ -34,20 +34,26 @@ public:
 
   [[nodiscard]] CheckedFit fit() const {
     if (!request.userSamples.empty()) return fitUserSamples();
-    // A profile's box has corners that the program never visits, so the trainer gets no oracle to explore them.
-    if (const auto file = cache.measuredFile()) return trainOn(*file, readSamples(*file), {});
-    return fitRanges();
+    const auto measured = measuredSamples(region, cache, request.hostCompiler);
+    return measured ? fitMeasured(*measured) : fitRanges();
   }
 
 private:
   /// The samples enter the cache only once they are known to be of use.
   [[nodiscard]] CheckedFit fitUserSamples() const {
-    const Samples samples = readUserSamples(request.userSamples, region);
+    const Samples given = readUserSamples(request.userSamples, region);
+    CheckedFit result = fitMeasured(checkedAgainstCode(region, cache, request.hostCompiler, given));
+    writeSamples(cache.userFile(), given);
+    return result;
+  }
+
+  /// Their box has corners that the program never visits, so the trainer gets no oracle to explore them.
+  [[nodiscard]] CheckedFit fitMeasured(const MeasuredSamples& measured) const {
     const TemporaryDirectory directory;
     const Path file = directory.path() / "samples.npy";
-    writeSamples(file, samples);
-    CheckedFit result = trainOn(file, samples, {});
-    writeSamples(cache.userFile(), samples);
+    writeSamples(file, measured.samples);
+    CheckedFit result = trainOn(file, measured.samples, {});
+    if (measured.warning) result.warnings.push_back(*measured.warning);
     return result;
   }
 
@@ -61,15 +67,19 @@ private:
                                    std::vector<std::string> oracle) const {
     llvm::errs() << text("approxcc: fitting '{0}' to {1} samples\n", displayName(region),
                          samples.table.rowCount());
-    const Fit fit = train(region, {.samples = file,
-                                   .boundaryRows = samples.boundaryRows,
-                                   .oracle = std::move(oracle),
-                                   .seed = request.seed,
-                                   .force = force,
-                                   .scheduler = request.scheduler,
-                                   .canDefer = request.canDefer});
-    return {fit,
-            fit.choice ? checkIncrements(region, samples.table, fit.candidates[*fit.choice]) : std::nullopt};
+    const bool areRecorded = oracle.empty();
+    CheckedFit result{train(region, {.samples = file,
+                                     .boundaryRows = samples.boundaryRows,
+                                     .areRecorded = areRecorded,
+                                     .oracle = std::move(oracle),
+                                     .seed = request.seed,
+                                     .force = force,
+                                     .scheduler = request.scheduler,
+                                     .canDefer = request.canDefer})};
+    if (const auto choice = result.fit.choice)
+      if (const auto warning = checkIncrements(region, samples.table, result.fit.candidates[*choice]))
+        result.warnings.push_back(*warning);
+    return result;
   }
 
   const Region& region;
@@ -80,8 +90,7 @@ private:
 
 } // namespace
 
-std::optional<Diagnostic> fitAndStore(const Region& region, const Options& options,
-                                      const FitRequest& request) {
+std::vector<Diagnostic> fitAndStore(const Region& region, const Options& options, const FitRequest& request) {
   const StoreEntry entry(region, options.store);
   entry.checkWritable();
   CheckedFit checked;
@@ -113,22 +122,24 @@ std::optional<Diagnostic> fitAndStore(const Region& region, const Options& optio
               .matrix = matrix,
               .tuned = tuned},
              request.latestDate);
-  return checked.warning;
+  return checked.warnings;
 }
 
 TuningSamples::TuningSamples(const Region& region, const StoreEntry& entry, const HostCompiler& hostCompiler,
                              bool canDefer)
     : region(region), job{.force = true, .isForTuning = true, .canDefer = canDefer} {
   const SampleCache cache(region, entry);
-  if (const auto file = cache.measuredFile()) {
-    job.samples = *file;
-    job.boundaryRows = readSamples(*file).boundaryRows;
+  if (const auto measured = measuredSamples(region, cache, hostCompiler)) {
+    job.samples = directory.path() / "samples.npy";
+    job.boundaryRows = measured->samples.boundaryRows;
+    writeSamples(job.samples, measured->samples);
     return;
   }
   if (const auto obstacle = whyNotSampled(region)) fail("it has no samples, and {0}", *obstacle);
   sampler.emplace(cache.sampler(hostCompiler));
   job.samples = cache.rangesFile(job.seed);
   job.boundaryRows = rangeSamples(cache, *sampler, job.seed).boundaryRows;
+  job.areRecorded = false;
   job.oracle = sampler->oracle();
 }
 

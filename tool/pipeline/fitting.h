@@ -25,9 +25,8 @@ struct FitRequest {
 
 /// Fits the region and stores the result, whatever its outcome. The caller holds `StoreEntry::lockForFitting`.
 /// Throws Error, with the store's models as they were, when there is no result.
-/// Returns a warning if the error of the model would mislead.
-std::optional<Diagnostic> fitAndStore(const Region& region, const Options& options,
-                                      const FitRequest& request);
+/// Returns warnings about its samples, and about an error that would mislead.
+std::vector<Diagnostic> fitAndStore(const Region& region, const Options& options, const FitRequest& request);
 
 /// The samples of one region, which the tuner fits to several budgets.
 class TuningSamples {
@@ -42,6 +41,7 @@ public:
 private:
   const Region& region;
   std::optional<Sampler> sampler;
+  TemporaryDirectory directory;
   TrainingJob job;
 };
 

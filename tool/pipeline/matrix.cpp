@@ -8,6 +8,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <cmath>
+
 namespace approxcc {
 namespace {
 
@@ -59,6 +61,15 @@ std::string describeWorkloads(const MatrixFit& fit) {
   return llvm::join(sizes, ", ");
 }
 
+/// The rounding errors of many terms of one sign average out. A launch with fewer terms than the profile's gets no such
+/// help, and has up to the error of one product: about 0.6 of a rounding step.
+void allowForFewTerms(MatrixFit& fit) {
+  // In the order of matrix::Precision.
+  constexpr std::array<int, matrix::kPrecisions> kBits = {22, 11, 11, 8};
+  for (const auto& [error, bits] : llvm::zip_equal(fit.errors, kBits))
+    error.choosing = std::max(error.choosing, std::ldexp(0.6, -bits));
+}
+
 Status statusOfFit(const Region& region, const MatrixFit& fit, bool force) {
   if (!fit.contradiction.empty())
     return {.state = State::Refused,
@@ -82,17 +93,19 @@ Status statusOfFit(const Region& region, const MatrixFit& fit, bool force) {
 
 } // namespace
 
+MatrixReports reportsOf(const Region& region, MatrixReports reports) {
+  const auto key = std::stoull(matrixKey(region), nullptr, 16);
+  std::erase_if(reports, [&](const matrix::Report& report) { return report.key != key; });
+  return reports;
+}
+
 void storeMatrixProfile(const Region& region, const StoreEntry& entry, const MatrixReports& reports,
                         llvm::raw_ostream& results, Reporter& reporter) {
   const auto warn = [&](const std::string& message) {
     reporter.report(
         {.location = region.location, .message = text("'{0}': {1}", displayName(region), message)});
   };
-  MatrixReports own;
-  llvm::copy_if(reports, std::back_inserter(own),
-                [key = std::stoull(matrixKey(region), nullptr, 16)](const matrix::Report& report) {
-                  return report.key == key;
-                });
+  const MatrixReports own = reportsOf(region, reports);
   if (!showsAnything(summarise(region, own).fit)) return warn(kNothingMeasured);
 
   const FileLock lock = entry.lockForFitting();
@@ -112,6 +125,7 @@ MatrixFit fitMatrix(const Region& region, const StoreEntry& entry) {
   MatrixFit fit = summarise(region, readMatrixReports(profileFile(region, entry))).fit;
   if (!showsAnything(fit)) fail("a matrix region is fitted to a profile on the GPU, and it has none");
   const double margin = marginOf(qualityMetricNamed(nameOf(region.outputs.front().metric)));
+  if (!region.contraction->isStated && region.outputs.front().metric != Metric::MaxAbs) allowForFewTerms(fit);
   if (fit.contradiction.empty()) fit.choice = chooseMatrixSetting(fit, margin * region.budget);
   return fit;
 }
@@ -137,8 +151,7 @@ Status matrixStatus(const Region& region, const StoreEntry& entry, const RegionF
   const auto found = file.variants.find(region.fingerprint);
   if (found != file.variants.end() && found->second.matrix)
     return statusOfFit(region, *found->second.matrix, force);
-  const bool isStale = found == file.variants.end() && !file.variants.empty(),
-             isProfiled = hasProfile(region, entry);
+  const bool isStale = hasEarlierCode(region, file), isProfiled = hasProfile(region, entry);
   return {.state = isStale ? State::Stale : State::Unfitted,
           .reason = isStale      ? "its stored measurements are for other code or clauses"
                     : isProfiled ? "it is not fitted"
@@ -193,6 +206,7 @@ void addMatrixOptions(tuning::RegionSpace& space, const Region& region, const St
   Variant variant = entry.variant().value_or(Variant{.signature = region.signature});
   if (variant.matrix != fit) {
     variant.matrix = fit;
+    variant.fit = {};
     if (!fit.contradiction.empty()) variant.tuned.reset();
     entry.save(variant);
   }

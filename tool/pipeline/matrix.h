@@ -12,6 +12,9 @@
 // What the pipeline does for a matrix region. Its profile is in the cache, and its fit in the store.
 namespace approxcc {
 
+/// Those of this region.
+MatrixReports reportsOf(const Region& region, MatrixReports reports);
+
 /// Adds the region's share of a run's reports to its profile, and says what they show.
 void storeMatrixProfile(const Region& region, const StoreEntry& entry, const MatrixReports& reports,
                         llvm::raw_ostream& results, Reporter& reporter);

@@ -15,11 +15,12 @@ struct Switch {
   bool Options::* member;
 };
 
-constexpr std::array<Switch, 4> kSwitches = {{
+constexpr std::array<Switch, 5> kSwitches = {{
     {"--approx-off", "APPROXCC_OFF", &Options::off},
     {"--approx-strict", "APPROXCC_STRICT", &Options::strict},
     {"--approx-force", "APPROXCC_FORCE", &Options::force},
     {"--approx-control", "APPROXCC_CONTROL", &Options::control},
+    {"--approx-fixed-graphs", "APPROXCC_FIXED_GRAPHS", &Options::hasFixedGraphs},
 }};
 
 constexpr const char* kStoreFlag = "--approx-store";
@@ -42,6 +43,13 @@ Options optionsFromEnvironment() {
   for (const Switch& each : kSwitches) options.*each.member = isSet(each.variable);
   options.store = environmentVariable("APPROXCC_STORE").value_or("");
   return options;
+}
+
+std::vector<std::string> switchesOf(const Options& options) {
+  std::vector<std::string> flags;
+  for (const Switch& each : kSwitches)
+    if (options.*each.member) flags.emplace_back(each.flag);
+  return flags;
 }
 
 std::vector<std::string> takeOwnFlags(std::vector<std::string>& arguments) {

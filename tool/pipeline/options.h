@@ -13,11 +13,16 @@ struct Options {
   bool strict = false;
   bool force = false;
   bool control = false;
+  /// The user's word that no code edits the kernel nodes of captured graphs.
+  bool hasFixedGraphs = false;
   /// Empty: the store nearest to each annotated file.
   Path store;
 };
 
 Options optionsFromEnvironment();
+
+/// The flags of those that are on.
+std::vector<std::string> switchesOf(const Options& options);
 
 /// Removes the `--approx-*` flags from `arguments`, and returns them with one element each.
 std::vector<std::string> takeOwnFlags(std::vector<std::string>& arguments);

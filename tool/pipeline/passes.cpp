@@ -2,7 +2,9 @@
 
 #include "analysis/analysis.h"
 #include "nvcc/annotations.h"
+#include "support/error.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/Support/thread.h>
@@ -53,23 +55,34 @@ HostCompiler hostCompilerOf(const nvcc::Build& build, const std::vector<std::str
   return compiler;
 }
 
-AnalysedPass analysePass(const nvcc::Build& build, std::size_t index) {
-  const nvcc::Pass& pass = build.passes[index];
+AnalysedPass analysePass(const nvcc::Build& build, const nvcc::AnnotatedPass& annotated) {
+  const nvcc::Pass& pass = build.passes[annotated.index];
   const ParseRequest request{.file = build.workingDirectory / pass.source,
                              .preprocessorFlags = resolvedFlags(pass, build.workingDirectory),
                              .toolkitRoot = build.toolkitRoot,
-                             .architecture = pass.architecture};
-  return {.index = index,
-          .unit = analyse(request),
-          .hostCompiler = hostCompilerOf(build, request.preprocessorFlags)};
+                             .architecture = pass.architecture,
+                             .preprocessing = annotated.preprocessing};
+  AnalysedPass analysed{.index = annotated.index,
+                        .unit = analyse(request),
+                        .hostCompiler = hostCompilerOf(build, request.preprocessorFlags)};
+  llvm::append_range(analysed.files, llvm::make_first_range(request.preprocessing.conditionals));
+  if (const std::size_t count = analysed.unit.pragmas.size(); count < annotated.pragmaCount)
+    analysed.unit.diagnostics.push_back(
+        {.location = {request.file},
+         .message =
+             text("nvcc meets {0} approx pragmas here, and Clang, which approxcc reads code with, only {1}",
+                  annotated.pragmaCount, count)});
+  return analysed;
 }
 
 } // namespace
 
-std::vector<AnalysedPass> analysePasses(const nvcc::Build& build) {
+Analysis analysePasses(const nvcc::Build& build) {
+  const nvcc::Annotations annotations = nvcc::findAnnotations(build);
   std::vector<std::packaged_task<AnalysedPass()>> tasks;
-  for (const std::size_t index : nvcc::annotatedPasses(build))
-    tasks.emplace_back([&build, index] { return analysePass(build, index); });
+  tasks.reserve(annotations.passes.size());
+  for (const nvcc::AnnotatedPass& pass : annotations.passes)
+    tasks.emplace_back([&build, &pass] { return analysePass(build, pass); });
 
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
@@ -81,10 +94,11 @@ std::vector<AnalysedPass> analysePasses(const nvcc::Build& build) {
     threads.emplace_back(std::optional(kStackBytes), work);
   for (llvm::thread& thread : threads) thread.join();
 
-  std::vector<AnalysedPass> passes;
-  passes.reserve(tasks.size());
-  for (auto& task : tasks) passes.push_back(task.get_future().get());
-  return passes;
+  Analysis analysis{.diagnostics = annotations.diagnostics};
+  for (auto& task : tasks)
+    llvm::append_range(analysis.diagnostics,
+                       analysis.passes.emplace_back(task.get_future().get()).unit.diagnostics);
+  return analysis;
 }
 
 } // namespace approxcc

@@ -15,9 +15,17 @@ struct AnalysedPass {
   std::size_t index = 0;
   TranslationUnit unit;
   HostCompiler hostCompiler;
+  /// The real paths of the source, and of its headers that are no library's.
+  std::vector<Path> files;
+};
+
+struct Analysis {
+  std::vector<AnalysedPass> passes;
+  /// Those of the passes' units, and those of pragmas that no pass has.
+  std::vector<Diagnostic> diagnostics;
 };
 
 /// Analyses the build's annotated passes, in parallel. Locations are valid from this process's working directory.
-std::vector<AnalysedPass> analysePasses(const nvcc::Build& build);
+Analysis analysePasses(const nvcc::Build& build);
 
 } // namespace approxcc

@@ -14,6 +14,11 @@ namespace {
 /// A build tool notes the time a little before this process starts.
 constexpr std::chrono::seconds kStartMargin(1);
 
+Diagnostic notTuned(const Region& region, const std::string& reason) {
+  return {.location = region.location,
+          .message = text("'{0}' is not tuned: {1}", displayName(region), reason)};
+}
+
 } // namespace
 
 Planner::Planner(Options options, Reporter& reporter)
@@ -21,10 +26,13 @@ Planner::Planner(Options options, Reporter& reporter)
 
 std::vector<Path> Planner::dependencies(const TranslationUnit& unit) const {
   std::vector<Path> files;
-  for (const Region& region : unit.regions)
-    if (!region.refusal)
-      std::ranges::move(StoreEntry(region, options.store).createDependencies(start),
-                        std::back_inserter(files));
+  for (const Region& region : unit.regions) {
+    if (region.refusal) continue;
+    llvm::append_range(files, StoreEntry(region, options.store).createDependencies(start));
+    if (const std::optional<TunedChoice> tuned = storedTunedChoice(region, options.store))
+      for (const auto& [file, hash] : tuned->program.files)
+        if (std::error_code ignored; std::filesystem::exists(file, ignored)) files.push_back(file);
+  }
   return files;
 }
 
@@ -40,11 +48,14 @@ std::vector<Plan> Planner::plan(const AnalysedPass& pass) {
   return plans;
 }
 
-std::vector<Plan> Planner::planTrial(const TranslationUnit& unit, const TrialPlan& trial) {
+std::vector<Plan> Planner::planTrial(const AnalysedPass& pass, const TrialPlan& trial) {
+  const TranslationUnit& unit = pass.unit;
   if (trial.purpose == Purpose::Record) return planRecording(unit);
   const std::vector<Status> statuses = statusesOf(unit, [&](const Region& region) {
     const auto found = trial.settings.find(trialKey(region));
-    return statusOf(region.refusal || found == trial.settings.end() ? Setting() : found->second);
+    if (region.refusal || statusOfTarget(region)) return statusOf(Setting());
+    if (found != trial.settings.end()) return statusOf(found->second);
+    return trial.buildsOthers ? resolve(region, pass) : statusOf(Setting());
   });
   std::vector<Plan> plans;
   plans.reserve(statuses.size());
@@ -66,7 +77,7 @@ std::vector<Plan> Planner::planRecording(const TranslationUnit& unit) {
   std::vector<Plan> plans;
   for (const Region& region : unit.regions) {
     if (region.refusal) reporter.report(explain(region, statusOf(region, unit.mainFile, options)));
-    plans.push_back(region.refusal ? Plan(KeepExact{}) : Plan(RecordCalls{}));
+    plans.push_back(region.refusal || statusOfTarget(region) ? Plan(KeepExact{}) : Plan(RecordCalls{}));
   }
   return plans;
 }
@@ -74,7 +85,10 @@ std::vector<Plan> Planner::planRecording(const TranslationUnit& unit) {
 Status Planner::resolve(const Region& region, const AnalysedPass& pass) {
   if (region.refusal) return statusOf(region, pass.unit.mainFile, options);
   const StoreEntry entry(region, options.store);
-  const std::pair key(entry.file(), region.fingerprint);
+  if (std::optional<Status> status = statusOfTarget(region)) return *status;
+  if (const auto ended = endedTuning(region, options.store)) reporter.report(notTuned(region, *ended));
+  // Each source is a part of the tuned program, or is not.
+  const std::pair key(entry.file(), region.fingerprint + region.origin.mainFile);
   if (const auto known = resolved.find(key); known != resolved.end()) return known->second;
 
   Status status = statusOf(region, pass.unit.mainFile, options);
@@ -92,7 +106,7 @@ Status Planner::fit(const Region& region, const AnalysedPass& pass, Status statu
     if (!status.isFittable) return status;
     const FitRequest request{
         .hostCompiler = pass.hostCompiler, .canDefer = canDefer(pass.unit, region), .latestDate = start};
-    if (const auto warning = fitAndStore(region, options, request)) reporter.report(*warning);
+    for (const Diagnostic& warning : fitAndStore(region, options, request)) reporter.report(warning);
   } catch (const Error& error) {
     status = current();
     if (!status.isFittable) return status;
@@ -102,8 +116,7 @@ Status Planner::fit(const Region& region, const AnalysedPass& pass, Status statu
   }
   status = current();
   if (const auto lapsed = lapsedTuning(region, options.store); lapsed && status.state == State::Approximated)
-    reporter.report({.location = region.location,
-                     .message = text("'{0}' is not tuned: {1}", displayName(region), *lapsed)});
+    reporter.report(notTuned(region, *lapsed));
   if (status.state == State::Approximated)
     reporter.report(
         {.severity = Severity::Remark,

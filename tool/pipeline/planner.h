@@ -27,7 +27,7 @@ public:
   std::vector<Plan> plan(const AnalysedPass& pass);
 
   /// The plans of a trial, which reads no model from the store.
-  std::vector<Plan> planTrial(const TranslationUnit& unit, const TrialPlan& trial);
+  std::vector<Plan> planTrial(const AnalysedPass& pass, const TrialPlan& trial);
 
   /// Every region that is not refused records its calls.
   std::vector<Plan> planRecording(const TranslationUnit& unit);

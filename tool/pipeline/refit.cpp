@@ -1,7 +1,7 @@
 #include "pipeline/refit.h"
 
 #include "model/evaluate.h"
-#include "pipeline/sample_cache.h"
+#include "pipeline/measured_samples.h"
 #include "pipeline/status.h"
 #include "rewrite/control_code.h"
 #include "samples/user_file.h"
@@ -66,12 +66,20 @@ public:
             describeDomain(domain));
   }
 
+  std::vector<Diagnostic> warnings;
+
 private:
   static constexpr double kAverageMargin = 0.9;
 
   Samples earlierSamples() {
-    if (!request.fit.userSamples.empty()) return readUserSamples(request.fit.userSamples, region);
-    if (const auto file = cache.measuredFile()) return readSamples(*file);
+    const FitRequest& fit = request.fit;
+    if (const auto measured = fit.userSamples.empty()
+                                  ? measuredSamples(region, cache, fit.hostCompiler)
+                                  : checkedAgainstCode(region, cache, fit.hostCompiler,
+                                                       readUserSamples(fit.userSamples, region))) {
+      if (measured->warning) warnings.push_back(*measured->warning);
+      return measured->samples;
+    }
     if (!canSampleRanges(widened)) return {.table = Table(sampleColumns(region))};
     sampler.emplace(widened, request.fit.hostCompiler, directory.path());
     job.oracle = sampler->oracle();
@@ -117,7 +125,8 @@ Fit fitInShape(const Refitter& refitter, const Candidate& shape) {
 
 } // namespace
 
-void refitAndStore(const Region& region, const Options& options, const RefitRequest& request) {
+std::vector<Diagnostic> refitAndStore(const Region& region, const Options& options,
+                                      const RefitRequest& request) {
   const StoreEntry entry(region, options.store);
   entry.checkWritable();
   const Status stored = statusOf(region, region.location.file, {.force = true, .store = options.store});
@@ -139,6 +148,7 @@ void refitAndStore(const Region& region, const Options& options, const RefitRequ
   if (!isLoadable)
     llvm::errs() << "approxcc: note: the new model has another shape, so programs need a rebuild to use it\n";
   if (stored.tuned) llvm::errs() << "approxcc: note: this fit replaces the tuned choice; tune again\n";
+  return refitter.warnings;
 }
 
 } // namespace approxcc

@@ -16,6 +16,7 @@ struct RefitRequest {
 /// Fits again, to the earlier samples and the recorded calls, and widens the domain to cover those. Prefers the
 /// stored model's shape, which a running program can load. The caller holds `StoreEntry::lockForFitting`.
 /// Throws Error, with the store's models as they were, unless a model meets the budget.
-void refitAndStore(const Region& region, const Options& options, const RefitRequest& request);
+std::vector<Diagnostic> refitAndStore(const Region& region, const Options& options,
+                                      const RefitRequest& request);
 
 } // namespace approxcc

@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/hash.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <bit>
@@ -43,6 +44,24 @@ std::optional<Path> SampleCache::measuredFile() const {
     newestDate = date;
   }
   return newest;
+}
+
+Samples SampleCache::readProfile() const {
+  Samples profile = readSamples(profileFile());
+  if (std::exchange(profile.marksUnread, true)) return profile;
+  // Version 1 recorded an input that was not read as the value of its range that is nearest to 0.
+  const Table recorded = std::exchange(profile.table, Table(profile.table.columns()));
+  for (std::size_t i = 0; i < recorded.rowCount(); ++i) {
+    std::vector<double> row(recorded.row(i).begin(), recorded.row(i).end());
+    for (const auto& [input, value] : llvm::zip(region.inputs, row)) {
+      const Range range = input.range.value_or(Range{});
+      const double placeholder = std::clamp(0.0, range.low, range.high);
+      if (!input.condition.empty() && (value == placeholder || value == static_cast<float>(placeholder)))
+        value = kUnwritten;
+    }
+    profile.table.append(row);
+  }
+  return profile;
 }
 
 Sampler SampleCache::sampler(const HostCompiler& compiler) const {

@@ -22,6 +22,9 @@ public:
   /// The newer of the profile and the user's own samples, if there is either.
   [[nodiscard]] std::optional<Path> measuredFile() const;
 
+  /// Throws Error if it is missing or damaged.
+  [[nodiscard]] Samples readProfile() const;
+
   /// Builds the sampler.
   [[nodiscard]] Sampler sampler(const HostCompiler& compiler) const;
 

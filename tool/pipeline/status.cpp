@@ -3,6 +3,7 @@
 #include "pipeline/gain.h"
 #include "pipeline/matrix.h"
 #include "pipeline/sample_cache.h"
+#include "pipeline/tuned_program.h"
 #include "quality/measure.h"
 #include "store/store.h"
 #include "support/error.h"
@@ -132,9 +133,19 @@ Status statusOf(const Setting& setting) {
           .matrix = setting.matrix};
 }
 
+std::optional<Status> statusOfTarget(const Region& region) {
+  // Generated code fills tensor-core fragments in the layout that Turing brought.
+  constexpr int kOldestTarget = 750;
+  const int target = region.origin.architecture;
+  if (target == 0 || target >= kOldestTarget) return std::nullopt;
+  return Status{.state = State::Exact,
+                .reason = text("this code is for sm_{0}, and approxcc's needs sm_75 or later", target / 10)};
+}
+
 Status statusOf(const Region& region, const std::string& source, const Options& options) {
   if (region.refusal) return {.state = State::Refused, .reason = region.refusal->message};
   if (options.off) return {.state = State::Exact, .reason = "--approx-off is set"};
+  if (std::optional<Status> status = statusOfTarget(region)) return *status;
 
   const StoreEntry entry(region, options.store);
   RegionFile file;
@@ -145,16 +156,20 @@ Status statusOf(const Region& region, const std::string& source, const Options& 
   }
   const auto found = file.variants.find(region.fingerprint);
   const bool isStored = found != file.variants.end();
-  if (isStored && found->second.tuned)
+  if (isStored && found->second.fit.outcome == Outcome::Unlaunched)
+    return {.state = State::Exact,
+            .reason = "this instantiation was never launched in the profile",
+            .remedy = "to approximate it, profile a run that launches it"};
+  if (isStored && found->second.tuned && !changeSince(found->second.tuned->program, region.origin))
     if (std::optional<Status> status = statusOfTuned(*found->second.tuned, options.force)) return *status;
   if (region.kind == RegionKind::Matrix) return matrixStatus(region, entry, file, source, options.force);
   if (const auto reason = whyNoGain(region); reason && !options.force) return noGain(*reason);
 
   // An unforced fit never tried the networks that cost more than the exact code.
-  if (isStored && (found->second.fit.choice || found->second.forced || !options.force))
+  if (isStored && found->second.fit.outcome != Outcome::Unfitted &&
+      (found->second.fit.choice || found->second.forced || !options.force))
     return statusOfVariant(region, found->second, source, options.force);
-  return statusWithoutVariant(region, SampleCache(region, entry), source,
-                              !isStored && !file.variants.empty());
+  return statusWithoutVariant(region, SampleCache(region, entry), source, hasEarlierCode(region, file));
 }
 
 std::vector<Status> statusesOf(const TranslationUnit& unit,
@@ -209,9 +224,43 @@ std::string describeTuning(const TunedChoice& tuned) {
               tuned.speedUp, tuned.gpu);
 }
 
+bool meetsPragma(const Region& region, const Variant& variant, const Setting& setting) {
+  if (setting.model) return meetsBudget(*setting.model, region);
+  if (setting.matrix.empty()) return true;
+  if (!variant.matrix) return false;
+  const PrecisionError& error = variant.matrix->errorOf(matrixSettingNamed(setting.matrix).precision);
+  return std::max(error.choosing, error.heldOut) <= region.budget;
+}
+
+bool hasEarlierCode(const Region& region, const RegionFile& file) {
+  return !file.variants.contains(region.fingerprint) && llvm::any_of(file.variants, [&](const auto& other) {
+    return region.site.instantiationTest.empty() || other.second.signature == region.signature;
+  });
+}
+
+std::optional<TunedChoice> storedTunedChoice(const Region& region, const Path& store) {
+  try {
+    return region.refusal ? std::nullopt : StoreEntry(region, store).variant().value_or(Variant()).tuned;
+  } catch (const Error&) {
+    // The region's state says what is wrong with the file.
+    return std::nullopt;
+  }
+}
+
+std::optional<std::string> endedTuning(const Region& region, const Path& store) {
+  const std::optional<TunedChoice> tuned = storedTunedChoice(region, store);
+  const auto change = tuned ? changeSince(tuned->program, region.origin) : std::nullopt;
+  if (!change) return std::nullopt;
+  return text(
+      "its choice is looser than its pragma, and holds only for the program that was tuned, but {0}; it goes "
+      "by its pragma's {1} until 'approxcc tune' is run again, or 'approxcc fit' drops the choice",
+      *change, describeBudget(region));
+}
+
 std::optional<std::string> lapsedTuning(const Region& region, const Path& store) {
   if (region.refusal) return std::nullopt;
-  std::optional<std::string> lapsed;
+  std::optional<std::string> lapsed = endedTuning(region, store);
+  if (lapsed) return lapsed;
   try {
     const RegionFile file = StoreEntry(region, store).load();
     for (const auto& [fingerprint, variant] : file.variants) {

@@ -3,7 +3,7 @@
 #include "model/candidate.h"
 #include "pipeline/options.h"
 #include "region/translation_unit.h"
-#include "store/setting.h"
+#include "store/region_file.h"
 
 #include <cstdint>
 #include <functional>
@@ -41,6 +41,9 @@ struct Status {
 /// Approximated, unless the setting is exact.
 Status statusOf(const Setting& setting);
 
+/// Set if no region can be approximated for the GPU that this one is compiled for.
+std::optional<Status> statusOfTarget(const Region& region);
+
 /// Reads the store, and changes nothing. `source` is the file to name in a remedy's command.
 Status statusOf(const Region& region, const std::string& source, const Options& options);
 
@@ -58,7 +61,19 @@ std::string describeModel(const Region& region, const Candidate& model);
 /// `error 0.4% of a budget of 1% (l2 of out.csv), speed-up 12.3 on NVIDIA H100`.
 std::string describeTuning(const TunedChoice& tuned);
 
-/// Set if the region is not tuned, but was with other code or clauses. It says for what, and what to do.
+/// Whether the error that was measured of the setting is within the pragma's budget.
+bool meetsPragma(const Region& region, const Variant& variant, const Setting& setting);
+
+/// Whether the file holds variants of the region's earlier code, and not only of other instantiations.
+bool hasEarlierCode(const Region& region, const RegionFile& file);
+
+/// Whether or not it still holds. Nothing from a file that is damaged.
+std::optional<TunedChoice> storedTunedChoice(const Region& region, const Path& store);
+
+/// Set if the region's tuned choice has ended, because the program's code has changed.
+std::optional<std::string> endedTuning(const Region& region, const Path& store);
+
+/// Set also if the region is not tuned, but was with other code or clauses. It says for what, and what to do.
 std::optional<std::string> lapsedTuning(const Region& region, const Path& store);
 
 /// The shortest name that tells the region from the other instantiations of its template.

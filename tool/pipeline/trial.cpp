@@ -23,7 +23,8 @@ TrialPlan parseTrialPlan(const std::string& contents) {
   TrialPlan plan{.name = members::readText(object, "name"),
                  .purpose =
                      static_cast<Purpose>(members::asIndex(object.get("purpose"), "purpose", kPurposes)),
-                 .usesFastMath = members::readFlag(object, "fast_math")};
+                 .usesFastMath = members::readFlag(object, "fast_math"),
+                 .buildsOthers = members::readFlag(object, "others")};
   for (const llvm::json::Value& value : members::readList(object, "settings")) {
     const llvm::json::Object& setting = members::asObject(value, "settings");
     plan.settings[members::readText(setting, "region")] = readSetting(setting);
@@ -46,6 +47,7 @@ std::string printTrialPlan(const TrialPlan& plan) {
     stream.attribute("name", plan.name);
     stream.attribute("purpose", static_cast<int>(plan.purpose));
     stream.attribute("fast_math", plan.usesFastMath);
+    stream.attribute("others", plan.buildsOthers);
     stream.attributeArray("settings", [&] {
       for (const auto& [key, setting] : plan.settings)
         stream.object([&] {

@@ -20,7 +20,9 @@ struct TrialPlan {
   std::string name;
   Purpose purpose = Purpose::Record;
   bool usesFastMath = false;
-  /// By `trialKey`. All other regions are exact.
+  /// Regions without a setting are as in an ordinary build, and not exact.
+  bool buildsOthers = false;
+  /// By `trialKey`.
   std::map<std::string, Setting> settings;
 };
 

@@ -64,9 +64,10 @@ MatrixReports checkStated(const Region& region, MatrixReports reports, MatrixSum
   if (reports.empty() && !wrong.empty()) summary.fit.contradiction = wrong.begin()->second;
   for (const Report& report : reports)
     if (largestDifference(report) > allowedDifference(region.outputs.front().type))
-      summary.fit.contradiction =
-          text("in {0}, its matmul() differs from the kernel by {1:P} of the largest output",
-               describeLaunch(report), std::min(largestDifference(report), 1e4));
+      summary.fit.contradiction = text(
+          "in {0}, its matmul() differs from the kernel by {1:P} of the largest output, for the output's "
+          "old contents or for others",
+          describeLaunch(report), std::min(largestDifference(report), 1e4));
   if (!summary.fit.contradiction.empty()) return {};
   for (const auto& [shape, cause] : wrong) summary.warnings.push_back(cause + "; such launches stay exact");
   return reports;

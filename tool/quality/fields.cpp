@@ -1,88 +1,78 @@
 #include "quality/fields.h"
 
+#include "quality/text_fields.h"
 #include "samples/columns.h"
-#include "samples/csv_cells.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
+
+#include <algorithm>
+#include <numeric>
 
 namespace approxcc {
 namespace {
 
-using llvm::StringRef;
-
-/// A line with more values is a row of an array, whose columns have no meaning of their own.
-constexpr std::size_t kMaxFieldsInLine = 64;
-
-/// The unit at the start of the text after a value. `a=1 time=2` has none.
-StringRef unitIn(StringRef after, bool endsLine) {
-  const StringRef unit =
-      after.ltrim(' ').take_until([](char next) { return StringRef(" \t,;|").contains(next); });
-  const bool leadsToNextValue = !endsLine && unit.end() >= after.rtrim(" \t:=").end();
-  return leadsToNextValue ? "" : unit;
-}
-
-/// Each value's title, if the line is a row under `header`.
-std::vector<std::string> titlesOf(const TextLine& line, const TextLine& header) {
-  std::vector<std::string> found;
-  for (const char separator : {'\t', ';', ',', '|', kBlanks}) {
-    std::vector<std::string_view> cells;
-    const std::vector<std::string> titles = splitNames(header.words, separator);
-    if (!splitCells(line.words, separator, cells) || cells.size() < 2 || cells.size() != titles.size())
-      continue;
-    for (const auto& [cell, title] : llvm::zip(cells, titles))
-      found.insert(found.end(), llvm::count(cell, kValueMark), title);
-    break;
+/// One field for each name. `names` has one for each index along an axis whose neighbours are `stride` apart.
+void addAxis(std::vector<Field>& fields, const std::vector<std::string>& names, std::size_t stride,
+             std::size_t count) {
+  std::vector<std::size_t> fieldAt;
+  for (const auto& [index, name] : llvm::enumerate(names)) {
+    if (index == 0 || name != names[index - 1]) fields.push_back({.name = name});
+    fieldAt.push_back(fields.size() - 1);
   }
-  return found;
+  for (std::size_t i = 0; i < count; ++i) fields[fieldAt[i / stride % names.size()]].indices.push_back(i);
 }
 
-/// They have no values yet.
-std::vector<Field> fieldsIn(const TextLine& line, const TextLine* header) {
-  llvm::SmallVector<StringRef> parts;
-  StringRef(line.words).split(parts, kValueMark);
-  std::vector<std::string> titles = header != nullptr ? titlesOf(line, *header) : std::vector<std::string>();
-  titles.resize(parts.size() - 1);
+std::string describeSlice(std::size_t axis, std::size_t axes, std::size_t index) {
+  if (axes == 1) return text("element {0}", index);
+  if (axes == 2) return text("{0} {1}", axis == 0 ? "row" : "column", index);
+  return text("index {0} of axis {1}", index, axis);
+}
+
+/// A short axis counts if it is the last, or is shorter than the last, as in an array of 3 by 10,000.
+std::vector<Field> arrayFields(const ProgramOutput& output) {
+  const std::size_t count = output.values.size();
+  const bool isImage = output.peak > 0;
+  std::vector<std::size_t> shape = output.shape;
   std::vector<Field> fields;
-  for (const auto& [i, title] : llvm::enumerate(titles)) {
-    const StringRef unit = unitIn(parts[i + 1], i + 1 == titles.size());
-    fields.push_back({&line, title, (title + " " + parts[i] + " " + unit).str()});
-    if (!unit.empty()) parts[i + 1] = parts[i + 1].drop_front(unit.end() - parts[i + 1].begin());
+  std::size_t stride = 1;
+  if (!output.parts.empty()) {
+    std::vector<std::string> names;
+    for (const std::string& part : output.parts)
+      names.push_back(isImage ? text("the {0} channel", part) : "field " + quotedExcerpt(part));
+    if (!output.parts.front().empty()) addAxis(fields, names, 1, count);
+    if (!fields.empty()) return fields;
+    stride = shape.back();
+    shape.pop_back();
   }
+  for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) {
+    const std::size_t size = shape[axis];
+    if (size == 1 || size > kShortAxis || (axis + 1 < shape.size() && size >= shape.back())) continue;
+    std::vector<std::string> names;
+    names.reserve(size);
+    for (std::size_t index = 0; index < size; ++index)
+      names.push_back(describeSlice(axis, shape.size(), index));
+    addAxis(fields, names, stride, count);
+  }
+  if (fields.empty()) addAxis(fields, {""}, 1, count);
   return fields;
 }
 
 } // namespace
 
 std::vector<Field> fieldsOf(const ProgramOutput& output) {
-  std::vector<Field> fields;
-  llvm::StringMap<std::size_t> firstFields;
-  const TextLine* header = nullptr;
-  for (const TextLine& line : output.lines) {
-    const std::size_t count = StringRef(line.words).count(kValueMark);
-    if (count == 0 && llvm::any_of(line.words, llvm::isAlpha)) header = &line;
-    if (count == 0 || count > kMaxFieldsInLine) continue;
-    const auto [first, isNew] = firstFields.try_emplace(line.words, fields.size());
-    if (isNew) llvm::append_range(fields, fieldsIn(line, header));
-    for (std::size_t i = 0; i < count; ++i) fields[first->second + i].indices.push_back(line.firstValue + i);
-  }
-  return fields;
+  return output.lines.empty() ? arrayFields(output) : textFields(output);
 }
 
-std::string describeLine(const TextLine& line) {
+const TextLine& lineOf(const ProgramOutput& output, std::size_t index) {
+  return *std::prev(std::ranges::upper_bound(output.lines, index, {}, &TextLine::firstValue));
+}
+
+std::string quotedWording(const TextLine& line) {
   std::string words = line.words;
   std::ranges::replace(words, kValueMark, '#');
-  return text("line {0} ({1})", line.number, quotedExcerpt(words));
-}
-
-std::string describeField(const Field& field) {
-  const TextLine& line = *field.line;
-  std::string lines = describeLine(line) + (field.indices.size() > 1 ? " and those that read the same" : "");
-  if (llvm::count(line.words, kValueMark) == 1) return lines;
-  return text("number {0}{1} of {2}", field.indices.front() - line.firstValue + 1,
-              field.title.empty() ? "" : " (" + quotedExcerpt(field.title) + ")", lines);
+  std::ranges::replace(words, kIgnoredMark, '#');
+  return quotedExcerpt(words);
 }
 
 } // namespace approxcc

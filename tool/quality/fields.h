@@ -2,26 +2,30 @@
 
 #include "quality/output.h"
 
+#include <cstdint>
+
 namespace approxcc {
 
-/// The values at one place of all lines that read alike: a column of a table, or one labelled number.
+/// An axis or a list that is no longer than this holds different quantities, as `x, y, price` are.
+inline constexpr std::size_t kShortAxis = 64;
+
+/// Values that are one quantity, and meet the budget by themselves: a column, a key, a channel.
 struct Field {
-  /// The first of those lines.
-  const TextLine* line = nullptr;
-  /// Empty outside a table.
-  std::string title;
-  /// Its title, label and unit.
-  std::string caption;
-  std::vector<std::size_t> indices;
+  /// `column 'delta'`, `'took # ms'`. Empty if it is the whole result.
+  std::string name;
+  /// What --ignore is matched against, besides a line: a title, a label, or JSON's keys and then their path.
+  std::vector<std::string> keys;
+  bool isInJson = false;
+  std::vector<std::uint32_t> indices;
 };
 
-/// In the order of the text, into which they point.
+/// Each value is in one field of a text, and in one or more of an array.
 std::vector<Field> fieldsOf(const ProgramOutput& output);
 
-/// `line 3 ('took # ms')`.
-std::string describeLine(const TextLine& line);
+/// The line of a text that holds a value.
+const TextLine& lineOf(const ProgramOutput& output, std::size_t index);
 
-/// The same, with the field's place and title where the line has several.
-std::string describeField(const Field& field);
+/// `'took # ms'`.
+std::string quotedWording(const TextLine& line);
 
 } // namespace approxcc

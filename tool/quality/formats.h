@@ -15,10 +15,8 @@ ProgramOutput parsePng(llvm::StringRef bytes);
 /// PGM and PPM, binary or plain.
 ProgramOutput parseNetpbm(llvm::StringRef bytes);
 
-/// Nothing unless the extension names a type.
-std::optional<ProgramOutput> parseTypedRaw(llvm::StringRef bytes, llvm::StringRef extension);
-/// Floats, or doubles where the bytes make sense only so.
-ProgramOutput parseRawFloats(llvm::StringRef bytes);
+/// Nothing unless `type` is one such as `f32`.
+std::optional<ProgramOutput> parseRaw(llvm::StringRef bytes, llvm::StringRef type);
 
 /// Nothing if the bytes are not text. It may hold no value.
 std::optional<ProgramOutput> parseText(llvm::StringRef bytes);

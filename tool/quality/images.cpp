@@ -21,6 +21,13 @@ std::vector<double> samplesIn(llvm::StringRef bytes, std::size_t count, bool are
   return samples;
 }
 
+std::vector<std::string> channelNames(std::size_t count) {
+  std::vector<std::string> names = {"grey"};
+  if (count > 2) names = {"red", "green", "blue"};
+  if (count > names.size()) names.emplace_back("alpha");
+  return names;
+}
+
 /// libpng's simplified interface would correct the gamma, and so change the numbers that the program wrote.
 class PngReader {
 public:
@@ -48,7 +55,7 @@ public:
     const bool isWide = png_get_bit_depth(png, info) == 16;
     ProgramOutput image{.shape = {height, png_get_image_width(png, info), png_get_channels(png, info)},
                         .peak = isWide ? 65535.0 : 255.0,
-                        .hasAlpha = (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA) != 0};
+                        .parts = channelNames(png_get_channels(png, info))};
     const std::size_t count = valueCount(image.shape);
     const std::size_t rowSize = png_get_rowbytes(png, info);
     std::vector<png_byte> pixels(height * rowSize);
@@ -108,6 +115,7 @@ ProgramOutput parseNetpbm(llvm::StringRef bytes) {
   llvm::StringRef rest = bytes.drop_front(2);
   const std::size_t width = takeWholeNumber(rest);
   ProgramOutput image{.shape = {takeWholeNumber(rest), width, kind == "P3" || kind == "P6" ? 3U : 1U}};
+  image.parts = channelNames(image.shape.back());
   image.peak = static_cast<double>(takeWholeNumber(rest));
   if (image.peak < 1 || image.peak > 65535) fail("its white, {0:F0}, is not from 1 to 65535", image.peak);
   const std::size_t count = valueCount(image.shape);

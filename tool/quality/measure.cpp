@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <unordered_map>
 
 namespace approxcc {
 namespace {
@@ -63,6 +64,23 @@ double percentile99(std::vector<double> errors) {
 
 double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
 
+/// Of the values that should have been one number, so that a rare one cannot go missing.
+double largestMissedShare(Values exact, Values approximate) {
+  struct Tally {
+    double count = 0, missed = 0;
+  };
+  std::unordered_map<double, Tally> byValue;
+  Tally ofNan;
+  for (const auto& [wanted, given] : llvm::zip_equal(exact, approximate)) {
+    Tally& tally = std::isnan(wanted) ? ofNan : byValue[wanted];
+    ++tally.count;
+    tally.missed += errorOfValue({}, wanted, given) > 0 ? 1 : 0;
+  }
+  double largest = ratio(ofNan.missed, ofNan.count);
+  for (const auto& [value, tally] : byValue) largest = std::max(largest, ratio(tally.missed, tally.count));
+  return largest;
+}
+
 double parseBudget(llvm::StringRef item, QualityMetric metric) {
   llvm::StringRef digits = item;
   const bool isPercentage = digits.consume_back("%");
@@ -112,8 +130,7 @@ double measureError(const Measure& measure, Values exact, Values approximate) {
   case QualityMetric::MeanRel: return errors().mean;
   case QualityMetric::MaxRel:
   case QualityMetric::MaxAbs: return errors().largest;
-  case QualityMetric::Mismatch:
-    return averagesOf(count, [&](std::size_t i) { return error(i) > 0 ? 1.0 : 0.0; }).mean;
+  case QualityMetric::Mismatch: return largestMissedShare(exact, approximate);
   case QualityMetric::Rmse: return errors().rms;
   case QualityMetric::Psnr: return ratio(errors().rms, measure.peak > 0 ? measure.peak : sizes().largest);
   case QualityMetric::P99Rel: break;

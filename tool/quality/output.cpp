@@ -11,13 +11,13 @@ namespace approxcc {
 namespace {
 
 constexpr std::uintmax_t kMaxGigabytes = 4;
+constexpr const char* kRawTypes = "f16, f32, f64, i8, i16, i32, i64, u8, u16, u32 and u64";
 
 struct OtherFormat {
   llvm::StringLiteral start;
   const char* name;
 };
 
-/// These would pass for raw floats.
 constexpr std::array<OtherFormat, 9> kOtherFormats = {{
     {"\xff\xd8\xff", "a JPEG image"},
     {"GIF8", "a GIF image"},
@@ -37,31 +37,31 @@ bool isNetpbm(llvm::StringRef bytes) {
   return llvm::isSpace(bytes[2]) && (width.starts_with("#") || llvm::all_of(width, llvm::isDigit));
 }
 
-ProgramOutput parse(llvm::StringRef bytes, llvm::StringRef extension) {
+ProgramOutput parse(llvm::StringRef bytes, llvm::StringRef extension, llvm::StringRef rawType) {
+  if (auto output = parseRaw(bytes, rawType.empty() ? extension.substr(1) : rawType))
+    return std::move(*output);
   if (bytes.starts_with("\x93NUMPY") || extension == ".npy") return parseNpy(bytes);
   if (bytes.starts_with("\x89PNG") || extension == ".png") return parsePng(bytes);
-  if (auto output = parseTypedRaw(bytes, extension)) return std::move(*output);
   if (isNetpbm(bytes) || extension == ".pgm" || extension == ".ppm") return parseNetpbm(bytes);
   for (const auto& [start, name] : kOtherFormats)
     if (bytes.starts_with(start))
       fail("it is {0}; write text, CSV, NPY, raw floats, PNG or PGM, or judge it with --quality", name);
   if (extension == ".bmp" || extension == ".pfm")
     fail("this image format is not read; write PNG, PGM or NPY, or judge it with --quality");
-  // A few floats can look like text by chance.
-  constexpr std::size_t kFewBytes = 64;
-  const bool isNamedRaw = extension == ".bin" || extension == ".raw";
-  if (!isNamedRaw || bytes.size() > kFewBytes)
+  // A few raw numbers can look like text by chance.
+  if (extension != ".bin" && extension != ".raw")
     if (auto output = parseText(bytes)) return std::move(*output);
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt")
     fail("it holds bytes that are not text");
-  return parseRawFloats(bytes);
+  fail("nothing names the type of its numbers; add --output-type f32, or another of {0}", kRawTypes);
 }
 
-ProgramOutput parseNamed(llvm::StringRef bytes, const std::string& name, llvm::StringRef extension) {
+ProgramOutput parseNamed(llvm::StringRef bytes, const std::string& name, llvm::StringRef extension,
+                         llvm::StringRef rawType) {
   if (bytes.empty()) fail("{0} is empty", name);
   ProgramOutput output;
   try {
-    output = parse(bytes, extension);
+    output = parse(bytes, extension, rawType);
   } catch (const Error& error) {
     fail("cannot read {0}: {1}", name, error.what());
   }
@@ -79,7 +79,7 @@ std::size_t valueCount(std::span<const std::size_t> sizes) {
   return count;
 }
 
-ProgramOutput readOutput(const Path& path) {
+ProgramOutput readOutput(const Path& path, const std::string& rawType) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);
   if (status.type() == std::filesystem::file_type::not_found)
@@ -91,11 +91,16 @@ ProgramOutput readOutput(const Path& path) {
       !error && size > kMaxGigabytes << 30)
     fail("{0} is larger than {1} GiB, which is the limit; judge it with --quality", path.string(),
          kMaxGigabytes);
-  return parseNamed(readFile(path), path.string(), llvm::StringRef(path.extension().native()).lower());
+  return parseNamed(readFile(path), path.string(), llvm::StringRef(path.extension().native()).lower(),
+                    rawType);
 }
 
-ProgramOutput parseStandardOutput(std::string_view bytes) {
-  return parseNamed(bytes, "the standard output", "");
+ProgramOutput parseStandardOutput(std::string_view bytes, const std::string& rawType) {
+  return parseNamed(bytes, "the standard output", "", rawType);
+}
+
+void checkRawType(const std::string& rawType) {
+  if (!parseRaw("", rawType)) fail("'{0}' is not one of {1}", rawType, kRawTypes);
 }
 
 } // namespace approxcc

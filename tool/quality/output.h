@@ -11,6 +11,8 @@ namespace approxcc {
 
 inline constexpr std::size_t kMaxOutputValues = 500'000'000;
 inline constexpr char kValueMark = '\1';
+/// Stands for a number that --ignore leaves out.
+inline constexpr char kIgnoredMark = '\2';
 
 /// A line of a text result that is not blank.
 struct TextLine {
@@ -20,6 +22,8 @@ struct TextLine {
   std::size_t firstValue = 0;
   /// The line, with kValueMark in place of each value and one space for each run of spaces.
   std::string words;
+  /// Its start, as it was printed.
+  std::string text;
 };
 
 /// The numbers of one run's result.
@@ -31,20 +35,23 @@ struct ProgramOutput {
   std::vector<std::size_t> shape;
   /// An image's white. 0 for anything else.
   double peak = 0;
-  /// An image's last channel is its opacity.
-  bool hasAlpha = false;
-  /// What a file that does not name its type was taken for.
-  std::string guess;
+  /// What an image's or a structured array's last axis holds: `red`, `price`. The two parts of a complex number
+  /// share a name.
+  std::vector<std::string> parts;
+  /// Real numbers with no structure to tell them apart.
+  bool isRaw = false;
   /// Empty unless the result is text.
   std::vector<TextLine> lines;
 };
 
-/// Tells NPY, PNG, PGM, PPM and text apart by their content. Anything else is raw floats, or what the
-/// extension says: `.f16`, `.f32`, `.f64`, `.u8`, `.i32` and so on.
-/// Throws Error if the file is missing, empty or cut short, or holds no number.
-ProgramOutput readOutput(const Path& path);
+/// Tells NPY, PNG, PGM, PPM and text apart by their content. A raw file's type is `rawType`, or else its extension:
+/// `f32`, `f64`, `u8` and so on. Throws Error if the file is missing, empty or cut short, or holds no number.
+ProgramOutput readOutput(const Path& path, const std::string& rawType = "");
 
 /// The same, for what a run printed.
-ProgramOutput parseStandardOutput(std::string_view bytes);
+ProgramOutput parseStandardOutput(std::string_view bytes, const std::string& rawType = "");
+
+/// Throws Error unless it is such a type.
+void checkRawType(const std::string& rawType);
 
 } // namespace approxcc

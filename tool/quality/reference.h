@@ -1,40 +1,46 @@
 #pragma once
 
-#include "quality/incidental.h"
+#include "quality/ignored.h"
 #include "quality/measure.h"
-#include "quality/output.h"
-
-#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace approxcc {
+
+/// How far a result is from the exact one, in the field that is furthest.
+struct Deviation {
+  /// Finite, unless it is relative to exact zeros.
+  double error = 0;
+  /// Empty if there is no error, or no more than one field.
+  std::string field;
+  /// What would leave that field out. It may be empty.
+  std::string ignoreFlag;
+};
 
 /// The exact program's result, against which trials are measured.
 class Reference {
 public:
-  /// From two runs of the exact program. Throws Error if they cannot be compared, or hold only timings.
-  /// `runAgain` gives a further run's result, where two cannot tell a timing from a result.
-  Reference(ProgramOutput first, ProgramOutput second, Measure measure,
-            llvm::function_ref<ProgramOutput()> runAgain);
+  /// Throws Error if nothing of it can be compared.
+  Reference(ProgramOutput exact, Measure measure, Ignored ignored = Ignored());
 
-  /// The error of the second exact run against the first.
-  [[nodiscard]] double noise() const { return ownError; }
-  /// Sentences for the user: which timings or other varying text were left out, and which numbers vary.
-  [[nodiscard]] const std::vector<std::string>& notes() const { return incidentals.notes; }
-  /// Differs between references that leave out different numbers.
-  [[nodiscard]] std::string hashOfLeftOut() const;
+  /// Sentences for the user.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return remarks; }
 
-  /// Finite, unless a relative metric divides by an exact zero.
   /// Throws Error if `output` has another shape, or NaN or infinity where the exact result has not.
-  [[nodiscard]] double errorOf(const ProgramOutput& output) const;
+  [[nodiscard]] Deviation compare(ProgramOutput output) const;
+
+  /// The error of another exact run. Throws Error, with the lines and the remedy, if that is over `budget`.
+  [[nodiscard]] double noiseOf(ProgramOutput again, double budget) const;
 
 private:
-  [[nodiscard]] bool isCompared(std::size_t index) const;
-  [[nodiscard]] double errorWithout(const std::vector<bool>& skipped, const ProgramOutput& output) const;
+  /// One for each field.
+  [[nodiscard]] std::vector<double> errorsOf(const ProgramOutput& output) const;
+  [[nodiscard]] std::string describeNoise(const ProgramOutput& again, const std::vector<double>& errors,
+                                          double budget) const;
 
-  ProgramOutput exact;
   Measure measure;
-  Incidentals incidentals;
-  double ownError = 0;
+  Ignored ignored;
+  ProgramOutput exact;
+  std::vector<Field> fields;
+  std::vector<std::string> remarks;
 };
 
 } // namespace approxcc

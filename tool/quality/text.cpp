@@ -150,7 +150,9 @@ public:
 
 private:
   void readLine(StringRef line, std::size_t number) {
-    std::string& words = output.lines.emplace_back(number, output.values.size()).words;
+    constexpr std::size_t kMostKept = 4096;
+    std::string& words =
+        output.lines.emplace_back(number, output.values.size(), "", line.take_front(kMostKept).str()).words;
     for (char before = ' '; !line.empty();) {
       std::size_t length = identifierLength(line, before);
       // A sign right after a word is a hyphen, but after a number it starts the next one.

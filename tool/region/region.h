@@ -89,6 +89,15 @@ struct Site {
 /// A network region is replaced by a fitted model, and a matrix region by a tiled product.
 enum class RegionKind : std::uint8_t { Network, Matrix };
 
+/// The compile in which a region was found.
+struct Origin {
+  std::string mainFile;
+  /// The value of `__CUDA_ARCH__`.
+  int architecture = 0;
+  /// The user's definitions from the command line, as `NAME` or `NAME=VALUE`.
+  std::vector<std::string> macros;
+};
+
 /// See region/contraction.h.
 struct Contraction;
 
@@ -104,6 +113,7 @@ struct Region {
   /// The pragma's.
   Location location;
   RegionKind kind = RegionKind::Network;
+  Origin origin;
 
   /// Set when the region is unsafe or unsupported. The members below may then be empty.
   std::optional<Diagnostic> refusal;

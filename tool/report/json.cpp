@@ -96,6 +96,11 @@ void writeRegion(OStream& json, const RegionReport& report) {
   json.attributeObject("source", [&] { writeExcerpt(json, report.source); });
 }
 
+std::vector<Statistics> withoutCalls(std::vector<Statistics> statistics) {
+  for (Statistics& region : statistics) region.auditedCalls = region.outsideCalls = {};
+  return statistics;
+}
+
 } // namespace
 
 std::string printJson(const Report& report) {
@@ -107,7 +112,8 @@ std::string printJson(const Report& report) {
     writeTexts(json, "files", report.files);
     writeTexts(json, "warnings", report.warnings);
     writeObjects(json, "tunings", report.tunings, writeTuning);
-    if (!report.statistics.empty()) writeFileText(json, "statistics", printStatistics(report.statistics), 1);
+    if (!report.statistics.empty())
+      writeFileText(json, "statistics", printStatistics(withoutCalls(report.statistics)), 1);
     writeObjects(json, "regions", report.regions, writeRegion);
     writeObjects(json, "changes", report.changes, writeExcerpt);
     writeTexts(json, "commands", report.commands);

@@ -57,6 +57,7 @@ Block tunedVerdict(const Tuning& tuning) {
 
   block.facts = {{"Choice", record.describe(chosen.mix)},
                  {"Timed", record.clock == "run" ? "the whole run" : "the kernels of the annotated files"}};
+  if (!measured.worstField.empty()) block.facts.emplace_back("Largest error in", measured.worstField);
   if (measured.validationError && !choice.vetoed)
     block.facts.emplace_back("Validation",
                              describeValidation(record, choice) + " on a run that the search never saw");

@@ -31,16 +31,10 @@ std::string carried(const Input& input) {
   }
 }
 
-/// What an input is taken to be in a call that does not read it: the value of its domain that is nearest to 0.
+/// What an input is taken to be in a call that does not read it.
 std::string placeholder(const Served& served, std::size_t index) {
   const Input& input = served.region->inputs[index];
-  double value = input.range ? std::clamp(0.0, input.range->low, input.range->high) : 0;
-  if (served.candidate) {
-    const InputDomain& domain = served.candidate->domain[index];
-    const auto isNearer = [](double a, double b) { return std::abs(a) < std::abs(b); };
-    value = domain.values.empty() ? std::clamp(0.0, domain.low, domain.high)
-                                  : *llvm::min_element(domain.values, isNearer);
-  }
+  const double value = served.candidate ? served.candidate->domain[index].placeholder() : 0;
   switch (input.type) {
   case ScalarType::Bool: return value != 0 ? "true" : "false";
   case ScalarType::Integer: return text("{0:F0}ll", value);
@@ -49,12 +43,18 @@ std::string placeholder(const Served& served, std::size_t index) {
   }
 }
 
-std::string arguments(const Served& served) {
+enum class Reader : std::uint8_t { Network, Recorder };
+
+std::string arguments(const Served& served, Reader reader) {
   std::vector<std::string> values;
-  for (const auto& [index, input] : llvm::enumerate(served.region->inputs))
-    values.push_back(input.condition.empty() ? carried(input)
-                                             : text("({0}) ? {1} : {2}", input.condition, carried(input),
-                                                    placeholder(served, index)));
+  for (const auto& [index, input] : llvm::enumerate(served.region->inputs)) {
+    std::string value = carried(input);
+    if (!input.condition.empty()) {
+      value = text("({0}) ? {1} : {2}", input.condition, value, placeholder(served, index));
+      if (reader == Reader::Recorder) value = text("::approxcc::readIf(({0}), {1})", input.condition, value);
+    }
+    values.push_back(value);
+  }
   return llvm::join(values, ", ");
 }
 
@@ -107,21 +107,24 @@ std::string delivery(const Region& region) {
 }
 
 /// What must hold, besides the guard, for the network to stand in.
-std::vector<std::string> eligibilityTests(const Site& site) {
+std::vector<std::string> eligibilityTests(const Served& served) {
+  const Site& site = served.region->site;
   std::vector<std::string> tests;
   if (site.isConstexpr) tests.emplace_back("!__builtin_is_constant_evaluated()");
   for (const auto& [read, written] : site.mustBeApart)
     tests.push_back(text("::approxcc::apart({0}, {1})", read, written));
+  if (served.candidate)
+    for (const auto& [input, domain] : llvm::zip_equal(served.region->inputs, served.candidate->domain))
+      if (domain.isUnread) tests.push_back(input.condition.empty() ? "false" : "!(" + input.condition + ")");
   return tests;
 }
 
 /// The `if` that holds when the network has answered.
 std::string attempt(const Served& served) {
-  const Site& site = served.region->site;
   std::vector<std::string> preconditions;
   if (served.isDeferred) preconditions.push_back(text("{0}.isFirstPass", kItemCode));
-  llvm::append_range(preconditions, eligibilityTests(site));
-  std::string call = text("::{0}::approximate({1})", served.symbol, arguments(served));
+  llvm::append_range(preconditions, eligibilityTests(served));
+  std::string call = text("::{0}::approximate({1})", served.symbol, arguments(served, Reader::Network));
   if (!preconditions.empty())
     call = text("{0}\n    ? {1} : ::{2}::Result{{}", llvm::join(preconditions, " && "), call, served.symbol);
   return text("if (const auto approxcc_call = {0})", call);
@@ -153,11 +156,11 @@ std::string deferral(const std::vector<Served>& instantiations) {
 }
 
 std::string recorder(const Served& served) {
-  const std::vector<std::string> tests = eligibilityTests(served.region->site);
+  const std::vector<std::string> tests = eligibilityTests(served);
   std::string call = text(
       served.isControlled ? "::approxcc::watch<::{0}::Model>" : "::approxcc::record<::{0}>", served.symbol);
   call += text("({0}, ::approxcc::inputs({1})", tests.empty() ? "true" : llvm::join(tests, " && "),
-               arguments(served));
+               arguments(served, Reader::Recorder));
   for (const Output& output : served.region->outputs)
     call += output.condition.empty() ? text(", &{0}", output.code)
                                      : text(", ({0}) ? &{1} : nullptr", output.condition, output.code);

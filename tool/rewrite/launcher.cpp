@@ -15,7 +15,7 @@ std::string joined(const Kernel& kernel, llvm::function_ref<std::string(const Ke
 
 std::string indented(llvm::StringRef code) {
   std::string result;
-  for (const llvm::StringRef line : llvm::split(code.rtrim('\n'), '\n')) result += "  " + line.str() + "\n";
+  for (const llvm::StringRef line : llvm::split(code.rtrim('\n'), '\n')) result += "    " + line.str() + "\n";
   return result;
 }
 

@@ -56,7 +56,11 @@ std::string codeOf(const Region& region, const Candidate& candidate, Numbers& nu
         llvm::json::Object{{"index", std::to_string(index)}, {"value", inputCode(index, input.type)}});
   values["inputs"] = std::move(inputs);
   values["inputCount"] = std::to_string(region.inputs.size());
-  return renderTemplate("loaded_model", std::move(values));
+  std::string code = renderTemplate("loaded_model", std::move(values));
+  // The call site tests for these, so they are part of the shape.
+  for (const auto& [index, domain] : llvm::enumerate(candidate.domain))
+    if (domain.isUnread) code += text("// A call that reads in{0} runs exactly.\n", index);
+  return code;
 }
 
 } // namespace

@@ -70,13 +70,20 @@ std::string unclampedOutput(std::size_t index, const Readout& output, ScalarType
              : text("rt::times({0}, {1})", y, numbers(output.parameter, type));
 }
 
-std::string outputCode(std::size_t index, const Readout& output, ScalarType type, Numbers& numbers) {
-  std::string y = unclampedOutput(index, output, type, numbers);
+std::string clamped(std::string y, const Readout& output, ScalarType type, Numbers& numbers) {
   if (output.low || !numbers.areFixed())
     y = text("rt::atLeast({0}, {1})", y, numbers(output.low.value_or(-HUGE_VAL), type));
   if (output.high || !numbers.areFixed())
     y = text("rt::atMost({0}, {1})", y, numbers(output.high.value_or(HUGE_VAL), type));
   return y;
+}
+
+/// `y` stands for the result before it is clamped.
+Object overshootTest(const std::string& y, const Readout& output, ScalarType type, Numbers& numbers) {
+  const std::string lowest = numbers(*output.low - output.overshoot->below, type);
+  return Object{{"unclamped", y},
+                {"lowest", lowest},
+                {"highest", numbers(*output.high + output.overshoot->above, type)}};
 }
 
 std::string resultCode(std::size_t index, ScalarType type) {
@@ -122,11 +129,16 @@ void addOutputs(Object& values, const Region& region, const Candidate& candidate
     if (!readout.bypass.empty())
       bypasses.push_back(Object{{"index", std::to_string(index)},
                                 {"factors", listCode(readout.bypass, ScalarType::Float, numbers)}});
-    outputs.push_back(Object{{"index", std::to_string(index)},
-                             {"type", carrierType(output.type)},
-                             {"real", carrierType(workingType(output.type))},
-                             {"value", outputCode(index, readout, output.type, numbers)},
-                             {"largest", literal(largestValue(output.type), output.type)}});
+    Object line{{"index", std::to_string(index)},
+                {"type", carrierType(output.type)},
+                {"real", carrierType(workingType(output.type))},
+                {"overshoot", false},
+                {"largest", literal(largestValue(output.type), output.type)}};
+    std::string y = unclampedOutput(index, readout, output.type, numbers);
+    if (readout.overshoot)
+      line["overshoot"] = overshootTest(std::exchange(y, text("u{0}", index)), readout, output.type, numbers);
+    line["value"] = clamped(y, readout, output.type, numbers);
+    outputs.push_back(std::move(line));
   }
   values["outputs"] = std::move(outputs);
   values["bypasses"] = std::move(bypasses);

@@ -11,6 +11,8 @@
 namespace approxcc {
 namespace {
 
+constexpr unsigned kVersion = 2;
+
 static_assert(std::endian::native == std::endian::little, "values are written as they lie in memory");
 
 /// The number after `key` in a header's comment, or 0.
@@ -25,7 +27,10 @@ Samples readFrom(std::istream& stream) {
   for (const NpyField& field : header.fields) request.names.push_back(field.name);
   Samples samples{.table = Table(request.names),
                   .boundaryRows = countIn(header.comment, "boundary_rows="),
-                  .calls = countIn(header.comment, "calls=")};
+                  .calls = countIn(header.comment, "calls="),
+                  .marksUnread = countIn(header.comment, "version=") >= 2};
+  if (const auto version = countIn(header.comment, "version="); version > kVersion)
+    fail("it has version {0}, from a newer approxcc: this one reads up to version {1}", version, kVersion);
   if (!header.hasNames || samples.boundaryRows > header.rowCount) fail("this is not a samples file");
   readNpyRows(stream, header, request, [&](Row row) { samples.table.append(row); });
   return samples;
@@ -49,9 +54,9 @@ std::vector<std::string> sampleColumns(const Region& region) {
 }
 
 void writeSamples(const Path& path, const Samples& samples) {
-  std::string contents =
-      npyHeaderFor(samples.table.columns(), samples.table.rowCount(),
-                   text("boundary_rows={0} calls={1}", samples.boundaryRows, samples.calls));
+  std::string contents = npyHeaderFor(
+      samples.table.columns(), samples.table.rowCount(),
+      text("boundary_rows={0} calls={1} version={2}", samples.boundaryRows, samples.calls, kVersion));
   contents += bytesOf(samples.table.cells());
   writeFile(path, contents);
 }

@@ -13,13 +13,15 @@ struct Samples {
   std::size_t boundaryRows = 0;
   /// How many calls of a profiled program the rows stand for. 0 for samples from elsewhere.
   std::uint64_t calls = 0;
+  /// False in a file of version 1, whose calls have a number for an input that they did not read.
+  bool marksUnread = true;
 };
 
 std::vector<std::string> inputColumns(const Region& region);
 /// The inputs' names, then the outputs'. An output that shares an input's name is `out:NAME`.
 std::vector<std::string> sampleColumns(const Region& region);
 
-/// One NPY file holds all three members, and is replaced atomically.
+/// One NPY file holds all members, and is replaced atomically.
 void writeSamples(const Path& path, const Samples& samples);
 Samples readSamples(const Path& path);
 

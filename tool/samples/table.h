@@ -12,7 +12,7 @@
 
 namespace approxcc {
 
-/// The NaN that stands for an output that a call did not write.
+/// The NaN that stands for an output that a call did not write, or an input that it did not read.
 inline constexpr std::uint64_t kUnwrittenBits = 0x7ff8000000ab5e17;
 inline constexpr double kUnwritten = std::bit_cast<double>(kUnwrittenBits);
 

@@ -56,6 +56,11 @@ void addError(ErrorSums& sums, double y, double z, double floor) {
               .largestRelative = relative,
               .largestAbsolute = error,
               .histogram = {{bin, 1}}});
+  if (std::abs(y) >= 0x1p63 || y != std::rint(y)) return;
+  auto& [calls, mismatches] =
+      sums.byValue[static_cast<std::uint64_t>(static_cast<std::int64_t>(y)) % control::kRemainders];
+  ++calls;
+  mismatches += isSame ? 0 : 1;
 }
 
 /// At most `count` of the rows that follow the calls' distribution.
@@ -64,6 +69,13 @@ std::vector<Row> typicalRows(const Samples& samples, std::size_t count) {
   for (const std::size_t i : Random(0).permutation(samples.table.rowCount() - samples.boundaryRows))
     if (rows.size() < count) rows.push_back(samples.table.row(samples.boundaryRows + i));
   return rows;
+}
+
+std::vector<double> withPlaceholders(Row call, const Candidate& model) {
+  std::vector<double> inputs;
+  for (const auto& [value, domain] : llvm::zip(call, model.domain))
+    inputs.push_back(isUnwritten(value) ? domain.placeholder() : value);
+  return inputs;
 }
 
 } // namespace
@@ -79,7 +91,7 @@ std::vector<ErrorSums> auditOnCpu(const Region& region, const Candidate& model, 
   const Evaluator network(region, model);
   std::vector<ErrorSums> sums(region.outputs.size());
   for (const Row row : typicalRows(samples, kMostAuditedRows)) {
-    const auto answers = network(row.first(region.inputs.size()));
+    const auto answers = network(withPlaceholders(row, model));
     for (const auto& [index, exact] : llvm::enumerate(row.subspan(region.inputs.size())))
       if (!isUnwritten(exact))
         addError(sums[index], exact, answers ? (*answers)[index] : exact, region.floor);
@@ -97,8 +109,7 @@ RecordedCalls::RecordedCalls(const Region& region, const Statistics& statistics)
   for (const auto& [slot, call] : statistics.auditedCalls.bySlot) audited.push_back(call.values);
   // Where there is no finite result, exact code should keep running.
   for (const auto& [slot, call] : statistics.outsideCalls.bySlot)
-    if (llvm::all_of(call.values, [](double value) { return std::isfinite(value) || isUnwritten(value); }) &&
-        llvm::none_of(Row(call.values).first(inputs), isUnwritten))
+    if (llvm::all_of(call.values, [](double value) { return std::isfinite(value) || isUnwritten(value); }))
       outside.push_back(call.values);
 
   const auto strays =
@@ -108,9 +119,10 @@ RecordedCalls::RecordedCalls(const Region& region, const Statistics& statistics)
       fail("the statistics of '{0}' give '{1}' no range", statistics.name, input.name);
     std::vector<double> values;
     values.reserve(outside.size());
-    for (const std::vector<double>& row : outside) values.push_back(row[index]);
+    for (const std::vector<double>& row : outside)
+      if (!isUnwritten(row[index])) values.push_back(row[index]);
     std::ranges::sort(values);
-    spans.push_back(spanOf(values, strays, input));
+    spans.push_back(spanOf(values, std::min(strays, values.size() / 4), input));
   }
   std::erase_if(outside, [&](const std::vector<double>& row) {
     for (const auto& [index, span] : llvm::enumerate(spans))

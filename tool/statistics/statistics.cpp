@@ -31,6 +31,10 @@ public:
     return {*found, place.empty() ? member.str() : text("{0}.{1}", place, member)};
   }
 
+  [[nodiscard]] bool has(llvm::StringRef member) const {
+    return value->getAsObject() != nullptr && value->getAsObject()->get(member) != nullptr;
+  }
+
   [[nodiscard]] std::vector<Node> elements() const {
     const json::Array* array = value->getAsArray();
     require(array != nullptr, "is not a list");
@@ -106,6 +110,13 @@ ErrorSums readSums(const Node& node) {
     const std::vector<Node> pair = bin.elements();
     bin.require(pair.size() == 2 && pair[0].count() < control::kBins, "is not a bin and its count");
     sums.histogram[pair[0].count()] += pair[1].count();
+  }
+  for (const Node& value : node.has("by_value") ? node["by_value"].elements() : std::vector<Node>()) {
+    const std::vector<Node> parts = value.elements();
+    value.require(parts.size() == 3 && parts[0].count() < control::kRemainders &&
+                      parts[2].count() <= parts[1].count(),
+                  "is not a remainder, its calls and its mismatches");
+    sums.byValue[parts[0].count()] = {parts[1].count(), parts[2].count()};
   }
   return sums;
 }

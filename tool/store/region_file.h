@@ -9,6 +9,8 @@
 
 namespace approxcc {
 
+inline constexpr int kRegionFileVersion = 2;
+
 /// What was fitted for one fingerprint.
 struct Variant {
   /// Region::signature, for people.
@@ -33,8 +35,8 @@ struct RegionFile {
 };
 
 /// Throws Error, saying what is wrong, unless `contents` is a whole and valid file.
-RegionFile parseRegionFile(const std::string& contents);
+RegionFile parseRegionFile(const std::string& contents, const Path& storeParent = {});
 
-std::string printRegionFile(const RegionFile& file);
+std::string printRegionFile(const RegionFile& file, const Path& storeParent = {});
 
 } // namespace approxcc

@@ -25,7 +25,7 @@ void writeSetting(llvm::json::OStream& stream, const Setting& setting) {
   stream.attributeEnd();
 }
 
-TunedChoice readTunedChoice(const llvm::json::Object& object) {
+TunedChoice readTunedChoice(const llvm::json::Object& object, const Path& storeParent) {
   TunedChoice choice{.setting = readSetting(object),
                      .reason = readText(object, "reason"),
                      .isHeldByBudget = readFlag(object, "held_by_budget"),
@@ -35,13 +35,14 @@ TunedChoice readTunedChoice(const llvm::json::Object& object) {
                      .metric = readText(object, "metric"),
                      .speedUp = readAmount(object, "speed_up"),
                      .gpu = readText(object, "gpu"),
-                     .record = readText(object, "record")};
+                     .record = readText(object, "record"),
+                     .program = readProgramCode(object, storeParent)};
   if (choice.record.empty() || choice.record.find('/') != std::string::npos)
     fail("'record' is not the name of a file");
   return choice;
 }
 
-void writeTunedChoice(llvm::json::OStream& stream, const TunedChoice& choice) {
+void writeTunedChoice(llvm::json::OStream& stream, const TunedChoice& choice, const Path& storeParent) {
   writeText(stream, "record", choice.record);
   writeText(stream, "gpu", choice.gpu);
   writeText(stream, "measure", choice.measure);
@@ -51,6 +52,7 @@ void writeTunedChoice(llvm::json::OStream& stream, const TunedChoice& choice) {
   writeAmount(stream, "speed_up", choice.speedUp);
   writeText(stream, "reason", choice.reason);
   stream.attribute("held_by_budget", choice.isHeldByBudget);
+  writeProgramCode(stream, choice.program, storeParent);
   writeSetting(stream, choice.setting);
 }
 

@@ -1,14 +1,10 @@
 #pragma once
 
 #include "model/candidate.h"
+#include "store/program_code.h"
 
 #include <optional>
 #include <string>
-
-namespace llvm::json {
-class Object;
-class OStream;
-} // namespace llvm::json
 
 namespace approxcc {
 
@@ -43,13 +39,15 @@ struct TunedChoice {
   std::string gpu;
   /// The name of the tuning record, in the store's `tuning` folder.
   std::string record;
+  /// Set if the setting is looser than the pragma, and so holds only for this code.
+  ProgramCode program;
   bool operator==(const TunedChoice&) const = default;
 };
 
 /// These read and write members of an object. The readers throw Error, naming the member.
 Setting readSetting(const llvm::json::Object& object);
 void writeSetting(llvm::json::OStream& stream, const Setting& setting);
-TunedChoice readTunedChoice(const llvm::json::Object& object);
-void writeTunedChoice(llvm::json::OStream& stream, const TunedChoice& choice);
+TunedChoice readTunedChoice(const llvm::json::Object& object, const Path& storeParent);
+void writeTunedChoice(llvm::json::OStream& stream, const TunedChoice& choice, const Path& storeParent);
 
 } // namespace approxcc

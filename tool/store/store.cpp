@@ -31,12 +31,6 @@ void requireWritable(const Path& directory) {
   if (::access(directory.c_str(), W_OK) != 0) failReadOnly(directory, llvm::sys::StrError());
 }
 
-Path realPath(const Path& path) {
-  std::error_code error;
-  const Path real = fs::weakly_canonical(fs::absolute(path), error);
-  return error ? fs::absolute(path).lexically_normal() : real;
-}
-
 /// The store itself may be a link: sources are named from the directory that holds the link.
 Path storePath(const Path& given) {
   Path store = fs::absolute(given).lexically_normal();
@@ -104,7 +98,7 @@ RegionFile StoreEntry::load() const {
     if (!fs::is_regular_file(status)) fail("it is not a regular file");
     if (fs::file_size(path, error) > kMaxRegionFileBytes)
       fail("it is larger than {0} MiB", kMaxRegionFileBytes >> 20);
-    return parseRegionFile(readFile(path));
+    return parseRegionFile(readFile(path), storeParent());
   } catch (const Error& cause) {
     fail("cannot use {0}: {1}", path.string(), cause.what());
   }
@@ -173,6 +167,12 @@ void StoreEntry::save(const Variant& variant, std::optional<FileTime> latestDate
   fs::remove(builtUnfittedNote(), error);
 }
 
+void StoreEntry::removeVariant() const {
+  const FileLock writing = lock("write");
+  RegionFile contents = load();
+  if (contents.variants.erase(fingerprint) != 0) write(contents, std::nullopt);
+}
+
 std::size_t StoreEntry::prune(const std::set<std::string>& used) const {
   const FileLock writing = lock("write");
   RegionFile contents = load();
@@ -192,7 +192,7 @@ FileLock StoreEntry::lock(const std::string& name) const {
 }
 
 void StoreEntry::write(const RegionFile& contents, std::optional<FileTime> date) const {
-  const std::string json = printRegionFile(contents);
+  const std::string json = printRegionFile(contents, storeParent());
   if (json.size() > kMaxRegionFileBytes)
     fail("{0} would be larger than {1} MiB; drop unused variants with 'approxcc fit --prune'", path.string(),
          kMaxRegionFileBytes >> 20);

@@ -31,6 +31,9 @@ public:
 
   [[nodiscard]] const Path& file() const { return path; }
 
+  /// What the paths in the store start from.
+  [[nodiscard]] Path storeParent() const { return path.parent_path().parent_path(); }
+
   /// A missing file has no variants.
   [[nodiscard]] RegionFile load() const;
 
@@ -61,6 +64,8 @@ public:
 
   /// Adds or replaces the region's variant, and keeps all others. A compile passes its start as `latestDate`.
   void save(const Variant& variant, std::optional<FileTime> latestDate = std::nullopt) const;
+
+  void removeVariant() const;
 
   /// Drops the variants whose fingerprints are not in `used`, and returns how many.
   [[nodiscard]] std::size_t prune(const std::set<std::string>& used) const;

@@ -69,6 +69,17 @@ void writeFile(const Path& path, std::string_view contents) {
   if (error) fail("cannot write {0}: {1}", path.string(), error.message());
 }
 
+Path realPath(const Path& path) {
+  std::error_code error;
+  const Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+  return error ? std::filesystem::absolute(path).lexically_normal() : real;
+}
+
+bool isWithin(const Path& path, const Path& folder) {
+  const Path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
 TemporaryDirectory::TemporaryDirectory() {
   llvm::SmallString<128> parent;
   llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, parent);

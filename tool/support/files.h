@@ -14,6 +14,12 @@ std::string readFile(const Path& path);
 /// Creates the directories above `path`.
 void writeFile(const Path& path, std::string_view contents);
 
+/// Absolute, and without links. The file need not exist.
+Path realPath(const Path& path);
+
+/// By their names alone. A folder is within itself.
+bool isWithin(const Path& path, const Path& folder);
+
 /// A fresh directory, removed with its contents on destruction.
 class TemporaryDirectory {
 public:

@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
+#include <fstream>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -128,6 +129,19 @@ std::optional<Path> findProgram(const std::string& name) {
   auto found = llvm::sys::findProgramByName(name);
   if (!found || !llvm::sys::fs::can_execute(*found)) return std::nullopt;
   return *found;
+}
+
+bool hasAncestor(const std::string& name) {
+  for (long process = ::getppid(); process > 1;) {
+    const Path folder = Path("/proc") / std::to_string(process);
+    if (std::error_code ignored; std::filesystem::read_symlink(folder / "exe", ignored).filename() == name)
+      return true;
+    std::string line;
+    for (std::ifstream status(folder / "status"); std::getline(status, line) && !line.starts_with("PPid:");) {
+    }
+    if (llvm::StringRef(line).split(':').second.trim().getAsInteger(10, process)) break;
+  }
+  return false;
 }
 
 std::optional<std::string> environmentVariable(const char* name) {

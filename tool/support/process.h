@@ -38,6 +38,9 @@ ProcessResult run(const Command& command);
 
 std::optional<Path> findProgram(const std::string& name);
 
+/// Whether this process's parent, or one further up, is that program.
+bool hasAncestor(const std::string& name);
+
 /// The value of an environment variable, unless it is unset or empty.
 std::optional<std::string> environmentVariable(const char* name);
 

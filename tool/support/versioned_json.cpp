@@ -9,7 +9,8 @@ namespace {
 
 constexpr int kMaxNesting = 64;
 
-/// LLVM's parser recurses, so a file of brackets would overflow the stack.
+} // namespace
+
 bool nestsTooDeeply(const std::string& json) {
   int depth = 0;
   bool inString = false;
@@ -26,8 +27,6 @@ bool nestsTooDeeply(const std::string& json) {
   }
   return depth > kMaxNesting;
 }
-
-} // namespace
 
 llvm::json::Object readVersionedObject(const std::string& contents, int newestVersion) {
   if (nestsTooDeeply(contents)) fail("it nests more than {0} levels deep", kMaxNesting);

@@ -13,11 +13,13 @@ namespace approxcc {
 namespace {
 
 /// In the order of Outcome.
-constexpr std::array<llvm::StringLiteral, 3> kOutcomeNames = {"approximated", "exact", "over-budget"};
+constexpr std::array<llvm::StringLiteral, 5> kOutcomeNames = {"approximated", "exact", "over-budget",
+                                                              "unfitted", "unlaunched"};
 
 Outcome readOutcome(const llvm::json::Object& object) {
   const auto* found = std::ranges::find(kOutcomeNames, object.getString("outcome").value_or(""));
-  if (found == kOutcomeNames.end()) fail("'outcome' is not approximated, exact or over-budget");
+  if (found == kOutcomeNames.end())
+    fail("'outcome' is not approximated, exact, over-budget, unfitted or unlaunched");
   return static_cast<Outcome>(found - kOutcomeNames.begin());
 }
 

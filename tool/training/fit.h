@@ -16,7 +16,9 @@ class OStream;
 
 namespace approxcc {
 
-enum class Outcome : std::uint8_t { Approximated, Exact, OverBudget };
+/// The last two are only stored: for a region that was tuned but not fitted, and for an instantiation that its profile
+/// never launched.
+enum class Outcome : std::uint8_t { Approximated, Exact, OverBudget, Unfitted, Unlaunched };
 
 /// The candidates that were fitted to a region's samples, and the choice among them.
 struct Fit {

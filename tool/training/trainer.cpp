@@ -81,6 +81,7 @@ std::string jobJson(const Region& region, const TrainingJob& job) {
       {"name", region.name},
       {"samples", std::filesystem::absolute(job.samples).string()},
       {"boundary_rows", job.boundaryRows},
+      {"recorded", job.areRecorded},
       {"inputs", std::move(inputs)},
       {"outputs", outputsJson(region)},
       {"budget", region.budget},

@@ -16,6 +16,8 @@ namespace approxcc {
 struct TrainingJob {
   Path samples;
   std::size_t boundaryRows = 0;
+  /// The samples hold the user's data, which no reason may quote.
+  bool areRecorded = true;
   /// Empty: there is none.
   std::vector<std::string> oracle;
   std::uint32_t seed = 0;

@@ -1,9 +1,11 @@
 #include "quality/measure.h"
 #include "store/members.h"
+#include "store/migration.h"
 #include "store/store.h"
 #include "support/error.h"
 #include "training/fit.h"
 #include "tuning/record_json.h"
+#include "tuning/variable_values.h"
 
 #include <algorithm>
 #include <cmath>
@@ -58,6 +60,19 @@ Choice readChoice(const Object& object, const std::vector<MeasuredMix>& trials) 
   return choice;
 }
 
+/// Version 1 kept calls, what commands printed, and the values of their variables.
+void removeQuotations(Record& record) {
+  for (RegionSpace& region : record.regions) {
+    region.obstacle = withoutQuotations(region.obstacle);
+    for (Option& option : region.options)
+      if (option.setting.model) removeWorstCalls(*option.setting.model);
+  }
+  for (MeasuredMix& trial : record.trials)
+    trial.measurement.failure = withoutQuotations(trial.measurement.failure);
+  if (record.fastMath) record.fastMath->failure = withoutQuotations(record.fastMath->failure);
+  removeVariableValues(record);
+}
+
 } // namespace
 
 Measurement readMeasurement(const Object& object) {
@@ -71,12 +86,14 @@ Measurement readMeasurement(const Object& object) {
       llvm::any_of(measurement.times, [](double time) { return std::isinf(time); }))
     fail("'times' is not a list of durations");
   measurement.error = readAmount(object, "error");
+  measurement.worstField = object.getString("worst_field").value_or("");
+  measurement.ignoreFlag = object.getString("ignore_flag").value_or("");
   measurement.validationError = readOptionalAmount(object, "validation_error");
   measurement.exactShare = readOptionalAmount(object, "exact_share");
   return measurement;
 }
 
-Record parseRecord(const std::string& contents) {
+Record parseRecord(const std::string& contents, const Path& storeParent) {
   const Object object = readVersionedObject(contents, kRecordVersion);
   Record record{.command = readText(object, "command"),
                 .gpu = readText(object, "gpu"),
@@ -86,7 +103,8 @@ Record parseRecord(const std::string& contents) {
                 .isEndToEnd = readFlag(object, "end_to_end"),
                 .margin = readAmount(object, "margin"),
                 .isForced = readFlag(object, "forced"),
-                .isComplete = readFlag(object, "complete")};
+                .isComplete = readFlag(object, "complete"),
+                .program = readProgramCode(object, storeParent)};
   if (!llvm::is_contained(kQualityMetricNames, record.metric)) fail("'metric' is not the name of a metric");
   if (record.margin > 1) fail("'margin' is over 1");
   for (const Value& note : readList(object, "notes"))
@@ -105,11 +123,18 @@ Record parseRecord(const std::string& contents) {
   for (const Value& choice : readList(object, "choices"))
     record.choices.push_back(readChoice(asObject(choice, "choices"), record.trials));
   record.selected = asIndex(object.get("selected"), "selected", record.choices.size());
+  if (object.getInteger("version") == 1) removeQuotations(record);
   return record;
 }
 
 Path recordFile(const Path& regionFile, const std::string& name) {
   return regionFile.parent_path() / "tuning" / name;
+}
+
+Path storeParentOf(const Path& recordFile) { return recordFile.parent_path().parent_path().parent_path(); }
+
+void saveRecord(const Path& file, const Record& record) {
+  writeFile(file, printRecord(record, storeParentOf(file)));
 }
 
 Record loadRecord(const Path& file) {
@@ -118,7 +143,7 @@ Record loadRecord(const Path& file) {
     if (!std::filesystem::is_regular_file(file, ignored)) fail("there is no such file");
     if (std::filesystem::file_size(file, ignored) > kMaxRegionFileBytes)
       fail("it is larger than {0} MiB", kMaxRegionFileBytes >> 20);
-    return parseRecord(readFile(file));
+    return parseRecord(readFile(file), storeParentOf(file));
   } catch (const Error& cause) {
     fail("cannot use {0}: {1}", file.string(), cause.what());
   }

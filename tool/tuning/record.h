@@ -22,10 +22,15 @@ struct Measurement {
   Ending ending = Ending::Measured;
   /// What went wrong. Unless the ending is Measured, the members below mean nothing.
   std::string failure;
+  /// What the user's command printed of that. It may hold their data, so it is not stored.
+  std::string printed;
   /// Seconds of timed work, summed over the --run commands: one entry for each repetition.
   std::vector<double> times;
   /// The largest over the --run commands.
   double error = 0;
+  /// Where in the result that error is, and the flag that would leave it out. Both may be empty.
+  std::string worstField;
+  std::string ignoreFlag;
   /// Set for the trials that were chosen, if there is a --validate command. Infinite if that run failed.
   std::optional<double> validationError;
   /// The share of the approximated regions' calls that ran exactly, where an audit counted them.
@@ -74,9 +79,11 @@ struct Record {
   bool isForced = false;
   /// False if --time-limit ended the search.
   bool isComplete = true;
-  /// What the user was warned of, such as varying text in the output.
+  /// What the user was warned of, such as what --ignore leaves out.
   std::vector<std::string> notes;
 
+  /// Its paths are absolute here, and start from the store's parent in the file.
+  ProgramCode program;
   Space regions;
   /// The first is all exact, and its error is the program's own noise.
   std::vector<MeasuredMix> trials;
@@ -100,13 +107,16 @@ struct Record {
 };
 
 /// Throws Error, saying what is wrong, unless `contents` is a whole and valid record.
-Record parseRecord(const std::string& contents);
-std::string printRecord(const Record& record);
+Record parseRecord(const std::string& contents, const Path& storeParent = {});
+std::string printRecord(const Record& record, const Path& storeParent = {});
 
 /// The file of the record that a `TunedChoice` names, given its region's file in the store.
 Path recordFile(const Path& regionFile, const std::string& name);
 
-/// Throws Error, naming the file.
+Path storeParentOf(const Path& recordFile);
+
+/// These throw Error, naming the file.
 Record loadRecord(const Path& file);
+void saveRecord(const Path& file, const Record& record);
 
 } // namespace approxcc::tuning

@@ -8,6 +8,6 @@ namespace approxcc::tuning {
 Measurement readMeasurement(const llvm::json::Object& object);
 void writeMeasurement(llvm::json::OStream& stream, const Measurement& measurement);
 
-inline constexpr int kRecordVersion = 1;
+inline constexpr int kRecordVersion = 2;
 
 } // namespace approxcc::tuning

@@ -17,6 +17,11 @@ std::string describeSpeed(const Record& record, const Measurement& measurement) 
   return text("{0}, speed-up {1:f2}", describeTime(measurement.time()), record.speedUp(measurement));
 }
 
+std::string describeError(const Record& record, const Measurement& measurement) {
+  return "error " + record.describeError(measurement.error) +
+         (measurement.worstField.empty() ? "" : " in " + measurement.worstField);
+}
+
 /// The trial that differs from this one only by fixed shares of warps in the place of doubt.
 const MeasuredMix* baselineOf(const Record& record, const Mix& mix) {
   const auto found = llvm::find_if(record.trials, [&](const MeasuredMix& trial) {
@@ -31,6 +36,31 @@ const MeasuredMix* baselineOf(const Record& record, const Mix& mix) {
   return found == record.trials.end() ? nullptr : &*found;
 }
 
+/// No approximate trial is within the budget.
+std::string whyNoTrial(const Record& record, const Choice& choice) {
+  const auto approximate = llvm::drop_begin(record.trials);
+  const Measurement* closest = nullptr;
+  for (const auto& [mix, measurement] : approximate)
+    if (measurement.succeeded() && (closest == nullptr || measurement.error < closest->error))
+      closest = &measurement;
+  std::string lines;
+  if (closest != nullptr) {
+    lines = text("no trial {0}kept within the {1} that this budget allows; the closest had {2}\n",
+                 record.isComplete ? "" : "before the time limit ",
+                 record.describeError(record.margin * choice.budget), describeError(record, *closest));
+    if (!closest->ignoreFlag.empty())
+      lines += text("  if that is no result, as a timing is not, add {0}\n", closest->ignoreFlag);
+  } else if (approximate.empty()) {
+    lines = "there was no approximation to try\n";
+  } else {
+    lines =
+        text("every approximate trial failed, the first so: {0}\n", approximate.begin()->measurement.failure);
+  }
+  for (const RegionSpace& region : record.regions)
+    if (!region.obstacle.empty()) lines += text("  {0}: {1}\n", region.name, region.obstacle);
+  return lines;
+}
+
 std::string describeChoice(const Record& record, const Choice& choice) {
   const MeasuredMix& trial = record.trials[choice.trial];
   if (choice.vetoed)
@@ -39,9 +69,7 @@ std::string describeChoice(const Record& record, const Choice& choice) {
         "--run, and validate on another\n",
         record.describeError(record.trials[*choice.vetoed].measurement.validationError.value_or(0)));
   if (eligibleTrials(record, choice.budget).size() == 1)
-    return text("all exact, because no trial {0}kept within the {1} that this budget allows\n",
-                record.isComplete ? "" : "before the time limit ",
-                record.describeError(record.margin * choice.budget));
+    return "all exact, because " + whyNoTrial(record, choice);
   if (choice.trial == 0) return "all exact, because no trial within the budget is measurably faster\n";
 
   std::string lines = describeMeasurement(record, trial.measurement);
@@ -60,8 +88,10 @@ std::string describeChoice(const Record& record, const Choice& choice) {
 } // namespace
 
 std::string describeMeasurement(const Record& record, const Measurement& measurement) {
-  if (!measurement.succeeded()) return "skipped: " + measurement.failure;
-  return text("{0}, error {1}", describeSpeed(record, measurement), record.describeError(measurement.error));
+  if (!measurement.succeeded())
+    return "skipped: " + measurement.failure +
+           (measurement.printed.empty() ? "" : ": " + measurement.printed);
+  return describeSpeed(record, measurement) + ", " + describeError(record, measurement);
 }
 
 std::string summarise(const Record& record) {

@@ -34,6 +34,7 @@ void writeChoice(OStream& stream, const Record& record, const Choice& choice) {
   stream.attribute("vetoed", choice.vetoed);
   writeSpeed(stream, record, trial.measurement);
   writeAmount(stream, "error", trial.measurement.error);
+  writeText(stream, "worst_field", trial.measurement.worstField);
   writeAmount(stream, "validation_error", trial.measurement.validationError);
   writeAmount(stream, "exact_share", record.exactShare(trial));
   stream.attributeObject("settings", [&] {
@@ -68,7 +69,7 @@ void writeRegion(OStream& stream, const RegionSpace& region) {
   writeObjects(stream, "options", region.options, [&](const Option& option) { writeOption(stream, option); });
 }
 
-void writeRecord(OStream& stream, const Record& record) {
+void writeRecord(OStream& stream, const Record& record, const Path& storeParent) {
   stream.attribute("version", kRecordVersion);
   writeText(stream, "command", record.command);
   writeText(stream, "gpu", record.gpu);
@@ -82,6 +83,7 @@ void writeRecord(OStream& stream, const Record& record) {
   stream.attributeArray("notes", [&] {
     for (const std::string& note : record.notes) stream.value(asUnicode(note));
   });
+  writeProgramCode(stream, record.program, storeParent);
   stream.attribute("selected", record.selected);
   writeObjects(stream, "choices", record.choices,
                [&](const Choice& choice) { writeChoice(stream, record, choice); });
@@ -112,15 +114,17 @@ void writeMeasurement(OStream& stream, const Measurement& measurement) {
     for (const double time : measurement.times) writeAmount(stream, time);
   });
   writeAmount(stream, "error", measurement.error);
+  if (!measurement.worstField.empty()) writeText(stream, "worst_field", measurement.worstField);
+  if (!measurement.ignoreFlag.empty()) writeText(stream, "ignore_flag", measurement.ignoreFlag);
   if (measurement.validationError) writeAmount(stream, "validation_error", measurement.validationError);
   if (measurement.exactShare) writeAmount(stream, "exact_share", measurement.exactShare);
 }
 
-std::string printRecord(const Record& record) {
+std::string printRecord(const Record& record, const Path& storeParent) {
   std::string contents;
   llvm::raw_string_ostream out(contents);
   OStream stream(out, /*IndentSize=*/2);
-  stream.object([&] { writeRecord(stream, record); });
+  stream.object([&] { writeRecord(stream, record, storeParent); });
   out << '\n';
   return contents;
 }

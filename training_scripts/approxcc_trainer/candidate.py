@@ -13,7 +13,8 @@ from .encoding import Encoding
 from .job import Job, Output
 from .metrics import METRICS, call_errors, measure
 from .network import Network, emulate
-from .samples import Rows
+from .overshoot import with_overshoot
+from .samples import Rows, join
 from .values import Array
 
 WORST_CALLS = 5
@@ -40,6 +41,7 @@ class Candidate:
         results = self.results(rows.inputs) if results is None else results
         threshold = self.doubt_threshold
         doubted = np.zeros(len(rows), bool) if threshold is None else results[-1] > threshold
+        doubted |= self.encoding.overshoots(results)
         return np.where(doubted, rows.outputs, self.encoding.decode(results)), doubted
 
 
@@ -48,8 +50,21 @@ def total_cost(job: Job, dataset: Dataset, design: Design, encoding: Encoding, d
     return network_cost(design, encoding) + fallback_cost(exact_share, job.exact_cost, job.deferred)
 
 
+def _with_overshoots(job: Job, dataset: Dataset, candidate: Candidate) -> Candidate:
+    rows = join(dataset.fit, dataset.choose.rows)
+    results = candidate.results(rows.inputs)
+    answered = results[:, rows.usable & ~candidate.outputs(rows, results)[1]]
+    wanted = job.shape.tests_overshoot if job.shape else [True] * len(job.outputs)
+    decoders = (
+        with_overshoot(decoder, part) if is_wanted else decoder
+        for (decoder, part), is_wanted in zip(candidate.encoding.parts(answered), wanted, strict=True)
+    )
+    return replace(candidate, encoding=replace(candidate.encoding, decoders=tuple(decoders)))
+
+
 def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]:
     """The candidate in its file format. Nothing else reads the reporting samples' outputs."""
+    candidate = _with_overshoots(job, dataset, candidate)
     encoding, rows = candidate.encoding, dataset.report.rows
     approximate, doubted = candidate.outputs(rows)
     share = float(doubted[rows.typical].mean())
@@ -58,6 +73,7 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
         "domain": [
             {"input": span.input.name, "low": span.low, "high": span.high}
             | ({"values": list(span.values)} if span.values else {})
+            | ({"unread": True} if span.unread else {})
             for span in dataset.domain
         ],
         "features": [
@@ -79,6 +95,7 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
                 name: getattr(decoder, name)
                 for name in ("transform", "parameter", "center", "scale", "low", "high")
             }
+            | {"overshoot": decoder.overshoot and dict(zip(("below", "above"), decoder.overshoot, strict=True))}
             | {"bypass": _floats(candidate.network.bypass_weights()[column])}
             for decoder, column in zip(encoding.decoders, encoding.columns, strict=False)
         ],
@@ -123,7 +140,7 @@ def _errors(job: Job, report: HeldOut, index: int, approximate: Array) -> dict[s
         }
         for call in distinct[np.argsort(-errors[distinct], kind="stable")[:WORST_CALLS]]
     ]
-    return {"output": output.name, "metrics": metrics, "worst": worst}
+    return {"output": output.name, "metrics": metrics, "worst": [] if job.recorded else worst}
 
 
 def _finite(value: float) -> float | None:

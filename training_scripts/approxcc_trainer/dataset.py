@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from .domain import Domain, contains, declared_domain, sampled_domain
+from .domain import Domain, contains, declared_domain, sampled_domain, with_placeholders
 from .job import Job, JobError
 from .jumps import Jump, find_jumps
 from .metrics import METRICS
-from .samples import Rows
+from .samples import Rows, join
 from .values import Array, is_written
 
 MIN_DISTINCT_ROWS = 32
@@ -52,6 +52,14 @@ class Dataset:
     has_bad_calls_on_boundary: bool  # With no finite result, even if the domain leaves them out.
     jumps: dict[int, Jump]  # By output.
 
+    @cached_property
+    def output_ends(self) -> list[tuple[float, float]]:
+        """Each output's least and greatest value. Of the reporting calls, only those on the boundary count."""
+        boundary = self.report.rows[~self.report.rows.typical]
+        outputs = join(self.fit, self.choose.rows, self.confirm.rows, boundary).outputs
+        finite = [values[np.isfinite(values)] for values in outputs]
+        return [(float(values.min()), float(values.max())) for values in finite]
+
 
 def divide(job: Job, samples: Rows) -> Dataset:
     rows = samples[contains(declared_domain(job), samples.inputs)]
@@ -59,7 +67,7 @@ def divide(job: Job, samples: Rows) -> Dataset:
         raise JobError(f"no sample of '{job.name}' has finite inputs that lie inside the declared ranges")
     _require_results(job, rows[rows.usable], 1, "no")
     domain = sampled_domain(job, rows)
-    rows = rows[contains(domain, rows.inputs)]
+    rows = with_placeholders(domain, rows[contains(domain, rows.inputs)])
     random = np.random.default_rng(job.seed)
     outside_share = 1 - np.count_nonzero(rows.typical) / (np.count_nonzero(samples.typical) or 1)
     rows = rows[random.permutation(len(rows))].that_write()

@@ -10,6 +10,7 @@ from .values import Array, is_whole, round_to_type
 
 MAX_FLAG_VALUES = 16
 MIN_ROWS_PER_FLAG_VALUE = 8
+LARGEST_DISTINCT_INTEGER = 2.0**53 - 1  # The guard compares doubles, which confuse larger ones.
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,18 @@ class Interval:
     low: float
     high: float
     values: tuple[float, ...] = ()  # A flag's only values.
+    unread: bool = False  # No sample read the input, so a call that does runs exactly.
+
+    @property
+    def placeholder(self) -> float:
+        """What generated code gives the network in a call that does not read the input."""
+        nearest = min(self.values, key=abs) if self.values else min(max(0.0, self.low), self.high)
+        return _as_compared(self.input, nearest)
 
     def contains(self, column: Array) -> Array:
         low, high = _as_compared(self.input, self.low), _as_compared(self.input, self.high)
         inside = (column >= low) & (column <= high)
-        return inside & np.isin(column, self.values) if self.values else inside
+        return np.isnan(column) | (inside & np.isin(column, self.values) if self.values else inside)
 
 
 Domain = tuple[Interval, ...]
@@ -39,12 +47,19 @@ def contains(domain: Domain, inputs: Array) -> Array:
 
 
 def declared_domain(job: Job) -> Domain:
-    return tuple(
-        Interval(given, given.range.low, given.range.high)
-        if given.range
-        else Interval(given, -np.inf, np.inf)
-        for given in job.inputs
-    )
+    return tuple(map(_declared, job.inputs))
+
+
+def _declared(given: Input) -> Interval:
+    if given.range:
+        return Interval(given, given.range.low, given.range.high)
+    limit = LARGEST_DISTINCT_INTEGER if given.type == "integer" else np.inf
+    return Interval(given, -limit, limit)
+
+
+def with_placeholders(domain: Domain, rows: Rows) -> Rows:
+    placeholders = np.array([[span.placeholder] for span in domain])
+    return replace(rows, inputs=np.where(np.isnan(rows.inputs), placeholders, rows.inputs))
 
 
 def sampled_domain(job: Job, rows: Rows) -> Domain:
@@ -55,6 +70,10 @@ def sampled_domain(job: Job, rows: Rows) -> Domain:
 
 
 def _interval(given: Input, column: Array) -> Interval:
+    column = column[~np.isnan(column)]
+    if len(column) == 0:
+        value = _declared(given).placeholder
+        return Interval(given, value, value, unread=True)
     distinct = np.unique(column)
     low, high = float(distinct[0]), float(distinct[-1])
     if low == high:

@@ -1,6 +1,6 @@
 """How a call's inputs become a network's features, and its results become outputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Decoder:
     low: float | None = None
     high: float | None = None
     classes: tuple[float, ...] = ()
+    overshoot: tuple[float, float] | None = None  # A call whose result is further below or above runs exactly.
 
     @property
     def width(self) -> int:
@@ -55,14 +56,25 @@ class Decoder:
     def decode(self, results: Array) -> Array:
         if self.classes:
             return np.asarray(np.array(self.classes)[results.argmax(axis=0)])
+        values = self.unclamped(results)
+        if self.low is not None or self.high is not None:
+            values = np.clip(values, self.low, self.high)
+        return round_to_type(values, self.output.type)
+
+    def overshoots(self, results: Array) -> Array:
+        if self.overshoot is None or self.low is None or self.high is None:
+            return np.zeros(results.shape[1], bool)
+        values = self.unclamped(results)
+        lowest, highest = np.array([self.low - self.overshoot[0], self.high + self.overshoot[1]], values.dtype)
+        return np.asarray(~((values >= lowest) & (values <= highest)))
+
+    def unclamped(self, results: Array) -> Array:
         values = results[0].astype(arithmetic_of(self.output.type)) * self.scale + self.center
         if self.transform == "log":
             values = self.parameter * np.exp2(values)
         elif self.transform == "asinh":
             values = self.parameter * np.sinh(values)
-        if self.low is not None or self.high is not None:
-            values = np.clip(values, self.low, self.high)
-        return round_to_type(values, self.output.type)
+        return np.asarray(values)
 
     def encode(self, exact: Array) -> Array:
         """The network outputs to aim for."""
@@ -97,6 +109,20 @@ class Encoding:
     def features_of(self, inputs: Array) -> Array:
         return np.array([feature.of(inputs) for feature in self.features])
 
-    def decode(self, results: Array) -> Array:
+    def parts(self, results: Array) -> list[tuple[Decoder, Array]]:
+        """Each decoder with the network outputs that it reads."""
         spans = zip(self.decoders, self.columns, strict=False)
-        return np.array([decoder.decode(results[first : first + decoder.width]) for decoder, first in spans])
+        return [(decoder, results[first : first + decoder.width]) for decoder, first in spans]
+
+    def decode(self, results: Array) -> Array:
+        return np.array([decoder.decode(part) for decoder, part in self.parts(results)])
+
+    def overshoots(self, results: Array) -> Array:
+        return np.asarray(np.any([decoder.overshoots(part) for decoder, part in self.parts(results)], axis=0))
+
+    def clamped_to(self, ends: list[tuple[float, float]]) -> "Encoding":
+        decoders = (
+            decoder if decoder.classes else replace(decoder, low=low, high=high)
+            for decoder, (low, high) in zip(self.decoders, ends, strict=True)
+        )
+        return replace(self, decoders=tuple(decoders))

@@ -50,6 +50,7 @@ class Shape:
     features: tuple[tuple[int, str, float], ...]  # Each one's input, transform and parameter.
     outputs: tuple[tuple[str, int], ...]  # Each one's transform and count of classes.
     doubt: bool
+    tests_overshoot: tuple[bool, ...]  # For each output.
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Job:
     floor: float = 0.0
     seed: int = 0
     boundary_rows: int = 0
+    recorded: bool = True  # The samples are the user's data, which the result must not quote.
     exact_cost: float | None = None
     force: bool = False
     oracle: tuple[str, ...] | None = None
@@ -120,6 +122,7 @@ def _parse(job: dict[str, Any], folder: Path) -> Job:
         floor=float(job.get("floor", 0)),
         seed=int(job.get("seed", 0)),
         boundary_rows=int(job.get("boundary_rows", 0)),
+        recorded=bool(job.get("recorded", True)),
         exact_cost=None if job.get("exact_cost") is None else float(job["exact_cost"]),
         force=bool(job.get("force", False)),
         oracle=tuple(job["oracle"]) if job.get("oracle") else None,
@@ -140,6 +143,7 @@ def parse_shape(model: dict[str, Any]) -> Shape:
         features=tuple((each["input"], each["transform"], each["parameter"]) for each in model["features"]),
         outputs=tuple((each["transform"], len(each["classes"])) for each in model["outputs"]),
         doubt=model.get("doubt") is not None,
+        tests_overshoot=tuple(each.get("overshoot") is not None for each in model["outputs"]),
     )
 
 

@@ -67,6 +67,8 @@ def measure(metric: str, exact: Array, approximate: Array, floor: float) -> floa
         return float(errors.max())
     if metric == "p99_rel":
         return _quantile(errors, 0.99)
+    if metric == "mismatch":
+        return _largest_miss_share(exact, errors > 0, np.arange(len(exact)), 0)
     parts, wholes, root = _ratio_terms(metric, exact, errors)
     return float(_ratio(parts, wholes) ** root)
 
@@ -85,12 +87,14 @@ def upper_bound(
     if metric == "p99_rel":
         level = 0.99 + STANDARD_ERRORS * math.sqrt(0.99 * 0.01 / count)
         return _quantile(errors, level) if level < 1 else float(errors.max()) * (1 + 8 / math.sqrt(count))
+    if metric == "mismatch":
+        # A rare value is as useless when it is given far too often as when it is missed.
+        shares = (_largest_miss_share(each, errors > 0, groups, STANDARD_ERRORS) for each in (exact, approximate))
+        return max(shares) + 1 / count
     parts, wholes, root = _ratio_terms(metric, exact, errors)
     ratio = _ratio(parts, wholes)
     influence = np.bincount(groups, parts - ratio * wholes)
     spread = float(np.linalg.norm(influence) / wholes.sum()) if ratio else 0.0
-    if metric == "mismatch":
-        return ratio + STANDARD_ERRORS * spread + 1 / count
     rare = _rarest_error(errors[np.unique(groups, return_index=True)[1]])
     unit = np.abs(exact[np.isfinite(exact)]).max(initial=0) or 1.0
     if metric == "mean_rel":
@@ -102,6 +106,17 @@ def upper_bound(
         )
     unseen = surprise / FRESH_CALLS + misplaced * UNSEEN_CALLS / count
     return float((ratio + STANDARD_ERRORS * spread + unseen) ** root * (1 + 16 / count))
+
+
+def _largest_miss_share(values: Array, missed: Array, groups: Array, standard_errors: float) -> float:
+    """Of the calls with each one value, the share that was missed, and so many standard errors."""
+    _, classes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    shares = np.bincount(classes, missed) / counts
+    influence = np.bincount(groups, missed - shares[classes])
+    class_of_group = np.zeros(len(influence), int)
+    class_of_group[groups] = classes
+    spreads = np.sqrt(np.bincount(class_of_group, influence**2, len(counts))) / counts
+    return float((shares + standard_errors * spreads).max())
 
 
 def _rarest_error(errors: Array) -> float:
@@ -120,8 +135,8 @@ def _quantile(errors: Array, level: float) -> float:
 
 def _ratio_terms(metric: str, exact: Array, errors: Array) -> tuple[Array, Array, float]:
     """Writes an averaging metric as (sum of parts / sum of wholes) ** root."""
-    if metric in ("mismatch", "mean_rel"):
-        return (np.sign(errors) if metric == "mismatch" else errors), np.ones(len(errors)), 1.0
+    if metric == "mean_rel":
+        return errors, np.ones(len(errors)), 1.0
     sizes = np.where(np.isfinite(exact), np.abs(exact), 0.0)
     unit, power = sizes.max() or 1.0, METRICS[metric].power  # The unit keeps squares of 1e±200 finite.
     with np.errstate(over="ignore"):

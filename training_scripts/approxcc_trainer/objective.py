@@ -152,7 +152,9 @@ def residual_weights(job: Job, decoder: Decoder, exact: Array) -> Array:
     if decoder.low is not None and decoder.low == decoder.high:
         return np.zeros(len(exact))
     if decoder.classes:
-        return np.full(len(exact), np.sqrt(job.budget) / 2)
+        # A rare class must not be worth giving up.
+        _, classes, counts = np.unique(exact, return_inverse=True, return_counts=True)
+        return np.asarray(np.sqrt(job.budget) / 2 * (counts.max() / counts[classes]) ** 0.25)
     sizes = np.abs(exact)
     weights = decoder.slope(exact)
     if METRICS[metric].relative:

@@ -26,11 +26,11 @@ def _call(job: Job, inputs: Iterable[float]) -> str:
 def explain_unusable_calls(job: Job, rows: Rows) -> str:
     bad = ~np.isfinite(rows.outputs) & is_written(rows.outputs)
     index = int(bad.sum(axis=1).argmax())
+    example = "" if job.recorded else f", such as {_call(job, rows.inputs[:, bad[index].argmax()])}"
     return (
         f"'{job.outputs[index].name}' is NaN or infinite in "
-        f"{format_error('l2', bad[index].mean())} of the calls, such as "
-        f"{_call(job, rows.inputs[:, bad[index].argmax()])}, and a network cannot leave them all to the "
-        "exact code; narrow the ranges, or test for such calls outside the region"
+        f"{format_error('l2', bad[index].mean())} of the calls{example}, and a network cannot leave them all "
+        "to the exact code; narrow the ranges, or test for such calls outside the region"
     )
 
 
@@ -39,13 +39,14 @@ def explain_miss(job: Job, dataset: Dataset, best: Fit, reported: dict[str, Any]
     if math.isinf(error) and not dataset.report.rows.usable.all():
         return explain_unusable_calls(job, dataset.report.rows)
     index = job.outputs.index(output)
-    worst = _call(job, reported["errors"][index]["worst"][0]["inputs"])
+    calls = reported["errors"][index]["worst"]
+    worst = f", and it is worst at {_call(job, calls[0]['inputs'])}" if calls else ""
     bound = format_error(output.metric, best.load * METRICS[output.metric].margin * job.budget)
     chance = f" (on other calls it may be {bound})" if error <= job.budget else ""
     return (
         f"the best {output.metric} error of '{output.name}' is {format_error(output.metric, error)}{chance}, "
-        f"from a {best.trial.design} network, against a budget of {format_error(output.metric, job.budget)}, "
-        f"and it is worst at {worst}; {_advice(job, dataset, index, error)}"
+        f"from a {best.trial.design} network, against a budget of {format_error(output.metric, job.budget)}"
+        f"{worst}; {_advice(job, dataset, index, error)}"
     )
 
 

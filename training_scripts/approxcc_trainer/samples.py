@@ -17,7 +17,7 @@ MAX_HEADER_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class Rows:
-    """Calls, one to a column of `inputs` and `outputs`."""
+    """Calls, one to a column of `inputs` and `outputs`. As read, an input that a call did not read is NaN."""
 
     inputs: Array
     outputs: Array
@@ -107,11 +107,13 @@ def _chunks(job: Job, columns: list[str]) -> Iterator[Rows]:
         )
         typical = np.arange(first, first + count) >= job.boundary_rows
         rows = Rows(inputs, np.array(cells[len(job.inputs) :]), typical)
-        yield rows[np.asarray(np.isfinite(inputs).all(axis=0))]
+        unread = ~is_written(np.array([records[name] for name in columns[: len(inputs)]], np.float64))
+        yield rows[np.asarray((np.isfinite(inputs) | unread).all(axis=0))]
 
 
 def _extremes(rows: Rows) -> Rows:
     if len(rows) == 0:
         return rows
-    ends = rows[np.union1d(rows.inputs.argmin(axis=1), rows.inputs.argmax(axis=1))]
+    lowest = np.nan_to_num(rows.inputs, nan=np.inf).argmin(axis=1)
+    ends = rows[np.union1d(lowest, np.nan_to_num(rows.inputs, nan=-np.inf).argmax(axis=1))]
     return Rows(ends.inputs, ends.outputs, np.zeros(len(ends), bool))

@@ -22,6 +22,7 @@ from .workers import Workers
 
 MAX_WORK = 3e12  # Multiplications for one pass over the designs: about a minute of one core.
 MAX_RESAMPLINGS = 3
+RARE_CLASS = 10  # Misses that the budget allows a value on the choosing samples.
 IN_REACH = 1.5  # A load from which more samples may lead to the budget.
 
 
@@ -185,7 +186,10 @@ def _has_heavy_tail(job: Job, dataset: Dataset, candidate: Candidate) -> bool:
     if dataset.has_bad_calls_on_boundary:
         return True
     for output, exact, values in zip(job.outputs, rows.outputs, candidate.outputs(rows)[0], strict=True):
-        if output.metric not in ("p99_rel", "mismatch"):
+        if output.metric == "mismatch":
+            if np.unique(exact[rows.typical], return_counts=True)[1].min() * job.budget < RARE_CLASS:
+                return True
+        elif output.metric != "p99_rel":
             errors = call_errors(output.metric, exact, values, job.floor)
             parts = (errors / (errors.max() or 1.0)) ** min(METRICS[output.metric].power, 2)
             if not parts.max() <= 0.1 * parts[rows.typical].sum():

@@ -165,8 +165,6 @@ def _regression_options(job: Job, output: Output, exact: Array) -> list[Decoder]
     low, high = float(exact.min()), float(exact.max())
     relative = METRICS[output.metric].relative
     linear = _decoder(output, exact, "linear")
-    if is_whole(output.type):  # The clamp keeps an index inside the table that it was always inside.
-        linear = replace(linear, low=low, high=high)
     if is_whole(output.type) and not relative:
         return [linear]
     smallest_that_counts = job.floor if relative else np.median(np.abs(exact)) / 30
@@ -176,14 +174,13 @@ def _regression_options(job: Job, output: Output, exact: Array) -> list[Decoder]
         knee = _small_size(exact, output.type, 0.002 if relative else 0.5)
         knee = _as_knee(job.floor, exact, output.type) if relative and job.floor else knee
         curved = _decoder(output, exact, "asinh", knee)
-    curved = replace(curved, low=linear.low, high=linear.high)
     small, large = np.quantile(np.maximum(np.abs(exact), job.floor), [0.01, 0.99])
     return [curved, linear] if relative and large > 8 * small else [linear, curved]
 
 
 def _decoder(output: Output, exact: Array, name: str, parameter: float = 0.0) -> Decoder:
     center, spread = _center_and_spread(transform(name, parameter, exact), output.type)
-    low, high = (0.0 if exact.min() >= 0 else None), (0.0 if exact.max() <= 0 else None)
+    low, high = float(exact.min()), float(exact.max())
     return Decoder(output, name, parameter, center, spread, low, high)
 
 

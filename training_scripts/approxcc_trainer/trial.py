@@ -43,6 +43,11 @@ class Problem:
     def objective(self) -> Objective:
         return make_objective(self.job, self.encoding, self.dataset.fit)
 
+    @cached_property
+    def clamped(self) -> Encoding:
+        """It gives no output beyond those that the code was seen to give."""
+        return self.encoding.clamped_to(self.dataset.output_ends)
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -155,7 +160,7 @@ class _Run:
         return objective.tuned_to(residuals, early).draw(count, residuals, self._random)
 
     def _float_outputs(self, network: Network) -> Array:
-        return self._problem.encoding.decode(Pass(network, self._choose_features).results)
+        return self._problem.clamped.decode(Pass(network, self._choose_features).results)
 
     def _load(self, approximate: Array) -> float:
         return load(self._problem.job, self._choose, approximate)
@@ -171,7 +176,7 @@ class _Run:
 
     def _finish(self, network: Network) -> Fit:
         problem, rows = self._problem, self._choose.rows
-        candidate = Candidate(self._design, problem.encoding, self._as_shipped(network))
+        candidate = Candidate(self._design, problem.clamped, self._as_shipped(network))
         outputs = candidate.outputs(rows)[0]
         rounding = np.where(rows.usable, outputs - self._float_outputs(network), 0)
         verdict = judge(problem.job, problem.dataset, candidate)

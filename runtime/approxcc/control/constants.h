@@ -20,6 +20,9 @@ constexpr int kLeastOctave = -32;
 constexpr unsigned kOctaves = 40;
 constexpr unsigned kBins = (kOctaves * kBinsPerOctave) + 2;
 
+/// Exact outputs that are whole numbers are also counted by their remainders, so that a rare one cannot go missing.
+constexpr unsigned kRemainders = 64;
+
 /// The most audited calls, and the most calls outside the domain, that are kept for a refit.
 constexpr unsigned kSampleSlots = 8192;
 

@@ -26,6 +26,8 @@ struct ErrorSums {
   double largestAbsolute = 0;
   /// Calls by the bin of their `r`.
   std::map<unsigned, unsigned long long> histogram;
+  /// The calls whose `y` is a whole number, and their mismatches, by its remainder by `control::kRemainders`.
+  std::map<unsigned, std::pair<unsigned long long, unsigned long long>> byValue;
 
   /// The least `r` of a bin. The first takes all small ones, and the last all large ones.
   static double binStart(unsigned bin) {
@@ -46,6 +48,19 @@ struct ErrorSums {
     largestRelative = std::fmax(largestRelative, more.largestRelative);
     largestAbsolute = std::fmax(largestAbsolute, more.largestAbsolute);
     for (const auto& bin : more.histogram) histogram[bin.first] += bin.second;
+    for (const auto& value : more.byValue) {
+      byValue[value.first].first += value.second.first;
+      byValue[value.first].second += value.second.second;
+    }
+  }
+
+  /// The share of mismatches, for the value that has most.
+  double mismatch() const {
+    double largest = ratio(static_cast<double>(mismatches), static_cast<double>(count));
+    for (const auto& value : byValue)
+      largest = std::fmax(
+          largest, ratio(static_cast<double>(value.second.second), static_cast<double>(value.second.first)));
+    return largest;
   }
 
   /// A quantile of `r`, rounded up to the end of its bin.
@@ -68,7 +83,7 @@ struct ErrorSums {
     if (metric == "p99_rel") return relativeQuantile(99);
     if (metric == "max_rel") return largestRelative;
     if (metric == "max_abs") return largestAbsolute;
-    if (metric == "mismatch") return ratio(static_cast<double>(mismatches), calls);
+    if (metric == "mismatch") return mismatch();
     return std::nan("");
   }
 

@@ -85,7 +85,11 @@ struct TallyLayout {
   APPROXCC_ANYWHERE unsigned shard(unsigned index) const {
     return index * ((output(outputs) + 15) / 16 * 16);
   }
-  APPROXCC_ANYWHERE unsigned histogram(unsigned index) const { return shard(kShards) + index * kBins; }
+  APPROXCC_ANYWHERE unsigned histogram(unsigned index) const {
+    return shard(kShards) + index * (kBins + 2 * kRemainders);
+  }
+  /// For each remainder: its calls, and then their mismatches.
+  APPROXCC_ANYWHERE unsigned byValue(unsigned index) const { return histogram(index) + kBins; }
   APPROXCC_ANYWHERE unsigned slot(unsigned kind, unsigned index) const {
     return histogram(outputs) + (kind * kSampleSlots + index) * (kRow + inputs + outputs);
   }

@@ -73,9 +73,16 @@ inline void addTally(Statistics& region, const std::vector<Word>& tally) {
     for (unsigned i = 0; i < layout.outputs; ++i)
       region.outputs[i].sums.merge(sumsOf(shard + layout.output(i)));
   }
-  for (unsigned i = 0; i < layout.outputs; ++i)
+  for (unsigned i = 0; i < layout.outputs; ++i) {
+    ErrorSums sums;
     for (unsigned bin = 0; bin < kBins; ++bin)
-      if (const Word calls = tally[layout.histogram(i) + bin]) region.outputs[i].sums.histogram[bin] += calls;
+      if (const Word calls = tally[layout.histogram(i) + bin]) sums.histogram[bin] = calls;
+    for (unsigned remainder = 0; remainder < kRemainders; ++remainder) {
+      const Word* ofValue = &tally[layout.byValue(i) + (2 * remainder)];
+      if (ofValue[0] != 0) sums.byValue[remainder] = {ofValue[0], ofValue[1]};
+    }
+    region.outputs[i].sums.merge(sums);
+  }
   if (tally.size() < layout.size()) return;
   addSample(region.auditedCalls, kAuditedSample, tally.data(), layout);
   addSample(region.outsideCalls, kOutsideSample, tally.data(), layout);

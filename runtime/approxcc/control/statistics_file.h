@@ -79,6 +79,12 @@ inline std::string outputJson(const OutputStatistics& output) {
   bins.reserve(sums.histogram.size());
   for (const auto& bin : sums.histogram)
     bins.push_back("[" + std::to_string(bin.first) + ", " + toJson(bin.second) + "]");
+  std::vector<std::string> values;
+  values.reserve(sums.byValue.size());
+  for (const auto& value : sums.byValue)
+    values.push_back(
+        "[" + joined({std::to_string(value.first), toJson(value.second.first), toJson(value.second.second)}) +
+        "]");
   return "{" +
          joined({jsonMember("name", output.name), jsonMember("metric", output.metric),
                  jsonMember("budget", output.budget), jsonMember("error", output.error()),
@@ -88,7 +94,7 @@ inline std::string outputJson(const OutputStatistics& output) {
                  jsonMember("relative_sum", sums.relativeSum),
                  jsonMember("largest_relative", sums.largestRelative),
                  jsonMember("largest_absolute", sums.largestAbsolute),
-                 "\"histogram\": [" + joined(bins) + "]"}) +
+                 "\"histogram\": [" + joined(bins) + "]", "\"by_value\": [" + joined(values) + "]"}) +
          "}";
 }
 

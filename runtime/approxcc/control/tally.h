@@ -64,6 +64,11 @@ public:
       raise(own + kLargestRelative, bitsOf(relative));
     }
     atomicAdd(words + layout().histogram(output) + binOf(relative), 1);
+    if (y != ::rint(y) || size != ::fabs(y)) return;
+    Word* ofValue =
+        words + layout().byValue(output) + 2 * (static_cast<Word>(__double2ll_rz(y)) % kRemainders);
+    atomicAdd(ofValue, 1);
+    if (z != y) atomicAdd(ofValue + 1, 1);
   }
 
   /// As CallSample::add. Only the call with a slot's best key waits for it, and its holder waits for nothing.

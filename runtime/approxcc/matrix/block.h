@@ -27,7 +27,8 @@ public:
   static __device__ __forceinline__ void run(const Problem& problem, Window window, Shared& shared,
                                              Sink& sink) {
     const bool isWhole = shared.notes.coverage.start(problem, window);
-    Block block(problem, window, isWhole, shared, sink);
+    typename Sums<Tile, Math>::Totals totals;
+    Block block(problem, window, isWhole, shared, sink, totals);
     const Unscale unscale = isWhole || shared.notes.coverage.hasLiveLines() ? block.addAllTerms() : Unscale();
     float* const bands = reinterpret_cast<float*>(shared.tiles);
     Finish(problem, window, isWhole)
@@ -36,8 +37,8 @@ public:
 
 private:
   __device__ __forceinline__ Block(const Problem& problem, Window window, bool isWhole, Shared& shared,
-                                   Sink& sink)
-      : problem(problem), window(window), isWhole(isWhole), shared(shared), sink(sink) {}
+                                   Sink& sink, typename Sums<Tile, Math>::Totals& totals)
+      : problem(problem), window(window), isWhole(isWhole), shared(shared), sink(sink), sums(totals) {}
 
   __device__ __forceinline__ Unscale addAllTerms() {
     const Terms ofRows = shared.notes.coverage.template termsOf<Left>(problem, window);

@@ -54,8 +54,10 @@ public:
       if (term + Tile::kDepth >= terms.end) break;
       fetch(term + Tile::kDepth);
       sums.template add<LeftStage, RightStage>(leftTile, rightTile);
+      if (static_cast<unsigned>(term + Tile::kDepth - terms.begin) % sums.kTermsAtOnce == 0) sums.setAside();
     }
     sums.template add<LeftStage, RightStage>(leftTile, rightTile);
+    sums.takeBack();
     return unscale();
   }
 
@@ -90,11 +92,12 @@ private:
   /// Moves a step to shared memory. The barrier that ends the last step's products also tells whether a value overflows.
   __device__ __forceinline__ void handOver(Sums<Tile, Math>& sums, bool isFirst) {
     left.unpack(), right.unpack();
+    const float ofLeft = leftScale.watch(left.held), ofRight = rightScale.watch(right.held);
     if (kScales) {
-      const float ofLeft = leftScale.watch(left.held), ofRight = rightScale.watch(right.held);
       if (isFirst || anyInBlock(leftScale.overflows(ofLeft) || rightScale.overflows(ofRight)))
         lowerScales(ofLeft, ofRight, sums);
     } else {
+      largest = fmaxf(largest, fmaxf(ofLeft, ofRight));
       __syncthreads();
     }
     left.put(leftTile, kScales ? leftScale.factor : 1);
@@ -102,8 +105,8 @@ private:
     __syncthreads();
   }
 
-  /// Takes this thread's largest magnitudes.
-  __device__ __forceinline__ void lowerScales(float ofLeft, float ofRight, Sums<Tile, Math>& sums) {
+  /// Takes this thread's largest magnitudes, and gives the block's.
+  __device__ __forceinline__ float2 largestInBlock(float ofLeft, float ofRight) const {
     // Magnitudes are ordered as their bits are. A NaN must not hide the other threads' values.
     const unsigned ofWarp[] = {warpMaximum(__float_as_uint(fmaxf(ofLeft, 0))),
                                warpMaximum(__float_as_uint(fmaxf(ofRight, 0)))};
@@ -111,12 +114,25 @@ private:
       notes.largest[0][warpIndex()] = ofWarp[0], notes.largest[1][warpIndex()] = ofWarp[1];
     __syncthreads();
     const int warp = laneIndex() % Tile::kWarps;
-    sums.multiplyBy(leftScale.lower(__uint_as_float(warpMaximum(notes.largest[0][warp]))) *
-                    rightScale.lower(__uint_as_float(warpMaximum(notes.largest[1][warp]))));
+    return {__uint_as_float(warpMaximum(notes.largest[0][warp])),
+            __uint_as_float(warpMaximum(notes.largest[1][warp]))};
+  }
+
+  __device__ __forceinline__ void lowerScales(float ofLeft, float ofRight, Sums<Tile, Math>& sums) {
+    const float2 ofBlock = largestInBlock(ofLeft, ofRight);
+    sums.multiplyBy(leftScale.lower(ofBlock.x) * rightScale.lower(ofBlock.y));
+  }
+
+  /// Without a scale, only subnormal values lose digits.
+  __device__ __forceinline__ Unscale withoutScale() const {
+    if (!anyInBlock(leftScale.hasSubnormal() || rightScale.hasSubnormal())) return Unscale();
+    const float perTerm =
+        largestInBlock(largest, 0).x * powerOfTwo(kSubnormalLossExponent + Math::kTrustedBits);
+    return {1, 1, sqrtf(static_cast<float>(terms.end - terms.begin)) * perTerm};
   }
 
   __device__ __forceinline__ Unscale unscale() const {
-    if (!kScales) return __syncthreads(), Unscale();
+    if (!kScales) return withoutScale();
     const bool hasLoss = __syncthreads_or(leftScale.hasLostDigits() || rightScale.hasLostDigits());
     const int exponent = -exponentOf(leftScale.factor) - exponentOf(rightScale.factor);
     const float loss = sqrtf(static_cast<float>(terms.end - terms.begin)) * kLossPerTerm;
@@ -132,6 +148,8 @@ private:
   LeftStage left;
   RightStage right;
   Scale leftScale, rightScale;
+  /// Of both operands, if they are not scaled.
+  float largest = 0;
 };
 
 } // namespace matrix

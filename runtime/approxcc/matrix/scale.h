@@ -14,6 +14,8 @@ constexpr float kSmallestNormalHalf = 1.0f / (1 << 14);
 constexpr int kFirstScaleExponent = 100;
 /// What one vanishing value can cost a scaled sum: half a subnormal step, 2^-25, times a value of 2^15.
 constexpr float kLossPerTerm = 1.0f / (1 << 10);
+/// Half of bfloat16's subnormal step.
+constexpr int kSubnormalLossExponent = -134;
 
 __device__ __forceinline__ float powerOfTwo(int exponent) { return __int_as_float((exponent + 127) << 23); }
 __device__ __forceinline__ int exponentOf(float positive) { return (__float_as_int(positive) >> 23) - 127; }
@@ -55,6 +57,10 @@ public:
 
   __device__ __forceinline__ bool hasLostDigits() const {
     return smallestKey < __float_as_uint(kSmallestNormalHalf * powerOfTwo(-exponentOf(factor)));
+  }
+
+  __device__ __forceinline__ bool hasSubnormal() const {
+    return smallestKey < __float_as_uint(powerOfTwo(-126));
   }
 
   float factor = powerOfTwo(kFirstScaleExponent);

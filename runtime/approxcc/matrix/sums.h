@@ -3,6 +3,7 @@
 #define APPROXCC_MATRIX_SUMS_H
 
 #include "factor.h"
+#include "problem.h"
 #include "warp.h"
 
 namespace approxcc {
@@ -18,22 +19,43 @@ public:
     return warpIndex() % kWarpsAcross * Tile::kWarpColumns;
   }
 
-  __device__ __forceinline__ Sums() {
+  /// Apart from the sums, which must stay in registers.
+  struct Totals {
+    float values[Tile::kWarpRows * Tile::kWarpColumns / 32];
+  };
+
+  __device__ __forceinline__ explicit Sums(Totals& totals) : totals(totals.values) {
 #pragma unroll
     for (int i = 0; i < kDown * kAcross; ++i) wmma::fill_fragment(sums[i], 0.0f);
   }
 
   __device__ __forceinline__ void multiplyBy(float factor) {
 #pragma unroll
-    for (int i = 0; i < kDown * kAcross; ++i)
+    for (int i = 0; i < kCount; ++i) element(i) *= factor;
+#pragma unroll 1
+    for (int i = 0; hasTotals && i < kCount; ++i) totals[i] *= factor;
+  }
+
+  /// A tensor core rounds each sum toward zero, a bias that grows with the terms. So after this many the sums are
+  /// added to totals in local memory, which rounds to nearest, and start again.
+  static constexpr int kTermsAtOnce = 4096;
+
+  __device__ __forceinline__ void setAside() {
+    takeBack();
 #pragma unroll
-      for (int j = 0; j < sums[i].num_elements; ++j) sums[i].x[j] *= factor;
+    for (int i = 0; i < kCount; ++i) totals[i] = element(i), element(i) = 0;
+    hasTotals = true;
+  }
+
+  __device__ __forceinline__ void takeBack() {
+    if (!hasTotals) return;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) element(i) += totals[i];
   }
 
   /// Adds the product of the two stages' tiles.
   template <class LeftStage, class RightStage>
   __device__ __forceinline__ void add(const typename Math::Number* left, const typename Math::Number* right) {
-    constexpr int kParts = Math::kParts;
 #pragma unroll
     for (int term = 0; term < Tile::kDepth; term += Math::kDepth) {
       Factor<Math, RightStage> columns[kAcross];
@@ -44,11 +66,8 @@ public:
         Factor<Math, LeftStage> rows;
         rows.load(left, firstRow() + 16 * i, term);
 #pragma unroll
-        for (int product = 0; product < 2 * kParts - 1; ++product)
-#pragma unroll
-          for (int j = 0; j < kAcross; ++j)
-            wmma::mma_sync(sums[i * kAcross + j], rows.parts[product / 2], columns[j].parts[product % 2],
-                           sums[i * kAcross + j]);
+        for (int j = 0; j < kAcross; ++j)
+          addProduct(sums[i * kAcross + j], rows, columns[j], When<Math::kParts == 2>());
       }
     }
   }
@@ -62,8 +81,33 @@ public:
 
 private:
   static constexpr int kWarpsAcross = Tile::kColumns / Tile::kWarpColumns;
+  using Fragment = wmma::fragment<wmma::accumulator, 16, 16, Math::kDepth, float>;
+  static constexpr int kEach = Fragment::num_elements, kCount = kDown * kAcross * kEach;
 
-  wmma::fragment<wmma::accumulator, 16, 16, Math::kDepth, float> sums[kDown * kAcross];
+  template <class Rows, class Columns>
+  static __device__ __forceinline__ void addProduct(Fragment& sum, const Rows& rows, const Columns& columns,
+                                                    When<false>) {
+    wmma::mma_sync(sum, rows.parts[0], columns.parts[0], sum);
+  }
+
+  /// Split operands are too accurate for the bias of even a few steps.
+  template <class Rows, class Columns>
+  static __device__ __forceinline__ void addProduct(Fragment& sum, const Rows& rows, const Columns& columns,
+                                                    When<true>) {
+    Fragment step;
+    wmma::fill_fragment(step, 0.0f);
+    wmma::mma_sync(step, rows.parts[1], columns.parts[0], step);
+    wmma::mma_sync(step, rows.parts[0], columns.parts[1], step);
+    wmma::mma_sync(step, rows.parts[0], columns.parts[0], step);
+#pragma unroll
+    for (int i = 0; i < kEach; ++i) sum.x[i] += step.x[i];
+  }
+
+  __device__ __forceinline__ float& element(int i) { return sums[i / kEach].x[i % kEach]; }
+
+  Fragment sums[kDown * kAcross];
+  float* const totals;
+  bool hasTotals = false;
 };
 
 } // namespace matrix

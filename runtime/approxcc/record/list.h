@@ -26,6 +26,18 @@ template <class Input> __device__ __forceinline__ Word cellOf(Input input) {
   return bitsOf(static_cast<double>(input));
 }
 
+/// An input that the region reads only under a condition. Otherwise its value is the network's placeholder.
+template <class Input> struct Conditional {
+  __device__ __forceinline__ constexpr operator Input() const { return value; }
+
+  bool isRead;
+  Input value;
+};
+
+template <class Input> __device__ __forceinline__ Word cellOf(Conditional<Input> input) {
+  return input.isRead ? cellOf(input.value) : kUnwrittenBits;
+}
+
 template <class Output> __device__ __forceinline__ Word cellOf(Output* output) {
   return output == nullptr ? kUnwrittenBits : bitsOf(::approxcc::valueOf(*output));
 }
@@ -48,6 +60,11 @@ template <class First, class... Rest> struct List<First, Rest...> {
 };
 
 } // namespace recording
+
+template <class Input>
+__device__ __forceinline__ constexpr recording::Conditional<Input> readIf(bool isRead, Input value) {
+  return {isRead, value};
+}
 
 template <class... Values>
 __device__ __forceinline__ constexpr recording::List<Values...> inputs(Values... values) {

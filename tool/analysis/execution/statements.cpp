@@ -230,9 +230,10 @@ void Executor::executeLoop(const Stmt* init, const Loop& loop) {
   int iterations = 0;
   frame().exits.emplace_back();
 
-  for (int uncertain = 0; state().isReachable && uncertain < kUncertainIterations; ++iterations) {
+  for (int uncertain = 0; state().isReachable && uncertain < kUncertainIterations;) {
     const std::size_t waiting = waitingCount();
     iterate(loop);
+    ++iterations;
     if (waitingCount() != waiting) ++uncertain;
     if (steps - firstStep > (steps > kManySteps ? kLateLoopSteps : kLoopSteps)) break;
   }

@@ -4,6 +4,7 @@
 #include "analysis/kernels/launches.h"
 #include "analysis/kernels/source_text.h"
 #include "analysis/reach.h"
+#include "region/graph_editors.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -51,12 +52,10 @@ bool hasOwnDefault(const NamedDecl* parameter) {
 }
 
 bool editsGraphs(const Parsed& parsed) {
-  constexpr auto kEditors = std::to_array<llvm::StringRef>(
-      {"KernelNodeGetParams", "KernelNodeSetParams", "GraphExecUpdate", "NodeSetParams"});
   return llvm::any_of(llvm::seq(parsed.tokens.size()), [&](std::size_t position) {
     if (!parsed.tokens.is(position, tok::identifier)) return false;
     const llvm::StringRef name = parsed.tokens[position].getIdentifierInfo()->getName();
-    return name.starts_with("cu") && llvm::any_of(kEditors, [&](auto part) { return name.contains(part); });
+    return name.starts_with("cu") && namesGraphEditor(name);
   });
 }
 

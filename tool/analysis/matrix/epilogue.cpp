@@ -43,7 +43,7 @@ class EpilogueWriter {
 public:
   EpilogueWriter(const KernelCode& kernel, const Reduction& reduction, const EpilogueRequest& request)
       : kernel(kernel), reduction(reduction), request(request),
-        output(kernel.wordsOf(findOutput(kernel, reduction))) {
+        output(kernel.wordsOf(findOutput(kernel, reduction))), mirrors(findMirrors(kernel, reduction)) {
     if (request.isStated) unknown = {"threadIdx", "blockIdx"};
     if (request.isStated) unknown.insert(kCoordinates.begin(), kCoordinates.end());
   }
@@ -51,6 +51,10 @@ public:
   Epilogue write() {
     checkUsesOfSum(kernel, reduction, output);
     add(kernel.body());
+    // Each element of the tiled kernel would add to its own old value, and not to its mirror image's.
+    if (!mirrors.empty() && (!request.isStated || result.readsOldOutput))
+      kernel.refuse(mirrors.front(),
+                    "a thread copies its output to a second element, and a matrix region has one output");
     removeUnused(pieces);
     for (const Piece& piece : pieces) result.code += piece.code;
     return result;
@@ -60,7 +64,10 @@ private:
   void add(const Stmt* statement) {
     statement = bare(statement);
     if (statement == reduction.nest) return addSum();
-    if (isa<NullStmt>(statement) || isBarrier(statement)) return;
+    if (isa<NullStmt>(statement) || isBarrier(statement) || llvm::is_contained(mirrors, statement)) return;
+    if (const auto* loop = dyn_cast<ForStmt>(statement);
+        loop && request.isStated && contains(loop, reduction.nest))
+      return addOuterLoop(loop);
     if (isa<CompoundStmt>(statement)) return addBlock(statement);
     if (const auto* branch = dyn_cast<IfStmt>(statement);
         branch && !branch->hasInitStorage() && !branch->hasVarStorage())
@@ -89,6 +96,22 @@ private:
     for (const Stmt* child : isa<CompoundStmt>(statement) ? childrenOf(statement) : std::vector{statement})
       add(child);
     pieces.push_back({code("}"), {}});
+  }
+
+  /// The stated indices say which of its rounds makes this output.
+  void addOuterLoop(const ForStmt* loop) {
+    const auto forget = [&](const VarDecl* variable) {
+      const std::string name = variable->getNameAsString();
+      if (variable != reduction.variable && !request.known.contains(name)) unknown.insert(name);
+    };
+    llvm::for_each(writesOf(loop).variables, forget);
+    pieces.push_back({code("do {"), {}});
+    if (const auto* declaration = dyn_cast_or_null<DeclStmt>(loop->getInit())) {
+      for (const Decl* counter : declaration->decls()) forget(cast<VarDecl>(counter));
+      addDeclaration(declaration);
+    }
+    addBlock(loop->getBody());
+    pieces.push_back({code("} while ( false ) ;"), {}});
   }
 
   void addBranch(const IfStmt* branch) {
@@ -161,6 +184,8 @@ private:
 
   Words access(const std::string& kind, const Stmt* lvalue, const Words& value = {}) {
     result.readsOutput |= kind != "store";
+    result.readsOldOutput |= kind != "store" && !hasStored;
+    hasStored |= kind == "store";
     const Words element = request.element.empty() ? kernel.wordsOf(lvalue) : request.element;
     return Words{"approxcc_out", ".", kind, "("} + element + (value.empty() ? value : code(",") + value) +
            code(")");
@@ -195,6 +220,8 @@ private:
   const Reduction& reduction;
   const EpilogueRequest& request;
   const Words output;
+  const std::vector<const Expr*> mirrors;
+  bool hasStored = false;
   /// Variables that have no value here.
   Names unknown;
   std::vector<Piece> pieces;
@@ -203,10 +230,24 @@ private:
 
 } // namespace
 
+std::vector<const Expr*> findMirrors(const KernelCode& kernel, const Reduction& reduction) {
+  const Words sum = kernel.wordsOf(reduction.target());
+  std::vector<const Expr*> stores =
+      reduction.variable ? std::vector<const Expr*>() : writesOf(kernel.body()).stores;
+  std::erase_if(stores, [&](const Expr* store) {
+    const Words target = kernel.wordsOf(targetOf(store));
+    return !plainlyAssigned(store) || kernel.wordsOf(plainlyAssigned(store)->IgnoreParenImpCasts()) != sum ||
+           target == sum || kernel.arrayOf(target) != kernel.arrayOf(sum);
+  });
+  return stores;
+}
+
 const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction) {
+  const std::vector<const Expr*> mirrors = findMirrors(kernel, reduction);
   std::vector<const Expr*> stores = writesOf(kernel.body()).stores;
   std::erase_if(stores, [&](const Expr* store) {
-    return contains(reduction.nest, store) && store != reduction.accumulations.front().statement;
+    return llvm::is_contained(mirrors, store) ||
+           (contains(reduction.nest, store) && store != reduction.accumulations.front().statement);
   });
   if (stores.empty()) kernel.refuse(reduction.nest, "it does not store its sum after the loop");
   const Expr* output = targetOf(stores.front());
@@ -217,7 +258,8 @@ const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction) {
                     text("a thread stores to '{0}' as well as to '{1}', and a matrix region has one output",
                          spell(kernel.wordsOf(targetOf(store))), spell(kernel.wordsOf(output))));
     if (anyNode(kernel.body(), [&](const Stmt* node) {
-          return isLoop(node) && !contains(reduction.nest, node) && contains(node, store);
+          return isLoop(node) && !contains(reduction.nest, node) && !contains(node, reduction.nest) &&
+                 contains(node, store);
         }))
       kernel.refuse(store, "a thread stores in a loop, and a matrix region has one output a thread");
   }

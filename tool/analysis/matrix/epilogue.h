@@ -7,6 +7,9 @@ namespace approxcc::contraction {
 /// The one element that a thread writes. Throws Refusal.
 const clang::Expr* findOutput(const KernelCode& kernel, const Reduction& reduction);
 
+/// The stores that only copy the sum's element to another one, as `c[j][i] = c[i][j]` does.
+std::vector<const clang::Expr*> findMirrors(const KernelCode& kernel, const Reduction& reduction);
+
 struct EpilogueRequest {
   /// What takes the loops' place.
   Words addend = code("+= approxcc_sum");
@@ -24,6 +27,8 @@ struct Epilogue {
   /// A block: the kernel without its loops, and with its store made to `approxcc_out`.
   Words code;
   bool readsOutput = false;
+  /// It reads the output before it has stored to it.
+  bool readsOldOutput = false;
 };
 
 /// Throws Refusal.

@@ -62,10 +62,7 @@ Words withoutConversions(const Words& operand) {
                    : parenthesised(address) + code("[ 0 ]");
 }
 
-Words withoutIndexCasts(const Words& index) {
-  return withoutCasts(index, {"int", "unsigned", "long", "size_t", "ptrdiff_t", "int32_t", "uint32_t",
-                              "int64_t", "uint64_t"});
-}
+Words withoutIndexCasts(const Words& index) { return withoutCasts(index, {"int", "unsigned", "long"}); }
 
 std::optional<Subscripted> asSubscripted(const Words& expression) {
   const Words words = withoutParentheses(expression);

@@ -53,12 +53,39 @@ KernelCode::KernelCode(const Parsed& parsed, const Subject& kernel, Location pra
     variables[parameter->getNameAsString()].push_back(parameter);
   forEachNode(body(), [&](const Stmt* node) {
     if (const auto* statement = dyn_cast<DeclStmt>(node))
-      for (const Decl* declaration : statement->decls())
+      for (const Decl* declaration : statement->decls()) {
         if (const auto* local = dyn_cast<VarDecl>(declaration))
           variables[local->getNameAsString()].push_back(local);
+        if (const auto* type = dyn_cast<TypeDecl>(declaration)) localTypes[type->getNameAsString()] = type;
+      }
+    if (const auto* cast = dyn_cast<ExplicitCastExpr>(node)) noteCastType(cast);
     if (isa<Expr>(node) && (targetOf(node) || isa<UnaryOperator>(node)))
       for (const VarDecl* written : writesOf(node).variables) changed.insert(written);
   });
+}
+
+void KernelCode::noteCastType(const ExplicitCastExpr* cast) {
+  const TokenRange range = parsed.tokens.rangeOf(cast->getTypeInfoAsWritten()->getTypeLoc().getSourceRange());
+  Words written = normalised(parsed.tokens.words(range));
+  if (written.empty() || llvm::all_of(written, isTypeWord) || written.back() == "*" || written.back() == "&")
+    return;
+  const std::string canonical = nameOf(cast->getType().getCanonicalType().getUnqualifiedType());
+  // The locals that it names need not be declared where it is used.
+  if (llvm::is_contained(written, "decltype")) written = {canonical};
+  castTypes[range.begin] = {range.end, typeWord(written, canonical)};
+}
+
+QualType KernelCode::typeNamed(const Words& name) const {
+  if (variable(name.front())) return {};
+  std::vector<const NamedDecl*> found = outerDeclarations(name.front());
+  if (const auto local = localTypes.find(name.front()); local != localTypes.end()) found = {local->second};
+  for (std::size_t i = 2; i < name.size() && !found.empty(); i += 2) {
+    const auto* scope = dyn_cast<DeclContext>(found.front()->getUnderlyingDecl());
+    found.clear();
+    if (scope) llvm::append_range(found, scope->getPrimaryContext()->lookup(&context().Idents.get(name[i])));
+  }
+  const auto* type = found.empty() ? nullptr : dyn_cast<TypeDecl>(found.front()->getUnderlyingDecl());
+  return type ? context().getTypeDeclType(type).getCanonicalType() : QualType();
 }
 
 void KernelCode::checkNameable(QualType type) const {
@@ -101,12 +128,29 @@ Words KernelCode::normalised(const std::vector<std::string>& tokens) const {
   });
 }
 
-Words KernelCode::wordsOf(TokenRange range) const { return normalised(parsed.tokens.words(range)); }
+Words KernelCode::wordsOf(TokenRange range) const {
+  Words words;
+  for (auto cast = castTypes.lower_bound(range.begin);
+       cast != castTypes.end() && cast->second.first <= range.end;
+       cast = castTypes.lower_bound(range.begin)) {
+    words += normalised(parsed.tokens.words({range.begin, cast->first})) + Words{cast->second.second};
+    range.begin = cast->second.first;
+  }
+  return words + normalised(parsed.tokens.words(range));
+}
 
 Words KernelCode::wordsOf(const ClauseTokens& tokens) const {
   std::vector<std::string> spellings;
   for (const ClauseToken& token : tokens) spellings.push_back(token.spelling);
-  return normalised(spellings);
+  const Words plain = normalised(spellings);
+  Words words;
+  for (std::size_t begin = 0, end = 1; begin < plain.size(); begin = end++) {
+    while (isFreeName(plain, begin) && end + 1 < plain.size() && plain[end] == "::") end += 2;
+    const Words name = plain.part(begin, end);
+    const QualType type = isFreeName(plain, begin) ? typeNamed(name) : QualType();
+    words += type.isNull() ? name : Words{typeWord(name, nameOf(type))};
+  }
+  return words;
 }
 
 Words KernelCode::statementOf(const Stmt* statement) const {
@@ -263,8 +307,12 @@ bool KernelCode::isInteger(const Words& expression) const {
     if ((llvm::isDigit(word.front()) || (word.front() == '.' && word.size() > 1)) &&
         word.find_first_of(".eEpP") != std::string::npos)
       return false;
-    if (!isFreeName(expression, i) || word.find('.') != std::string::npos ||
-        llvm::is_contained({"static_cast", "int", "unsigned", "long", "size_t", "min", "max"}, word))
+    const auto isWhole = [](const std::string& part) {
+      return llvm::is_contained({"int", "unsigned", "long"}, part);
+    };
+    if (isTypeWord(word) && !llvm::all_of(meaningOf(word), isWhole)) return false;
+    if (isTypeWord(word) || !isFreeName(expression, i) || word.find('.') != std::string::npos ||
+        llvm::is_contained({"static_cast", "min", "max"}, word))
       continue;
     const QualType type = typeOf(expression.part(i, endOfPath(expression, i)));
     if (type.isNull() || !type->isIntegralOrUnscopedEnumerationType()) return false;

@@ -72,6 +72,9 @@ public:
 
 private:
   [[nodiscard]] Words normalised(const std::vector<std::string>& tokens) const;
+  void noteCastType(const clang::ExplicitCastExpr* cast);
+  /// Null unless the words name a type around or in the kernel, as `Count` and `std :: size_t` may.
+  [[nodiscard]] clang::QualType typeNamed(const Words& name) const;
   void checkNameable(clang::QualType type) const;
 
   const Parsed& parsed;
@@ -80,6 +83,9 @@ private:
   std::map<std::string, std::string> templateValues;
   std::map<std::string, std::vector<const clang::VarDecl*>> variables;
   std::set<const clang::VarDecl*> changed;
+  std::map<std::string, const clang::TypeDecl*> localTypes;
+  /// By the position of its first token: where a cast's type ends, and its word.
+  std::map<std::size_t, std::pair<std::size_t, std::string>> castTypes;
 };
 
 /// For float, double, half and bfloat16.

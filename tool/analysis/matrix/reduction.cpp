@@ -94,6 +94,11 @@ void addOutermostLoops(const Stmt* statement, std::vector<const Stmt*>& loops) {
   for (const Stmt* child : childrenOf(statement)) addOutermostLoops(child, loops);
 }
 
+bool addsProducts(const KernelCode& kernel, const Stmt* loop) {
+  return llvm::any_of(Accumulations(kernel, loop).found,
+                      [](const Accumulation& one) { return one.factors.size() > 1; });
+}
+
 const Stmt* findNest(const KernelCode& kernel, const Stmt* marked) {
   std::vector<const Stmt*> loops;
   addOutermostLoops(kernel.body(), loops);
@@ -103,10 +108,7 @@ const Stmt* findNest(const KernelCode& kernel, const Stmt* marked) {
                      "thread makes several outputs, {0}",
                      kStateIt));
   if (marked) return marked;
-  std::erase_if(loops, [&](const Stmt* loop) {
-    return llvm::none_of(Accumulations(kernel, loop).found,
-                         [](const Accumulation& one) { return one.factors.size() > 1; });
-  });
+  std::erase_if(loops, [&](const Stmt* loop) { return !addsProducts(kernel, loop); });
   if (loops.empty())
     kernel.refuse(nullptr,
                   text("it has no loop that adds up products in a float or a double, one to a term; "
@@ -118,10 +120,8 @@ const Stmt* findNest(const KernelCode& kernel, const Stmt* marked) {
   return loops.front();
 }
 
-} // namespace
-
-Reduction findReduction(const KernelCode& kernel, const Stmt* marked) {
-  Reduction reduction{.nest = findNest(kernel, marked)};
+Reduction reductionIn(const KernelCode& kernel, const Stmt* nest) {
+  Reduction reduction{.nest = nest};
   const std::vector<Accumulation> all = Accumulations(kernel, reduction.nest).found;
   if (all.empty()) kernel.refuse(reduction.nest, "its loop adds up no products in a float or a double");
   for (const Accumulation& one : all) {
@@ -137,6 +137,36 @@ Reduction findReduction(const KernelCode& kernel, const Stmt* marked) {
   if (reduction.accumulations.empty())
     kernel.refuse(all.front().statement, text("a thread makes this sum several times; {0}", kStateIt));
   return reduction;
+}
+
+} // namespace
+
+Reduction findReduction(const KernelCode& kernel, const Stmt* marked) {
+  return reductionIn(kernel, findNest(kernel, marked));
+}
+
+Reduction findInnerReduction(const KernelCode& kernel, const Stmt* marked) {
+  for (const Stmt* nest = findNest(kernel, marked);;) {
+    const std::vector<Accumulation> sums = Accumulations(kernel, nest).found;
+    const std::vector<const Expr*> stores = otherStoresIn({nest, sums});
+    if (stores.empty()) return reductionIn(kernel, nest);
+    std::vector<const Stmt*> inner;
+    for (const Stmt* child : childrenOf(nest)) addOutermostLoops(child, inner);
+    std::erase_if(inner, [&](const Stmt* loop) { return !addsProducts(kernel, loop); });
+    if (inner.size() != 1)
+      kernel.refuse(stores.front(), "it stores to its output in the loop that adds to it");
+    nest = inner.front();
+  }
+}
+
+std::vector<const Expr*> otherStoresIn(const Reduction& reduction) {
+  std::vector<const Expr*> stores = writesOf(reduction.nest).stores;
+  std::erase_if(stores, [&](const Expr* store) {
+    return llvm::any_of(reduction.accumulations, [&](const Accumulation& one) {
+      return one.statement == store && one.factors.size() > 1;
+    });
+  });
+  return stores;
 }
 
 CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop) {

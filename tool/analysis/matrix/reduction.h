@@ -28,6 +28,13 @@ struct Reduction {
 /// `marked` is the loop that the pragma stands before, or null. Throws Refusal.
 Reduction findReduction(const KernelCode& kernel, const clang::Stmt* marked);
 
+/// The same, inside the loops in which a thread goes from one output to the next: the outermost loop that does nothing
+/// but add up one sum. Throws Refusal.
+Reduction findInnerReduction(const KernelCode& kernel, const clang::Stmt* marked);
+
+/// The stores in its loops that are not its additions.
+std::vector<const clang::Expr*> otherStoresIn(const Reduction& reduction);
+
 /// `for (variable = begin; variable < end; variable += step)`.
 struct CountedLoop {
   const clang::ForStmt* statement = nullptr;

@@ -208,26 +208,54 @@ private:
 
   Epilogue kernelsEpilogue() {
     try {
-      const Reduction reduction = findReduction(kernel, marked);
-      EpilogueRequest request{.isStated = true, .known = knownVariables(reduction)};
-      if (!namesVariable()) request.element = code("approxcc_element");
-      Epilogue epilogue = epilogueOf(kernel, reduction, request);
-      outline.contraction.sumType = kernel.nameOf(reduction.target()->getType().getUnqualifiedType());
-      return epilogue;
-    } catch (const Refusal& refusal) {
+      return epilogueAround(findReduction(kernel, marked));
+    } catch (const Refusal&) {
       // A kernel of any build will do if it stores its sums as they are.
-      std::vector<const Expr*> stores = writesOf(kernel.body()).stores;
-      std::erase_if(
-          stores, [&](const Expr* store) { return kernel.arrayOf(kernel.wordsOf(targetOf(store))).empty(); });
-      const auto additions = llvm::count_if(stores, llvm::IsaPred<CompoundAssignOperator>);
-      if (!namesVariable() && llvm::all_of(stores, isPlainStore) &&
-          (additions == 0 || additions == std::ssize(stores)))
-        return storing(additions == 0 ? code("approxcc_sum") : statement.target + code("+ approxcc_sum"));
+      if (std::optional<Epilogue> plain = plainEpilogue()) return *std::move(plain);
+    }
+    try {
+      return epilogueAround(findInnerReduction(kernel, marked));
+    } catch (const Refusal& refusal) {
       Diagnostic diagnostic = refusal.diagnostic;
       diagnostic.message = text("its epilogue cannot be kept: {0}; {1}",
                                 llvm::StringRef(diagnostic.message).split(';').first, kStateEpilogue);
       throw Refusal(diagnostic);
     }
+  }
+
+  Epilogue epilogueAround(const Reduction& reduction) {
+    // The tiled kernel takes the loops' place, and would drop such a store.
+    for (const Expr* store : otherStoresIn(reduction))
+      if (!kernel.arrayOf(kernel.wordsOf(targetOf(store))).empty())
+        kernel.refuse(store, "it stores to its output in the loop that adds to it");
+    EpilogueRequest request{.isStated = true, .known = knownVariables(reduction)};
+    if (!namesVariable()) request.element = code("approxcc_element");
+    Epilogue epilogue = epilogueOf(kernel, reduction, request);
+    outline.contraction.sumType = kernel.nameOf(reduction.target()->getType().getUnqualifiedType());
+    return epilogue;
+  }
+
+  [[nodiscard]] std::optional<Epilogue> plainEpilogue() const {
+    std::vector<const Expr*> stores = writesOf(kernel.body()).stores;
+    std::erase_if(stores,
+                  [&](const Expr* store) { return kernel.arrayOf(kernel.wordsOf(targetOf(store))).empty(); });
+    const auto additions = llvm::count_if(stores, llvm::IsaPred<CompoundAssignOperator>);
+    if (namesVariable() || !llvm::all_of(stores, isPlainStore) ||
+        (additions != 0 && additions != std::ssize(stores)) || loadsOutput(kernel.body()))
+      return std::nullopt;
+    return storing(additions == 0 ? code("approxcc_sum") : statement.target + code("+ approxcc_sum"));
+  }
+
+  /// Apart from the targets of stores.
+  [[nodiscard]] bool loadsOutput(const Stmt* node) const {
+    const auto* unary = dyn_cast<UnaryOperator>(node);
+    if (unary && unary->getOpcode() == UO_AddrOf) return false;
+    const bool isElement = isa<ArraySubscriptExpr>(node) || (unary && unary->getOpcode() == UO_Deref);
+    if (isElement && kernel.arrayOf(kernel.wordsOf(node)) == outline.outputArray) return true;
+    const Expr* target = targetOf(node);
+    return llvm::any_of(childrenOf(node), [&](const Stmt* child) {
+      return !(target && contains(child, target)) && loadsOutput(child);
+    });
   }
 
   /// The kernel's variables that the indices give: by their names, and by their places in the output's subscript.

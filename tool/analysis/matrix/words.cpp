@@ -24,10 +24,10 @@ bool isOpener(const std::string& word) { return isOneOf(word, "( [ {"); }
 
 bool isCast(const std::string& word) { return isOneOf(word, "static_cast reinterpret_cast const_cast"); }
 
-bool isTypeWord(const std::string& word) {
-  return isOneOf(word, "const unsigned signed bool char short int long float double std ::") ||
-         word.ends_with("_t");
-}
+/// Parts a type's spelling from its meaning.
+constexpr char kMeaningMark = '\1';
+
+std::string spellingOf(const std::string& word) { return word.substr(0, word.find(kMeaningMark)); }
 
 bool isType(const Words& words) {
   return !words.empty() && (words.back() == "*" || llvm::all_of(words, isTypeWord));
@@ -70,15 +70,15 @@ bool isPrefix(const Words& words, std::size_t index) {
   if (index == 0) return true;
   const std::string& before = words[index - 1];
   return isOpener(before) || bindingOf(before) != Binding::Tight || isOneOf(before, "! ~ ; } return") ||
-         (index > 1 && before == ")" && isTypeWord(words[index - 2]));
+         (index > 1 && before == ")" && (isTypeWord(words[index - 2]) || words[index - 2] == "*"));
 }
 
 bool needsSpace(const Words& words, std::size_t index, bool isInCast) {
-  const std::string &before = words[index - 1], &word = words[index];
+  const std::string before = spellingOf(words[index - 1]), word = spellingOf(words[index]);
   if (isOneOf(before, "( [ . -> :: !") || isOneOf(word, ") ] [ , ; . ->")) return false;
   if (isInCast) return !isOneOf(before, "< >") && !isOneOf(word, "< > *");
   if (isOneOf(before, "& * - ++ --") && isPrefix(words, index - 1))
-    return !isName(word) && word != "(" && !llvm::isDigit(word.front());
+    return !isName(word) && !isTypeWord(words[index]) && word != "(" && !llvm::isDigit(word.front());
   if (word == "(")
     return isOneOf(before, "if for while switch return") || bindingOf(before) != Binding::Tight;
   return word != "::" || !isName(before);
@@ -129,13 +129,27 @@ std::string spell(const Words& words) {
       result += (i == 0 ? "" : "\n") + std::string(2 * blocks, ' ');
     else if (needsSpace(words, i, isInCast))
       result += ' ';
-    result += word;
+    result += spellingOf(word);
     isInCast = isCast(word) || (isInCast && word != "(");
     if (word == "{" && brackets == 0) ++blocks;
     startsLine = brackets == 0 && isOneOf(word, "; { }") &&
                  (i + 1 == words.size() || !isOneOf(words[i + 1], "else ;"));
   }
   return result;
+}
+
+std::string typeWord(const Words& written, const std::string& canonical) {
+  return spell(written) + kMeaningMark + canonical;
+}
+
+Words meaningOf(const std::string& word) {
+  const std::size_t mark = word.find(kMeaningMark);
+  return mark == std::string::npos ? Words{word} : code(std::string_view(word).substr(mark + 1));
+}
+
+bool isTypeWord(const std::string& word) {
+  return isOneOf(word, "const volatile unsigned signed bool char short int long float double") ||
+         word.find(kMeaningMark) != std::string::npos;
 }
 
 bool isName(const std::string& word) {
@@ -150,8 +164,13 @@ bool isFreeName(const Words& words, std::size_t index) {
 
 Names namesIn(const Words& words) {
   Names names;
-  for (std::size_t i = 0; i < words.size(); ++i)
+  for (std::size_t i = 0; i < words.size(); ++i) {
     if (isFreeName(words, i)) names.insert(words[i]);
+    if (words[i].find(kMeaningMark) == std::string::npos) continue;
+    const std::string spelling = spellingOf(words[i]);
+    const std::string first = llvm::StringRef(spelling).take_front(spelling.find_first_of(" :<(")).str();
+    if (isName(first)) names.insert(first);
+  }
   return names;
 }
 
@@ -214,7 +233,8 @@ Words withoutCasts(Words expression, const Names& types) {
                                                 : 0,
                                      isPlain || isStatic ? operand - 1 : operand);
   const auto isListed = [&](const std::string& word) {
-    return types.contains(word) || isOneOf(word, "const std ::");
+    return llvm::all_of(meaningOf(word),
+                        [&](const std::string& part) { return types.contains(part) || part == "const"; });
   };
   return llvm::all_of(type, isListed) ? withoutCasts(expression.part(operand, size), types) : expression;
 }

@@ -34,6 +34,13 @@ Words joined(const std::vector<Words>& parts, const std::string& separator);
 /// With a line for each statement.
 std::string spell(const Words& words);
 
+/// The type of a cast as one word, which is spelt as it was written and means what `canonical` says.
+std::string typeWord(const Words& written, const std::string& canonical);
+/// `unsigned` and `long` for `size_t`. Any other word means itself.
+Words meaningOf(const std::string& word);
+/// A keyword that types are made of, or what `typeWord` gives.
+bool isTypeWord(const std::string& word);
+
 bool isName(const std::string& word);
 /// Whether the word is a name that no `.`, `->` or `::` comes before.
 bool isFreeName(const Words& words, std::size_t index);

@@ -39,7 +39,8 @@ Builder::Builder(const Inputs& inputs, std::string command, const std::vector<Su
     parts.push_back(subject.key);
   }
   const Source& first = *places.front().source;
-  parts.push_back(text("{0} {1}", first.nvcc.string(), first.options.control));
+  parts.push_back(
+      text("{0} {1} {2}", first.nvcc.string(), first.options.control, first.options.hasFixedGraphs));
   llvm::append_range(parts, first.flags);
   for (const std::string& file : inputs.files) parts.push_back(shortHash(readFile(file)));
   if (keepsPrograms()) parts.push_back(hashOfSources(first, programArguments(inputs, first, "program")));
@@ -106,7 +107,9 @@ Command Builder::compileCommand(const Path& program) const {
   llvm::append_range(compile.arguments, programArguments(inputs, first, program));
   if (!first.options.store.empty())
     compile.arguments.push_back("--approx-store=" + fs::absolute(first.options.store).string());
-  if (first.options.control) compile.arguments.emplace_back("--approx-control");
+  Options options = first.options;
+  options.strict = false;
+  llvm::append_range(compile.arguments, switchesOf(options));
   return compile;
 }
 

@@ -153,6 +153,24 @@ std::optional<Measurement> GpuBench::measureFastMath() {
   return measurement;
 }
 
+void GpuBench::addOtherRegions(MeasuredMix& trial) {
+  TrialPlan plan = timingPlan(parts.record.regions, trial.mix);
+  plan.buildsOthers = true;
+  for (const RegionSpace& region : parts.record.regions) plan.settings.try_emplace(region.key);
+  parts.builder.forEach({plan}, Deadline(), [&](std::size_t, const Program& program) {
+    try {
+      // The others' gain is not this tuning's.
+      const std::vector<double> times = trial.measurement.times;
+      parts.meter.measure(program, 1, trial.measurement);
+      trial.measurement.times = times;
+    } catch (const TrialFailure& failure) {
+      trial.measurement = failure.measurement();
+    }
+  });
+  llvm::errs() << text("approxcc: with the other regions, {0}\n    {1}\n", parts.record.describe(trial.mix),
+                       describeMeasurement(parts.record, trial.measurement));
+}
+
 double GpuBench::validate(const Program& program, const Mix& mix) {
   try {
     if (parts.record.isEndToEnd) return parts.meter.validate(program);

@@ -39,6 +39,9 @@ public:
   /// Unset if there is no time for it.
   std::optional<tuning::Measurement> measureFastMath();
 
+  /// Runs the trial with the program's other regions as an ordinary build makes them, and keeps the larger error.
+  void addOtherRegions(tuning::MeasuredMix& trial);
+
   /// Makes the --validate runs, even after the deadline, and counts the calls that run exactly.
   void examine(const std::vector<tuning::MeasuredMix*>& chosen, bool validates);
 

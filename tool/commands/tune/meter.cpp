@@ -1,5 +1,6 @@
 #include "commands/tune/meter.h"
 
+#include "commands/tune/targets.h"
 #include "quality/loss.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -24,8 +25,8 @@ std::optional<FileTime> dateOf(const Path& file) {
 
 } // namespace
 
-Meter::Meter(const TuneArguments& arguments, const Measure& measure, Path scratch)
-    : arguments(arguments), outputMeasure(measure), scratch(std::move(scratch)),
+Meter::Meter(const TuneArguments& arguments, Path scratch)
+    : arguments(arguments), scratch(std::move(scratch)),
       validation{.command = {"--validate", arguments.validate}}, quality{"--quality", arguments.quality},
       timingMode(arguments.timesKernels() ? timing::kLater : timing::kNever) {
   for (const std::string& script : arguments.runs) cases.push_back({.command = {"--run", script}});
@@ -36,14 +37,6 @@ std::vector<UserCommand> Meter::runCommands() const {
   commands.reserve(cases.size());
   for (const Case& input : cases) commands.push_back(input.command);
   return commands;
-}
-
-std::string Meter::hashOfLeftOut() const {
-  std::string hashes;
-  for (const Case& input : cases)
-    if (const auto* reference = std::get_if<Reference>(&input.reference))
-      hashes += reference->hashOfLeftOut();
-  return hashes;
 }
 
 FinishedRun Meter::run(const Program& program, Case& input) {
@@ -77,31 +70,50 @@ double Meter::secondsOf(const FinishedRun& finished) const {
 }
 
 Meter::Result Meter::resultOf(const Program& program, const FinishedRun& finished) {
-  std::string loss;
   if (!quality.script.empty()) {
     const FinishedRun judged = quality.run(program, {{timing::kModeVariable, timing::kNever}}, scratch);
     if (quality.timeLimitSeconds == 0) quality.limitBy(judged);
-    loss = judged.printed;
+    try {
+      return parseLoss(judged.printed);
+    } catch (const Error& error) {
+      throw TrialFailure(Ending::BadOutput, "the --quality command gave no loss", error.what());
+    }
   }
   try {
-    if (!quality.script.empty()) return parseLoss(loss);
     if (arguments.output.empty()) return {};
-    if (!readsFile()) return parseStandardOutput(finished.printed);
+    if (!readsFile()) return parseStandardOutput(finished.printed, arguments.outputType);
     if (dateOf(arguments.output) == outputDate) fail("the run did not write {0}", arguments.output);
     ownsOutput = true;
-    return readOutput(arguments.output);
+    return readOutput(arguments.output, arguments.outputType);
   } catch (const Error& error) {
     throw TrialFailure(Ending::BadOutput, error.what());
   }
 }
 
-double Meter::errorOf(const Program& program, const FinishedRun& finished, const Case& input) {
-  const Result result = resultOf(program, finished);
+double Meter::noiseOf(Result result, const Case& input) const {
+  if (auto* output = std::get_if<ProgramOutput>(&result))
+    return std::get<Reference>(input.reference).noiseOf(std::move(*output), mostNoise);
+  const auto* loss = std::get_if<double>(&result);
+  if (loss == nullptr) return 0;
+  const double first = std::get<double>(input.reference);
+  const double noise = std::max(lossIncrease(first, *loss), lossIncrease(*loss, first));
+  if (noise > mostNoise)
+    fail("two exact runs differ by more than the budget of {0}: their --quality losses are {1:E4} and "
+         "{2:E4}; make "
+         "the program repeatable, or raise --error",
+         formatQuality(QualityMetric::L2, mostNoise), first, *loss);
+  return noise;
+}
+
+Deviation Meter::deviationOf(const Program& program, const FinishedRun& finished, const Case& input) {
+  Result result = resultOf(program, finished);
+  if (const TrialPlan& plan = program.trial.plan(); plan.settings.empty() && !plan.usesFastMath)
+    return {noiseOf(std::move(result), input)};
   if (const auto* loss = std::get_if<double>(&result))
-    return lossIncrease(std::get<double>(input.reference), *loss);
-  const auto* output = std::get_if<ProgramOutput>(&result);
+    return {lossIncrease(std::get<double>(input.reference), *loss)};
+  auto* output = std::get_if<ProgramOutput>(&result);
   try {
-    return output == nullptr ? 0 : std::get<Reference>(input.reference).errorOf(*output);
+    return output == nullptr ? Deviation() : std::get<Reference>(input.reference).compare(std::move(*output));
   } catch (const Error& error) {
     throw TrialFailure(Ending::BadOutput, error.what());
   }
@@ -133,26 +145,22 @@ std::array<double, 2> Meter::calibrate(const Program& exact, Case& input, Calibr
   if (calibration.gpu.empty() && first.report.unfinished == 0 && !visibleGpu())
     fail("{0}, but this machine shows none, and the program launched no kernel of an annotated file; {1}",
          kNeedsGpu, kWithoutGpu);
-  Result firstResult = resultOf(exact, first);
-  const FinishedRun second = runExact(exact, input);
-  Result secondResult = resultOf(exact, second);
-
-  double noise = 0;
-  if (auto* output = std::get_if<ProgramOutput>(&firstResult)) {
-    const Reference& reference = input.reference.emplace<Reference>(
-        std::move(*output), std::get<ProgramOutput>(std::move(secondResult)), outputMeasure,
-        [&] { return std::get<ProgramOutput>(resultOf(exact, runExact(exact, input))); });
-    noise = reference.noise();
+  Result result = resultOf(exact, first);
+  if (auto* output = std::get_if<ProgramOutput>(&result)) {
+    const Reference& reference =
+        input.reference.emplace<Reference>(std::move(*output), measureOf(arguments), ignoredOf(arguments));
     // Each command's result is judged alone, so a later one's notes may disagree with the first's.
     const std::string context =
         &input == &cases.front() ? "" : text("under {0} '{1}', ", input.command.flag, input.command.script);
     for (const std::string& note : reference.notes())
       if (!llvm::is_contained(calibration.notes, note)) calibration.notes.push_back(context + note);
-  } else if (const auto* loss = std::get_if<double>(&firstResult)) {
-    const double other = std::get<double>(secondResult);
-    input.reference = (*loss + other) / 2;
-    noise = std::max(lossIncrease(*loss, other), lossIncrease(other, *loss));
+  } else if (const auto* loss = std::get_if<double>(&result)) {
+    input.reference = *loss;
   }
+  const FinishedRun second = runExact(exact, input);
+  const Result again = resultOf(exact, second);
+  const double noise = noiseOf(again, input);
+  if (auto* loss = std::get_if<double>(&input.reference)) *loss = (*loss + std::get<double>(again)) / 2;
   if (&input == &validation) return {};
 
   calibration.exact.error = std::max(calibration.exact.error, noise);
@@ -163,7 +171,8 @@ std::array<double, 2> Meter::calibrate(const Program& exact, Case& input, Calibr
   return {secondsOf(first), secondsOf(second)};
 }
 
-Calibration Meter::calibrate(const Program& exact) {
+Calibration Meter::calibrate(const Program& exact, double budget) {
+  mostNoise = budget;
   Calibration calibration{.exact = {.times = {0, 0}}};
   try {
     for (Case& input : cases)
@@ -196,7 +205,12 @@ void Meter::measure(const Program& program, int repetitions, tuning::Measurement
     for (Case& input : cases) {
       const FinishedRun finished = run(program, input);
       seconds += secondsOf(finished);
-      if (repetition == 0) measurement.error = std::max(measurement.error, errorOf(program, finished, input));
+      if (repetition != 0) continue;
+      if (Deviation deviation = deviationOf(program, finished, input); deviation.error > measurement.error) {
+        measurement.error = deviation.error;
+        measurement.worstField = std::move(deviation.field);
+        measurement.ignoreFlag = std::move(deviation.ignoreFlag);
+      }
     }
     if (seconds <= 0) throw TrialFailure(Ending::Crashed, "it launched none of the timed kernels");
     measurement.times.push_back(seconds);
@@ -205,7 +219,7 @@ void Meter::measure(const Program& program, int repetitions, tuning::Measurement
 
 double Meter::validate(const Program& program) {
   checkBuilt(program);
-  return errorOf(program, run(program, validation), validation);
+  return deviationOf(program, run(program, validation), validation).error;
 }
 
 } // namespace approxcc

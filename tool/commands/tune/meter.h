@@ -22,19 +22,16 @@ struct Calibration {
 class Meter {
 public:
   /// Keeps a reference to `arguments`.
-  Meter(const TuneArguments& arguments, const Measure& measure, Path scratch);
+  Meter(const TuneArguments& arguments, Path scratch);
 
-  /// Comes before all else. Throws Error for whatever goes wrong.
-  Calibration calibrate(const Program& exact);
+  /// Comes before all else. Throws Error for whatever goes wrong, and if exact runs differ by over `budget`.
+  Calibration calibrate(const Program& exact, double budget);
 
   /// Runs all --run commands `repetitions` times, and judges the results of the first. Throws TrialFailure.
   void measure(const Program& program, int repetitions, tuning::Measurement& measurement);
 
   /// The error on the --validate run. Throws TrialFailure.
   double validate(const Program& program);
-
-  /// Which numbers the errors on the --run commands are without.
-  [[nodiscard]] std::string hashOfLeftOut() const;
 
   [[nodiscard]] std::vector<UserCommand> runCommands() const;
   [[nodiscard]] const UserCommand& validateCommand() const { return validation.command; }
@@ -52,14 +49,16 @@ private:
   FinishedRun run(const Program& program, Case& input);
   FinishedRun runExact(const Program& exact, Case& input);
   Result resultOf(const Program& program, const FinishedRun& finished);
-  double errorOf(const Program& program, const FinishedRun& finished, const Case& input);
+  Deviation deviationOf(const Program& program, const FinishedRun& finished, const Case& input);
+  /// Of another run of the exact program.
+  [[nodiscard]] double noiseOf(Result result, const Case& input) const;
   /// Returns the times of its two runs.
   std::array<double, 2> calibrate(const Program& exact, Case& input, Calibration& calibration);
   [[nodiscard]] double secondsOf(const FinishedRun& finished) const;
   [[nodiscard]] bool readsFile() const { return !arguments.output.empty() && arguments.output != "-"; }
 
   const TuneArguments& arguments;
-  Measure outputMeasure;
+  double mostNoise = 0;
   Path scratch;
   std::vector<Case> cases;
   Case validation;

@@ -27,12 +27,12 @@ void addSubject(std::vector<Subject>& subjects, const FoundRegion& found) {
       subject.inner.insert(trialKey(other));
 }
 
-void storeChoice(const FoundRegion& found, const TunedChoice& choice) {
+void storeChoice(const FoundRegion& found, TunedChoice choice, const ProgramCode& program) {
   const StoreEntry entry = found.entry();
   const FileLock lock = entry.lockForFitting();
   Variant variant = entry.variant().value_or(
-      Variant{.signature = found.region->signature,
-              .fit = {.reason = "it was tuned, and not fitted to its pragma's budget"}});
+      Variant{.signature = found.region->signature, .fit = {.outcome = Outcome::Unfitted}});
+  if (!meetsPragma(*found.region, variant, choice.setting)) choice.program = program;
   // An unchanged file rebuilds nothing.
   if (variant.tuned == choice) return;
   variant.tuned = choice;
@@ -110,8 +110,8 @@ void storeRecord(const tuning::Record& record, const std::string& name,
       files.insert(tuning::recordFile(place.entry().file(), name));
     }
   }
-  for (const Path& file : files) writeFile(file, tuning::printRecord(record));
-  for (const auto& [place, choice] : choices) storeChoice(*place, choice);
+  for (const Path& file : files) tuning::saveRecord(file, record);
+  for (const auto& [place, choice] : choices) storeChoice(*place, choice, record.program);
 }
 
 } // namespace approxcc

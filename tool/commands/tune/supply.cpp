@@ -18,7 +18,7 @@
 namespace approxcc {
 namespace {
 
-constexpr int kCacheVersion = 1;
+constexpr int kCacheVersion = 2;
 /// Picoseconds a call. Estimates can be wrong by a factor of two, so the tuner tries more than a compile would.
 constexpr double kLeastExactCost = 3;
 constexpr double kLeastCostLimit = 10;
@@ -104,8 +104,9 @@ Path Supply::cacheFile(const Job& job) const {
   const std::optional<Path> measured = SampleCache(subject.region(), entry).measuredFile();
   const auto date = measured ? std::filesystem::last_write_time(*measured) : FileTime();
   return entry.cache() / "fits" /
-         shortHash(text("{0} {1} {2:E1} {3} {4}", installation::version(), subject.key, job.budget,
-                        isForced(subject), static_cast<std::int64_t>(date.time_since_epoch().count())));
+         shortHash(text("{0}.{1} {2} {3:E1} {4} {5}", installation::version(), kCacheVersion, subject.key,
+                        job.budget, isForced(subject),
+                        static_cast<std::int64_t>(date.time_since_epoch().count())));
 }
 
 void Supply::fit(std::vector<Job>& jobs) {

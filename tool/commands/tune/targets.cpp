@@ -1,7 +1,7 @@
 #include "commands/tune/targets.h"
 
-#include "nvcc/shell.h"
 #include "pipeline/usage.h"
+#include "support/shell.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -42,9 +42,13 @@ std::string describeMeasure(const TuneArguments& arguments, const std::vector<Su
   return isScaled ? "the regions' own, each scaled to the smallest of their budgets" : "the regions' own";
 }
 
-std::string quoted(const std::string& word) {
-  const auto isPlain = [](char c) { return llvm::isAlnum(c) || llvm::StringRef("-_=.,/%+:@").contains(c); };
-  return !word.empty() && llvm::all_of(word, isPlain) ? word : nvcc::quoteWord(word);
+/// Throws UsageError for what is wrong with the flag's value.
+auto asUsage(const std::string& flag, const auto& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw UsageError(text("{0}: {1}", flag, error.what()));
+  }
 }
 
 } // namespace
@@ -62,6 +66,8 @@ void checkArguments(const TuneArguments& arguments) {
   if (arguments.build.empty() && !arguments.validate.empty() &&
       arguments.validate.find("{}") == std::string::npos)
     throw UsageError("--validate does not name the program: write {} for it");
+  ignoredOf(arguments);
+  if (!arguments.outputType.empty()) asUsage("--output-type", [&] { checkRawType(arguments.outputType); });
   const QualityMetric metric = measureOf(arguments).metric;
   if (!arguments.error.empty()) budgetsOf("--error", arguments.error, metric);
   if (arguments.error.empty() && (isAbsolute(metric) || metric == QualityMetric::Psnr))
@@ -69,20 +75,16 @@ void checkArguments(const TuneArguments& arguments) {
 }
 
 Measure measureOf(const TuneArguments& arguments) {
-  try {
-    return {.metric = arguments.metric.empty() ? QualityMetric::L2 : qualityMetricNamed(arguments.metric),
-            .floor = arguments.floor};
-  } catch (const Error& error) {
-    throw UsageError(text("--metric: {0}", error.what()));
-  }
+  if (arguments.metric.empty()) return {.floor = arguments.floor};
+  return {asUsage("--metric", [&] { return qualityMetricNamed(arguments.metric); }), arguments.floor};
+}
+
+Ignored ignoredOf(const TuneArguments& arguments) {
+  return asUsage("--ignore", [&] { return Ignored(arguments.ignored); });
 }
 
 std::vector<double> budgetsOf(const std::string& flag, const std::string& list, QualityMetric metric) {
-  try {
-    return parseBudgets(list, metric);
-  } catch (const Error& error) {
-    throw UsageError(text("{0}: {1}", flag, error.what()));
-  }
+  return asUsage(flag, [&] { return parseBudgets(list, metric); });
 }
 
 tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Subject>& subjects) {
@@ -93,7 +95,7 @@ tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Sub
     if (llvm::all_of(subjects, [](const Subject& each) { return isAbsolute(metricOf(each)); }))
       metric = QualityMetric::MaxAbs;
   }
-  return {.command = "approxcc " + llvm::join(llvm::map_range(arguments.commandLine, quoted), " "),
+  return {.command = "approxcc " + joinWords(arguments.commandLine),
           .clock = arguments.clock,
           .measure = describeMeasure(arguments, subjects),
           .metric = std::string(nameOf(metric)),

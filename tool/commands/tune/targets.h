@@ -2,6 +2,7 @@
 
 #include "commands/tune/subjects.h"
 #include "commands/tune/tune_command.h"
+#include "quality/ignored.h"
 #include "quality/measure.h"
 #include "tuning/search.h"
 
@@ -12,6 +13,7 @@ namespace approxcc {
 void checkArguments(const TuneArguments& arguments);
 
 Measure measureOf(const TuneArguments& arguments);
+Ignored ignoredOf(const TuneArguments& arguments);
 
 /// Throws UsageError.
 std::vector<double> budgetsOf(const std::string& flag, const std::string& list, QualityMetric metric);

@@ -22,14 +22,14 @@ constexpr double kSlowestTrial = 10;
 constexpr double kPatienceSeconds = 10;
 constexpr std::size_t kMaxQuoted = 300;
 
-/// The first line that speaks of an error, or else the last. Empty, or with a colon before it.
+/// The first line that speaks of an error, or else the last.
 std::string quoteCause(llvm::StringRef printed) {
   llvm::StringRef cause;
   for (const llvm::StringRef line : llvm::split(printed.trim(), '\n')) {
     cause = line.trim();
     if (line.contains("error:") || line.contains("error ")) break;
   }
-  return cause.empty() ? "" : ": " + cause.take_front(kMaxQuoted).str();
+  return cause.take_front(kMaxQuoted).str();
 }
 
 std::string describeStatus(int status) {
@@ -43,7 +43,7 @@ std::string describeStatus(int status) {
 
 void checkBuilt(const Program& program) {
   if (program.failure)
-    throw TrialFailure(Ending::BuildFailed, "the build failed" + quoteCause(*program.failure));
+    throw TrialFailure(Ending::BuildFailed, "the build failed", quoteCause(*program.failure));
 }
 
 FinishedRun UserCommand::run(const Program& program, std::map<std::string, std::string> environment,
@@ -73,8 +73,8 @@ FinishedRun UserCommand::run(const Program& program, std::map<std::string, std::
                        text("the {0} command did not end within {1} s", flag, timeLimitSeconds));
   if (result.status != 0)
     throw TrialFailure(Ending::Crashed,
-                       text("the {0} command ended with {1}{2}", flag, describeStatus(result.status),
-                            quoteCause(result.errors.empty() ? finished.printed : result.errors)));
+                       text("the {0} command ended with {1}", flag, describeStatus(result.status)),
+                       quoteCause(result.errors.empty() ? finished.printed : result.errors));
   return finished;
 }
 

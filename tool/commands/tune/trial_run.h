@@ -10,12 +10,15 @@ namespace approxcc {
 /// What spoils one trial, and not the tuning.
 class TrialFailure : public Error {
 public:
-  TrialFailure(tuning::Ending ending, const std::string& message) : Error(message), ending(ending) {}
+  /// `printed` is from the user's command.
+  TrialFailure(tuning::Ending ending, const std::string& message, const std::string& printed = "")
+      : Error(printed.empty() ? message : message + ": " + printed),
+        failed{.ending = ending, .failure = message, .printed = printed} {}
 
-  [[nodiscard]] tuning::Measurement measurement() const { return {.ending = ending, .failure = what()}; }
+  [[nodiscard]] const tuning::Measurement& measurement() const { return failed; }
 
 private:
-  tuning::Ending ending;
+  tuning::Measurement failed;
 };
 
 /// Throws TrialFailure if the program did not build.

@@ -3,12 +3,15 @@
 #include "commands/recording.h"
 #include "commands/tune/gpu_bench.h"
 #include "commands/tune/parallel.h"
+#include "commands/tune/program_files.h"
 #include "commands/tune/targets.h"
-#include "nvcc/shell.h"
+#include "pipeline/tuned_program.h"
 #include "pipeline/usage.h"
 #include "support/hash.h"
+#include "support/shell.h"
 #include "tuning/choice.h"
 #include "tuning/summary.h"
+#include "tuning/variable_values.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -18,8 +21,9 @@ namespace {
 
 using namespace tuning;
 
-void print(const Record& record, bool json) {
-  llvm::outs() << (json ? printRecord(record) : summarise(record));
+void print(const Record& record, const std::vector<Subject>& subjects, bool json) {
+  llvm::outs() << (json ? printRecord(record, subjects.front().found().entry().storeParent())
+                        : summarise(record));
   llvm::outs().flush();
 }
 
@@ -29,7 +33,7 @@ public:
          std::vector<Subject> all, Reporter& reporter)
       : inputs(inputs), arguments(arguments), deadline(deadline), reporter(reporter),
         subjects(std::move(all)), recordName(recordNameOf(subjects)),
-        builder(inputs, arguments.build, subjects), meter(arguments, measureOf(arguments), cacheFolder()) {
+        builder(inputs, arguments.build, subjects), meter(arguments, cacheFolder()) {
     for (const Subject& subject : subjects)
       for (const FoundRegion& place : subject.places) place.entry().checkWritable();
   }
@@ -64,9 +68,10 @@ public:
     record.isComplete &= !supply.wasCutShort();
     record.fastMath = bench.measureFastMath();
     decide(goal, bench);
+    removeVariableValues(record);
     if (!record.isPremature()) storeRecord(record, recordName, subjects);
     if (record.isComplete) cache.forgetFailures();
-    print(record, arguments.json);
+    print(record, subjects, arguments.json);
     builder.finish();
   }
 
@@ -92,20 +97,24 @@ private:
              builder.keepsPrograms() ? "; if it needs more, give the command that builds it with --build"
                                      : "",
              llvm::StringRef(*program.failure).trim());
-      calibration = meter.calibrate(program);
+      const Goal goal = goalOf(arguments, subjects, blankRecord(arguments, subjects));
+      calibration = meter.calibrate(program, std::ranges::min(goal.budgets));
     });
     keepBuilt(subjects, calibration.regions);
 
     record = blankRecord(arguments, subjects);
     record.gpu = calibration.gpu;
+    record.program = programCodeOf(inputs, !arguments.build.empty(), subjects);
     record.trials.push_back({Mix(subjects.size(), kExact), calibration.exact});
     for (const std::string& message : calibration.notes) note(message);
-    for (const std::string& key : calibration.regions)
-      if (std::ranges::find(subjects, key, &Subject::key) == subjects.end())
-        note(text(
-            "the program also holds '{0}', which is not in the files; it is exact in all trials, so what an "
-            "ordinary build makes of it adds to the error",
-            llvm::StringRef(key).rsplit(' ').first));
+    for (const std::string& key : calibration.regions) {
+      if (std::ranges::find(subjects, key, &Subject::key) != subjects.end()) continue;
+      hasOtherRegions = true;
+      note(text(
+          "the program also holds '{0}', which is not in the files; it is exact while trials are timed{1}",
+          llvm::StringRef(key).rsplit(' ').first,
+          record.isEndToEnd ? ", and the choice's error is measured with it as a build makes it" : ""));
+    }
   }
 
   /// Of all that a measurement depends on besides its trial.
@@ -114,11 +123,12 @@ private:
     commands.push_back(arguments.quality);
     std::string conditions = text("{0} {1} {2} {3:E} {4} {5}", builder.programHash(), record.gpu,
                                   record.measure, arguments.floor, record.clock, llvm::join(commands, "\n"));
-    conditions += meter.hashOfLeftOut();
+    conditions += text("\n{0} {1}", arguments.outputType, joinWords(arguments.ignored));
+    for (const auto& [file, hash] : record.program.files) conditions += hash;
     if (!record.isEndToEnd)
       for (const double scale : goal.amplifications) conditions += text(" {0:E}", scale);
     // The files that the commands name and have not just written are their inputs.
-    for (const std::string& word : nvcc::splitWords(llvm::join(commands, " "))) {
+    for (const std::string& word : splitWords(llvm::join(commands, " "))) {
       std::error_code missing;
       const FileTime date = std::filesystem::last_write_time(word, missing);
       if (!missing && date < start && std::filesystem::is_regular_file(word, missing))
@@ -160,7 +170,17 @@ private:
     return true;
   }
 
+  /// Their error may cost a trial its place, and then the next one is run with them.
+  void addOtherRegions(const Goal& goal, GpuBench& bench) {
+    std::set<std::size_t> done = {0};
+    for (const double budget : goal.budgets)
+      for (std::size_t best = bestTrial(record, budget); done.insert(best).second;
+           best = bestTrial(record, budget))
+        bench.addOtherRegions(record.trials[best]);
+  }
+
   void decide(const Goal& goal, GpuBench& bench) {
+    if (hasOtherRegions && record.isEndToEnd) addOtherRegions(goal, bench);
     std::vector<MeasuredMix*> chosen;
     for (const double budget : goal.budgets)
       if (const std::size_t best = bestTrial(record, budget);
@@ -181,6 +201,8 @@ private:
   Builder builder;
   Meter meter;
   Record record;
+  /// The program holds regions that are not in the files.
+  bool hasOtherRegions = false;
 };
 
 /// The record that the regions' choices come from. A fit removes those, and leaves the record.
@@ -201,9 +223,13 @@ Path findRecord(const std::vector<Subject>& subjects) {
   return file;
 }
 
-void select(const TuneArguments& arguments, const std::vector<Subject>& subjects) {
+void select(const Inputs& inputs, const TuneArguments& arguments, const std::vector<Subject>& subjects) {
   const Path file = findRecord(subjects);
   Record record = loadRecord(file);
+  if (const auto change = changeSince(record.program, subjects.front().region().origin))
+    fail("since the program was tuned, {0}; tune it again: {1}", *change, record.command);
+  // A record of version 1 does not name its program, which is then taken to be today's.
+  if (record.program.files.empty()) record.program = programCodeOf(inputs, /*isBuiltByUser=*/true, subjects);
   const std::vector<double> budgets =
       budgetsOf("--select", arguments.select, qualityMetricNamed(record.metric));
   if (budgets.size() != 1) throw UsageError("--select takes one budget");
@@ -217,7 +243,7 @@ void select(const TuneArguments& arguments, const std::vector<Subject>& subjects
                     "faster choice\n";
   }
   storeRecord(record, file.filename(), subjects);
-  print(record, arguments.json);
+  print(record, subjects, arguments.json);
 }
 
 } // namespace
@@ -230,7 +256,7 @@ int runTune(const Inputs& inputs, const TuneArguments& arguments) {
   std::vector<Subject> subjects = subjectsOf(sources, reporter);
   if (reporter.hasErrors()) return 1;
   if (!arguments.select.empty())
-    select(arguments, subjects);
+    select(inputs, arguments, subjects);
   else if (Tuning tuning(inputs, arguments, deadline, std::move(subjects), reporter); arguments.onlyPrepares)
     tuning.prepare();
   else

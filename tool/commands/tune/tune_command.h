@@ -14,6 +14,8 @@ struct TuneArguments {
   std::string validate;
   std::string error;
   std::string output;
+  std::string outputType;
+  std::vector<std::string> ignored;
   std::string metric;
   double floor = 0;
   std::string quality;

@@ -24,12 +24,8 @@ public:
   template <class Type> Type* zeros(Count count) {
     void* memory = nullptr;
     if (failure == nullptr && note(cudaMalloc(&memory, count * sizeof(Type)))) allocations.push_back(memory);
-    fill(memory, 0, count * sizeof(Type));
+    if (failure == nullptr) note(cudaMemsetAsync(memory, 0, count * sizeof(Type), stream));
     return static_cast<Type*>(memory);
-  }
-
-  void fill(void* memory, int byte, Count size) {
-    if (failure == nullptr) note(cudaMemsetAsync(memory, byte, size, stream));
   }
 
   /// For a kernel that walks `count` items with `forEachIndex`.

@@ -1,5 +1,6 @@
-// Checks that a stated contraction writes the elements that its kernel writes. The kernel is run on a stand-in for the
-// output's whole allocation, which is filled first with a huge number, and then with zero for the sake of `+=`.
+// Checks that a stated contraction writes the elements that its kernel writes, and makes the same use of what they held.
+// Both are run on a stand-in for the output's whole allocation, which is filled first with huge numbers that differ.
+// The kernel then runs on zeros too, for the sake of `+=`.
 #ifndef APPROXCC_MATRIX_MEASURE_WRITES_H
 #define APPROXCC_MATRIX_MEASURE_WRITES_H
 
@@ -25,12 +26,37 @@ __global__ void markStated(const Place<Stored>* places, Count count, const Store
   });
 }
 
+/// Each byte of an element is the same. That makes about 10^4 of a half, and 10^30 of a float.
+__device__ inline unsigned char oldByte(Count element, bool isHuge) {
+  return static_cast<unsigned char>(isHuge ? 0x70 + (element * 0x9e3779b97f4a7c15ull >> 62) : 0);
+}
+
+template <class Stored> __global__ void fillOld(Stored* standIn, Count elements, bool isHuge) {
+  forEachIndex(elements,
+               [&](Count i) { memset(static_cast<void*>(standIn + i), oldByte(i, isHuge), sizeof(Stored)); });
+}
+
 template <class Stored>
-__global__ void markChanged(const Stored* standIn, Count elements, int byte, unsigned char* marks) {
+__global__ void markChanged(const Stored* standIn, Count elements, bool isHuge, unsigned char* marks) {
   forEachIndex(elements, [&](Count i) {
     for (unsigned j = 0; j < sizeof(Stored); ++j)
-      if (reinterpret_cast<const unsigned char*>(standIn + i)[j] != byte) marks[i] |= kIsChanged;
+      if (reinterpret_cast<const unsigned char*>(standIn + i)[j] != oldByte(i, isHuge))
+        marks[i] |= kIsChanged;
   });
+}
+
+/// A difference beyond the rounding of such large numbers counts as an error of the most accurate precision.
+template <class Stored>
+__global__ void compareOnOld(const Place<Stored>* places, const Stored* tiled, Count count,
+                             const Stored* first, const Stored* standIn, Count elements, Tally* tally) {
+  double largest = 0;
+  forEachIndex(count, [&](Count i) {
+    const auto element = static_cast<Count>(places[i].address - first);
+    if (places[i].address == nullptr || element >= elements) return;
+    const double exact = valueOf(standIn[element]);
+    largest = fmax(largest, fabs(valueOf(tiled[i]) - exact) - fabs(exact) / 64);
+  });
+  tally->errors[static_cast<int>(Precision::Split)][0].absolute.add(largest);
 }
 
 /// A kernel that adds to its output leaves it as it was wherever a sum is zero.
@@ -46,9 +72,10 @@ template <class Type> void redirect(Type* const& pointer, size_t distance) {
   const_cast<Type*&>(pointer) = reinterpret_cast<Type*>(reinterpret_cast<size_t>(pointer) + distance);
 }
 
-template <class Problem, class RunExact>
-void checkWrites(Problem problem, RunExact runExact, const Place<StoredOf<Problem>>* places, Count count,
-                 Tally* tally, Scratch& scratch) {
+/// `runTiled` keeps what a problem's tiled kernel would write.
+template <class Problem, class RunExact, class RunTiled>
+void checkWrites(Problem problem, RunExact runExact, RunTiled runTiled,
+                 const Place<StoredOf<Problem>>* places, Count count, Tally* tally, Scratch& scratch) {
   using Stored = StoredOf<Problem>;
   static auto* const getRange = driverFunction<int(Count*, size_t*, Count)>("cuMemGetAddressRange");
   Count base = 0;
@@ -59,16 +86,21 @@ void checkWrites(Problem problem, RunExact runExact, const Place<StoredOf<Proble
     return;
   }
   const Count elements = size / sizeof(Stored);
-  const Stored* const standIn = scratch.zeros<Stored>(elements + 1);
+  Stored* const standIn = scratch.zeros<Stored>(elements + 1);
+  Stored* const tiled = scratch.zeros<Stored>(count);
   unsigned char* const marks = scratch.zeros<unsigned char>(elements + 1);
   scratch.walk(markStated<Stored>, count, dim3(), places, count, reinterpret_cast<const Stored*>(base),
                elements, marks, tally);
   problem.approxcc_redirect(reinterpret_cast<size_t>(standIn) - base);
   for (int pass = 0; pass < 2; ++pass) {
-    const int byte = pass == 0 ? 0x71 : 0;
-    scratch.fill(const_cast<Stored*>(standIn), byte, size);
+    const bool isHuge = pass == 0;
+    scratch.walk(fillOld<Stored>, elements, dim3(), standIn, elements, isHuge);
+    if (isHuge) runTiled(problem, tiled);
     scratch.launch([&] { return runExact(problem); });
-    scratch.walk(markChanged<Stored>, elements, dim3(), standIn, elements, byte, marks);
+    scratch.walk(markChanged<Stored>, elements, dim3(), standIn, elements, isHuge, marks);
+    if (isHuge)
+      scratch.walk(compareOnOld<Stored>, count, dim3(), places, tiled, count,
+                   reinterpret_cast<const Stored*>(base), standIn, elements, tally);
   }
   scratch.walk(countMarks<Problem::approxcc_readsOutput>, elements, dim3(), marks, elements, tally);
 }

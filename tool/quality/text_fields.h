@@ -1,0 +1,16 @@
+#pragma once
+
+#include "quality/fields.h"
+
+#include <map>
+#include <span>
+
+// How the numbers of a text fall into fields.
+namespace approxcc {
+
+std::vector<Field> textFields(const ProgramOutput& output);
+
+/// The fields of the JSON documents among the lines, by their paths. A number inside a longer string is in none.
+std::map<std::string, Field> jsonFields(std::span<const TextLine> lines);
+
+} // namespace approxcc

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "support/files.h"
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace llvm::json {
+class Object;
+class OStream;
+} // namespace llvm::json
+
+namespace approxcc {
+
+/// The sources of a program that was tuned. Empty in what version 1 stored.
+struct ProgramCode {
+  /// For each file, the hash of its tokens.
+  std::map<Path, std::string> files;
+  /// The hash of the command line's macros that those files name. Unset if the user's own command built the program.
+  std::optional<std::string> macros;
+  bool operator==(const ProgramCode&) const = default;
+};
+
+/// These read and write the member `program`, whose paths start from `storeParent`. The reader throws Error.
+ProgramCode readProgramCode(const llvm::json::Object& object, const Path& storeParent);
+void writeProgramCode(llvm::json::OStream& stream, const ProgramCode& program, const Path& storeParent);
+
+} // namespace approxcc
