@@ -84,13 +84,19 @@ def evaluate(candidate, x, exact):
         values = ACTIVATIONS[candidate["activation"]](sums)
     if doubt := candidate["doubt"]:
         taken |= sums[doubt["column"]] > doubt["threshold"]
-    return np.where(taken, exact, [_output(each, sums, features) for each in candidate["outputs"]]), taken
+    results = []
+    for output in candidate["outputs"]:
+        y = _output(output, sums, features)
+        low = -np.inf if output["low"] is None else output["low"]
+        high = np.inf if output["high"] is None else output["high"]
+        if overshoot := output.get("overshoot"):
+            taken |= (y < low - overshoot["below"]) | (y > high + overshoot["above"])
+        results.append(np.clip(y, low, high))
+    return np.where(taken, exact, results), taken
 
 
 def _output(output, sums, features):
     if classes := output["classes"]:
         return np.array(classes)[sums[output["column"] :][: len(classes)].argmax(axis=0)]
     u = sums[output["column"]] + (np.array(output["bypass"]) @ features if output["bypass"] else 0)
-    y = RESULTS[output["transform"]](u * output["scale"] + output["center"], output["parameter"])
-    low, high = output["low"], output["high"]
-    return np.clip(y, -np.inf if low is None else low, np.inf if high is None else high)
+    return RESULTS[output["transform"]](u * output["scale"] + output["center"], output["parameter"])

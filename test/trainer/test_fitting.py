@@ -46,7 +46,7 @@ def test_the_budget_holds_on_fresh_points(tmp_path, metric):
 
 
 def test_the_front_rises_in_cost_and_keeps_the_worst_calls(tmp_path):
-    result = fitted(tmp_path, wave, budget=0.002)
+    result = fitted(tmp_path, wave, budget=0.002, recorded=False)
     costs = [candidate["cost"] for candidate in result["candidates"]]
     assert len(costs) > 2
     assert costs == sorted(costs)
@@ -183,7 +183,7 @@ def test_many_such_calls_are_named_as_the_reason(tmp_path):
 
 @pytest.mark.usefixtures("small_networks")
 def test_noise_is_over_budget_with_the_best_error_and_its_place(tmp_path):
-    result = fitted(tmp_path, lambda _: np.random.default_rng(5).normal(size=ROWS))
+    result = fitted(tmp_path, lambda _: np.random.default_rng(5).normal(size=ROWS), recorded=False)
     assert (result["outcome"], result["choice"]) == ("over-budget", None)
     assert "budget of 1%, and it is worst at in[i + 0] = " in result["reason"]
     assert result["candidates"][-1]["errors"][0]["metrics"]["l2"] == pytest.approx(1, abs=0.02)

@@ -21,7 +21,7 @@ def by_definition(metric, pairs, floor):
         "p99_rel": ratios[math.ceil(0.99 * len(ratios)) - 1],
         "max_rel": ratios[-1],
         "max_abs": max(abs(z - y) for y, z in pairs),
-        "mismatch": sum(y != z for y, z in pairs) / len(pairs),
+        "mismatch": max(np.mean([y != z for y, z in pairs if y == value]) for value, _ in pairs),
     }[metric]
 
 
@@ -54,7 +54,7 @@ def test_a_call_with_no_finite_result_is_right_only_on_the_exact_path():
     exact = np.array([3.0, 4, math.nan, math.inf])
     assert measure("l2", exact, np.array([3.0, 5, math.nan, math.inf]), 0) == pytest.approx(0.2)
     assert measure("l2", exact, np.array([3.0, 4, 0, math.inf]), 0) == math.inf
-    assert measure("mismatch", exact, np.array([3.0, 4, 0, 0]), 0) == 0.5
+    assert measure("mismatch", exact, np.array([3.0, 4, 0, math.inf]), 0) == 1
 
 
 def bound(metric, errors, groups=None):

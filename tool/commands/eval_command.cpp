@@ -110,8 +110,10 @@ Candidate storedModel(const FoundRegion& found) {
     fail("'{0}' is a matrix region, which has no network to evaluate; 'approxcc regions' shows its errors",
          displayName(region));
   const Path& store = found.source->options.store;
-  if (auto model = statusOf(region, found.source->file, {.force = true, .store = store}).model) return *model;
-  const Status status = statusOf(region, found.source->file, {.store = store});
+  const Status forced = statusOf(region, found.source->file, {.force = true, .store = store});
+  if (forced.model) return *forced.model;
+  const Status status =
+      forced.state == State::Unfitted ? statusOf(region, found.source->file, found.source->options) : forced;
   fail("'{0}' is {1}: {2}{3}{4}", displayName(region), nameOf(status.state), status.reason,
        status.remedy.empty() ? "" : "; ", status.remedy);
 }

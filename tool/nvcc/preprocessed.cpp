@@ -58,7 +58,10 @@ std::size_t offsetOf(const Insertion& insertion, const Token& pragma, std::strin
 std::vector<Replacement> removalsOf(const std::vector<Token>& pragmas) {
   std::vector<Replacement> removals;
   removals.reserve(pragmas.size());
-  for (const Token& pragma : pragmas) removals.push_back({.begin = pragma.offset, .end = pragma.end()});
+  for (const Token& pragma : pragmas) {
+    const auto lineEnds = static_cast<std::size_t>(std::ranges::count(pragma.text, '\n'));
+    removals.push_back({.begin = pragma.offset, .end = pragma.end(), .code = std::string(lineEnds, '\n')});
+  }
   return removals;
 }
 

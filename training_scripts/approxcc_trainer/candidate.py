@@ -56,7 +56,7 @@ def _with_overshoots(job: Job, dataset: Dataset, candidate: Candidate) -> Candid
     answered = results[:, rows.usable & ~candidate.outputs(rows, results)[1]]
     wanted = job.shape.tests_overshoot if job.shape else [True] * len(job.outputs)
     decoders = (
-        with_overshoot(decoder, part) if is_wanted else decoder
+        with_overshoot(decoder, part, job.budget) if is_wanted else decoder
         for (decoder, part), is_wanted in zip(candidate.encoding.parts(answered), wanted, strict=True)
     )
     return replace(candidate, encoding=replace(candidate.encoding, decoders=tuple(decoders)))
@@ -95,7 +95,10 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
                 name: getattr(decoder, name)
                 for name in ("transform", "parameter", "center", "scale", "low", "high")
             }
-            | {"overshoot": decoder.overshoot and dict(zip(("below", "above"), decoder.overshoot, strict=True))}
+            | {
+                "overshoot": decoder.overshoot
+                and dict(zip(("below", "above"), decoder.overshoot, strict=True))
+            }
             | {"bypass": _floats(candidate.network.bypass_weights()[column])}
             for decoder, column in zip(encoding.decoders, encoding.columns, strict=False)
         ],

@@ -54,7 +54,7 @@ class Dataset:
 
     @cached_property
     def output_ends(self) -> list[tuple[float, float]]:
-        """Each output's least and greatest value. Of the reporting calls, only those on the boundary count."""
+        """Each output's least and greatest value. Of the reporting calls, only the boundary's count."""
         boundary = self.report.rows[~self.report.rows.typical]
         outputs = join(self.fit, self.choose.rows, self.confirm.rows, boundary).outputs
         finite = [values[np.isfinite(values)] for values in outputs]

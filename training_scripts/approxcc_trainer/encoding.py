@@ -46,7 +46,9 @@ class Decoder:
     low: float | None = None
     high: float | None = None
     classes: tuple[float, ...] = ()
-    overshoot: tuple[float, float] | None = None  # A call whose result is further below or above runs exactly.
+    overshoot: tuple[float, float] | None = (
+        None  # A call whose result is further below or above runs exactly.
+    )
 
     @property
     def width(self) -> int:
@@ -65,7 +67,9 @@ class Decoder:
         if self.overshoot is None or self.low is None or self.high is None:
             return np.zeros(results.shape[1], bool)
         values = self.unclamped(results)
-        lowest, highest = np.array([self.low - self.overshoot[0], self.high + self.overshoot[1]], values.dtype)
+        lowest, highest = np.array(
+            [self.low - self.overshoot[0], self.high + self.overshoot[1]], values.dtype
+        )
         return np.asarray(~((values >= lowest) & (values <= highest)))
 
     def unclamped(self, results: Array) -> Array:

@@ -89,7 +89,9 @@ def upper_bound(
         return _quantile(errors, level) if level < 1 else float(errors.max()) * (1 + 8 / math.sqrt(count))
     if metric == "mismatch":
         # A rare value is as useless when it is given far too often as when it is missed.
-        shares = (_largest_miss_share(each, errors > 0, groups, STANDARD_ERRORS) for each in (exact, approximate))
+        shares = (
+            _largest_miss_share(each, errors > 0, groups, STANDARD_ERRORS) for each in (exact, approximate)
+        )
         return max(shares) + 1 / count
     parts, wholes, root = _ratio_terms(metric, exact, errors)
     ratio = _ratio(parts, wholes)

@@ -94,8 +94,8 @@ inline std::string outputJson(const OutputStatistics& output) {
                  jsonMember("relative_sum", sums.relativeSum),
                  jsonMember("largest_relative", sums.largestRelative),
                  jsonMember("largest_absolute", sums.largestAbsolute),
-                 "\"histogram\": [" + joined(bins) + "]", "\"by_value\": [" + joined(values) + "]"}) +
-         "}";
+                 "\"histogram\": [" + joined(bins) + "]"}) +
+         (values.empty() ? "" : ", \"by_value\": [" + joined(values) + "]") + "}";
 }
 
 inline std::string slotJson(const std::pair<const unsigned, CallSample::Call>& slot) {

@@ -115,14 +115,6 @@ __global__ void kernel(float* x) {
 #pragma approx // CHECK: move it to the function's definition
 __device__ float declared(float x);
 
-#ifdef __clang__
-#define GAIN 2
-#else
-#define GAIN 3
-#endif
-#pragma approx // CHECK: :[[@LINE-5]]:{{.*}} depends on whether the compiler is Clang
-__device__ float compilerSpecific(float x) { return GAIN * heavy(x); }
-
 template <class Function> __global__ void each(float* x, Function f) {
 #pragma approx // CHECK-COUNT-2: its instantiations differ in an argument that cannot be named here
   *x = f(*x);

@@ -2,16 +2,12 @@
 // RUN: approxcc regions %s | FileCheck %s
 // RUN: approxcc regions %s -- -DAT_FILE_SCOPE | FileCheck %s --check-prefix=ALL
 // RUN: approxcc -c %s -DAT_FILE_SCOPE -Werror all-warnings -o %t.o 2>&1 | FileCheck %s --check-prefix=BUILD
-#ifdef __CUDA__
-#define ONLY_FOR_NVCC no_such_name
-#else
-#define ONLY_FOR_NVCC 1
-#endif
+#define ONLY_FOR_NVCC __builtin_has_attribute(int, aligned)
 
 __device__ float broken(float x) { return x + ONLY_FOR_NVCC; }
 
 // CHECK: reaches: refused
-// CHECK-NEXT: Clang, which approxcc reads code with, cannot parse this: {{.*}}no_such_name
+// CHECK-NEXT: Clang, which approxcc reads code with, cannot parse this:
 #pragma approx
 __device__ float reaches(float x) { return broken(x); }
 

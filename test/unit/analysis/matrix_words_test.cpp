@@ -62,7 +62,7 @@ TEST(MatrixWords, OnlyAStrideThatAllLinesShareIsLinear) {
     return isLinear({code(index)}, "k", [](const Words& words) { return namesIn(words).contains("m"); });
   };
   for (const char* index :
-       {"m * K + k", "( z * K + k ) * N + m", "rows [ m ] - ( size_t ) k * ( N / 2 )", "( k + m ) * N"})
+       {"m * K + k", "( z * K + k ) * N + m", "rows [ m ] - ( long ) k * ( N / 2 )", "( k + m ) * N"})
     EXPECT_TRUE(isStrided(index)) << index;
   for (const char* index :
        {"k * m", "k * k", "k / 2", "k % 8 + m", "at [ k ]", "( short ) k", "k * N / 2", "k ^ m", "f ( k )"})

@@ -101,9 +101,9 @@ TEST_F(BuildTest, OnlyThePreprocessorDecidesWhichPassesAreAnnotated) {
   write("a.cu", "#if __CUDA_ARCH__ == 900\n_Pragma(\"approx\")\n#endif\n");
   const Build build =
       describe("-c a.cu -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90");
-  const auto annotated = annotatedPasses(build);
+  const auto annotated = findAnnotations(build).passes;
   ASSERT_EQ(annotated.size(), 1U);
-  EXPECT_EQ(build.passes[annotated.front()].architecture, 900);
+  EXPECT_EQ(build.passes[annotated.front().index].architecture, 900);
 }
 
 } // namespace

@@ -51,9 +51,10 @@ int largestBlock(int registers) {
 TEST(Ptx, FollowsCallsToGeneratedCode) {
   std::string summary;
   for (const Entry& entry : readEntries(kModule))
-    summary += entry.name + (entry.runsGeneratedCode ? " generated" : "") +
-               (entry.makesCalls ? " calls" : "") + (entry.hasLaunchBounds ? " bounds" : "") + " " +
-               std::to_string(entry.registerLimit.value_or(0)) + "\n";
+    if (entry.isKernel)
+      summary += entry.name + (entry.runsGeneratedCode ? " generated" : "") +
+                 (entry.makesCalls ? " calls" : "") + (entry.hasLaunchBounds ? " bounds" : "") + " " +
+                 std::to_string(entry.registerLimit.value_or(0)) + "\n";
   EXPECT_EQ(summary, "plain calls 0\ninlined generated 100\nindirect generated calls 0\n"
                      "bounded generated calls bounds 0\n");
 }
@@ -63,6 +64,8 @@ TEST(Ptx, AddsOrReplacesALimit) {
   expected.replace(expected.find("100"), 3, "64");
   expected.insert(expected.find("{\n  prototype"), ".maxnreg 40\n");
   EXPECT_EQ(withRegisterLimits(kModule, {{"inlined", 64}, {"indirect", 40}}), expected);
+  EXPECT_NE(withRegisterLimits(kModule, {{"indirect", 40}}, /*areLocal=*/true).find(".local_maxnreg 40\n{"),
+            std::string::npos);
 }
 
 TEST(Ptx, ReadsTheAssemblersReport) {

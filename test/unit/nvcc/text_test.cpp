@@ -29,7 +29,7 @@ std::string randomText(std::mt19937& random, std::string_view alphabet, std::siz
 TEST(Pragmas, OnlyOursAreRemoved) {
   const std::string others = "#pragma approximate\n#pragma unroll\nauto s = R\"(\n#pragma approx\n)\";\n";
   const std::string source = "#pragma approx error(1%)\n" + others + "  #  pragma approx";
-  EXPECT_EQ(countPragmas(source), 2U);
+  EXPECT_EQ(pragmasIn(source).places.size(), 2U);
   EXPECT_EQ(removePragmas(source), "\n" + others + "  ");
 }
 

@@ -17,10 +17,10 @@ namespace {
 using Numbers = std::vector<double>;
 using Shape = std::vector<std::size_t>;
 
-ProgramOutput saved(const std::string& name, std::string_view bytes) {
+ProgramOutput saved(const std::string& name, std::string_view bytes, const std::string& type = "") {
   const TemporaryDirectory directory;
   writeFile(directory.path() / name, bytes);
-  return readOutput(directory.path() / name);
+  return readOutput(directory.path() / name, type);
 }
 
 template <class Type> std::string rawBytes(const Numbers& numbers) {
@@ -46,6 +46,12 @@ TEST(Measure, AgreesWithTheTrainer) {
           << name.str() << " is " << error << ", not " << expected << ", for " << exact.size() << " values";
     }
   }
+}
+
+TEST(Measure, TakesMismatchForEachExactValue) {
+  Numbers exact(1000), given(1000);
+  exact[3] = exact[4] = exact[5] = exact[6] = given[6] = 1;
+  EXPECT_EQ(measureError({.metric = QualityMetric::Mismatch}, exact, given), 0.75);
 }
 
 TEST(Measure, GivesRmseAndPsnr) {
@@ -103,21 +109,21 @@ TEST(Output, ReadsArraysAndImagesAsNumPyAndPillowWriteThem) {
   EXPECT_EQ(numbersIn("P5 2 1 255\n\n "), (Numbers{'\n', ' '}));
 }
 
-TEST(Output, TellsRawFloatsFromDoubles) {
+TEST(Output, TakesARawTypeOnlyFromItsName) {
   std::mt19937 random(0);
   Numbers doubles(200);
   for (double& value : doubles) value = std::lognormal_distribution(0.0, 3.0)(random);
   Numbers floats = doubles;
   for (double& value : floats) value = static_cast<float>(value);
-  EXPECT_EQ(saved("out.bin", rawBytes<float>(floats)).values, floats);
-  EXPECT_EQ(saved("out.bin", rawBytes<double>(doubles)).values, doubles);
-  EXPECT_EQ(saved("out", rawBytes<double>(floats)).values, floats);
+  EXPECT_EQ(saved("out.bin", rawBytes<float>(floats), "f32").values, floats);
+  EXPECT_EQ(saved("out.bin", rawBytes<double>(doubles), "f64").values, doubles);
+  EXPECT_EQ(saved("out.f32", rawBytes<double>(floats), "f64").values, floats);
   EXPECT_EQ(saved("out.I16", rawBytes<short>({-1, 2})).values, (Numbers{-1, 2}));
   EXPECT_EQ(saved("out.u8", "12").values, (Numbers{'1', '2'}));
 
-  std::string noise(4000, 0);
-  for (char& byte : noise) byte = static_cast<char>(random());
-  EXPECT_MENTIONS(errorOf([&] { saved("out.bin", noise); }), "makes no sense as raw floats");
+  EXPECT_MENTIONS(errorOf([&] { saved("out.bin", rawBytes<float>(floats)); }), "add --output-type f32");
+  EXPECT_MENTIONS(errorOf([&] { saved("out", rawBytes<double>(doubles)); }), "add --output-type f32");
+  EXPECT_MENTIONS(errorOf([] { checkRawType("float"); }), "'float' is not one of f16, f32");
 }
 
 TEST(Output, NamesWhatIsWrong) {

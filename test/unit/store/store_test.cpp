@@ -140,7 +140,7 @@ TEST_F(Store, NamesDamagedFilesAndNeverOverwritesThem) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "not valid JSON"},
       {replaced(good, "  \"source", "<<<<<<< HEAD\n  \"source"), "merge conflict"},
-      {replaced(good, "\"version\": 1", "\"version\": 2"), "newer approxcc"},
+      {replaced(good, "\"version\": 1", "\"version\": 3"), "newer approxcc"},
       {replaced(good, "\"choice\": 0", "\"choice\": 1"), "'choice'"},
       {replaced(good, "000bb", "000aa"), "two variants"},
       {std::string(1'000'000, '['), "nests"},

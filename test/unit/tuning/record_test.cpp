@@ -113,7 +113,7 @@ TEST(Record, DamageGivesAnErrorOrAUsableRecord) {
     }
   }
   EXPECT_GT(refused, 50);
-  EXPECT_THROW(parseRecord(R"({"version": 2})"), Error);
+  EXPECT_THROW(parseRecord(R"({"version": 3})"), Error);
 }
 
 TEST(Measurement, OneHeldUpRunChangesLittle) {
