@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tuning import Project
+from tuning import PRINTED, Project
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
@@ -17,7 +17,7 @@ def project(device, approxcc, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def record(project):
-    return project.tune("--run", project.command(), "--validate", project.command(seed=2), "--output", "-")
+    return project.tune("--run", project.command(), "--validate", project.command(seed=2), *PRINTED)
 
 
 @pytest.fixture
@@ -46,19 +46,10 @@ def test_records_the_exact_program_and_its_gpu(record):
     assert "took # ms" in record["notes"][0]
 
 
-def test_a_timing_that_repeats_by_chance_is_no_result(project, record, tmp_path):
+def test_trials_that_were_judged_on_other_numbers_are_not_reused(project, record, tmp_path):
     fresh = Project(tmp_path, project.device, like=project)
-    timing = "echo >>runs; [ $(wc -l <runs) -le 2 ] && echo took 11.515 ms || echo took 99.125 ms"
-    run = f"{fresh.command()} | grep -v took; {timing}"
-    validate = f"{fresh.command(seed=2)}; echo delay 12.24 ms"
-    arguments = ["--run", run, "--validate", validate, "--output", "-"]
-    tuned = fresh.tune(*arguments)
-    (note,) = [note for note in tuned["notes"] if "delay # ms" in note]
-    assert note.startswith("under --validate")
-    assert tuned["choices"][0]["error"] == pytest.approx(record["choices"][0]["error"], rel=0.5)
-
-    # The timing is steady from here on, and so is compared. The cached errors are without it.
-    fresh.approxcc("tune", *arguments, "--time-limit", "0.1s")
+    for more in ([], ["--ignore", "^1[.]9"]):
+        fresh.approxcc("tune", "--run", fresh.command(), *PRINTED, *more, "--time-limit", "0.1s")
     assert len(list(tmp_path.glob(".approxcc/cache/trials/*"))) == 2
 
 
@@ -79,7 +70,7 @@ def test_selects_in_a_fresh_clone_without_a_gpu(project, record, clone, tmp_path
 
 def test_a_tuning_with_no_time_for_a_trial_leaves_the_earlier_one(record, clone):
     before = {file: file.read_bytes() for file in clone.folder.glob(".approxcc/**/*.json")}
-    done = clone.approxcc("tune", "--run", clone.command(), "--output", "-", "--time-limit", "0.1s")
+    done = clone.approxcc("tune", "--run", clone.command(), *PRINTED, "--time-limit", "0.1s")
     assert "nothing is stored, because the time limit" in done.stdout
     assert {file: file.read_bytes() for file in before} == before
     assert clone.region(flags=["--approx-force"])["tuned"]["error"] >= record["choices"][0]["error"]

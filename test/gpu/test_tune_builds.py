@@ -6,7 +6,7 @@ import time
 import pytest
 import toolkit
 
-from tuning import Project
+from tuning import PRINTED, Project
 
 EXACT, APPROXIMATE = (
     1e-5,
@@ -42,7 +42,7 @@ def test_cmake_and_ninja(project):
     architecture = "-DCMAKE_CUDA_ARCHITECTURES=" + project.device.arch.split("_")[1]
     project.run("cmake", "-G", "Ninja", "-B", "build", launcher, architecture)
     run = project.command("build/program")
-    record = project.tune("-p", "build", "--build", "ninja -C build", "--run", run, "--output", "-")
+    record = project.tune("-p", "build", "--build", "ninja -C build", "--run", run, *PRINTED)
     assert project.error_of("build/program") == pytest.approx(record["choices"][0]["error"], rel=0.02)
     assert "no work to do" in project.run("ninja", "-C", "build").stdout
 
@@ -53,7 +53,7 @@ def test_make_resumes_after_a_kill(project):
     cached = "[ $(ls .approxcc/cache/trials/* | wc -l) -ge 2 ]"
     run = misbehaving(project, f"{cached} && [ ! -e waiting ] && touch waiting && sleep 2", "./program")
     (project.folder / "run.sh").write_text(run)
-    arguments = ["--build", "make", "--run", "sh run.sh", "--output", "-"]
+    arguments = ["--build", "make", "--run", "sh run.sh", *PRINTED]
     tuner = project.start(*project.words("tune", *arguments))
     while not (project.folder / "waiting").exists():
         assert tuner.poll() is None, tuner.stderr.read()
@@ -70,7 +70,7 @@ def test_make_resumes_after_a_kill(project):
 
 @needs("make")
 def test_a_makefile_that_ignores_depfiles_gets_an_error(project):
-    arguments = ["--build", "make IGNORE_DEPFILES=1", "--run", project.command("./program"), "--output", "-"]
+    arguments = ["--build", "make IGNORE_DEPFILES=1", "--run", project.command("./program"), *PRINTED]
     assert (
         "built for another trial; make the build a full rebuild"
         in project.approxcc("tune", *arguments, status=1).stderr
@@ -83,7 +83,7 @@ def test_a_makefile_that_ignores_depfiles_gets_an_error(project):
     [("kill -SEGV $$", "crashed"), ("sleep 300", "timed-out"), ("sed -i 1s/.*/nan/ now", "bad-output")],
 )
 def test_a_failed_trial_is_recorded_and_skipped(project, action, ending):
-    record = project.tune("--run", misbehaving(project, action), "--output", "-")
+    record = project.tune("--run", misbehaving(project, action), *PRINTED)
     assert record["trials"][1]["ending"] == ending
     assert len(record["trials"]) > 2
     assert record["choices"][0]["trial"] == 0
@@ -92,8 +92,8 @@ def test_a_failed_trial_is_recorded_and_skipped(project, action, ending):
 @needs("make")
 def test_a_trial_that_does_not_build_is_recorded_and_skipped(project):
     build = 'if grep -qs layers "$APPROXCC_TRIAL"; then echo "error: no room"; false; else make; fi'
-    record = project.tune("--build", build, "--run", project.command("./program"), "--output", "-")
-    assert record["trials"][1]["failure"] == "the build failed: error: no room"
+    record = project.tune("--build", build, "--run", project.command("./program"), *PRINTED)
+    assert record["trials"][1]["failure"] == "the build failed"
     assert project.error_of("./program") < EXACT
 
 
@@ -129,13 +129,20 @@ def test_validation_vetoes_a_loss_that_rises_too_much(project):
 
 def test_a_time_limit_keeps_the_best_so_far(project):
     record = project.tune(
-        "--run", project.command() + " > out.txt", "--output", "out.txt", "--time-limit", "0.1s"
+        "--run",
+        project.command() + " > out.txt",
+        "--output",
+        "out.txt",
+        "--ignore",
+        "took",
+        "--time-limit",
+        "0.1s",
     )
     assert (record["complete"], len(record["trials"]), record["choices"][0]["trial"]) == (False, 1, 0)
 
 
 def test_takes_the_programs_that_were_prepared(project):
-    arguments = ["--run", project.command(), "--output", "-"]
+    arguments = ["--run", project.command(), *PRINTED]
     project.approxcc("tune", "--prepare", *arguments)
     for program in project.folder.glob(".approxcc/cache/programs/*/*"):
         with program.open("ab") as file:

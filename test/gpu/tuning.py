@@ -11,6 +11,7 @@ from pathlib import Path
 import toolkit
 
 SOURCES = Path(__file__).parent / "tune"
+PRINTED = ("--output", "-", "--ignore", "^took")
 
 
 class Project:

@@ -13,6 +13,7 @@ namespace {
 
 /// Generated namespaces, the runtime's namespace and the comment in the network's code all hold this.
 constexpr llvm::StringRef kGeneratedMark = "approxcc";
+constexpr std::string_view kRuntimePrefix = "_ZN8approxcc";
 constexpr llvm::StringRef kFirstPassMark = "approxcc_first_";
 constexpr llvm::StringRef kSecondPassMark = "approxcc_second_";
 
@@ -130,6 +131,17 @@ std::string withRegisterLimits(std::string_view ptx, const RegistersByEntry& lim
     copied = entry.limitEnd;
   }
   return result.append(ptx, copied);
+}
+
+std::string withAddedKernelsPreloaded(std::string ptx) {
+  std::vector<std::string> names;
+  for (const Entry& entry : readEntries(ptx))
+    if (entry.isKernel && (entry.isAdded || entry.name.starts_with(kRuntimePrefix)))
+      names.push_back(entry.name);
+  if (names.empty()) return ptx;
+  // The driver loads a kernel with its module if a variable holds its address.
+  return ptx + text("\n.global .align 8 .u64 approxcc_preloaded[{0}] = {1};\n", names.size(),
+                    "{" + llvm::join(names, ", ") + "}");
 }
 
 RegistersByEntry readRegisterCounts(std::string_view report) {

@@ -39,6 +39,10 @@ bool hasLocalLimits(std::string_view ptx);
 /// Sets the named entries' `.maxnreg`. A local limit leaves their callees free.
 std::string withRegisterLimits(std::string_view ptx, const RegistersByEntry& limits, bool areLocal = false);
 
+/// Loading a kernel waits for those that run, and one of them may be waiting for its launch. A program can load its
+/// own kernels early, but does not know approxcc's.
+std::string withAddedKernelsPreloaded(std::string ptx);
+
 /// Reads what `ptxas --verbose` prints.
 RegistersByEntry readRegisterCounts(std::string_view report);
 

@@ -135,8 +135,6 @@ int registerCap(int original, int rewritten) {
 void capRegisters(const Path& rewrittenPtx, const std::function<Path()>& compileOriginal,
                   const Words& frontEnd, const std::vector<Words>& assemblerOptions) {
   const std::string ptx = readFile(rewrittenPtx);
-  // For OptiX, the front end writes bitcode.
-  if (!ptx.starts_with("//")) return;
   const std::vector<Words> targets = targetsToMeasure(frontEnd, assemblerOptions);
   const bool relocatable = isRelocatable(targets.front());
 

@@ -1,6 +1,7 @@
 #include "nvcc/stand_in.h"
 
 #include "nvcc/preprocessed.h"
+#include "nvcc/ptx.h"
 #include "nvcc/register_cap.h"
 #include "nvcc/stage.h"
 #include "support/error.h"
@@ -41,7 +42,11 @@ int compileRewrittenDeviceCode(const Words& rewritten, const Words& original, co
     if (const ProcessResult result = run(aside); result.status != 0) throw Error(result.errors);
     return valueOf(aside.arguments, "-o");
   };
-  capRegisters(valueOf(rewritten, "-o"), compileOriginal, rewritten, pass.assemblerOptions);
+  const Path ptx = valueOf(rewritten, "-o");
+  // For OptiX, the front end writes bitcode.
+  if (!readFile(ptx).starts_with("//")) return 0;
+  capRegisters(ptx, compileOriginal, rewritten, pass.assemblerOptions);
+  writeFile(ptx, withAddedKernelsPreloaded(readFile(ptx)));
   return 0;
 }
 
