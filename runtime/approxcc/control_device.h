@@ -92,8 +92,9 @@ public:
   }
 
   /// After the exact code: finds why `attempt` declined, and audits the call if that is why.
-  template <class OutputList>
-  static __device__ __forceinline__ void call(bool isEligible, OutputList outputs, Inputs... inputs) {
+  template <class InputList, class OutputList>
+  static __device__ __forceinline__ void call(bool isEligible, InputList asRead, OutputList outputs,
+                                              Inputs... inputs) {
     const Switch& state = Model::state();
     Word* words = readOnce(state.tally);
     const void* start = readOnce(state.model);
@@ -101,7 +102,7 @@ public:
     const Loaded model(start);
     const OwnTally tally(words);
     typename OwnTally::Row row;
-    recording::List<Inputs...>{inputs...}.copyTo(row);
+    asRead.copyTo(row);
     outputs.copyTo(row + kInputs);
 
     const unsigned draw = Draw::of(inputs...);
@@ -175,7 +176,7 @@ public:
   __device__ __forceinline__ constexpr bool pending() const { return isPending; }
 
   __device__ __forceinline__ constexpr void finish() {
-    if (!__builtin_is_constant_evaluated()) inputs.template passTo<Model>(isEligible, outputs);
+    if (!__builtin_is_constant_evaluated()) inputs.template passTo<Model>(isEligible, inputs, outputs);
     isPending = false;
   }
 

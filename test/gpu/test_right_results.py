@@ -99,7 +99,7 @@ def test_no_bias_grows_with_the_terms_and_no_operand_vanishes(terms, device, pre
 
 
 def test_a_precision_is_not_chosen_for_errors_that_average_out(terms):
-    terms.edit("terms.cu", "error(1%)", "error(0.01%)")
+    terms.edit("terms.cu", "error(1 %)", "error(0.01%)")
     terms.approxcc("profile", "terms.cu", "--run", "{} 1024 1")
     assert "split" in terms.approxcc("fit", "terms.cu").stdout
 

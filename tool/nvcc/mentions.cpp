@@ -72,8 +72,8 @@ std::vector<Path> implicitDirectories() {
 
 class Search {
 public:
-  Search(const std::vector<Path>& candidates, const Path& workingDirectory,
-         const std::vector<Path>& trusted) {
+  Search(const std::vector<Path>& candidates, const Path& workingDirectory, const std::vector<Path>& trusted)
+      : trusted(trusted) {
     std::error_code error;
     for (const Path& candidate : candidates) {
       Path directory = workingDirectory / candidate;
@@ -87,7 +87,14 @@ public:
   /// Adds the name from every directory, not only the first, which covers `#include_next` too.
   void addHeader(const std::string& name) {
     if (!searchedNames.insert(name).second) return;
-    for (const Path& directory : directories) addFile(directory / name);
+    std::error_code error;
+    for (const Path& directory : directories) {
+      // Some systems link the toolkit's headers into /usr/local/include.
+      const auto isSame = [&](const Path& other) {
+        return fs::equivalent(directory / name, other / name, error);
+      };
+      if (llvm::none_of(trusted, isSame)) addFile(directory / name);
+    }
   }
 
   void addFile(const Path& file) {
@@ -138,6 +145,7 @@ private:
     return false;
   }
 
+  std::vector<Path> trusted;
   std::vector<Path> directories;
   std::set<std::string> searchedNames;
   std::set<Path> seen;
