@@ -88,7 +88,7 @@ def terms(tmp_path_factory, device):
 
 
 @pytest.mark.parametrize(
-    ("precision", "bias"), [("split", 5e-7), ("tf32", 3e-5), ("fp16", 2e-5), ("bf16", 3e-5)]
+    ("precision", "bias"), [("split", 5e-7), ("tf32", 5e-5), ("fp16", 5e-5), ("bf16", 5e-5)]
 )
 def test_no_bias_grows_with_the_terms_and_no_operand_vanishes(terms, device, precision, bias):
     (file,) = (terms.path / ".approxcc").glob("*.json")

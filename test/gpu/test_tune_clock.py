@@ -12,7 +12,7 @@ from tuning import SOURCES
 @pytest.fixture(scope="module", params=["legacy", "per-thread"])
 def program(request, gpu, approxcc, tmp_path_factory):
     folder = tmp_path_factory.mktemp("clock")
-    plan = {"version": 1, "name": "clock", "purpose": 1, "fast_math": False, "settings": []}
+    plan = {"version": 1, "name": "clock", "purpose": 1, "fast_math": False, "others": False, "settings": []}
     (folder / "trial").write_text(json.dumps(plan))
     flags = [
         gpu.arch,

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import toolkit
 from folder import Folder
 
 SOURCES = Path(__file__).parent / "right"
@@ -79,6 +80,25 @@ def test_it_serves_no_other_macros_and_no_other_program(tuned):
     (region,) = tuned.regions("other.cu")
     assert "other.cu is no part of it" in region["untuned"]
     assert region["model"]["errors"][0]["error"] <= 0.001
+
+
+def test_under_a_build_every_source_counts_and_regions_of_other_files_add_their_error(
+    tuning, tmp_path, device
+):
+    folder = Folder(tmp_path, device, tuning.path)
+    coarse = (
+        "#pragma approx error(20%) range(x, 0, 1)\n__device__ float coarse(float x) { return expf(x); }\n"
+    )
+    kernel = "__global__ void shift(float* y) { y[threadIdx.x] *= coarse(threadIdx.x / 256.0f); }\n"
+    (tmp_path / "shift.cu").write_text(coarse + kernel + "void shifted(float* y) { shift<<<1, 256>>>(y); }\n")
+    folder.edit("report.cu", "  cudaMemcpy(", "  void shifted(float*);\n  shifted(y);\n  cudaMemcpy(")
+    build = shlex.join([str(toolkit.approxcc_path()), *folder.flags, *FILES, "shift.cu", "-o", "program"])
+    tune = ["tune", "report.cu", "--build", build, "--run", "./program", "--output", "-", "--ignore", "took"]
+    (choice,) = json.loads(folder.approxcc(*tune, "--error", "20%", "--json").stdout)["choices"]
+    assert choice["error"] > 0.02
+    assert is_tuned(folder)
+    folder.edit("report_main.cpp", "results[i])", "results[i] - 10)")
+    assert not is_tuned(folder)
 
 
 def test_a_region_that_is_too_cheap_is_not_blamed_on_the_budget(tmp_path, device):

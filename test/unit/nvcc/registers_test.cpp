@@ -68,6 +68,14 @@ TEST(Ptx, AddsOrReplacesALimit) {
             std::string::npos);
 }
 
+TEST(Ptx, OnlyAddedKernelsAreLoadedWithTheModule) {
+  EXPECT_EQ(withAddedKernelsPreloaded(std::string(kModule)), kModule);
+  const std::string module =
+      std::string(kModule) + ".entry _Z16approxcc_first_k() {}\n.entry _ZN8approxcc5tiledE() {}";
+  EXPECT_EQ(withAddedKernelsPreloaded(module).substr(module.size()),
+            "\n.global .align 8 .u64 approxcc_preloaded[2] = {_Z16approxcc_first_k, _ZN8approxcc5tiledE};\n");
+}
+
 TEST(Ptx, ReadsTheAssemblersReport) {
   EXPECT_EQ(readRegisterCounts("ptxas info    : Compiling entry function 'a' for 'sm_90'\n"
                                "ptxas info    : Function properties for a\n"

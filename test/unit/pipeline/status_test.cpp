@@ -41,6 +41,30 @@ TEST_F(RegionStatus, WithoutRangesNeedsAProfileWhichOutlivesTheBudget) {
   EXPECT_FALSE(status().isFittable);
 }
 
+TEST_F(RegionStatus, ATargetWithAnotherFragmentLayoutStaysExact) {
+  entry().save(lineVariant());
+  region.origin.architecture = 700;
+  EXPECT_EQ(status(/*force=*/true).state, State::Exact);
+  EXPECT_EQ(status().reason, "this code is for sm_70, and approxcc's needs sm_75 or later");
+  region.origin.architecture = 750;
+  EXPECT_EQ(status().state, State::Approximated);
+}
+
+TEST_F(RegionStatus, AProfileOfVersion1HasZeroForAnInputThatWasNotRead) {
+  region.inputs[0].condition = "isWet";
+  const SampleCache cache(region, entry());
+  Samples profile{.table = Table({"x", "return"})};
+  for (const double x : {0.0, 1.5}) profile.table.append(std::vector{x, 7.0});
+  writeSamples(cache.profileFile(), profile);
+  EXPECT_EQ(cache.readProfile().table.row(0)[0], 0);
+
+  std::string contents = readFile(cache.profileFile());
+  writeFile(cache.profileFile(), contents.replace(contents.find("version=2"), 9, 9, ' '));
+  const Table migrated = cache.readProfile().table;
+  EXPECT_TRUE(isUnwritten(migrated.row(0)[0]));
+  EXPECT_EQ(migrated.row(1)[0], 1.5);
+}
+
 TEST_F(RegionStatus, StoredErrorMustMeetTheBudget) {
   entry().save(lineVariant());
   region.budget = 0.001;

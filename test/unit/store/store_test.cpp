@@ -29,6 +29,15 @@ TEST(RegionFile, ReadsVersion1) {
   EXPECT_EQ(parseRegionFile(printRegionFile(file)), file);
 }
 
+TEST(RegionFile, ReadsVersion2Whole) {
+  const std::string contents = readFile(APPROXCC_SOURCE_DIR "/test/unit/store/version2.json");
+  const RegionFile file = parseRegionFile(contents, "/project");
+  const TunedChoice& tuned = file.variants.begin()->second.tuned.value();
+  EXPECT_TRUE(tuned.program.files.contains("/project/scale.h"));
+  EXPECT_TRUE(tuned.setting.model.value().outputs.at(0).overshoot);
+  EXPECT_EQ(printRegionFile(file, "/project"), contents);
+}
+
 TEST(RegionFile, RejectsEveryTruncation) {
   const std::string whole = version1Text();
   for (std::size_t size = 0; size <= whole.rfind('}'); ++size)

@@ -96,6 +96,13 @@ TEST(Record, ReadsVersion1AndWritesItAgain) {
   EXPECT_EQ(parseRecord(printRecord(record)), record);
 }
 
+TEST(Record, ReadsVersion2Whole) {
+  const std::string contents = readFile(APPROXCC_SOURCE_DIR "/test/unit/tuning/version2.json");
+  const Record record = parseRecord(contents);
+  EXPECT_EQ(record.trials.at(1).measurement.worstField, "column 'share'");
+  EXPECT_EQ(printRecord(record), contents);
+}
+
 TEST(Record, DamageGivesAnErrorOrAUsableRecord) {
   const std::string whole = printRecord(parseRecord(recordText()));
   std::mt19937 random(1);
