@@ -76,6 +76,8 @@ def test_a_looser_choice_ends_with_the_programs_code(tuned, name, old, new):
 
 def test_it_serves_no_other_macros_and_no_other_program(tuned):
     assert "macros" in tuned.build("-c", "report.cu", "-DOFFSET=0").stderr
+    (tuned.path / "offset.h").write_text("#define OFFSET 0\n")
+    assert "offset.h is no part of it" in tuned.build("-c", "report.cu", "-include", "offset.h").stderr
     (tuned.path / "other.cu").write_text('#include "report.cu"\n')
     (region,) = tuned.regions("other.cu")
     assert "other.cu is no part of it" in region["untuned"]

@@ -68,6 +68,18 @@ Survey survey(const Build& build, const Pass& pass) {
   return found;
 }
 
+/// Those of its headers may serve CUDA sources too.
+std::vector<Location> ownPragmas(const Build& build, const HostSource& host) {
+  try {
+    if (pragmasIn(readFile(build.workingDirectory / host.source)).places.empty()) return {};
+    std::vector<Location> places = pragmasIn(runPreprocessor(build, host.flags, {"-E", host.source})).places;
+    std::erase_if(places, [&](const Location& place) { return place.file != host.source; });
+    return places;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 } // namespace
 
 bool mayUseApproxcc(const Build& build) { return anySourceMayMention(namesApproxcc, build); }
@@ -94,6 +106,11 @@ Annotations findAnnotations(const Build& build) {
     for (const Location& place : places) ofDevice.emplace(place.file, place.line);
     annotations.passes.push_back({index, places.size(), std::move(found.preprocessing)});
   }
+  for (const HostSource& host : build.hostSources)
+    for (const Location& place : ownPragmas(build, host))
+      annotations.diagnostics.push_back(
+          {.location = place,
+           .message = "this pragma has no effect, since the file is not compiled as CUDA; add '-x cu'"});
   if (llvm::all_of(build.passes, std::mem_fn(&Pass::isHost))) return annotations;
   for (const Location& place : ofHost)
     if (!ofDevice.contains({place.file, place.line}))

@@ -98,6 +98,8 @@ Analysis analysePasses(const nvcc::Build& build) {
   for (auto& task : tasks)
     llvm::append_range(analysis.diagnostics,
                        analysis.passes.emplace_back(task.get_future().get()).unit.diagnostics);
+  for (AnalysedPass& pass : analysis.passes)
+    for (Region& region : pass.unit.regions) region.origin.files = pass.files;
   return analysis;
 }
 

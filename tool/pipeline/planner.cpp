@@ -112,7 +112,9 @@ Status Planner::fit(const Region& region, const AnalysedPass& pass, Status statu
     if (!status.isFittable) return status;
     return {.state = status.state,
             .reason = text("cannot fit it: {0}", error.what()),
-            .remedy = "once that is mended, " + status.remedy};
+            .remedy = text("once that is mended, {0}; code that does not run on the CPU needs 'approxcc "
+                           "profile --run' first",
+                           status.remedy)};
   }
   status = current();
   if (const auto lapsed = lapsedTuning(region, options.store); lapsed && status.state == State::Approximated)

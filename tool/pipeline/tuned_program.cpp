@@ -57,8 +57,11 @@ std::optional<std::string> changeSince(const ProgramCode& tuned, const Origin& o
       return text("{0} has changed", file.filename().string());
   }
   if (!tuned.macros) return std::nullopt;
-  if (!tuned.files.contains(realPath(origin.mainFile)))
-    return text("{0} is no part of it", Path(origin.mainFile).filename().string());
+  std::set<Path> others(origin.files.begin(), origin.files.end());
+  std::erase_if(others, [&](const Path& file) { return tuned.files.contains(file); });
+  for (const auto& [file, hash] : describeProgram(others, nullptr).files)
+    if (!llvm::is_contained(llvm::make_second_range(tuned.files), hash))
+      return text("{0} is no part of it", file.filename().string());
   if (now.macros != tuned.macros) return "its macros from the command line have changed";
   return std::nullopt;
 }

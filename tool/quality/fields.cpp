@@ -60,6 +60,16 @@ std::vector<Field> arrayFields(const ProgramOutput& output) {
 
 } // namespace
 
+bool areKinds(std::size_t labels, std::size_t values) {
+  return labels > 1 && (labels <= kShortAxis || labels * kFewestRows <= values);
+}
+
+Field kindOf(const Field& whole, std::string label, std::vector<std::uint32_t> indices) {
+  return {.name = text("{0} beside {1}", whole.name, quotedWording({.words = std::move(label)})),
+          .isInJson = whole.isInJson,
+          .indices = std::move(indices)};
+}
+
 std::vector<Field> fieldsOf(const ProgramOutput& output) {
   return output.lines.empty() ? arrayFields(output) : textFields(output);
 }

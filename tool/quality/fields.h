@@ -9,6 +9,9 @@ namespace approxcc {
 /// An axis or a list that is no longer than this holds different quantities, as `x, y, price` are.
 inline constexpr std::size_t kShortAxis = 64;
 
+/// So many values that are alike in some way are a group, and no coincidence.
+inline constexpr std::size_t kFewestRows = 8;
+
 /// Values that are one quantity, and meet the budget by themselves: a column, a key, a channel.
 struct Field {
   /// `column 'delta'`, `'took # ms'`. Empty if it is the whole result.
@@ -19,7 +22,14 @@ struct Field {
   std::vector<std::uint32_t> indices;
 };
 
-/// Each value is in one field of a text, and in one or more of an array.
+/// Whether so many labels, beside so many values, tell kinds of values apart as `price` and `gamma` do, and are no
+/// names of single rows.
+bool areKinds(std::size_t labels, std::size_t values);
+
+/// The values of `whole` that stand beside a label.
+Field kindOf(const Field& whole, std::string label, std::vector<std::uint32_t> indices);
+
+/// Each value is in one field or more.
 std::vector<Field> fieldsOf(const ProgramOutput& output);
 
 /// The line of a text that holds a value.

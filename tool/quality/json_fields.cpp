@@ -6,6 +6,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
+#include <map>
+
 namespace approxcc {
 namespace {
 
@@ -49,30 +51,46 @@ private:
   bool isInString = false;
 };
 
+using Indices = std::vector<std::uint32_t>;
+
+/// The numbers at one path.
+struct Key {
+  Field field;
+  /// By the key of a string in an object around them, and then by that string.
+  std::map<std::string, std::map<std::string, Indices>> byLabel;
+};
+
+/// Its values are those from `begin` to `end`. A number that the reader of text took for a word is none of them.
 class Walk {
 public:
-  explicit Walk(std::map<std::string, Field>& fields) : fields(fields) {}
+  Walk(std::map<std::string, Key>& found, std::size_t begin, std::size_t end)
+      : found(found), begin(begin), end(end) {}
 
   void visit(const json::Value& value, const std::string& path) {
     if (const json::Object* object = value.getAsObject()) return visitMembers(*object, path);
     if (const json::Array* array = value.getAsArray()) return visitElements(*array, path);
     const std::optional<std::uint64_t> index = value.getAsUINT64();
-    if (!index) return;
-    Field& field = fields[path];
+    if (!index || *index < begin || *index >= end) return;
+    auto& [field, byLabel] = found[path];
     if (field.indices.empty()) {
       field = {.name = "key " + quotedExcerpt(path), .keys = keys, .isInJson = true};
       field.keys.push_back(path);
     }
     field.indices.push_back(*index);
+    for (const auto& [key, label] : labels) byLabel[key][label].push_back(*index);
   }
 
 private:
   void visitMembers(const json::Object& object, const std::string& path) {
+    const std::size_t outerLabels = labels.size();
+    for (const auto& [key, member] : object)
+      if (const auto label = member.getAsString()) labels.emplace_back(path + "." + key.str(), *label);
     for (const auto& [key, member] : object) {
       keys.push_back(key.str());
       visit(member, path + (path.empty() ? "" : ".") + keys.back());
       keys.pop_back();
     }
+    labels.resize(outerLabels);
   }
 
   /// The same rule as for an array's axes. The objects in a list are alike.
@@ -85,32 +103,24 @@ private:
     }
   }
 
-  std::map<std::string, Field>& fields;
+  std::map<std::string, Key>& found;
+  std::size_t begin, end;
   std::vector<std::string> keys;
+  std::vector<std::pair<std::string, std::string>> labels;
 };
 
-/// Its values are those from `begin` to `end`. A number that the reader of text took for a word is none of them.
 void addDocument(const std::string& indexed, std::size_t begin, std::size_t end,
-                 std::map<std::string, Field>& fields) {
+                 std::map<std::string, Key>& found) {
   if (nestsTooDeeply(indexed)) return;
   llvm::Expected<json::Value> root = json::parse(json::isUTF8(indexed) ? indexed : json::fixUTF8(indexed));
   if (!root) return llvm::consumeError(root.takeError());
-  std::map<std::string, Field> own;
-  Walk(own).visit(*root, "");
-  for (auto& [path, field] : own) {
-    std::erase_if(field.indices, [&](std::size_t index) { return index < begin || index >= end; });
-    if (field.indices.empty()) continue;
-    if (const auto known = fields.find(path); known != fields.end())
-      llvm::append_range(known->second.indices, field.indices);
-    else
-      fields[path] = std::move(field);
-  }
+  Walk(found, begin, end).visit(*root, "");
 }
 
 } // namespace
 
-std::map<std::string, Field> jsonFields(std::span<const TextLine> lines) {
-  std::map<std::string, Field> fields;
+std::vector<Field> jsonFields(std::span<const TextLine> lines) {
+  std::map<std::string, Key> found;
   for (std::size_t first = 0; first < lines.size(); ++first) {
     if (!StringRef("[{").contains(lines[first].words.front())) continue;
     Document document;
@@ -118,8 +128,15 @@ std::map<std::string, Field> jsonFields(std::span<const TextLine> lines) {
     bool isJson = document.add(lines[last]);
     while (isJson && !document.isClosed() && last + 1 < lines.size()) isJson = document.add(lines[++last]);
     const std::size_t end = lines[last].firstValue + llvm::count(lines[last].words, kValueMark);
-    if (isJson && document.isClosed()) addDocument(document.indexed, lines[first].firstValue, end, fields);
+    if (isJson && document.isClosed()) addDocument(document.indexed, lines[first].firstValue, end, found);
     first = last;
+  }
+  std::vector<Field> fields;
+  for (auto& [path, key] : found) {
+    fields.push_back(key.field);
+    for (auto& [name, kinds] : key.byLabel)
+      if (areKinds(kinds.size(), key.field.indices.size()))
+        for (auto& [label, indices] : kinds) fields.push_back(kindOf(key.field, label, std::move(indices)));
   }
   return fields;
 }

@@ -138,7 +138,7 @@ std::string Reference::describeNoise(const ProgramOutput& again, const std::vect
   // A timing may stand beside another that happened to stay within the budget.
   std::vector<bool> isWanted(exact.values.size());
   for (const auto& [field, error] : llvm::zip_equal(fields, errors))
-    for (const std::size_t index : field.indices) isWanted[index] = error == 0;
+    for (const std::size_t index : field.indices) isWanted[index] = isWanted[index] || error == 0;
 
   std::vector<std::string> places, flags;
   for (const auto& [field, error] : llvm::zip_equal(fields, errors)) {

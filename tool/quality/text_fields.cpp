@@ -1,10 +1,12 @@
 // A number belongs with those at the same place in lines of the same wording, under the same heading. So `mean 3.1`
 // and `mean 2.9` are one field, and `count 7` is another. Two kinds of text need more:
 //
-// - In a table whose rows all differ in a name, a number belongs with its column.
+// - In a table whose rows all differ in a name, a number belongs with its column. It also belongs with those of its
+//   column that share a word in another, as `gamma` is in `ABX,gamma,0.02`.
 // - A long line that few others are like is a list, and is one field.
 #include "quality/text_fields.h"
 
+#include "quality/sections.h"
 #include "samples/columns.h"
 #include "samples/csv_cells.h"
 #include "support/error.h"
@@ -12,18 +14,12 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace approxcc {
 namespace {
 
 using llvm::StringRef;
-
-/// So many long lines of one wording are a table's rows.
-constexpr std::size_t kFewestRows = 8;
-
-bool isMark(char character) { return character == kValueMark || character == kIgnoredMark; }
-
-bool hasWords(const TextLine& line) { return llvm::any_of(line.words, llvm::isAlpha); }
 
 struct Cells {
   char separator = 0;
@@ -75,62 +71,76 @@ std::vector<Place> placesIn(const TextLine& line, const Cells& cells) {
   return places;
 }
 
-/// The lines of one wording under one heading.
+/// The lines of one wording in one section.
 struct Wording {
-  const TextLine* heading = nullptr;
+  Section section;
   std::vector<const TextLine*> lines;
+};
+
+struct Table {
+  std::size_t wordings = 0;
+  std::size_t rows = 0;
+  /// For each cell, the texts that it has.
+  std::vector<llvm::StringSet<>> labels;
 };
 
 class Sorter {
 public:
   explicit Sorter(const ProgramOutput& output) : isSorted(output.values.size()) {
-    for (auto& [path, field] : jsonFields(output.lines)) {
+    for (Field& field : jsonFields(output.lines)) {
       std::ranges::sort(field.indices);
       for (const std::size_t index : field.indices) isSorted[index] = true;
       fields.push_back(std::move(field));
     }
     const std::vector<Wording> wordings = wordingsOf(output);
-    for (const Wording& wording : wordings) ++wordingsInTable[tableOf(wording)];
+    for (const Wording& wording : wordings) count(wording);
     for (const Wording& wording : wordings) add(wording);
+    for (auto& [column, indices] : kinds)
+      fields.push_back(kindOf(fields[column.first], column.second, std::move(indices)));
     std::erase_if(fields, [](const Field& field) { return field.indices.empty(); });
-    std::ranges::sort(fields, {}, [](const Field& field) { return field.indices.front(); });
+    std::ranges::stable_sort(fields, {}, [](const Field& field) { return field.indices.front(); });
+    tellApart(output);
   }
 
   std::vector<Field> fields;
 
 private:
-  /// A heading has no number. Over bare numbers, so does any line with words.
   static std::vector<Wording> wordingsOf(const ProgramOutput& output) {
     std::vector<Wording> wordings;
     llvm::StringMap<std::size_t> positions;
-    const TextLine *heading = nullptr, *worded = nullptr;
-    for (const TextLine& line : output.lines) {
-      if (hasWords(line) && llvm::none_of(line.words, isMark)) heading = &line;
-      if (hasWords(line)) worded = &line;
-      if (!StringRef(line.words).contains(kValueMark)) continue;
-      const TextLine* above = hasWords(line) ? heading : worded;
-      const auto [known, isNew] = positions.try_emplace(keyOf(above) + line.words, wordings.size());
-      if (isNew) wordings.push_back({above});
+    forEachLineOfValues(output.lines, [&](const TextLine& line, const Section& section) {
+      const std::string key = text("{0} {1} {2}", section.heading, section.introduction, line.words);
+      const auto [known, isNew] = positions.try_emplace(key, wordings.size());
+      if (isNew) wordings.push_back({section});
       wordings[known->second].lines.push_back(&line);
-    }
+    });
     return wordings;
   }
 
-  static std::string keyOf(const TextLine* heading) { return (heading ? heading->words : "") + "\n"; }
-
   /// Empty for words between blanks with no titles over them, which are sentences.
-  static std::string tableOf(const Wording& wording) {
-    const Cells cells = cellsOf(*wording.lines.front(), wording.heading);
+  static std::string tableOf(const Wording& wording, const Cells& cells) {
     if (cells.titles.empty() && (cells.separator == kBlanks || cells.separator == 0)) return "";
-    return text("{0}{1} {2}", keyOf(wording.heading), static_cast<int>(cells.separator), cells.cells.size());
+    return text("{0} {1} {2}", wording.section.heading, static_cast<int>(cells.separator),
+                cells.cells.size());
+  }
+
+  void count(const Wording& wording) {
+    const Cells cells = cellsOf(*wording.lines.front(), wording.section.lastLine);
+    const std::string key = tableOf(wording, cells);
+    if (key.empty()) return;
+    Table& table = tables[key];
+    ++table.wordings;
+    table.rows += wording.lines.size();
+    table.labels.resize(cells.cells.size());
+    for (const auto& [cell, labels] : llvm::zip_equal(cells.cells, table.labels)) labels.insert(cell);
   }
 
   void add(const Wording& wording) {
     const TextLine& first = *wording.lines.front();
-    const Cells cells = cellsOf(first, wording.heading);
+    const Cells cells = cellsOf(first, wording.section.lastLine);
     const std::vector<Place> places = placesIn(first, cells);
-    const std::string table = tableOf(wording);
-    const bool isByColumn = !table.empty() && wordingsInTable[table] > kShortAxis;
+    const std::string table = tableOf(wording, cells);
+    const bool isByColumn = !table.empty() && tables[table].wordings > kShortAxis;
     if (places.size() > kShortAxis && wording.lines.size() < kFewestRows && cells.titles.empty() &&
         !isByColumn)
       return addLists(wording, places.size());
@@ -141,8 +151,25 @@ private:
         position =
             columns.try_emplace(text("{0} {1} {2}", table, place.cell, place.inCell), position).first->second;
       if (position == fields.size()) fields.push_back(fieldAt(first, cells, place, number, isByColumn));
-      for (const TextLine* line : wording.lines) addValue(fields[position], line->firstValue + number);
+      addValues(fields[position].indices, wording, number);
+      if (!isByColumn) continue;
+      const Table& whole = tables[table];
+      for (const auto& [cell, labels] : llvm::zip_equal(cells.cells, whole.labels))
+        if (areKinds(labels.size(), whole.rows))
+          addValues(kinds[{position, std::string(cell)}], wording, number);
     }
+  }
+
+  void addValues(std::vector<std::uint32_t>& indices, const Wording& wording, std::size_t number) const {
+    for (const TextLine* line : wording.lines) addValue(indices, line->firstValue + number);
+  }
+
+  void tellApart(const ProgramOutput& output) {
+    llvm::StringMap<std::size_t> uses;
+    for (const Field& field : fields) ++uses[field.name];
+    for (Field& field : fields)
+      if (uses[field.name] > 1)
+        field.name += text(" from line {0}", lineOf(output, field.indices.front()).number);
   }
 
   static Field fieldAt(const TextLine& line, const Cells& cells, const Place& place, std::size_t number,
@@ -166,17 +193,19 @@ private:
   void addLists(const Wording& wording, std::size_t length) {
     for (const TextLine* line : wording.lines) {
       Field& field = fields.emplace_back(text("line {0}", line->number));
-      for (std::size_t i = 0; i < length; ++i) addValue(field, line->firstValue + i);
+      for (std::size_t i = 0; i < length; ++i) addValue(field.indices, line->firstValue + i);
     }
   }
 
-  void addValue(Field& field, std::size_t index) const {
-    if (!isSorted[index]) field.indices.push_back(index);
+  void addValue(std::vector<std::uint32_t>& indices, std::size_t index) const {
+    if (!isSorted[index]) indices.push_back(index);
   }
 
   std::vector<bool> isSorted;
-  llvm::StringMap<std::size_t> wordingsInTable;
+  llvm::StringMap<Table> tables;
   llvm::StringMap<std::size_t> columns;
+  /// By a column's position among the fields, and a label.
+  std::map<std::pair<std::size_t, std::string>, std::vector<std::uint32_t>> kinds;
 };
 
 } // namespace

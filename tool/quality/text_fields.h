@@ -2,7 +2,6 @@
 
 #include "quality/fields.h"
 
-#include <map>
 #include <span>
 
 // How the numbers of a text fall into fields.
@@ -10,7 +9,7 @@ namespace approxcc {
 
 std::vector<Field> textFields(const ProgramOutput& output);
 
-/// The fields of the JSON documents among the lines, by their paths. A number inside a longer string is in none.
-std::map<std::string, Field> jsonFields(std::span<const TextLine> lines);
+/// The fields of the JSON documents among the lines, by their paths and by the strings beside them. A number inside a longer string is in none.
+std::vector<Field> jsonFields(std::span<const TextLine> lines);
 
 } // namespace approxcc

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -96,6 +97,8 @@ struct Origin {
   int architecture = 0;
   /// The user's definitions from the command line, as `NAME` or `NAME=VALUE`.
   std::vector<std::string> macros;
+  /// The real paths of the source, and of its headers that are no library's.
+  std::vector<std::filesystem::path> files;
 };
 
 /// See region/contraction.h.

@@ -47,12 +47,13 @@ private:
   std::string closers;
 };
 
-/// Inside quotes nothing tells where a value ends, so it is taken to last as long as they do.
+/// Inside quotes nothing tells where a value ends, so it is taken to last as long as they do, or up to the program.
 std::size_t valueLength(StringRef rest, Nesting nesting) {
   const std::size_t depth = nesting.depth();
   std::size_t length = 0;
   while (length < rest.size()) {
     if (nesting.depth() == 0 && StringRef(" \t\n;&|)<>").contains(rest[length])) break;
+    if (nesting.depth() == depth && rest.substr(length).starts_with(" {}")) break;
     const std::size_t taken = nesting.take(rest.substr(length));
     if (nesting.depth() < depth) break;
     length += taken;

@@ -1,7 +1,7 @@
 // A cooperative launch's largest grid is that of the kernel's occupancy, which 32 registers keep.
 // RUN: nvcc -arch=sm_90 -cubin -Xptxas -v %s -o %t.cubin 2>&1 | FileCheck %s
 // RUN: approxcc -arch=sm_90 -cubin -Xptxas -v %s -o %t.cubin 2>&1 | FileCheck %s
-// RUN: cuobjdump -sass %t.cubin | grep -q HMMA
+// RUN: cuobjdump -sass %t.cubin | grep HMMA > /dev/null
 // CHECK: Used {{([12][0-9]|3[0-2])}} registers
 #include <cooperative_groups.h>
 

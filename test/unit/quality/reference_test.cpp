@@ -167,7 +167,39 @@ TEST(Reference, RefusesWhatCannotBeCompared) {
   EXPECT_MENTIONS(refusal("wide.png"), "a white of 65535, not 255");
 }
 
-TEST(Fields, HoldEachNumberOfAnyTextOnce) {
+TEST(Reference, TellsKindsOfValuesApartByTheWordsBesideAndAboveThem) {
+  const auto expectApart = [](const std::function<std::string(double)>& print, const char* field) {
+    const Deviation deviation = compare(print(1), print(1.5));
+    EXPECT_NEAR(deviation.error, 0.5, 1e-6) << field;
+    EXPECT_EQ(deviation.field, field);
+  };
+  expectApart(
+      [](double factor) {
+        return "id,greek,value\n" + rows("NAME,price,LARGE", 200, 1) + "\n" +
+               rows("NAME,gamma,SMALL", 200, factor);
+      },
+      "column 'value' beside 'gamma'");
+  expectApart(
+      [](double factor) {
+        return "[" + rows(R"({"id": "NAME", "is": "price", "value": LARGE})", 200, 1, ",") + "," +
+               rows(R"({"id": "NAME", "is": "gamma", "value": SMALL})", 200, factor, ",") + "]";
+      },
+      "key '[].value' beside 'gamma'");
+  expectApart(
+      [](double factor) {
+        return "SCALARS price float\nLOOKUP_TABLE default\n" + rows("LARGE", 20, 1) +
+               "\nSCALARS gamma float\nLOOKUP_TABLE default\n" + rows("SMALL", 20, factor);
+      },
+      "'#' from line 25");
+  expectApart(
+      [](double factor) {
+        return "20 prices:\n" + rows("value LARGE", 20, 1) + "\n20 gammas:\n" +
+               rows("value SMALL", 20, factor);
+      },
+      "'value #' from line 23");
+}
+
+TEST(Fields, HoldEachNumberOfAnyText) {
   std::mt19937 random(1);
   constexpr std::array kPieces = {"1", "2.5", "-3", "a", "\"", "\"k\"", ":", ",",
                                   ";", " ",   "\n", "[", "]",  "{",     "}", "\\"};
@@ -178,7 +210,7 @@ TEST(Fields, HoldEachNumberOfAnyTextOnce) {
     std::vector<int> uses(output.values.size());
     for (const Field& field : fieldsOf(output))
       for (const std::size_t index : field.indices) ++uses.at(index);
-    ASSERT_EQ(uses, std::vector<int>(uses.size(), 1)) << printed;
+    ASSERT_EQ(std::ranges::count(uses, 0), 0) << printed;
   }
 }
 

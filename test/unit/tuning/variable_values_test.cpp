@@ -22,6 +22,7 @@ TEST(VariableValues, LeaveTheCommand) {
            {"cd x && KEY=$(echo a b) {}", "cd x && KEY=$KEY {}"},
            {"(KEY=secret {})", "(KEY=$KEY {})"},
            {"env 'KEY=a b' {}", "env 'KEY=$KEY' {}"},
+           {"sh -c 'KEY=secret {} in.csv'", "sh -c 'KEY=$KEY {} in.csv'"},
            {"make KEY+=secret -j2", "make KEY+=$KEY -j2"},
            {"cmake -DKEY=secret .", "cmake -DKEY=$KEY ."},
            {"srun --export=KEY=secret {}", "srun --export=KEY=$KEY {}"},
