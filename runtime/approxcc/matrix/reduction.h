@@ -54,7 +54,7 @@ public:
       if (term + Tile::kDepth >= terms.end) break;
       fetch(term + Tile::kDepth);
       sums.template add<LeftStage, RightStage>(leftTile, rightTile);
-      if (static_cast<unsigned>(term + Tile::kDepth - terms.begin) % sums.kTermsAtOnce == 0) sums.setAside();
+      if (sums.mustSetAside(static_cast<unsigned>(term + Tile::kDepth - terms.begin))) sums.setAside();
     }
     sums.template add<LeftStage, RightStage>(leftTile, rightTile);
     sums.takeBack();

@@ -36,9 +36,11 @@ public:
     for (int i = 0; hasTotals && i < kCount; ++i) totals[i] *= factor;
   }
 
-  /// A tensor core rounds each sum toward zero, a bias that grows with the terms. So after this many the sums are
-  /// added to totals in local memory, which rounds to nearest, and start again.
-  static constexpr int kTermsAtOnce = 4096;
+  /// A tensor core rounds each sum toward zero, a bias that grows with the terms. So the sums are now and then
+  /// added to totals in local memory, which rounds to nearest, and start again. Split sums never stay in a tensor core.
+  static __device__ __forceinline__ bool mustSetAside(unsigned terms) {
+    return Math::kParts == 1 && terms % 4096 == 0;
+  }
 
   __device__ __forceinline__ void setAside() {
     takeBack();
