@@ -68,9 +68,9 @@ void run(const Region& region, const Candidate& candidate) {
 }
 
 template <class Contents>
-std::optional<Contents> parsed(Contents (*parse)(const std::string&), const std::string& json) {
+std::optional<Contents> parsed(Contents (*parse)(const std::string&, const Path&), const std::string& json) {
   try {
-    return parse(json);
+    return parse(json, {});
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -84,10 +84,18 @@ def test_it_serves_no_other_macros_and_no_other_program(tuned):
     assert region["model"]["errors"][0]["error"] <= 0.001
 
 
+def test_a_region_that_is_too_cheap_is_not_blamed_on_the_budget(tmp_path, device):
+    folder = Folder(tmp_path, device, SOURCES, flags=[])
+    folder.edit("report.cu", "k <= 24", "k <= 1")
+    summary = folder.approxcc(*TUNE, "--ignore", "took").stdout
+    assert "there was no approximation to try\n  ripple: no gain is expected" in summary
+
+
 def test_under_a_build_every_source_counts_and_regions_of_other_files_add_their_error(
-    tuning, tmp_path, device
+    tuning, tmp_path, simulator
 ):
-    folder = Folder(tmp_path, device, tuning.path)
+    """A GPU's noise has so short a kernel built and timed again for minutes."""
+    folder = Folder(tmp_path, simulator, tuning.path)
     coarse = (
         "#pragma approx error(20%) range(x, 0, 1)\n__device__ float coarse(float x) { return expf(x); }\n"
     )
@@ -101,10 +109,3 @@ def test_under_a_build_every_source_counts_and_regions_of_other_files_add_their_
     assert is_tuned(folder)
     folder.edit("report_main.cpp", "results[i])", "results[i] - 10)")
     assert not is_tuned(folder)
-
-
-def test_a_region_that_is_too_cheap_is_not_blamed_on_the_budget(tmp_path, device):
-    folder = Folder(tmp_path, device, SOURCES, flags=[])
-    folder.edit("report.cu", "k <= 24", "k <= 1")
-    summary = folder.approxcc(*TUNE, "--ignore", "took").stdout
-    assert "there was no approximation to try\n  ripple: no gain is expected" in summary

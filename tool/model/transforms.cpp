@@ -59,8 +59,8 @@ std::optional<double> outputValue(const Readout& output, ScalarType type, std::s
                                   std::span<const float> columns) {
   double y =
       isWide(type) ? outputIn<double>(output, features, columns) : outputIn<float>(output, features, columns);
-  if (output.overshoot && !(y >= boundFor(*output.low - output.overshoot->below, type) &&
-                            y <= boundFor(*output.high + output.overshoot->above, type)))
+  if (output.overshoot && (std::isnan(y) || y < boundFor(*output.low - output.overshoot->below, type) ||
+                           y > boundFor(*output.high + output.overshoot->above, type)))
     return std::nullopt;
   if (output.low) y = std::max(y, boundFor(*output.low, type));
   if (output.high) y = std::min(y, boundFor(*output.high, type));

@@ -140,8 +140,8 @@ private:
       const unsigned times = held[directive.number];
       Conditional& added =
           conditionals.emplace_back(directive.begin, directive.end, directive.isElif(), times);
-      if ((times == 0 || times == undecided.back()) && !(file.hasGuard && conditionals.size() == 1))
-        added.outcome = times != 0;
+      const bool isGuard = file.hasGuard && conditionals.size() == 1;
+      if ((times == 0 || times == undecided.back()) && !isGuard) added.outcome = times != 0;
       undecided.back() -= times;
     }
     return conditionals;

@@ -105,7 +105,9 @@ Launch takeLaunch(std::vector<std::string>& arguments) {
   auto compiler = llvm::find_if(
       arguments, [](const std::string& word) { return isCompilerName(word) || !isProgram(word); });
   if (compiler == arguments.end() || !isCompilerName(*compiler)) {
-    if (compiler == arguments.begin() || !Path(*--compiler).has_parent_path()) return {};
+    if (compiler == arguments.begin()) return {};
+    --compiler;
+    if (!Path(*compiler).has_parent_path()) return {};
     if (!llvm::StringRef(versionOf(*compiler)).contains("Cuda compilation tools"))
       fail("{0} is not nvcc; a program in front of nvcc's arguments must be nvcc, or a wrapper or launcher "
            "of it",

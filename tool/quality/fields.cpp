@@ -38,6 +38,7 @@ std::vector<Field> arrayFields(const ProgramOutput& output) {
   std::size_t stride = 1;
   if (!output.parts.empty()) {
     std::vector<std::string> names;
+    names.reserve(output.parts.size());
     for (const std::string& part : output.parts)
       names.push_back(isImage ? text("the {0} channel", part) : "field " + quotedExcerpt(part));
     if (!output.parts.front().empty()) addAxis(fields, names, 1, count);

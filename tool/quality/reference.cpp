@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <cmath>
+#include <ranges>
 
 namespace approxcc {
 namespace {
@@ -30,12 +31,12 @@ std::string differenceInShape(const ProgramOutput& exact, const ProgramOutput& o
     return other.peak == exact.peak ? "" : text("a white of {0:F0}, not {1:F0}", other.peak, exact.peak);
   std::string difference = text("{0}, not {1}", describeShape(other), describeShape(exact));
   const auto countIn = [](const TextLine& line) { return llvm::count(line.words, kValueMark); };
-  auto own = llvm::make_filter_range(other.lines, countIn),
-       wanted = llvm::make_filter_range(exact.lines, countIn);
+  auto own = std::views::filter(other.lines, countIn);
+  auto wanted = std::views::filter(exact.lines, countIn);
   const auto isAlike = [&](const TextLine& one, const TextLine& another) {
     return countIn(one) == countIn(another);
   };
-  const auto line = std::mismatch(own.begin(), own.end(), wanted.begin(), wanted.end(), isAlike).first;
+  const auto line = std::ranges::mismatch(own, wanted, isAlike).in1;
   if (line != own.end()) difference += text(", from line {0} ({1}) on", line->number, quotedWording(*line));
   return difference;
 }
