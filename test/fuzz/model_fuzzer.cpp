@@ -67,10 +67,11 @@ void run(const Region& region, const Candidate& candidate) {
   }
 }
 
-template <class Contents>
-std::optional<Contents> parsed(Contents (*parse)(const std::string&, const Path&), const std::string& json) {
+template <class Contents, class... Defaults>
+std::optional<Contents> parsed(Contents (*parse)(const std::string&, const Defaults&...),
+                               const std::string& json) {
   try {
-    return parse(json, {});
+    return parse(json, Defaults()...);
   } catch (const Error&) {
     return std::nullopt;
   }
