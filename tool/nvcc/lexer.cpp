@@ -1,5 +1,7 @@
 #include "nvcc/lexer.h"
 
+#include "support/unicode.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -20,7 +22,7 @@ std::string withoutSplices(std::string_view source) {
   return joined;
 }
 
-Lexer::Lexer(std::string_view source) : source(source) { skip("\xef\xbb\xbf"); }
+Lexer::Lexer(std::string_view source) : source(source) { skip(kUtf8Mark); }
 
 std::optional<Token> Lexer::next() {
   for (; position < source.size() && llvm::isSpace(peek()); ++position)

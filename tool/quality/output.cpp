@@ -1,5 +1,6 @@
 #include "quality/formats.h"
 #include "support/error.h"
+#include "support/unicode.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -52,8 +53,9 @@ ProgramOutput parse(llvm::StringRef bytes, llvm::StringRef extension, llvm::Stri
   if (extension != ".bin" && extension != ".raw")
     if (auto output = parseText(bytes)) return std::move(*output);
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt")
-    fail("it holds bytes that are not text");
-  fail("nothing names the type of its numbers; add --output-type f32, or another of {0}", kRawTypes);
+    fail("it holds bytes that are not text; {0}", kUnmarkedUtf16);
+  fail("nothing names the type of its numbers; add --output-type f32, or another of {0}; {1}", kRawTypes,
+       kUnmarkedUtf16);
 }
 
 ProgramOutput parseNamed(llvm::StringRef bytes, const std::string& name, llvm::StringRef extension,

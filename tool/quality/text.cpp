@@ -1,10 +1,10 @@
 #include "quality/formats.h"
 #include "samples/csv_number.h"
 #include "support/error.h"
+#include "support/unicode.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
@@ -41,7 +41,7 @@ std::string plain(StringRef rest) {
       result += '\n';
     } else if (rest.consume_front("\xe2\x88\x92")) {
       result += '-';
-    } else if (!rest.consume_front("\xef\xbb\xbf")) {
+    } else if (!rest.consume_front(kUtf8Mark)) {
       result += rest.front();
       rest = rest.drop_front();
     }
@@ -232,11 +232,7 @@ bool isMarkedNegative(StringRef before, StringRef after) {
 
 std::optional<ProgramOutput> parseText(StringRef bytes) {
   std::string decoded;
-  const llvm::ArrayRef<char> units(bytes.data(), bytes.size());
-  // Text in UTF-16 is half zeros, which floats that start like its mark are not.
-  if (llvm::hasUTF16ByteOrderMark(units) && 3 * bytes.count('\0') + 2 >= bytes.size() &&
-      bytes.size() % 2 == 0 && llvm::convertUTF16ToUTF8String(units, decoded))
-    bytes = decoded;
+  if (hasUtf16Mark(bytes)) bytes = decoded = fromUtf16(bytes);
   if (!looksLikeText(bytes)) return std::nullopt;
   return TextReader(plain(bytes)).output;
 }

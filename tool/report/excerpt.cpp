@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/process.h"
+#include "support/unicode.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -11,7 +12,7 @@ namespace approxcc::report {
 namespace {
 
 std::vector<SourceLine> splitLines(llvm::StringRef source) {
-  source.consume_front("\xef\xbb\xbf");
+  source.consume_front(kUtf8Mark);
   std::vector<SourceLine> lines;
   while (!source.empty()) {
     const auto [line, rest] = source.split('\n');

@@ -3,6 +3,7 @@
 #include "region/launch_code.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/unicode.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -127,10 +128,9 @@ std::map<std::string, std::string> editedSources(const TranslationUnit& unit, co
   }
   for (auto& [file, source] : sources) source = replaced(source, replacements[file]);
 
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string& main = sources[unit.mainFile];
   if (!edits.prelude.empty())
-    main.insert(main.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0, edits.prelude + "\n");
+    main.insert(main.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0, edits.prelude + "\n");
   return sources;
 }
 

@@ -1,18 +1,16 @@
 #include "samples/line_reader.h"
 
 #include "support/error.h"
-
-#include <llvm/Support/ConvertUTF.h>
+#include "support/unicode.h"
 
 #include <algorithm>
-#include <array>
 #include <istream>
+#include <utility>
 
 namespace approxcc {
 namespace {
 
 constexpr std::size_t kChunkSize = 1 << 16;
-constexpr llvm::StringRef kByteOrderMark = "\xef\xbb\xbf";
 
 void refuseArchives(llvm::StringRef start) {
   if (start.starts_with("PK\3\4") || start.starts_with("\xd0\xcf\x11\xe0"))
@@ -20,28 +18,17 @@ void refuseArchives(llvm::StringRef start) {
   if (start.starts_with("\x1f\x8b")) fail("this file is compressed; unpack it first");
 }
 
-/// Half a surrogate pair becomes '?': no number needs those characters.
-void appendUtf8(std::string& destination, unsigned unit) {
-  std::array<char, UNI_MAX_UTF8_BYTES_PER_CODE_POINT> bytes{};
-  char* end = bytes.data();
-  if (llvm::ConvertCodePointToUTF8(unit, end))
-    destination.append(bytes.data(), end);
-  else
-    destination += '?';
-}
-
 } // namespace
 
 LineReader::LineReader(std::istream& stream) : stream(stream) {
-  const std::string start = readChunk();
-  refuseArchives(start);
-  // Without a mark, UTF-16 shows by the zero byte of its first character.
-  if (start.starts_with("\xff\xfe") || (start.size() >= 2 && start[1] == '\0'))
-    encoding = Encoding::Utf16Little;
-  else if (start.starts_with("\xfe\xff") || start.starts_with('\0'))
-    encoding = Encoding::Utf16Big;
-  decode(start);
-  if (llvm::StringRef(buffer).split('\n').first.contains('\0')) fail("this is neither a CSV nor an NPY file");
+  buffer = readChunk();
+  refuseArchives(buffer);
+  if (hasUtf16Mark(buffer)) {
+    while (stream.good()) buffer += readChunk();
+    buffer = fromUtf16(buffer);
+  }
+  if (llvm::StringRef(buffer).split('\n').first.contains('\0'))
+    fail("this is neither a CSV nor an NPY file; {0}", kUnmarkedUtf16);
 }
 
 std::string LineReader::readChunk() {
@@ -50,19 +37,6 @@ std::string LineReader::readChunk() {
   if (stream.bad()) fail("the file cannot be read to its end");
   chunk.resize(static_cast<std::size_t>(stream.gcount()));
   return chunk;
-}
-
-void LineReader::decode(const std::string& chunk) {
-  buffer.erase(0, position);
-  position = 0;
-  if (encoding == Encoding::Bytes) {
-    buffer += chunk;
-  } else {
-    const std::size_t high = encoding == Encoding::Utf16Little ? 1 : 0;
-    for (std::size_t i = 0; i + 1 < chunk.size(); i += 2)
-      appendUtf8(buffer, (static_cast<unsigned char>(chunk[i + high]) * 256U) +
-                             static_cast<unsigned char>(chunk[i + 1 - high]));
-  }
 }
 
 bool LineReader::takeLine(std::string& line) {
@@ -75,12 +49,12 @@ bool LineReader::takeLine(std::string& line) {
   for (; end + 1 >= buffer.size() && stream.good(); end = findEnd()) {
     if (end - position > kMaxLineSize)
       fail("row {0} is longer than {1} bytes", given + peeked.size() + 1, kMaxLineSize);
-    decode(readChunk());
+    buffer.erase(0, std::exchange(position, 0)) += readChunk();
   }
   if (position == buffer.size()) return false;
   llvm::StringRef content = llvm::StringRef(buffer).slice(position, end);
-  content.consume_front(kByteOrderMark); // Joined files have several.
-  content.consume_back("\x1a");          // DOS ends a file so.
+  content.consume_front(kUtf8Mark); // Joined files have several.
+  content.consume_back("\x1a");     // DOS ends a file so.
   line = content;
   position = std::min(buffer.size(), end + (buffer.compare(end, 2, "\r\n") == 0 ? 2 : 1));
   return true;

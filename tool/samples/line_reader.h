@@ -1,14 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <deque>
 #include <iosfwd>
 #include <string>
 
 namespace approxcc {
 
-/// Streams the lines of a text file as UTF-8, whatever its byte order mark and line ends. Throws Error.
+/// Streams the lines of a text file, whatever its line ends. One in UTF-16 is read whole. Throws Error.
 class LineReader {
 public:
   static constexpr std::size_t kMaxLineSize = 1 << 20;
@@ -23,14 +22,10 @@ public:
   [[nodiscard]] std::size_t number() const { return given; }
 
 private:
-  enum class Encoding : std::uint8_t { Bytes, Utf16Little, Utf16Big };
-
   std::string readChunk();
-  void decode(const std::string& chunk);
   bool takeLine(std::string& line);
 
   std::istream& stream;
-  Encoding encoding = Encoding::Bytes;
   std::string buffer;
   std::size_t position = 0;
   std::deque<std::string> peeked;

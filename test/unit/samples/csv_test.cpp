@@ -38,11 +38,16 @@ TEST(Csv, FormsOfOneTableReadTheSame) {
            "id|t|rate|note\n#1|0.75|2\n#2|-1.5|0.002|caf\xe9\n",
            "\xff\xfe" + asUtf16(clean, false),
            "\xfe\xff" + asUtf16(clean, true),
-           asUtf16(clean, false),
            "```csv\n" + clean + "```\n",
            std::string("kind,t,rate\ntotal,0.75,2\npa\0rt,-1.5,0.002", 41),
        })
     EXPECT_EQ(inputsIn(form, kNames), (Rows{{0.75, 2}, {-1.5, 0.002}})) << form;
+}
+
+TEST(Csv, Utf16NeedsItsMarkAndAllItsBytes) {
+  for (const bool isBigEndian : {false, true})
+    EXPECT_MENTIONS(errorIn(asUtf16("t,rate\n1,2\n", isBigEndian)), "UTF-16 without a byte order mark");
+  EXPECT_MENTIONS(errorIn("\xff\xfe" + asUtf16("t,rate\n1,2", false) + "5"), "cut short");
 }
 
 TEST(Csv, NamesMatchWhateverTheirSpacing) {
@@ -133,7 +138,8 @@ TEST(Csv, RandomTablesSurviveRandomDialects) {
       if (hasDecimalCommas) std::ranges::replace(line, '.', ',');
       contents += line + lineEnd;
     }
-    if (random.below(3) == 0) contents = asUtf16(contents, random.below(2) == 0);
+    if (const auto form = random.below(6); form < 2)
+      contents = (form == 0 ? "\xfe\xff" : "\xff\xfe") + asUtf16(contents, form == 0);
     ASSERT_EQ(inputsIn(contents, kNames), expected) << "round " << round;
   }
 }
