@@ -41,13 +41,13 @@ private:
   }
 
   void before(cudaStream_t) override {
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     launchContext() = currentContext();
     if (launchContext() != nullptr) launchContext()->enter();
   }
 
   void after(cudaStream_t stream) override {
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     if (launchContext() != nullptr) launchContext()->leave(stream);
   }
 
@@ -113,7 +113,7 @@ private:
   void addFinalCalls(const Variant& variant, Statistics& statistics) {
     for (Context* context : allContexts()) {
       if (!context->counts(variant)) continue;
-      const Discretion discretion;
+      const InternalCallScope internalCalls;
       Word identity = 0;
       int device = context->device;
       if (identifyContext(identity)) cudaGetDevice(&device);

@@ -2,7 +2,7 @@
 #ifndef APPROXCC_LAUNCH_H
 #define APPROXCC_LAUNCH_H
 
-#include "discretion.h"
+#include "internal_calls.h"
 
 // Where `<<<>>>` keeps a configuration while the arguments are evaluated. Only nvcc's stubs declare this half.
 extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedMemory,
@@ -27,7 +27,7 @@ struct KernelLimits {
 };
 
 inline KernelLimits measureLimits(const void* kernel, int device) {
-  const Discretion discretion;
+  const InternalCallScope internalCalls;
   cudaFuncAttributes attributes;
   int blocks = 0, multiprocessors = 0;
   if (!succeeded(cudaFuncGetAttributes(&attributes, kernel)) ||

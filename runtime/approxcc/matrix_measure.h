@@ -149,7 +149,7 @@ bool measure(const Problem& problem, const Subject& subject, cudaStream_t stream
   const std::vector<long long> shape = matrix::shapeWords(problem, When<Problem::approxcc_isStated>());
   const long long launches = schedule.add(shape);
   if (launches == 0) return false;
-  const Discretion discretion;
+  const InternalCallScope internalCalls;
   return Measurement<Problem>(problem, subject, stream).run(runExact, launches, shape);
 }
 

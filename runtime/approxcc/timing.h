@@ -35,7 +35,7 @@ public:
 
   void prepare(const void* kernel) override {
     const std::lock_guard<std::mutex> lock(mutex);
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     Timeline* timeline = currentTimeline();
     if (timeline == nullptr || timeline->isLoaded(kernel)) return;
     // Several launches may be timed as one.
@@ -47,13 +47,13 @@ public:
 
   void before(cudaStream_t stream) override {
     const std::lock_guard<std::mutex> lock(mutex);
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     start(stream);
   }
 
   void after(cudaStream_t) override {
     const std::lock_guard<std::mutex> lock(mutex);
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     stop();
   }
 
@@ -136,7 +136,7 @@ private:
     // A forked child inherits the exit handler, but not the GPU.
     if (owner != processId() || file == nullptr) return;
     const std::lock_guard<std::mutex> lock(mutex);
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     isOver = true;
     for (auto& entry : timelines) {
       // The events of a context that is gone must not be touched.

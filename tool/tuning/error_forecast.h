@@ -7,7 +7,17 @@
 
 namespace approxcc::tuning {
 
-/// What each option adds to a trial's error, from the trials so far and from the regions' own errors.
+/// Predicts the program's error under a mix that has not been tried.
+///
+/// Each option adds a part: its region's own error times an amplification, which is that of the region's measured option
+/// with the nearest own error. Parts add as a p-norm, with the p that best explains the trials so far: 2 for independent
+/// errors, 1 for errors that point one way.
+///
+/// The invariant: an option that was tried alone has exactly its measured error. In a trial of several, the new options
+/// share what the known ones leave unexplained.
+///
+/// Say a network with 0.1% of its own gave 0.3% alone. One of that region with 0.2% is then expected to give 0.6%, and
+/// beside another region's 0.8%, with p = 2, the mix 1%.
 class ErrorForecast {
 public:
   /// Keeps references to both.

@@ -11,7 +11,7 @@
 namespace approxcc::tuning {
 namespace {
 
-/// Options with a smaller share of the wished error are likely to cost more than is needed.
+/// Options with a smaller share of the requested error are likely to cost more than is needed.
 constexpr double kNearError = 0.25;
 constexpr std::size_t kMaxSchedules = 5;
 constexpr double kMaxScheduleCost = 3;
@@ -64,29 +64,30 @@ std::vector<Mix> Proposals::probes() const {
   return mixes;
 }
 
-std::vector<Wish> Proposals::wishes() const {
+std::vector<FitRequest> Proposals::requests() const {
   // The regions that gain share a budget evenly.
   double sharing = 0;
   for (std::size_t region = 0; region < record.regions.size(); ++region)
     if (record.isForced || gains(region)) sharing = errors.combine(sharing, 1);
 
-  std::vector<Wish> wishes;
+  std::vector<FitRequest> requests;
   for (const auto& [region, space] : llvm::enumerate(record.regions)) {
     if (!times.knows(region)) continue;
     const double probed =
         space.options[firstGuess(region, record.margin * std::ranges::min(goal.budgets))].error;
     for (const double budget : goal.budgets) {
-      const double wished =
+      const double requested =
           record.margin * budget / std::max(sharing, 1.0) / errors.amplification(region, probed);
       const bool isServed = llvm::any_of(llvm::drop_begin(space.options), [&](const Option& option) {
-        return option.baselineOf.empty() && option.error <= wished && option.error >= kNearError * wished;
+        return option.baselineOf.empty() && option.error <= requested &&
+               option.error >= kNearError * requested;
       });
       // A more accurate option costs more, and so gains even less.
-      if (!isServed && (record.isForced || gains(region) || wished > probed))
-        wishes.push_back({region, wished});
+      if (!isServed && (record.isForced || gains(region) || requested > probed))
+        requests.push_back({region, requested});
     }
   }
-  return wishes;
+  return requests;
 }
 
 std::vector<Mix> Proposals::improvements() const {

@@ -48,8 +48,8 @@ public:
   void run() {
     if (goal.isExhaustive) allMixes(record.regions); // Refuses before any trial is made.
     for (int round = 0; round < kMaxProbeRounds; ++round) attempt(proposals().probes());
-    if (const std::vector<Wish> wishes = proposals().wishes(); !wishes.empty() && hasTime())
-      bench.extend(record.regions, wishes);
+    if (const std::vector<FitRequest> requests = proposals().requests(); !requests.empty() && hasTime())
+      bench.extend(record.regions, requests);
     for (std::size_t round = 0; round < kMaxRounds + (2 * record.regions.size()); ++round)
       if (!attempt(proposals().improvements()) && !attempt(proposals().neighbours())) break;
     attempt(proposals().baselines());

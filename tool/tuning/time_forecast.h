@@ -6,6 +6,11 @@ namespace approxcc::tuning {
 
 /// What each option does to the program's time. A trial's time is taken to be the exact program's plus one term for
 /// each approximated region. A Kalman filter starts those terms from the estimates of cost, and learns from each trial.
+///
+/// The invariant: the term of an exact option is 0, so a trial measures the sum of just the terms in its mix. A region's
+/// options are correlated, more so if they share a schedule or a network, so one trial also corrects the untried ones.
+///
+/// Say the exact program takes 10 ms, region A alone 7 ms and region B alone 9 ms. Both together are expected to take 6 ms.
 class TimeForecast {
 public:
   /// Seconds, and their standard deviation.

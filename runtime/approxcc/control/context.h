@@ -12,7 +12,7 @@
 namespace approxcc {
 namespace control {
 
-/// Callers hold a Discretion, and have made its device current.
+/// Callers hold an InternalCallScope, and have made its device current.
 class Context {
 public:
   Context(int device, Word identity) : device(device), identity(identity), state(device) {}
@@ -133,7 +133,7 @@ private:
 /// Runs `work` on a thread of its own, so that the caller's current device and last error stay as they are.
 template <class Work> void runAside(Work work) {
   const auto run = [](void* argument) -> void* {
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     (*static_cast<Work*>(argument))();
     return nullptr;
   };

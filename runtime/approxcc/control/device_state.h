@@ -2,7 +2,7 @@
 #ifndef APPROXCC_CONTROL_DEVICE_STATE_H
 #define APPROXCC_CONTROL_DEVICE_STATE_H
 
-#include "../discretion.h"
+#include "../internal_calls.h"
 #include "read_tally.h"
 #include "registry.h"
 

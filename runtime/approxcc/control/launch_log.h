@@ -3,7 +3,7 @@
 #ifndef APPROXCC_CONTROL_LAUNCH_LOG_H
 #define APPROXCC_CONTROL_LAUNCH_LOG_H
 
-#include "../discretion.h"
+#include "../internal_calls.h"
 
 #include <map>
 #include <memory>

@@ -137,7 +137,7 @@ public:
     if (!isCaptured)
       buffer = buffers.take([&](const Buffer& one) { return fits(one) && one.stream == streamId; });
     if (buffer != nullptr) return;
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     buffer =
         buffers.take([&](const Buffer& one) { return fits(one) && succeeded(cudaEventQuery(one.done)); });
     if (buffer == nullptr) buffer = buffers.takeNew(device, context, bytes);

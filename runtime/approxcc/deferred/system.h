@@ -3,7 +3,7 @@
 #ifndef APPROXCC_DEFERRED_SYSTEM_H
 #define APPROXCC_DEFERRED_SYSTEM_H
 
-#include "../discretion.h"
+#include "../internal_calls.h"
 
 namespace approxcc {
 namespace deferred {

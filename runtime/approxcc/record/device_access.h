@@ -2,7 +2,7 @@
 #ifndef APPROXCC_RECORD_DEVICE_ACCESS_H
 #define APPROXCC_RECORD_DEVICE_ACCESS_H
 
-#include "../discretion.h"
+#include "../internal_calls.h"
 #include "output.h"
 
 #pragma GCC visibility push(hidden)

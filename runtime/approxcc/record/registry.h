@@ -44,7 +44,7 @@ public:
     const std::lock_guard<std::mutex> lock(mutex);
     Word context = 0;
     if (owner != 0 && identifyContext(context) && connectedUnits[context] == units.size()) return;
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     // This makes the context that the launch was about to make.
     if (!identifyContext(context) && (cudaFree(nullptr) != cudaSuccess || !identifyContext(context))) return;
     if (connectedUnits[context] == units.size()) return;
@@ -113,7 +113,7 @@ private:
     // A forked child inherits the exit handler, but not the GPU.
     if (owner != 0 && owner != processId()) return;
     const std::lock_guard<std::mutex> lock(mutex);
-    const Discretion discretion;
+    const InternalCallScope internalCalls;
     int deviceCount = 0;
     if (cudaGetDeviceCount(&deviceCount) != cudaSuccess) return;
     std::vector<Word> words;

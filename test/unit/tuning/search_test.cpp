@@ -125,9 +125,9 @@ TEST(Search, GivesUpOnARegionThatAlwaysFails) {
 TEST(Search, AsksForANetworkThatSuitsTheAmplification) {
   Space space = {regionWith(1000, {{5, 0.008}})};
   TableBench bench(asEstimated(space, {20}));
-  bench.grant = [&](Space& searched, const Wish& wish) {
-    EXPECT_NEAR(wish.error, 0.009 / 20, 1e-9);
-    space = searched = {regionWith(1000, {{5, 0.008}, {30, 0.9 * wish.error}})};
+  bench.grant = [&](Space& searched, const FitRequest& request) {
+    EXPECT_NEAR(request.error, 0.009 / 20, 1e-9);
+    space = searched = {regionWith(1000, {{5, 0.008}, {30, 0.9 * request.error}})};
   };
   EXPECT_EQ(chosenMix(bench.tune({.regions = space}, {.budgets = {0.01}})), Mix{2});
 }

@@ -37,8 +37,8 @@ public:
     for (MeasuredMix* trial : trials) runTwice(*trial);
   }
 
-  void extend(Space& space, const std::vector<Wish>& wishes) override {
-    for (const Wish& wish : wishes) grant(space, wish);
+  void extend(Space& space, const std::vector<FitRequest>& requests) override {
+    for (const FitRequest& request : requests) grant(space, request);
   }
 
   [[nodiscard]] bool isOutOfTime() const override { return trialsLeft == 0; }
@@ -55,7 +55,7 @@ public:
   }
 
   std::size_t trialsLeft = std::numeric_limits<std::size_t>::max();
-  std::function<void(Space&, const Wish&)> grant = [](Space&, const Wish&) {};
+  std::function<void(Space&, const FitRequest&)> grant = [](Space&, const FitRequest&) {};
 
 private:
   void runTwice(MeasuredMix& trial) {

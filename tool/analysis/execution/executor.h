@@ -13,9 +13,20 @@
 
 namespace approxcc {
 
-/// Runs a region on abstract values: it follows calls, unrolls loops and takes both sides of unknown branches.
-/// That gives what the region reads and writes, on which conditions, and what it costs.
-/// Whatever it does not understand, or understands to have an effect, is a Refusal.
+/// Finds what a region reads and writes, on which conditions, and what it costs, by running it on abstract values.
+///
+/// It follows calls, unrolls loops, and takes both sides of an unknown branch and joins their states. A value is a
+/// constant, a short expression over the state at the region's start, or only the set of outside reads that it depends on.
+/// A loop too long to unroll is run until those sets stop growing.
+///
+/// The invariant: a value's set holds every read that could change it in a real run, through data or through a branch.
+/// So a network that is given those reads has all that the code had. Whatever would break this, or has an effect, is a
+/// Refusal.
+///
+///     float t = in[i];  if (t < 0) t *= gain;  out[i] = t;
+///
+/// `i` stays an expression, which names the slots `in[i]` and `out[i]`. After the join, `t` depends on `in[i]` and on
+/// `gain`. Those are the inputs, and `out[i]` is the output.
 class Executor {
 public:
   /// The value that an input is expected to have, by its name.

@@ -2,7 +2,7 @@
 
 #include "commands/tune/audit.h"
 #include "commands/tune/meter.h"
-#include "commands/tune/supply.h"
+#include "commands/tune/option_finder.h"
 #include "tuning/trial_cache.h"
 
 namespace approxcc {
@@ -22,7 +22,7 @@ public:
     const tuning::TrialCache& cache;
     Builder& builder;
     Meter& meter;
-    Supply& supply;
+    OptionFinder& finder;
   };
 
   explicit GpuBench(const Parts& parts)
@@ -31,8 +31,8 @@ public:
   std::vector<tuning::MeasuredMix> measure(const tuning::Space& space,
                                            const std::vector<tuning::Mix>& mixes) override;
   void repeat(const tuning::Space& space, const std::vector<tuning::MeasuredMix*>& trials) override;
-  void extend(tuning::Space& space, const std::vector<tuning::Wish>& wishes) override {
-    parts.supply.extend(space, wishes);
+  void extend(tuning::Space& space, const std::vector<tuning::FitRequest>& requests) override {
+    parts.finder.extend(space, requests);
   }
   [[nodiscard]] bool isOutOfTime() const override { return parts.deadline.hasPassed(); }
 

@@ -42,8 +42,8 @@ public:
     record = blankRecord(arguments, subjects);
     record.trials.push_back({Mix(subjects.size(), kExact), {}});
     const Goal goal = goalOf(arguments, subjects, record);
-    Supply supply(subjects, deadline, reporter);
-    findOptions(goal, supply);
+    OptionFinder finder(subjects, deadline, reporter);
+    findOptions(goal, finder);
     if (!builder.keepsPrograms()) return;
     std::vector<TrialPlan> plans = {timingPlan({}, {}), fastMathPlan()};
     for (const Mix& mix : likelyMixes(record, goal))
@@ -60,12 +60,12 @@ public:
                 record.describeError(noise), record.describeError(std::ranges::min(goal.budgets))));
     const TrialCache cache(cacheFolder() / "trials" / conditionsHash(goal),
                            record.trials.front().measurement);
-    Supply supply(subjects, deadline, reporter);
-    GpuBench bench({record, goal, subjects, deadline, cache, builder, meter, supply});
+    OptionFinder finder(subjects, deadline, reporter);
+    GpuBench bench({record, goal, subjects, deadline, cache, builder, meter, finder});
 
-    findOptions(goal, supply);
+    findOptions(goal, finder);
     search(record, goal, bench);
-    record.isComplete &= !supply.wasCutShort();
+    record.isComplete &= !finder.wasCutShort();
     record.fastMath = bench.measureFastMath();
     decide(goal, bench);
     removeVariableValues(record);
@@ -137,25 +137,25 @@ private:
     return shortHash(conditions);
   }
 
-  void findOptions(const Goal& goal, Supply& supply) {
-    std::vector<Wish> wishes;
+  void findOptions(const Goal& goal, OptionFinder& finder) {
+    std::vector<FitRequest> requests;
     for (const auto& [region, amplification] : llvm::enumerate(goal.amplifications))
       for (const double budget : goal.budgets)
-        wishes.push_back({region, record.margin * budget / amplification});
+        requests.push_back({region, record.margin * budget / amplification});
     std::set<std::string> profiled;
-    profileMissing(supply, profiled);
-    supply.extend(record.regions, wishes);
+    profileMissing(finder, profiled);
+    finder.extend(record.regions, requests);
     // Sampling a region's ranges may have just failed.
-    if (profileMissing(supply, profiled)) supply.extend(record.regions, wishes);
+    if (profileMissing(finder, profiled)) finder.extend(record.regions, requests);
   }
 
   /// Whether there was a region to profile that is not among those `profiled` already.
-  bool profileMissing(const Supply& supply, std::set<std::string>& profiled) {
+  bool profileMissing(const OptionFinder& finder, std::set<std::string>& profiled) {
     std::set<std::string> wanted;
     std::vector<FoundRegion> regions;
     for (const auto& [index, subject] : llvm::enumerate(subjects)) {
       regions.push_back(subject.found());
-      if (supply.needsProfile(index) && profiled.insert(subject.key).second) wanted.insert(subject.key);
+      if (finder.needsProfile(index) && profiled.insert(subject.key).second) wanted.insert(subject.key);
     }
     if (wanted.empty()) return false;
     llvm::errs() << "approxcc: profiling\n";

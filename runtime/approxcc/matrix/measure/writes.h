@@ -4,7 +4,7 @@
 #ifndef APPROXCC_MATRIX_MEASURE_WRITES_H
 #define APPROXCC_MATRIX_MEASURE_WRITES_H
 
-#include "../../discretion.h"
+#include "../../internal_calls.h"
 #include "../problem.h"
 #include "scratch.h"
 

@@ -1,7 +1,7 @@
 // CUDA calls of approxcc's own, made so that the program notices none of them. No standard header is included,
 // since its names could clash with the user's.
-#ifndef APPROXCC_DISCRETION_H
-#define APPROXCC_DISCRETION_H
+#ifndef APPROXCC_INTERNAL_CALLS_H
+#define APPROXCC_INTERNAL_CALLS_H
 
 // Hidden, since each shared library may hold its own copy of the CUDA runtime.
 #pragma GCC visibility push(hidden)
@@ -10,17 +10,17 @@ namespace approxcc {
 using Identity = unsigned long long;
 
 /// While it lives, this thread's calls disturb no stream capture, and they leave no error behind.
-class Discretion {
+class InternalCallScope {
 public:
-  Discretion() : hadError(cudaPeekAtLastError() != cudaSuccess) {
+  InternalCallScope() : hadError(cudaPeekAtLastError() != cudaSuccess) {
     cudaThreadExchangeStreamCaptureMode(&mode);
   }
-  ~Discretion() {
+  ~InternalCallScope() {
     cudaThreadExchangeStreamCaptureMode(&mode);
     if (!hadError) cudaGetLastError();
   }
-  Discretion(const Discretion&) = delete;
-  Discretion& operator=(const Discretion&) = delete;
+  InternalCallScope(const InternalCallScope&) = delete;
+  InternalCallScope& operator=(const InternalCallScope&) = delete;
 
 private:
   bool hadError;

@@ -1,4 +1,4 @@
-#include "commands/tune/supply.h"
+#include "commands/tune/option_finder.h"
 
 #include "commands/tune/parallel.h"
 #include "pipeline/gain.h"
@@ -44,7 +44,7 @@ std::optional<double> costLimit(const Subject& subject) {
   return std::max(kCostDoubt * subject.region().exactCost, kLeastCostLimit);
 }
 
-/// With two digits, so that like wishes find the same fit in the cache.
+/// With two digits, so that like requests find the same fit in the cache.
 double budgetFor(const Region& region, double error) {
   double budget = error / kAcceptance;
   if (region.outputs.front().metric != Metric::MaxAbs)
@@ -75,10 +75,10 @@ void saveFit(const Path& file, const Fit& fit) {
 
 } // namespace
 
-Supply::Supply(const std::vector<Subject>& subjects, const Deadline& deadline, Reporter& reporter)
+OptionFinder::OptionFinder(const std::vector<Subject>& subjects, const Deadline& deadline, Reporter& reporter)
     : subjects(subjects), deadline(deadline), reporter(reporter), samples(subjects.size()) {}
 
-bool Supply::needsProfile(std::size_t region) const {
+bool OptionFinder::needsProfile(std::size_t region) const {
   const Subject& subject = subjects[region];
   if (subject.region().kind == RegionKind::Matrix)
     return lacksMatrixProfile(subject.region(), subject.found().entry());
@@ -87,7 +87,7 @@ bool Supply::needsProfile(std::size_t region) const {
   return !cache.measuredFile() && (whyNotSampled(subject.region()) || cache.samplingFailure());
 }
 
-bool Supply::isWorthFitting(std::size_t region, double budget) const {
+bool OptionFinder::isWorthFitting(std::size_t region, double budget) const {
   if (!isFitted(subjects[region]) || needsProfile(region) || !std::isnormal(budget)) return false;
   return llvm::none_of(done, [&](const Job& job) {
     if (job.region != region || !job.fit) return false;
@@ -98,7 +98,7 @@ bool Supply::isWorthFitting(std::size_t region, double budget) const {
   });
 }
 
-Path Supply::cacheFile(const Job& job) const {
+Path OptionFinder::cacheFile(const Job& job) const {
   const Subject& subject = subjects[job.region];
   const StoreEntry entry = subject.found().entry();
   const std::optional<Path> measured = SampleCache(subject.region(), entry).measuredFile();
@@ -109,7 +109,7 @@ Path Supply::cacheFile(const Job& job) const {
                         static_cast<std::int64_t>(date.time_since_epoch().count())));
 }
 
-void Supply::fit(std::vector<Job>& jobs) {
+void OptionFinder::fit(std::vector<Job>& jobs) {
   std::vector<Job*> missing;
   std::vector<std::size_t> unsampled;
   for (Job& job : jobs) {
@@ -150,7 +150,7 @@ void Supply::fit(std::vector<Job>& jobs) {
   isCutShort |= fitting.hasPassed() && llvm::any_of(missing, [](const Job* job) { return !job->fit; });
 }
 
-void Supply::addStored(tuning::RegionSpace& space, const Subject& subject) const {
+void OptionFinder::addStored(tuning::RegionSpace& space, const Subject& subject) const {
   if (subject.region().kind == RegionKind::Matrix)
     return addMatrixOptions(space, subject.region(), subject.found().entry());
   const std::optional<Variant> variant = subject.found().entry().variant();
@@ -160,7 +160,7 @@ void Supply::addStored(tuning::RegionSpace& space, const Subject& subject) const
                             costLimit(subject));
 }
 
-std::string Supply::obstacleOf(std::size_t region) const {
+std::string OptionFinder::obstacleOf(std::size_t region) const {
   const Subject& subject = subjects[region];
   if (!isFitted(subject)) return whyNoGain(subject.region()).value_or("no gain is expected");
   for (const Job& job : llvm::reverse(done))
@@ -171,9 +171,9 @@ std::string Supply::obstacleOf(std::size_t region) const {
   return "the --run commands never reach it";
 }
 
-void Supply::extend(tuning::Space& space, const std::vector<tuning::Wish>& wishes) {
+void OptionFinder::extend(tuning::Space& space, const std::vector<tuning::FitRequest>& requests) {
   std::vector<Job> jobs;
-  for (const auto& [region, error] : wishes) {
+  for (const auto& [region, error] : requests) {
     if (!isFitted(subjects[region])) continue;
     const double budget = budgetFor(subjects[region].region(), error);
     const auto isSame = [&](const Job& job) { return job.region == region && job.budget == budget; };

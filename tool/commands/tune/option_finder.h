@@ -10,15 +10,15 @@
 namespace approxcc {
 
 /// Finds the regions' options: in the store, in the cache of fits, or from the trainer.
-class Supply {
+class OptionFinder {
 public:
   /// Keeps references to all three.
-  Supply(const std::vector<Subject>& subjects, const Deadline& deadline, Reporter& reporter);
+  OptionFinder(const std::vector<Subject>& subjects, const Deadline& deadline, Reporter& reporter);
 
   [[nodiscard]] bool needsProfile(std::size_t region) const;
 
-  /// Adds the options that the store has, and those for the wishes. The fits run side by side.
-  void extend(tuning::Space& space, const std::vector<tuning::Wish>& wishes);
+  /// Adds the options that the store has, and those for the requests. The fits run side by side.
+  void extend(tuning::Space& space, const std::vector<tuning::FitRequest>& requests);
 
   /// Whether the deadline kept a fit from being made.
   [[nodiscard]] bool wasCutShort() const { return isCutShort; }
