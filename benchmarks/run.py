@@ -11,7 +11,7 @@ from runner.bench import ROOT, UNTUNED, Bench, Settings
 from runner.benchmark import Benchmark
 from runner.results import EXACT, Result, fraction, load_results, save_results
 from runner.stages import Stages
-from runner.summary import figures, summary, write_into
+from runner.summary import figures, for_manual, summary, write_into
 
 EPILOG = "The status is 1 if a benchmark fails or breaks a budget. A missed speed target is only reported."
 EXACT_TOLERANCE = 1e-4  # Of an exact build against its reference: a tenth of the tightest usual budget.
@@ -107,11 +107,10 @@ def present(results: dict[str, Result], benchmarks: list[Benchmark], options: ar
     measured = [(each, results[each.name]) for each in benchmarks if each.name in results]
     if not measured:
         return
-    text = summary(measured, benchmarks)
-    print(text)
+    print(summary(measured, benchmarks))
     page = (ROOT / "docs" if options.publish else options.work) / "benchmarks.md"
     plot(measured, page.with_suffix(".png"))
-    text = f"![Speed-ups by benchmark and budget](benchmarks.png)\n\n{text}"
+    text = f"![Speed-ups by benchmark and budget](benchmarks.png)\n\n{for_manual(measured, benchmarks)}"
     if options.publish:
         write_into(page, text)
     else:

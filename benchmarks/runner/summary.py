@@ -103,6 +103,14 @@ def summary(measured: Measured, catalogue: list[Benchmark]) -> str:
     return f"{figures(measured)}\n{_table(['Benchmark', 'Figure', 'Target', 'Reached', ''], rows)}"
 
 
+def for_manual(measured: Measured, catalogue: list[Benchmark]) -> str:
+    """The same figures, without the targets."""
+    rows = (
+        [title, each.what, _show(each.reached, each.unit)] for title, each in targets(measured, catalogue)
+    )
+    return f"{figures(measured)}\n{_table(['Benchmark', 'Figure', 'Value'], rows)}"
+
+
 def write_into(page: Path, text: str) -> None:
     """Replaces what lies between the page's two markers."""
     before, _, rest = page.read_text(encoding="utf-8").partition(BEGIN)

@@ -14,7 +14,7 @@ import run
 from runner import bench, catalogue
 from runner.benchmark import Benchmark, Case
 from runner.results import Measurement, Result, Target, load_results
-from runner.summary import BEGIN, END, summary, write_into
+from runner.summary import BEGIN, END, for_manual, summary, write_into
 
 HERE = Path(__file__).parent
 
@@ -94,7 +94,9 @@ def test_wrong_usage_names_the_choices(runner, capsys):
 
 def test_results_of_version_1_fill_the_page_and_its_targets(tmp_path):
     benchmarks, results = catalogue.all_benchmarks(), load_results(HERE / "version1.json")
-    text = summary([(each, results[each.name]) for each in benchmarks if each.name in results], benchmarks)
+    measured = [(each, results[each.name]) for each in benchmarks if each.name in results]
+    assert "| American put | speed-up with 1% out of range | 40× |\n" in for_manual(measured, benchmarks)
+    text = summary(measured, benchmarks)
     assert "| American put | speed-up with 1% out of range | ≥ 50× | 40× | **missed** |" in text
     assert "| American put | share of the memory floor at 0.15% | ≥ 85% | 90% | met |" in text
     assert "| American put | throughput at 2^28 calls, of that at 2^25 | ≥ 90% | 80% | **missed** |" in text

@@ -64,13 +64,13 @@ std::vector<Mix> Proposals::probes() const {
   return mixes;
 }
 
-std::vector<FitRequest> Proposals::requests() const {
+std::vector<OptionRequest> Proposals::requests() const {
   // The regions that gain share a budget evenly.
   double sharing = 0;
   for (std::size_t region = 0; region < record.regions.size(); ++region)
     if (record.isForced || gains(region)) sharing = errors.combine(sharing, 1);
 
-  std::vector<FitRequest> requests;
+  std::vector<OptionRequest> requests;
   for (const auto& [region, space] : llvm::enumerate(record.regions)) {
     if (!times.knows(region)) continue;
     const double probed =

@@ -18,7 +18,7 @@ public:
   [[nodiscard]] std::size_t firstGuess(std::size_t region, double limit) const;
 
   /// Where a budget calls for an error that none of a region's options is near.
-  [[nodiscard]] std::vector<FitRequest> requests() const;
+  [[nodiscard]] std::vector<OptionRequest> requests() const;
 
   /// Each suspect alone, where a trial failed and has several. Or else the promising mixes of all budgets.
   [[nodiscard]] std::vector<Mix> improvements() const;

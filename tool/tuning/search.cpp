@@ -48,7 +48,7 @@ public:
   void run() {
     if (goal.isExhaustive) allMixes(record.regions); // Refuses before any trial is made.
     for (int round = 0; round < kMaxProbeRounds; ++round) attempt(proposals().probes());
-    if (const std::vector<FitRequest> requests = proposals().requests(); !requests.empty() && hasTime())
+    if (const std::vector<OptionRequest> requests = proposals().requests(); !requests.empty() && hasTime())
       bench.extend(record.regions, requests);
     for (std::size_t round = 0; round < kMaxRounds + (2 * record.regions.size()); ++round)
       if (!attempt(proposals().improvements()) && !attempt(proposals().neighbours())) break;

@@ -5,7 +5,7 @@
 namespace approxcc::tuning {
 
 /// A region that should get an option with about this error of its own, or a little less.
-struct FitRequest {
+struct OptionRequest {
   std::size_t region = 0;
   double error = 0;
 };
@@ -23,7 +23,7 @@ public:
   /// Runs the trials some more, in turns, and adds to their measurements.
   virtual void repeat(const Space& space, const std::vector<MeasuredMix*>& trials) = 0;
   /// Appends the options that it can find.
-  virtual void extend(Space& space, const std::vector<FitRequest>& requests) = 0;
+  virtual void extend(Space& space, const std::vector<OptionRequest>& requests) = 0;
   [[nodiscard]] virtual bool isOutOfTime() const = 0;
 };
 

@@ -125,7 +125,7 @@ TEST(Search, GivesUpOnARegionThatAlwaysFails) {
 TEST(Search, AsksForANetworkThatSuitsTheAmplification) {
   Space space = {regionWith(1000, {{5, 0.008}})};
   TableBench bench(asEstimated(space, {20}));
-  bench.grant = [&](Space& searched, const FitRequest& request) {
+  bench.grant = [&](Space& searched, const OptionRequest& request) {
     EXPECT_NEAR(request.error, 0.009 / 20, 1e-9);
     space = searched = {regionWith(1000, {{5, 0.008}, {30, 0.9 * request.error}})};
   };

@@ -37,8 +37,8 @@ public:
     for (MeasuredMix* trial : trials) runTwice(*trial);
   }
 
-  void extend(Space& space, const std::vector<FitRequest>& requests) override {
-    for (const FitRequest& request : requests) grant(space, request);
+  void extend(Space& space, const std::vector<OptionRequest>& requests) override {
+    for (const OptionRequest& request : requests) grant(space, request);
   }
 
   [[nodiscard]] bool isOutOfTime() const override { return trialsLeft == 0; }
@@ -55,7 +55,7 @@ public:
   }
 
   std::size_t trialsLeft = std::numeric_limits<std::size_t>::max();
-  std::function<void(Space&, const FitRequest&)> grant = [](Space&, const FitRequest&) {};
+  std::function<void(Space&, const OptionRequest&)> grant = [](Space&, const OptionRequest&) {};
 
 private:
   void runTwice(MeasuredMix& trial) {

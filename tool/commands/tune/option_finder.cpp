@@ -171,7 +171,7 @@ std::string OptionFinder::obstacleOf(std::size_t region) const {
   return "the --run commands never reach it";
 }
 
-void OptionFinder::extend(tuning::Space& space, const std::vector<tuning::FitRequest>& requests) {
+void OptionFinder::extend(tuning::Space& space, const std::vector<tuning::OptionRequest>& requests) {
   std::vector<Job> jobs;
   for (const auto& [region, error] : requests) {
     if (!isFitted(subjects[region])) continue;

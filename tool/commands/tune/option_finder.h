@@ -18,7 +18,7 @@ public:
   [[nodiscard]] bool needsProfile(std::size_t region) const;
 
   /// Adds the options that the store has, and those for the requests. The fits run side by side.
-  void extend(tuning::Space& space, const std::vector<tuning::FitRequest>& requests);
+  void extend(tuning::Space& space, const std::vector<tuning::OptionRequest>& requests);
 
   /// Whether the deadline kept a fit from being made.
   [[nodiscard]] bool wasCutShort() const { return isCutShort; }

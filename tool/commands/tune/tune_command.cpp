@@ -138,7 +138,7 @@ private:
   }
 
   void findOptions(const Goal& goal, OptionFinder& finder) {
-    std::vector<FitRequest> requests;
+    std::vector<OptionRequest> requests;
     for (const auto& [region, amplification] : llvm::enumerate(goal.amplifications))
       for (const double budget : goal.budgets)
         requests.push_back({region, record.margin * budget / amplification});
