@@ -85,8 +85,9 @@ void readError(const Clause& clause, Clauses& clauses) {
 
 void readMetric(const Clause& clause, Clauses& clauses) {
   const std::string name = joined(clause.onlyArgument("metric(l2)"));
-  clauses.metric = metricNamed(name);
-  const std::vector<std::string> known(kMetricNames.begin(), kMetricNames.end());
+  clauses.metric = regionMetricNamed(name);
+  std::vector<std::string> known;
+  for (const MetricTraits& each : regionMetrics()) known.emplace_back(each.name);
   if (!clauses.metric) clause.reject(text("unknown metric '{0}'{1}", name, suggestion(name, known)));
 }
 

@@ -21,9 +21,9 @@ constexpr auto kRows = std::to_array<Row>({
     {{ThreadIndex, 0, {}}, "__fetch_builtin_*"},
 
     {{Refused, 0, "an atomic operation"}, "atomic* __nv_atomic_* __atomic_* __sync_* __c11_atomic_*"},
-    {{Refused, 0, "a barrier"},
+    {{Refused, 0, "a barrier", Cooperation::Barrier},
      "__syncthreads* __syncwarp __threadfence* __barrier_* __nvvm_bar* __nvvm_membar* __cluster_barrier*"},
-    {{Refused, 0, "a warp intrinsic"},
+    {{Refused, 0, "a warp intrinsic", Cooperation::Warp},
      "__shfl* __ballot* __any __any_sync __all __all_sync __uni_sync __match_* __reduce_* __activemask "
      "mma_sync "
      "load_matrix_sync store_matrix_sync"},

@@ -15,12 +15,16 @@ enum class ToolkitEffect : std::uint8_t {
   Refused,
 };
 
+/// How a function makes threads work together.
+enum class Cooperation : std::uint8_t { None, Barrier, Warp };
+
 struct ToolkitFunction {
   ToolkitEffect effect = ToolkitEffect::Pure;
   /// Issue slots for float arguments, where one fused multiply-add takes 1.
   double cost = 0;
   /// For a refused function: what it is, to follow "it is".
   std::string_view what;
+  Cooperation cooperation = Cooperation::None;
 };
 
 /// Classes a function of the CUDA toolkit or the standard library by its unqualified name.

@@ -36,7 +36,7 @@ Words reproducingCommands(const report::Report& report, const Inputs& inputs,
     const tuning::Record& record = tuning.record;
     commands.push_back(record.command);
     const std::string budget =
-        spellBudget(qualityMetricNamed(record.metric), record.choices[record.selected].budget);
+        spellBudget(parseMetric(record.metric), record.choices[record.selected].budget);
     if (record.selected != 0) commands.push_back(commandLine("tune", inputs, {"--select", budget}));
   }
   const auto isFitted = [](const report::RegionReport& region) {

@@ -102,7 +102,7 @@ RegionReport describeRegion(const Region& region, const Status& status, const Pl
   }
   if (const auto& tuned = status.tuned)
     report.tunedBudget =
-        text("{0} ({1})", formatQuality(qualityMetricNamed(tuned->metric), tuned->budget), tuned->measure);
+        text("{0} ({1})", formatQuality(parseMetric(tuned->metric), tuned->budget), tuned->measure);
   return report;
 }
 

@@ -129,10 +129,9 @@ Breakdown readBreakdown(const Node& node) {
 OutputError readError(const Node& node) {
   OutputError error{node["output"].string(), {}, node["worst"].list(readWorstCall)};
   const Node metrics = node["metrics"];
-  for (const auto& [index, name] : llvm::enumerate(kMetricNames))
-    if (metrics.has(name))
-      error.metrics[static_cast<Metric>(index)] =
-          metrics[name].numberOr(std::numeric_limits<double>::infinity());
+  for (const MetricTraits& each : regionMetrics())
+    if (metrics.has(each.name))
+      error.metrics[each.metric] = metrics[each.name].numberOr(std::numeric_limits<double>::infinity());
   if (const auto breakdown = node.optional("breakdown")) error.breakdown = readBreakdown(*breakdown);
   return error;
 }

@@ -36,7 +36,7 @@ double distance(const Table& table, std::size_t from, std::size_t to) {
     exact.push_back(row[to]);
     taken.push_back(row[from]);
   }
-  return measureError({.metric = QualityMetric::L2}, exact, taken);
+  return measureError({.metric = Metric::L2}, exact, taken);
 }
 
 } // namespace

@@ -124,7 +124,7 @@ void storeMatrixProfile(const Region& region, const StoreEntry& entry, const Mat
 MatrixFit fitMatrix(const Region& region, const StoreEntry& entry) {
   MatrixFit fit = summarise(region, readMatrixReports(profileFile(region, entry))).fit;
   if (!showsAnything(fit)) fail("a matrix region is fitted to a profile on the GPU, and it has none");
-  const double margin = marginOf(qualityMetricNamed(nameOf(region.outputs.front().metric)));
+  const double margin = traitsOf(region.outputs.front().metric).margin;
   if (!region.contraction->isStated && region.outputs.front().metric != Metric::MaxAbs) allowForFewTerms(fit);
   if (fit.contradiction.empty()) fit.choice = chooseMatrixSetting(fit, margin * region.budget);
   return fit;

@@ -73,8 +73,7 @@ std::optional<std::string> disagreement(const Region& region, std::span<const Ro
       ofCode.push_back(code);
       ofFile.push_back(file);
     }
-    const double error =
-        measureError({qualityMetricNamed(nameOf(output.metric)), region.floor}, ofCode, ofFile);
+    const double error = measureError({output.metric, region.floor}, ofCode, ofFile);
     if (error > kHarmless * region.budget)
       return text("the samples are not what '{0}' computes: their '{1}' has an error of {2} ({3})",
                   displayName(region), output.name, describeError(output.metric, error),

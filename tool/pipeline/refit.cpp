@@ -69,8 +69,6 @@ public:
   std::vector<Diagnostic> warnings;
 
 private:
-  static constexpr double kAverageMargin = 0.9;
-
   Samples earlierSamples() {
     const FitRequest& fit = request.fit;
     if (const auto measured = fit.userSamples.empty()

@@ -98,7 +98,7 @@ Status statusWithoutVariant(const Region& region, const SampleCache& samples, co
 }
 
 void checkTuned(const TunedChoice& tuned, const Region& region) {
-  qualityMetricNamed(tuned.metric);
+  parseMetric(tuned.metric);
   if (tuned.setting.isExact()) return;
   if (tuned.setting.model.has_value() != (region.kind == RegionKind::Network))
     fail("its tuned choice is for another kind of region");
@@ -218,7 +218,7 @@ std::string describeModel(const Region& region, const Candidate& model) {
 }
 
 std::string describeTuning(const TunedChoice& tuned) {
-  const QualityMetric metric = qualityMetricNamed(tuned.metric);
+  const Metric metric = parseMetric(tuned.metric);
   return text("error {0} of a budget of {1} ({2}), speed-up {3:f2} on {4}",
               formatQuality(metric, tuned.error), formatQuality(metric, tuned.budget), tuned.measure,
               tuned.speedUp, tuned.gpu);
@@ -268,7 +268,7 @@ std::optional<std::string> lapsedTuning(const Region& region, const Path& store)
       if (fingerprint == region.fingerprint) return std::nullopt;
       lapsed = text("other code or clauses were tuned for a budget of {0} ({1}), but it goes by its pragma's "
                     "{2} until 'approxcc tune' is run again",
-                    formatQuality(qualityMetricNamed(variant.tuned->metric), variant.tuned->budget),
+                    formatQuality(parseMetric(variant.tuned->metric), variant.tuned->budget),
                     variant.tuned->measure, describeBudget(region));
     }
   } catch (const Error&) {

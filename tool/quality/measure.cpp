@@ -19,19 +19,10 @@ using Values = std::span<const double>;
 
 constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 
-bool isRelative(QualityMetric metric) {
-  return metric == QualityMetric::MeanRel || metric == QualityMetric::P99Rel ||
-         metric == QualityMetric::MaxRel;
-}
-
-bool hasUnit(QualityMetric metric) {
-  return metric == QualityMetric::MaxAbs || metric == QualityMetric::Rmse;
-}
-
 double errorOfValue(const Measure& measure, double exact, double approximate) {
   if (exact == approximate || (std::isnan(exact) && std::isnan(approximate))) return 0;
   double error = std::abs(approximate - exact);
-  if (isRelative(measure.metric)) error /= std::max(std::abs(exact), measure.floor);
+  if (traitsOf(measure.metric).isRelative) error /= std::max(std::abs(exact), measure.floor);
   return std::isnan(error) ? kUnbounded : error;
 }
 
@@ -81,19 +72,19 @@ double largestMissedShare(Values exact, Values approximate) {
   return largest;
 }
 
-double parseBudget(llvm::StringRef item, QualityMetric metric) {
+double parseBudget(llvm::StringRef item, Metric metric) {
   llvm::StringRef digits = item;
   const bool isPercentage = digits.consume_back("%");
   const bool isDecibels = !isPercentage && digits.consume_back_insensitive("dB");
   double value = 0;
   if (!llvm::to_float(digits.trim(), value) || !std::isfinite(value) || value <= 0)
     fail("the budget '{0}' is not a positive number; write a list such as 0.1%,1%,5%", item);
-  if (metric == QualityMetric::Psnr) {
+  if (metric == Metric::Psnr) {
     if (isPercentage) fail("the budget '{0}' is a percentage, and psnr is in decibels, as in 40dB", item);
     return std::pow(10, -value / 20);
   }
   if (isDecibels) fail("the budget '{0}' is in decibels, which need --metric psnr", item);
-  if (hasUnit(metric)) {
+  if (traitsOf(metric).hasUnit) {
     if (isPercentage)
       fail("the budget '{0}' is a percentage, and {1} is in the output's own unit", item, nameOf(metric));
     return value;
@@ -105,12 +96,13 @@ double parseBudget(llvm::StringRef item, QualityMetric metric) {
 
 } // namespace
 
-QualityMetric qualityMetricNamed(std::string_view name) {
-  const auto* found = std::ranges::find(kQualityMetricNames, name);
-  if (found == kQualityMetricNames.end())
-    fail("unknown metric '{0}'{1}", name,
-         suggestion(name, {kQualityMetricNames.begin(), kQualityMetricNames.end()}));
-  return static_cast<QualityMetric>(found - kQualityMetricNames.begin());
+Metric parseMetric(std::string_view name) {
+  std::vector<std::string> names;
+  for (const MetricTraits& each : kMetrics) {
+    if (each.name == name) return each.metric;
+    names.emplace_back(each.name);
+  }
+  fail("unknown metric '{0}'{1}", name, suggestion(name, names));
 }
 
 double measureError(const Measure& measure, Values exact, Values approximate) {
@@ -125,26 +117,22 @@ double measureError(const Measure& measure, Values exact, Values approximate) {
     return averagesOf(count, [&](std::size_t i) { return std::isfinite(exact[i]) ? std::abs(exact[i]) : 0; });
   };
   switch (measure.metric) {
-  case QualityMetric::L2: return ratio(errors().rms, sizes().rms);
-  case QualityMetric::L1: return ratio(errors().mean, sizes().mean);
-  case QualityMetric::MeanRel: return errors().mean;
-  case QualityMetric::MaxRel:
-  case QualityMetric::MaxAbs: return errors().largest;
-  case QualityMetric::Mismatch: return largestMissedShare(exact, approximate);
-  case QualityMetric::Rmse: return errors().rms;
-  case QualityMetric::Psnr: return ratio(errors().rms, measure.peak > 0 ? measure.peak : sizes().largest);
-  case QualityMetric::P99Rel: break;
+  case Metric::L2: return ratio(errors().rms, sizes().rms);
+  case Metric::L1: return ratio(errors().mean, sizes().mean);
+  case Metric::MeanRel: return errors().mean;
+  case Metric::MaxRel:
+  case Metric::MaxAbs: return errors().largest;
+  case Metric::Mismatch: return largestMissedShare(exact, approximate);
+  case Metric::Rmse: return errors().rms;
+  case Metric::Psnr: return ratio(errors().rms, measure.peak > 0 ? measure.peak : sizes().largest);
+  case Metric::P99Rel: break;
   }
   std::vector<double> each(count);
   for (std::size_t i = 0; i < count; ++i) each[i] = error(i);
   return percentile99(std::move(each));
 }
 
-double marginOf(QualityMetric metric) {
-  return metric == QualityMetric::MaxRel || metric == QualityMetric::MaxAbs ? 0.7 : 0.9;
-}
-
-std::vector<double> parseBudgets(std::string_view list, QualityMetric metric) {
+std::vector<double> parseBudgets(std::string_view list, Metric metric) {
   llvm::SmallVector<llvm::StringRef> items;
   llvm::StringRef(list).split(items, ',');
   std::vector<double> budgets;
@@ -154,16 +142,16 @@ std::vector<double> parseBudgets(std::string_view list, QualityMetric metric) {
   return budgets;
 }
 
-std::string spellBudget(QualityMetric metric, double budget) {
-  if (metric == QualityMetric::Psnr) return text("{0}dB", llvm::format("%.12g", -20 * std::log10(budget)));
-  return text("{0}{1}", llvm::format("%.12g", hasUnit(metric) ? budget : 100 * budget),
-              hasUnit(metric) ? "" : "%");
+std::string spellBudget(Metric metric, double budget) {
+  if (metric == Metric::Psnr) return text("{0}dB", llvm::format("%.12g", -20 * std::log10(budget)));
+  return text("{0}{1}", llvm::format("%.12g", traitsOf(metric).hasUnit ? budget : 100 * budget),
+              traitsOf(metric).hasUnit ? "" : "%");
 }
 
-std::string formatQuality(QualityMetric metric, double error) {
+std::string formatQuality(Metric metric, double error) {
   if (!std::isfinite(error)) return "unbounded";
-  if (metric == QualityMetric::Psnr) return text("{0} dB", llvm::format("%.3g", 20 * std::log10(1 / error)));
-  if (hasUnit(metric)) return text("{0}", llvm::format("%.3g", error));
+  if (metric == Metric::Psnr) return text("{0} dB", llvm::format("%.3g", 20 * std::log10(1 / error)));
+  if (traitsOf(metric).hasUnit) return text("{0}", llvm::format("%.3g", error));
   return text("{0}%",
               llvm::format(error < 1 ? "%.3g" : "%.6g", error < 1 ? 100 * error : std::round(100 * error)));
 }

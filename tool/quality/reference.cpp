@@ -78,7 +78,7 @@ Reference::Reference(ProgramOutput exact, Measure measure, Ignored ignored)
   if (!this->ignored.isEmpty())
     remarks.push_back(leftOut.empty() ? text("--ignore matches nothing in {0}", name)
                                       : text("--ignore leaves out of {0}: {1}", name, listed(leftOut, ", ")));
-  if (nameOf(measure.metric).ends_with("_rel") && measure.floor == 0 && llvm::is_contained(values, 0.0))
+  if (traitsOf(measure.metric).isRelative && measure.floor == 0 && llvm::is_contained(values, 0.0))
     remarks.push_back(text("{0} holds zeros, whose relative error is unbounded without --floor", name));
 }
 
@@ -100,7 +100,7 @@ std::vector<double> Reference::errorsOf(const ProgramOutput& output) const {
   std::vector<double> errors;
   errors.reserve(fields.size());
   for (const Field& field : fields) errors.push_back(errorOf(field));
-  const bool isNorm = measure.metric == QualityMetric::L2 || measure.metric == QualityMetric::L1;
+  const bool isNorm = measure.metric == Metric::L2 || measure.metric == Metric::L1;
   if (exact.isRaw && isNorm && fields.size() == 1) errors.front() = errorOf(changedValues(exact, output));
   return errors;
 }

@@ -1,23 +1,54 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <string_view>
 
 namespace approxcc {
 
-enum class Metric : std::uint8_t { L2, L1, MeanRel, P99Rel, MaxRel, MaxAbs, Mismatch };
+enum class Metric : std::uint8_t { L2, L1, MeanRel, P99Rel, MaxRel, MaxAbs, Mismatch, Rmse, Psnr };
 
-/// In the order of Metric.
-inline constexpr std::array<std::string_view, 7> kMetricNames = {"l2",      "l1",      "mean_rel", "p99_rel",
-                                                                 "max_rel", "max_abs", "mismatch"};
+/// The share of a budget that a choice may use, which leaves room for calls that no sample had.
+inline constexpr double kAverageMargin = 0.9;
+inline constexpr double kMaximumMargin = 0.7;
 
-constexpr std::string_view nameOf(Metric metric) { return kMetricNames[static_cast<std::size_t>(metric)]; }
+struct MetricTraits {
+  Metric metric;
+  std::string_view name;
+  /// Each value's error is divided by its own size.
+  bool isRelative = false;
+  /// It is in the output's unit, and never a percentage.
+  bool hasUnit = false;
+  double margin = kAverageMargin;
+  /// Otherwise it only judges a program's result.
+  bool isForRegions = true;
+};
 
-constexpr std::optional<Metric> metricNamed(std::string_view name) {
-  for (std::size_t i = 0; i < kMetricNames.size(); ++i)
-    if (kMetricNames[i] == name) return static_cast<Metric>(i);
+inline constexpr auto kMetrics = std::to_array<MetricTraits>({
+    {.metric = Metric::L2, .name = "l2"},
+    {.metric = Metric::L1, .name = "l1"},
+    {.metric = Metric::MeanRel, .name = "mean_rel", .isRelative = true},
+    {.metric = Metric::P99Rel, .name = "p99_rel", .isRelative = true},
+    {.metric = Metric::MaxRel, .name = "max_rel", .isRelative = true, .margin = kMaximumMargin},
+    {.metric = Metric::MaxAbs, .name = "max_abs", .hasUnit = true, .margin = kMaximumMargin},
+    {.metric = Metric::Mismatch, .name = "mismatch"},
+    {.metric = Metric::Rmse, .name = "rmse", .hasUnit = true, .isForRegions = false},
+    {.metric = Metric::Psnr, .name = "psnr", .isForRegions = false},
+});
+
+constexpr const MetricTraits& traitsOf(Metric metric) {
+  return *std::ranges::find(kMetrics, metric, &MetricTraits::metric);
+}
+constexpr std::string_view nameOf(Metric metric) { return traitsOf(metric).name; }
+
+constexpr auto regionMetrics() { return std::views::filter(kMetrics, &MetricTraits::isForRegions); }
+
+constexpr std::optional<Metric> regionMetricNamed(std::string_view name) {
+  for (const MetricTraits& each : regionMetrics())
+    if (each.name == name) return each.metric;
   return std::nullopt;
 }
 

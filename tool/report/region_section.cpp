@@ -40,18 +40,18 @@ Block errorsBlock(const RegionReport& report) {
           counted(model.heldOutSamples, "sample"),
           model.doubt ? ", of which the network doubts " + percentage(model.exactShare) : "")};
   if (model.exactWarps > 0) block.caption += " The fixed share of exact warps is no part of it.";
-  for (const std::string_view name : kMetricNames) block.grid.columns.push_back(text(">{0}", name));
+  for (const MetricTraits& each : regionMetrics()) block.grid.columns.push_back(text(">{0}", each.name));
   bool hasHuge = false;
   for (const auto& [index, output] : llvm::enumerate(report.region.outputs)) {
     const double error = heldOutError(model, index, output.metric);
     Cell own = errorCell(describeError(output.metric, error), error, report.region.budget);
     if (report.tuned) own = {own.text};
     std::vector<Cell> row = {{output.name}, {std::string(nameOf(output.metric))}, own};
-    for (const std::string_view name : kMetricNames) {
-      const Metric metric = *metricNamed(name);
+    for (const MetricTraits& each : regionMetrics()) {
+      const Metric metric = each.metric;
       const double value = heldOutError(model, index, metric);
-      const bool isHuge = metric != Metric::MaxAbs && value > 10;
-      hasHuge = hasHuge || (isHuge && name.ends_with("_rel"));
+      const bool isHuge = !each.hasUnit && value > 10;
+      hasHuge = hasHuge || (isHuge && each.isRelative);
       row.push_back({isHuge ? "over 1000%" : inUnitOf(metric, value), Tone::Muted});
     }
     block.grid.rows.push_back(std::move(row));

@@ -12,7 +12,7 @@ std::string shareOf(std::uint64_t part, std::uint64_t whole) {
 }
 
 std::string formatted(const OutputStatistics& output, double error) {
-  return inUnitOf(metricNamed(output.metric).value_or(Metric::L2), error);
+  return inUnitOf(regionMetricNamed(output.metric).value_or(Metric::L2), error);
 }
 
 Cell auditedError(const OutputStatistics& output) {

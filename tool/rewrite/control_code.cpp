@@ -32,7 +32,7 @@ double auditedBudget(const Region& region, const Candidate& candidate, std::size
   const Metric metric = region.outputs[output].metric;
   const double error = heldOutError(candidate, output, metric);
   if (error <= region.budget || !std::isfinite(error)) return region.budget;
-  return error / (metric == Metric::MaxRel || metric == Metric::MaxAbs ? 0.7 : 0.9);
+  return error / traitsOf(metric).margin;
 }
 
 Array wordLines(llvm::ArrayRef<unsigned> words) {

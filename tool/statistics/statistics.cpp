@@ -122,7 +122,7 @@ ErrorSums readSums(const Node& node) {
 }
 
 OutputStatistics readOutput(const Node& node) {
-  node["metric"].require(metricNamed(node["metric"].string()).has_value(), "is not a metric");
+  node["metric"].require(regionMetricNamed(node["metric"].string()).has_value(), "is not a metric");
   return {.name = node["name"].string(),
           .metric = node["metric"].string(),
           .budget = node["budget"].size(),

@@ -32,7 +32,7 @@ struct TunedChoice {
   double error = 0;
   /// What those two measure: `l2 of out.csv`, `--quality`, `the regions' own metrics`.
   std::string measure;
-  /// The name of the QualityMetric in whose terms they are shown.
+  /// The name of the Metric in whose terms they are shown.
   std::string metric = "l2";
   /// Of the whole program's timed work.
   double speedUp = 1;

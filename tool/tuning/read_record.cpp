@@ -105,7 +105,8 @@ Record parseRecord(const std::string& contents, const Path& storeParent) {
                 .isForced = readFlag(object, "forced"),
                 .isComplete = readFlag(object, "complete"),
                 .program = readProgramCode(object, storeParent)};
-  if (!llvm::is_contained(kQualityMetricNames, record.metric)) fail("'metric' is not the name of a metric");
+  if (std::ranges::count(kMetrics, record.metric, &MetricTraits::name) == 0)
+    fail("'metric' is not the name of a metric");
   if (record.margin > 1) fail("'margin' is over 1");
   for (const Value& note : readList(object, "notes"))
     record.notes.push_back(note.getAsString().value_or("").str());

@@ -59,8 +59,6 @@ std::string Record::describe(const Mix& mix) const {
   return llvm::join(parts, "; ");
 }
 
-std::string Record::describeError(double error) const {
-  return formatQuality(qualityMetricNamed(metric), error);
-}
+std::string Record::describeError(double error) const { return formatQuality(parseMetric(metric), error); }
 
 } // namespace approxcc::tuning

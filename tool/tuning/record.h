@@ -68,13 +68,13 @@ struct Record {
   std::string clock;
   /// What errors and budgets measure: `l2 of out.csv`, `--quality`, `the regions' own metrics`.
   std::string measure;
-  /// The name of the QualityMetric in whose terms budgets are given and errors are shown.
+  /// The name of the Metric in whose terms budgets are given and errors are shown.
   std::string metric = "l2";
   /// False where only the regions' own errors were measured: nothing is then known of the exact program's noise
   /// or of the error of --use_fast_math.
   bool isEndToEnd = true;
   /// The share of a budget that a choice may use.
-  double margin = 0.9;
+  double margin = kAverageMargin;
   /// Under --approx-force, more approximated regions beat a shorter time.
   bool isForced = false;
   /// False if --time-limit ended the search.

@@ -41,7 +41,7 @@ TEST(Measure, AgreesWithTheTrainer) {
     for (const auto& [name, digits] : *each.getObject("errors")) {
       const double expected = numbersIn(*digits.getAsString()).front();
       const double error =
-          measureError({qualityMetricNamed(name.str()), *each.getNumber("floor")}, exact, approximate);
+          measureError({parseMetric(name.str()), *each.getNumber("floor")}, exact, approximate);
       EXPECT_TRUE(error == expected || std::abs(error / expected - 1) < 1e-12)
           << name.str() << " is " << error << ", not " << expected << ", for " << exact.size() << " values";
     }
@@ -51,38 +51,36 @@ TEST(Measure, AgreesWithTheTrainer) {
 TEST(Measure, TakesMismatchForEachExactValue) {
   Numbers exact(1000), given(1000);
   exact[3] = exact[4] = exact[5] = exact[6] = given[6] = 1;
-  EXPECT_EQ(measureError({.metric = QualityMetric::Mismatch}, exact, given), 0.75);
+  EXPECT_EQ(measureError({.metric = Metric::Mismatch}, exact, given), 0.75);
 }
 
 TEST(Measure, GivesRmseAndPsnr) {
   const Numbers exact = {100, 50, 0, 10};
   const Numbers approximate = {103, 46, 0, 10};
-  EXPECT_DOUBLE_EQ(measureError({QualityMetric::Rmse}, exact, approximate), 2.5);
-  EXPECT_EQ(formatQuality(QualityMetric::Psnr, measureError({QualityMetric::Psnr}, exact, approximate)),
-            "32 dB");
-  const double ofImage = measureError({.metric = QualityMetric::Psnr, .peak = 255}, exact, approximate);
-  EXPECT_EQ(formatQuality(QualityMetric::Psnr, ofImage), "40.2 dB");
-  EXPECT_LT(ofImage, parseBudgets("40 dB", QualityMetric::Psnr).front());
-  EXPECT_GT(ofImage, parseBudgets("41", QualityMetric::Psnr).front());
+  EXPECT_DOUBLE_EQ(measureError({Metric::Rmse}, exact, approximate), 2.5);
+  EXPECT_EQ(formatQuality(Metric::Psnr, measureError({Metric::Psnr}, exact, approximate)), "32 dB");
+  const double ofImage = measureError({.metric = Metric::Psnr, .peak = 255}, exact, approximate);
+  EXPECT_EQ(formatQuality(Metric::Psnr, ofImage), "40.2 dB");
+  EXPECT_LT(ofImage, parseBudgets("40 dB", Metric::Psnr).front());
+  EXPECT_GT(ofImage, parseBudgets("41", Metric::Psnr).front());
 }
 
 TEST(Budgets, AreReadInTheirMetricsUnit) {
-  EXPECT_EQ(parseBudgets("1%, 0.1 %,0.05,1%", QualityMetric::L2), (Numbers{0.01, 0.001, 0.05}));
-  EXPECT_EQ(parseBudgets("2,1e-3", QualityMetric::MaxAbs), (Numbers{2, 0.001}));
-  for (const auto& [metric, budget] : {std::pair(QualityMetric::L1, "0.12345%"),
-                                       {QualityMetric::Psnr, "42.5dB"},
-                                       {QualityMetric::Rmse, "0.3"}})
+  EXPECT_EQ(parseBudgets("1%, 0.1 %,0.05,1%", Metric::L2), (Numbers{0.01, 0.001, 0.05}));
+  EXPECT_EQ(parseBudgets("2,1e-3", Metric::MaxAbs), (Numbers{2, 0.001}));
+  for (const auto& [metric, budget] :
+       {std::pair(Metric::L1, "0.12345%"), {Metric::Psnr, "42.5dB"}, {Metric::Rmse, "0.3"}})
     EXPECT_EQ(spellBudget(metric, parseBudgets(budget, metric).front()), budget);
-  const auto refusal = [](const char* list, QualityMetric metric = QualityMetric::L2) {
+  const auto refusal = [](const char* list, Metric metric = Metric::L2) {
     return errorOf([&] { parseBudgets(list, metric); });
   };
   for (const char* list : {"", "1%,", "-1%", "0", "nan", "inf%", "abc", "1%%", "0,5%"})
     EXPECT_MENTIONS(refusal(list), "is not a positive number") << list;
   EXPECT_MENTIONS(refusal("5"), "write 5% or 500%");
   EXPECT_MENTIONS(refusal("40dB"), "--metric psnr");
-  EXPECT_MENTIONS(refusal("1%", QualityMetric::Psnr), "decibels");
-  EXPECT_MENTIONS(refusal("1%", QualityMetric::Rmse), "own unit");
-  EXPECT_MENTIONS(errorOf([] { qualityMetricNamed("pnsr"); }), "psnr");
+  EXPECT_MENTIONS(refusal("1%", Metric::Psnr), "decibels");
+  EXPECT_MENTIONS(refusal("1%", Metric::Rmse), "own unit");
+  EXPECT_MENTIONS(errorOf([] { parseMetric("pnsr"); }), "psnr");
 }
 
 TEST(Output, ReadsArraysAndImagesAsNumPyAndPillowWriteThem) {

@@ -65,7 +65,7 @@ TEST(ErrorSums, MergeInAnyOrderIntoEachMetric) {
     EXPECT_GE(sums.error("p99_rel"), relative[989]);
     EXPECT_LE(sums.error("p99_rel"), relative[989] * 33 / 32);
   }
-  for (const std::string_view metric : kMetricNames) EXPECT_EQ(ErrorSums().error(std::string(metric)), 0);
+  for (const MetricTraits& each : regionMetrics()) EXPECT_EQ(ErrorSums().error(std::string(each.name)), 0);
 }
 
 TEST(RecordedCalls, WidenARangeButNotForStrays) {

@@ -20,9 +20,7 @@ std::optional<ToolkitFunction> toolkitEntryOf(const FunctionDecl* function) {
   return function && isLibrary(function) ? toolkitFunction(function->getNameAsString()) : std::nullopt;
 }
 
-bool isCooperation(const ToolkitFunction& function) {
-  return function.what == "a barrier" || function.what == "a warp intrinsic";
-}
+bool isCooperation(const ToolkitFunction& function) { return function.cooperation != Cooperation::None; }
 
 bool isWritable(QualType type) {
   return (type->isPointerType() || type->isLValueReferenceType()) &&
@@ -203,7 +201,7 @@ void checkMovable(const KernelCode& kernel, const FunctionDecl* callee) {
 
 bool isBarrier(const Stmt* statement) {
   const std::optional<ToolkitFunction> entry = toolkitEntryOf(calleeOf(bare(statement)));
-  return entry && entry->what == "a barrier";
+  return entry && entry->cooperation == Cooperation::Barrier;
 }
 
 bool isAccess(const Stmt* node) {

@@ -101,7 +101,7 @@ double Meter::noiseOf(Result result, const Case& input) const {
     fail("two exact runs differ by more than the budget of {0}: their --quality losses are {1:E4} and "
          "{2:E4}; make "
          "the program repeatable, or raise --error",
-         formatQuality(QualityMetric::L2, mostNoise), first, *loss);
+         formatQuality(Metric::L2, mostNoise), first, *loss);
   return noise;
 }
 

@@ -23,8 +23,6 @@ constexpr int kCacheVersion = 2;
 constexpr double kLeastExactCost = 3;
 constexpr double kLeastCostLimit = 10;
 constexpr double kCostDoubt = 2;
-/// The trainer accepts a network at this share of its budget.
-constexpr double kAcceptance = 0.9;
 /// Budgets within this factor give much the same network.
 constexpr double kLikeBudgets = 1.4;
 constexpr double kTightestBudget = 5e-6;
@@ -46,7 +44,7 @@ std::optional<double> costLimit(const Subject& subject) {
 
 /// With two digits, so that like requests find the same fit in the cache.
 double budgetFor(const Region& region, double error) {
-  double budget = error / kAcceptance;
+  double budget = error / kAverageMargin;
   if (region.outputs.front().metric != Metric::MaxAbs)
     budget = std::clamp(budget, kTightestBudget, kLoosestBudget);
   return std::strtod(text("{0:E1}", budget).c_str(), nullptr);

@@ -12,14 +12,12 @@ namespace {
 
 constexpr double kDefaultBudget = 0.01;
 
-QualityMetric metricOf(const Subject& subject) {
+Metric metricOf(const Subject& subject) {
   const std::vector<Output>& outputs = subject.region().outputs;
-  return outputs.empty() ? QualityMetric::L2 : qualityMetricNamed(nameOf(outputs.front().metric));
+  return outputs.empty() ? Metric::L2 : outputs.front().metric;
 }
 
-bool isAbsolute(QualityMetric metric) {
-  return metric == QualityMetric::MaxAbs || metric == QualityMetric::Rmse;
-}
+bool isAbsolute(Metric metric) { return traitsOf(metric).hasUnit; }
 
 double smallestBudget(const std::vector<Subject>& subjects) {
   return std::ranges::min(
@@ -68,32 +66,32 @@ void checkArguments(const TuneArguments& arguments) {
     throw UsageError("--validate does not name the program: write {} for it");
   ignoredOf(arguments);
   if (!arguments.outputType.empty()) asUsage("--output-type", [&] { checkRawType(arguments.outputType); });
-  const QualityMetric metric = measureOf(arguments).metric;
+  const Metric metric = measureOf(arguments).metric;
   if (!arguments.error.empty()) budgetsOf("--error", arguments.error, metric);
-  if (arguments.error.empty() && (isAbsolute(metric) || metric == QualityMetric::Psnr))
+  if (arguments.error.empty() && (isAbsolute(metric) || metric == Metric::Psnr))
     throw UsageError(text("--metric {0} has no default budget; give one with --error", nameOf(metric)));
 }
 
 Measure measureOf(const TuneArguments& arguments) {
   if (arguments.metric.empty()) return {.floor = arguments.floor};
-  return {asUsage("--metric", [&] { return qualityMetricNamed(arguments.metric); }), arguments.floor};
+  return {asUsage("--metric", [&] { return parseMetric(arguments.metric); }), arguments.floor};
 }
 
 Ignored ignoredOf(const TuneArguments& arguments) {
   return asUsage("--ignore", [&] { return Ignored(arguments.ignored); });
 }
 
-std::vector<double> budgetsOf(const std::string& flag, const std::string& list, QualityMetric metric) {
+std::vector<double> budgetsOf(const std::string& flag, const std::string& list, Metric metric) {
   return asUsage(flag, [&] { return parseBudgets(list, metric); });
 }
 
 tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Subject>& subjects) {
-  QualityMetric metric = measureOf(arguments).metric;
-  double margin = marginOf(metric);
+  Metric metric = measureOf(arguments).metric;
+  double margin = traitsOf(metric).margin;
   if (!arguments.isEndToEnd()) {
-    for (const Subject& subject : subjects) margin = std::min(margin, marginOf(metricOf(subject)));
+    for (const Subject& subject : subjects) margin = std::min(margin, traitsOf(metricOf(subject)).margin);
     if (llvm::all_of(subjects, [](const Subject& each) { return isAbsolute(metricOf(each)); }))
-      metric = QualityMetric::MaxAbs;
+      metric = Metric::MaxAbs;
   }
   return {.command = "approxcc " + joinWords(arguments.commandLine),
           .clock = arguments.clock,
@@ -107,7 +105,7 @@ tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Sub
 
 tuning::Goal goalOf(const TuneArguments& arguments, const std::vector<Subject>& subjects,
                     const tuning::Record& record) {
-  const QualityMetric metric = qualityMetricNamed(record.metric);
+  const Metric metric = parseMetric(record.metric);
   tuning::Goal goal{.budgets = {usesPragmas(arguments) ? smallestBudget(subjects) : kDefaultBudget},
                     .errorsAdd = arguments.isEndToEnd(),
                     .isExhaustive = arguments.isExhaustive};

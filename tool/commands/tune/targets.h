@@ -16,7 +16,7 @@ Measure measureOf(const TuneArguments& arguments);
 Ignored ignoredOf(const TuneArguments& arguments);
 
 /// Throws UsageError.
-std::vector<double> budgetsOf(const std::string& flag, const std::string& list, QualityMetric metric);
+std::vector<double> budgetsOf(const std::string& flag, const std::string& list, Metric metric);
 
 /// A record with all that is known before the first run.
 tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Subject>& subjects);

@@ -230,8 +230,7 @@ void select(const Inputs& inputs, const TuneArguments& arguments, const std::vec
     fail("since the program was tuned, {0}; tune it again: {1}", *change, record.command);
   // A record of version 1 does not name its program, which is then taken to be today's.
   if (record.program.files.empty()) record.program = programCodeOf(inputs, /*isBuiltByUser=*/true, subjects);
-  const std::vector<double> budgets =
-      budgetsOf("--select", arguments.select, qualityMetricNamed(record.metric));
+  const std::vector<double> budgets = budgetsOf("--select", arguments.select, parseMetric(record.metric));
   if (budgets.size() != 1) throw UsageError("--select takes one budget");
   const auto isSame = [&](const Choice& choice) {
     return std::abs(choice.budget / budgets.front() - 1) < 1e-9;
