@@ -88,12 +88,14 @@ std::vector<std::string> clangArguments(const ParseRequest& request) {
   return arguments;
 }
 
+bool configuresToolkit(llvm::StringRef macro) {
+  return macro.starts_with("_") || macro.starts_with("CUDA_") || macro == "NDEBUG";
+}
+
 std::vector<std::string> commandLineDefinitions(const ParseRequest& request) {
   std::vector<std::string> definitions;
   for (const auto& [name, value] : preprocessorFlags(request.preprocessorFlags))
-    // Names like these configure the toolkit and the C library, whose headers must see them.
-    if (name == "-D" && !value.starts_with('_') && !value.starts_with("CUDA_") && value != "NDEBUG" &&
-        !value.starts_with("NDEBUG="))
+    if (name == "-D" && !configuresToolkit(llvm::StringRef(value).split('=').first))
       definitions.push_back(value);
   return definitions;
 }

@@ -1,5 +1,6 @@
 #include "analysis/nvcc_macros.h"
 
+#include "analysis/clang_arguments.h"
 #include "support/error.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -150,7 +151,7 @@ private:
   void note(const Token& token, const MacroDefinition& definition) {
     const MacroInfo* macro = definition.getMacroInfo();
     const StringRef name = token.getIdentifierInfo()->getName();
-    if (!macro || name.starts_with("_") || name.starts_with("CUDA_") || name == "NDEBUG") return;
+    if (!macro || configuresToolkit(name)) return;
     const SourceManager& sources = preprocessor.getSourceManager();
     const SourceLocation defined = macro->getDefinitionLoc(),
                          used = sources.getExpansionLoc(token.getLocation());

@@ -44,11 +44,11 @@ int listStepsForSccache(const nvcc::Build& build, const Options& options) {
   std::erase(arguments, "--dryrun");
   const std::optional<Location> pragma = nvcc::firstPragma(nvcc::describeBuild(build.nvcc, arguments));
   if (!pragma) return nvcc::runUnchanged(build);
-  if (options.strict)
-    return warnAllExact(*pragma, "sccache runs nvcc's steps without approxcc; write 'approxcc sccache nvcc'",
-                        options)
-               ? 0
-               : 1;
+  if (options.strict) {
+    warnAllExact(*pragma, "sccache runs nvcc's steps without approxcc; write 'approxcc sccache nvcc'",
+                 options);
+    return 1;
+  }
   nvcc::Build warning = build;
   warning.arguments.insert(warning.arguments.end(),
                            {"-include", installation::runtimeHeaders() / "approxcc/caches/under_sccache.h"});

@@ -12,6 +12,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool isSourceName(const Path& file) {
+  return llvm::is_contained({".cu", ".c", ".cc", ".cpp", ".cxx", ".C"}, file.extension().string());
+}
+
 bool isHeaderName(const Path& file) {
   return llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp"},
                             file.extension().string());
@@ -25,10 +29,6 @@ bool isMadeByTools(const Path& folder) {
 }
 
 } // namespace
-
-bool isSourceName(const Path& file) {
-  return llvm::is_contained({".cu", ".c", ".cc", ".cpp", ".cxx", ".C"}, file.extension().string());
-}
 
 ProgramCode describeProgram(const std::set<Path>& files, const std::vector<std::string>* macros) {
   ProgramCode program;

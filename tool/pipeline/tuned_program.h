@@ -17,7 +17,4 @@ std::optional<std::string> changeSince(const ProgramCode& tuned, const Origin& o
 /// The C, C++ and CUDA files under a folder, but for those in hidden folders, build trees and Python environments.
 std::set<Path> sourcesUnder(const Path& folder);
 
-/// Whether it is compiled, and not included or linked.
-bool isSourceName(const Path& file);
-
 } // namespace approxcc

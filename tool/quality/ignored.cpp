@@ -1,11 +1,11 @@
 #include "quality/ignored.h"
 
+#include "quality/sections.h"
 #include "support/error.h"
 #include "support/shell.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace approxcc {
 namespace {
@@ -16,7 +16,7 @@ using llvm::StringRef;
 std::string patternOf(StringRef words) {
   std::string pattern = "^";
   for (const char character : words) {
-    if (character == kValueMark || character == kIgnoredMark)
+    if (isMark(character))
       pattern += ".+";
     else if (character == ' ')
       pattern += " +";
@@ -26,8 +26,6 @@ std::string patternOf(StringRef words) {
   }
   return pattern + "$";
 }
-
-std::size_t endOf(const TextLine& line) { return line.firstValue + llvm::count(line.words, kValueMark); }
 
 ProgramOutput without(ProgramOutput output, const std::vector<bool>& isLeftOut) {
   std::size_t kept = 0;
@@ -96,7 +94,7 @@ std::string ignoreFlag(const ProgramOutput& output, const std::vector<Field>& fi
   if (output.lines.empty()) return "";
   std::vector<std::string> patterns;
   const TextLine& line = lineOf(output, field.indices.front());
-  if (!field.isInJson && llvm::any_of(line.words, llvm::isAlpha)) patterns.push_back(patternOf(line.words));
+  if (!field.isInJson && hasWords(line)) patterns.push_back(patternOf(line.words));
   for (const std::string& key : llvm::reverse(field.keys)) patterns.push_back(patternOf(key));
   for (const std::string& pattern : patterns) {
     if (pattern.size() > kLongestPattern) continue;

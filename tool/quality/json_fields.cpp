@@ -1,3 +1,4 @@
+#include "quality/sections.h"
 #include "quality/text_fields.h"
 #include "samples/columns.h"
 #include "support/versioned_json.h"
@@ -26,7 +27,7 @@ public:
           !isInString && rest.starts_with("\"\1\"") && !rest.substr(3).ltrim().starts_with(":");
       const char next = isQuotedNumber ? kValueMark : rest.front();
       const std::size_t length = isQuotedNumber ? 3 : isInString && next == '\\' ? 2 : 1;
-      if (next == kValueMark || next == kIgnoredMark)
+      if (isMark(next))
         indexed += isInString ? "#" : next == kValueMark ? std::to_string(index) : "null";
       else
         indexed += rest.take_front(length);
@@ -127,8 +128,8 @@ std::vector<Field> jsonFields(std::span<const TextLine> lines) {
     std::size_t last = first;
     bool isJson = document.add(lines[last]);
     while (isJson && !document.isClosed() && last + 1 < lines.size()) isJson = document.add(lines[++last]);
-    const std::size_t end = lines[last].firstValue + llvm::count(lines[last].words, kValueMark);
-    if (isJson && document.isClosed()) addDocument(document.indexed, lines[first].firstValue, end, found);
+    if (isJson && document.isClosed())
+      addDocument(document.indexed, lines[first].firstValue, endOf(lines[last]), found);
     first = last;
   }
   std::vector<Field> fields;

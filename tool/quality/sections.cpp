@@ -59,6 +59,8 @@ bool isMark(char character) { return character == kValueMark || character == kIg
 
 bool hasWords(const TextLine& line) { return llvm::any_of(line.words, llvm::isAlpha); }
 
+std::size_t endOf(const TextLine& line) { return line.firstValue + llvm::count(line.words, kValueMark); }
+
 void forEachLineOfValues(std::span<const TextLine> lines,
                          llvm::function_ref<void(const TextLine&, const Section&)> visit) {
   Numbering numbering;

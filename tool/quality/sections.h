@@ -10,6 +10,8 @@ namespace approxcc {
 
 bool isMark(char character);
 bool hasWords(const TextLine& line);
+/// Where its values end among the result's.
+std::size_t endOf(const TextLine& line);
 
 /// What stands above a line of numbers, and may say what they are. Equal wordings have equal numbers here.
 struct Section {
