@@ -5,7 +5,7 @@
 
 #include "launch.h"
 #include "matrix/guard.h"
-#include "matrix/settings.h"
+#include "protocol/matrix_settings.h"
 #include "values.h"
 
 #ifdef __CUDA_ARCH__

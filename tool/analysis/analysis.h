@@ -1,7 +1,7 @@
 #pragma once
 
-#include "region/preprocessing.h"
-#include "region/translation_unit.h"
+#include "ir/preprocessing.h"
+#include "ir/translation_unit.h"
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "region/diagnostic.h"
-#include "region/metric.h"
+#include "ir/diagnostic.h"
+#include "ir/metric.h"
 #include "support/error.h"
 
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/region.h"
 #include "model/breakdown.h"
-#include "region/region.h"
 
 #include <array>
 #include <cstddef>

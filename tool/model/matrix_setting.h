@@ -1,6 +1,6 @@
 #pragma once
 
-#include "approxcc/matrix/settings.h"
+#include "approxcc/protocol/matrix_settings.h"
 
 #include <array>
 #include <cstddef>

@@ -1,11 +1,11 @@
 #include "nvcc/annotations.h"
 
+#include "ir/graph_editors.h"
 #include "nvcc/conditionals.h"
 #include "nvcc/mentions.h"
 #include "nvcc/preprocessed.h"
 #include "nvcc/preprocessor.h"
 #include "nvcc/shell.h"
-#include "region/graph_editors.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ir/diagnostic.h"
+#include "ir/preprocessing.h"
 #include "nvcc/build.h"
-#include "region/diagnostic.h"
-#include "region/preprocessing.h"
 
 #include <cstddef>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/edits.h"
 #include "nvcc/build.h"
-#include "region/edits.h"
 
 #include <cstddef>
 #include <map>

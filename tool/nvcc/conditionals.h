@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/preprocessing.h"
 #include "nvcc/build.h"
-#include "region/preprocessing.h"
 
 #include <string_view>
 

@@ -1,9 +1,9 @@
 #include "nvcc/inclusions.h"
 
+#include "ir/preprocessing.h"
 #include "nvcc/line_markers.h"
 #include "nvcc/mentions.h"
 #include "nvcc/preprocessor.h"
-#include "region/preprocessing.h"
 #include "support/installation.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ir/edits.h"
 #include "nvcc/landmarks.h"
 #include "nvcc/preprocessed.h"
-#include "region/edits.h"
 
 #include <vector>
 

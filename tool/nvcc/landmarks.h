@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/landmark.h"
 #include "nvcc/lexer.h"
-#include "region/landmark.h"
 
 #include <optional>
 #include <string>

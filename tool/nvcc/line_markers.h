@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/diagnostic.h"
 #include "nvcc/lexer.h"
-#include "region/diagnostic.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ir/edits.h"
 #include "nvcc/build.h"
 #include "nvcc/stage.h"
-#include "region/edits.h"
 
 #include <map>
 #include <vector>

@@ -1,7 +1,7 @@
 #include "pipeline/matrix.h"
 
+#include "ir/contraction.h"
 #include "quality/measure.h"
-#include "region/contraction.h"
 #include "samples/matrix_key.h"
 #include "support/error.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/translation_unit.h"
 #include "nvcc/build.h"
-#include "region/translation_unit.h"
 #include "sampling/sampler.h"
 
 #include <cstddef>

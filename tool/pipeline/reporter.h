@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/diagnostic.h"
+#include "ir/diagnostic.h"
 
 #include <llvm/Support/raw_ostream.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ir/translation_unit.h"
 #include "model/candidate.h"
 #include "pipeline/options.h"
-#include "region/translation_unit.h"
 #include "store/region_file.h"
 
 #include <cstdint>

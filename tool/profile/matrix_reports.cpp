@@ -1,6 +1,6 @@
 #include "profile/matrix_reports.h"
 
-#include "region/contraction.h"
+#include "ir/contraction.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>

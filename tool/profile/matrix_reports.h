@@ -1,8 +1,8 @@
 #pragma once
 
-#include "approxcc/matrix/measure/report.h"
+#include "approxcc/protocol/matrix_report.h"
+#include "ir/region.h"
 #include "model/matrix_fit.h"
-#include "region/region.h"
 #include "support/files.h"
 
 #include <vector>

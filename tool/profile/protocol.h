@@ -1,7 +1,7 @@
 #pragma once
 
 // The runtime's own header, so that the two sides cannot drift apart.
-#include "approxcc/record/protocol.h"
+#include "approxcc/protocol/recording.h"
 #include "samples/recording_hash.h"
 
 namespace approxcc {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/metric.h"
+#include "ir/metric.h"
 
 #include <span>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/metric.h"
+#include "ir/metric.h"
 #include "report/document.h"
 
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "rewrite/call_site.h"
 
-#include "region/deferral.h"
+#include "ir/deferral.h"
 #include "rewrite/returning_site.h"
 #include "support/error.h"
 

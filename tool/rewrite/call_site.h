@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/edits.h"
 #include "model/candidate.h"
-#include "region/edits.h"
 
 #include <map>
 #include <string>

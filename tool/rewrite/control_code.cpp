@@ -111,10 +111,11 @@ std::string controlPrelude(const std::vector<ControlledModel>& models, bool isHo
     if (symbols.insert(symbolOf(*model.region)).second) descriptions.push_back(description(model));
   Array hidden;
   for (const std::string& macro : macros) hidden.push_back(Object{{"name", macro}});
-  return renderTemplate("control_prelude", Object{{"hiddenMacros", std::move(hidden)},
-                                                  {"isHost", isHost},
-                                                  {"header", isHost ? "control_host.h" : "control/layout.h"},
-                                                  {"models", std::move(descriptions)}});
+  return renderTemplate("control_prelude",
+                        Object{{"hiddenMacros", std::move(hidden)},
+                               {"isHost", isHost},
+                               {"header", isHost ? "control_host.h" : "protocol/model_layout.h"},
+                               {"models", std::move(descriptions)}});
 }
 
 std::string modelFileText(const Region& region, const Candidate& candidate) {

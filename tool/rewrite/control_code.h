@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/translation_unit.h"
+#include "ir/translation_unit.h"
 #include "rewrite/plan.h"
 
 #include <string>

@@ -1,6 +1,6 @@
 #include "rewrite/deferred.h"
 
-#include "region/deferral.h"
+#include "ir/deferral.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>

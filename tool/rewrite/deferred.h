@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/translation_unit.h"
 #include "model/candidate.h"
-#include "region/translation_unit.h"
 
 #include <vector>
 

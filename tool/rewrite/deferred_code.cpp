@@ -1,6 +1,6 @@
 #include "rewrite/deferred_code.h"
 
-#include "region/deferral.h"
+#include "ir/deferral.h"
 #include "rewrite/deferred.h"
 #include "rewrite/launcher.h"
 #include "support/error.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/translation_unit.h"
+#include "ir/translation_unit.h"
 #include "rewrite/call_site.h"
 #include "rewrite/plan.h"
 

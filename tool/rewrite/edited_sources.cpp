@@ -1,6 +1,6 @@
 #include "rewrite/rewrite.h"
 
-#include "region/launch_code.h"
+#include "ir/launch_code.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/unicode.h"

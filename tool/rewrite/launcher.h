@@ -1,7 +1,7 @@
 #pragma once
 
-#include "region/edits.h"
-#include "region/kernel.h"
+#include "ir/edits.h"
+#include "ir/kernel.h"
 
 #include <string>
 

@@ -7,7 +7,7 @@
 #include "support/error.h"
 #include "support/text_template.h"
 
-#include <approxcc/control/layout.h>
+#include <approxcc/protocol/model_layout.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 

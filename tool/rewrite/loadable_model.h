@@ -2,7 +2,7 @@
 
 #include "model/candidate.h"
 
-#include <approxcc/control/model_file.h>
+#include <approxcc/protocol/model_file.h>
 
 namespace approxcc {
 

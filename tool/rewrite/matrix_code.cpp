@@ -1,6 +1,6 @@
 #include "rewrite/matrix_code.h"
 
-#include "region/contraction.h"
+#include "ir/contraction.h"
 #include "rewrite/launcher.h"
 #include "samples/matrix_key.h"
 #include "support/text_template.h"

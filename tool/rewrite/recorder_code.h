@@ -1,7 +1,7 @@
 #pragma once
 
-#include "region/edits.h"
-#include "region/translation_unit.h"
+#include "ir/edits.h"
+#include "ir/translation_unit.h"
 
 #include <string>
 

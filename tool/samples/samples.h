@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/region.h"
+#include "ir/region.h"
 #include "samples/table.h"
 #include "support/files.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/region.h"
+#include "ir/region.h"
 
 namespace approxcc {
 

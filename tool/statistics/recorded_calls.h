@@ -3,7 +3,7 @@
 #include "model/candidate.h"
 #include "samples/samples.h"
 
-#include <approxcc/control/statistics.h>
+#include <approxcc/protocol/statistics.h>
 
 namespace approxcc {
 

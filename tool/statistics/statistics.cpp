@@ -1,11 +1,11 @@
 #include "statistics/statistics.h"
 
-#include "region/region.h"
+#include "ir/region.h"
 #include "samples/table.h"
 #include "support/error.h"
 #include "support/versioned_json.h"
 
-#include <approxcc/control/statistics_file.h>
+#include <approxcc/protocol/statistics_file.h>
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>

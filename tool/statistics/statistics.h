@@ -2,7 +2,7 @@
 
 #include "support/files.h"
 
-#include <approxcc/control/statistics.h>
+#include <approxcc/protocol/statistics.h>
 
 #include <string>
 #include <vector>

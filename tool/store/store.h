@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/region.h"
+#include "ir/region.h"
 #include "store/file_lock.h"
 #include "store/region_file.h"
 #include "support/files.h"

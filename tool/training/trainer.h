@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/region.h"
+#include "ir/region.h"
 #include "support/files.h"
 #include "training/fit.h"
 

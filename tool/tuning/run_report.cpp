@@ -1,6 +1,6 @@
 #include "tuning/run_report.h"
 
-#include <approxcc/record/protocol.h>
+#include <approxcc/protocol/recording.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <sstream>

@@ -2,7 +2,7 @@
 
 #include "support/files.h"
 
-#include <approxcc/timing/protocol.h>
+#include <approxcc/protocol/timing.h>
 
 #include <set>
 #include <string>

@@ -3,7 +3,7 @@
 #ifndef APPROXCC_CONTROL_DRAW_H
 #define APPROXCC_CONTROL_DRAW_H
 
-#include "layout.h"
+#include "../protocol/model_layout.h"
 
 namespace approxcc {
 namespace control {

@@ -2,8 +2,8 @@
 #ifndef APPROXCC_CONTROL_ENVIRONMENT_H
 #define APPROXCC_CONTROL_ENVIRONMENT_H
 
+#include "../protocol/control.h"
 #include "../record/process_id.h"
-#include "constants.h"
 #include "shares.h"
 
 #include <cstdio>

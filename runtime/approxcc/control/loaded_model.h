@@ -3,7 +3,7 @@
 #define APPROXCC_CONTROL_LOADED_MODEL_H
 
 #include "../network.h"
-#include "layout.h"
+#include "../protocol/model_layout.h"
 
 namespace approxcc {
 namespace control {

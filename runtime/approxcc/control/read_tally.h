@@ -2,9 +2,9 @@
 #ifndef APPROXCC_CONTROL_READ_TALLY_H
 #define APPROXCC_CONTROL_READ_TALLY_H
 
+#include "../protocol/model_layout.h"
+#include "../protocol/statistics.h"
 #include "../record/layout.h"
-#include "layout.h"
-#include "statistics.h"
 
 #include <cstring>
 

@@ -3,8 +3,8 @@
 #ifndef APPROXCC_CONTROL_REGISTRY_H
 #define APPROXCC_CONTROL_REGISTRY_H
 
+#include "../protocol/statistics_file.h"
 #include "environment.h"
-#include "statistics_file.h"
 #include "variant.h"
 
 #include <mutex>

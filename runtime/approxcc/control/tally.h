@@ -2,8 +2,8 @@
 #ifndef APPROXCC_CONTROL_TALLY_H
 #define APPROXCC_CONTROL_TALLY_H
 
+#include "../protocol/model_layout.h"
 #include "../record/slots.h"
-#include "layout.h"
 
 namespace approxcc {
 namespace control {

@@ -2,10 +2,10 @@
 #ifndef APPROXCC_CONTROL_VARIANT_H
 #define APPROXCC_CONTROL_VARIANT_H
 
-#include "layout.h"
-#include "model_file.h"
+#include "../protocol/model_file.h"
+#include "../protocol/model_layout.h"
+#include "../protocol/statistics.h"
 #include "shares.h"
-#include "statistics.h"
 
 #include <list>
 

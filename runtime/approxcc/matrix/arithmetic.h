@@ -2,7 +2,7 @@
 #ifndef APPROXCC_MATRIX_ARITHMETIC_H
 #define APPROXCC_MATRIX_ARITHMETIC_H
 
-#include "settings.h"
+#include "../protocol/matrix_settings.h"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>

@@ -6,7 +6,7 @@
 #ifndef APPROXCC_RECORD_LAYOUT_H
 #define APPROXCC_RECORD_LAYOUT_H
 
-#include "protocol.h"
+#include "../protocol/recording.h"
 
 #ifdef __CUDACC__
 #define APPROXCC_ANYWHERE __host__ __device__ __forceinline__

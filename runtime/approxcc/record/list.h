@@ -2,8 +2,8 @@
 #ifndef APPROXCC_RECORD_LIST_H
 #define APPROXCC_RECORD_LIST_H
 
+#include "../protocol/recording.h"
 #include "../values.h"
-#include "protocol.h"
 
 namespace approxcc {
 namespace recording {

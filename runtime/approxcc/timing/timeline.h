@@ -2,7 +2,7 @@
 #ifndef APPROXCC_TIMING_TIMELINE_H
 #define APPROXCC_TIMING_TIMELINE_H
 
-#include "protocol.h"
+#include "../protocol/timing.h"
 
 #include <algorithm>
 #include <deque>

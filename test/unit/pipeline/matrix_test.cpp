@@ -1,7 +1,7 @@
 #include "errors.h"
+#include "ir/contraction.h"
 #include "pipeline/fitting.h"
 #include "pipeline/matrix.h"
-#include "region/contraction.h"
 #include "samples/matrix_key.h"
 
 #include <gtest/gtest.h>

@@ -2,7 +2,7 @@
 
 #include "analysis/parse.h"
 #include "analysis/subject.h"
-#include "region/deferral.h"
+#include "ir/deferral.h"
 
 #include <memory>
 #include <vector>

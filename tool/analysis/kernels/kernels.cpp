@@ -4,7 +4,7 @@
 #include "analysis/kernels/launches.h"
 #include "analysis/kernels/source_text.h"
 #include "analysis/reach.h"
-#include "region/graph_editors.h"
+#include "ir/graph_editors.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/matrix/expressions.h"
-#include "region/diagnostic.h"
+#include "ir/diagnostic.h"
 
 #include <map>
 

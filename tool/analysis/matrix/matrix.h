@@ -2,7 +2,7 @@
 
 #include "analysis/parse.h"
 #include "analysis/reach.h"
-#include "region/translation_unit.h"
+#include "ir/translation_unit.h"
 
 namespace approxcc {
 

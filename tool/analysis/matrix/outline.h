@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/matrix/kernel_code.h"
-#include "region/contraction.h"
+#include "ir/contraction.h"
 
 namespace approxcc::contraction {
 

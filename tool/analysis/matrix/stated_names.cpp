@@ -1,7 +1,7 @@
 #include "analysis/matrix/stated_names.h"
 
 #include "analysis/matrix/effects.h"
-#include "approxcc/matrix/measure/report.h"
+#include "approxcc/protocol/matrix_report.h"
 #include "support/spelling.h"
 
 namespace approxcc::contraction {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/matrix/words.h"
-#include "region/diagnostic.h"
+#include "ir/diagnostic.h"
 
 namespace approxcc::contraction {
 

@@ -5,7 +5,7 @@
 #include "support/hash.h"
 #include "support/interruption.h"
 
-#include <approxcc/record/protocol.h>
+#include <approxcc/protocol/recording.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <cstdlib>

@@ -2,8 +2,8 @@
 #ifndef APPROXCC_MATRIX_MEASURE_ERRORS_H
 #define APPROXCC_MATRIX_MEASURE_ERRORS_H
 
+#include "../../protocol/matrix_report.h"
 #include "../../values.h"
-#include "report.h"
 
 namespace approxcc {
 namespace matrix {

@@ -2,7 +2,7 @@
 #ifndef APPROXCC_MATRIX_MEASURE_SCHEDULE_H
 #define APPROXCC_MATRIX_MEASURE_SCHEDULE_H
 
-#include "report.h"
+#include "../../protocol/matrix_report.h"
 
 #include <map>
 #include <mutex>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "region/kernel.h"
-#include "region/region.h"
+#include "ir/kernel.h"
+#include "ir/region.h"
 
 #include <cstddef>
 #include <optional>

@@ -2,7 +2,7 @@
 #ifndef APPROXCC_MATRIX_MEASURE_REPORT_H
 #define APPROXCC_MATRIX_MEASURE_REPORT_H
 
-#include "../settings.h"
+#include "matrix_settings.h"
 
 namespace approxcc {
 namespace matrix {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/landmark.h"
+#include "ir/landmark.h"
 
 #include <cstddef>
 #include <memory>
@@ -34,7 +34,7 @@ struct KernelParameter {
   std::string declaration;
 };
 
-/// See region/deferral.h.
+/// See ir/deferral.h.
 struct Deferral;
 
 /// A `__global__` function that reaches a region. A template is one kernel, whatever its instantiations.

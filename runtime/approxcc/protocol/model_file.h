@@ -2,7 +2,7 @@
 #ifndef APPROXCC_CONTROL_MODEL_FILE_H
 #define APPROXCC_CONTROL_MODEL_FILE_H
 
-#include "constants.h"
+#include "control.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -23,7 +23,7 @@ struct ModelFile {
   /// Hashes of the region's code and values, and of the generated code that reads `words`.
   std::string code;
   std::string shape;
-  /// As control/layout.h describes them.
+  /// As model_layout.h describes them.
   std::vector<unsigned> words;
 };
 

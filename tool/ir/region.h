@@ -1,7 +1,7 @@
 #pragma once
 
-#include "region/diagnostic.h"
-#include "region/metric.h"
+#include "ir/diagnostic.h"
+#include "ir/metric.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -101,7 +101,7 @@ struct Origin {
   std::vector<std::filesystem::path> files;
 };
 
-/// See region/contraction.h.
+/// See ir/contraction.h.
 struct Contraction;
 
 /// Annotated code, as one compile sees it. Each instantiation of a template is a region of its own.

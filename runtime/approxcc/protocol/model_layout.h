@@ -2,7 +2,7 @@
 #ifndef APPROXCC_CONTROL_LAYOUT_H
 #define APPROXCC_CONTROL_LAYOUT_H
 
-#include "constants.h"
+#include "control.h"
 
 #ifdef __CUDACC__
 #define APPROXCC_ANYWHERE __host__ __device__ __forceinline__

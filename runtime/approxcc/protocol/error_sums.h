@@ -2,7 +2,7 @@
 #ifndef APPROXCC_CONTROL_ERROR_SUMS_H
 #define APPROXCC_CONTROL_ERROR_SUMS_H
 
-#include "constants.h"
+#include "control.h"
 
 #include <cmath>
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/edits.h"
+#include "ir/edits.h"
 
 #include <cstddef>
 #include <map>

@@ -2,7 +2,7 @@
 #ifndef APPROXCC_CONTROL_STATISTICS_FILE_H
 #define APPROXCC_CONTROL_STATISTICS_FILE_H
 
-#include "../record/protocol.h"
+#include "recording.h"
 #include "statistics.h"
 
 #include <clocale>

@@ -1,4 +1,4 @@
-// What a timed program and approxcc agree on, besides record/protocol.h. Plain C++14, which both include.
+// What a timed program and approxcc agree on, besides recording.h. Plain C++14, which both include.
 #ifndef APPROXCC_TIMING_PROTOCOL_H
 #define APPROXCC_TIMING_PROTOCOL_H
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "region/landmark.h"
+#include "ir/landmark.h"
 
 #include <cstddef>
 #include <cstdint>
