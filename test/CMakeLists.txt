@@ -31,6 +31,8 @@ target_link_libraries(network_driver PRIVATE approxcc_rewrite)
 set_target_properties(network_driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(unit_tests network_driver)
 
+add_subdirectory(technique)
+
 file(GLOB simulator CONFIGURE_DEPENDS simulator/CMakeLists.txt)
 if(simulator)
   add_subdirectory(simulator)

@@ -1,4 +1,4 @@
-#include "commands/command_line.h"
+#include "cli/command_line.h"
 #include "nvcc/stand_in.h"
 
 int main(int argc, char** argv) {

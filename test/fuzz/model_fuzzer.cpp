@@ -1,12 +1,12 @@
 // The input is a region's file in the store, a tuning record or a statistics file.
 // Each candidate that a region's file holds is turned into code, and run.
 #include "expect.h"
-#include "model/evaluate.h"
 #include "rewrite/model_code.h"
-#include "statistics/statistics.h"
+#include "samples/gpu/statistics.h"
 #include "store/region_file.h"
 #include "support/error.h"
-#include "tuning/summary.h"
+#include "technique/network/candidate.h"
+#include "tune/search/summary.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -30,7 +30,7 @@ Region regionFor(const Candidate& candidate, std::size_t size) {
 
 bool fits(const Candidate& candidate, const Region& region) {
   try {
-    checkFits(candidate, region);
+    candidate.check(region);
     return true;
   } catch (const Error&) {
     return false;
@@ -56,7 +56,7 @@ void checkCode(const std::string& code) {
 }
 
 void run(const Region& region, const Candidate& candidate) {
-  const Evaluator evaluator(region, candidate);
+  const Emulator evaluator = candidate.emulator(region);
   for (const double share : {0.0, 0.3, 1.0}) {
     std::vector<double> inputs;
     inputs.reserve(candidate.domain.size());
@@ -77,7 +77,9 @@ std::optional<Contents> parsed(Contents (*parse)(const std::string&, const Defau
   }
 }
 
-void useCandidate(const Candidate& candidate, std::size_t fileSize) {
+void useCandidate(const SharedApproximation& approximation, std::size_t fileSize) {
+  if (!Setting{approximation}.model()) return;
+  const auto& candidate = dynamic_cast<const Candidate&>(*approximation);
   const Region region = regionFor(candidate, fileSize);
   if (!fits(candidate, region)) return;
   checkCode(modelCode(region, candidate, "model"));
@@ -97,9 +99,9 @@ void useFile(const std::string& contents) {
   const std::string printed = printRegionFile(*file);
   expect(printRegionFile(parseRegionFile(printed)) == printed, "saving a file again changes nothing");
   for (const Variant& variant : llvm::make_second_range(file->variants)) {
-    for (const Candidate& candidate : variant.fit.candidates) useCandidate(candidate, contents.size());
-    if (variant.tuned && variant.tuned->setting.model)
-      useCandidate(*variant.tuned->setting.model, contents.size());
+    for (const SharedFit& fit : variant.fits)
+      for (const SharedApproximation& each : fit->approximations({})) useCandidate(each, contents.size());
+    if (variant.tuned) useCandidate(variant.tuned->setting.approximation, contents.size());
   }
 }
 

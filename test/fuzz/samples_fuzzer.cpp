@@ -1,7 +1,7 @@
 // The input is a user's CSV or NPY file, for a region with the inputs `x` and `v[1]` and the output `y`.
 #include "expect.h"
-#include "samples/csv_reader.h"
-#include "samples/npy_reader.h"
+#include "formats/csv_reader.h"
+#include "formats/npy_reader.h"
 #include "support/error.h"
 
 #include <sstream>

@@ -5,11 +5,11 @@
 //                                                 1 and the outputs, or zeros for the exact path
 //
 // A case is {"inputs": [TYPE...], "outputs": [TYPE...], "exact_cost": PICOSECONDS, "candidate": {...}}.
-#include "model/candidate_json.h"
-#include "model/evaluate.h"
+#include "ir/scalar.h"
 #include "rewrite/model_code.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "technique/network/candidate.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/JSON.h>
@@ -20,11 +20,9 @@ namespace approxcc {
 namespace {
 
 ScalarType typeNamed(const std::string& name) {
-  constexpr std::array<std::string_view, 6> kNames = {"bool",     "integer", "half",
-                                                      "bfloat16", "float",   "double"};
-  const auto* found = llvm::find(kNames, name);
-  if (found == kNames.end()) fail("unknown type '{0}'", name);
-  return static_cast<ScalarType>(found - kNames.begin());
+  const auto* found = std::ranges::find(kScalarTypes, name, &ScalarTraits::name);
+  if (found == kScalarTypes.end()) fail("unknown type '{0}'", name);
+  return static_cast<ScalarType>(found - kScalarTypes.begin());
 }
 
 Region regionOf(const llvm::json::Value& json, const Candidate& candidate) {
@@ -45,7 +43,7 @@ Region regionOf(const llvm::json::Value& json, const Candidate& candidate) {
 }
 
 void evaluateRows(const Region& region, const Candidate& candidate, const std::string& bytes) {
-  const Evaluator evaluate(region, candidate);
+  const Emulator evaluate = candidate.emulator(region);
   std::vector<double> inputs(region.inputs.size());
   const std::size_t rowSize = inputs.size() * sizeof(double);
   if (rowSize == 0) fail("the case has no inputs");

@@ -62,7 +62,7 @@ def test_of_many_outputs_keeps_the_worst(tmp_path):
 
 
 def test_metrics_are_those_that_the_tuner_is_held_to():
-    for case in json.loads((ROOT / "test/unit/quality/data/metrics.json").read_text()):
+    for case in json.loads((ROOT / "test/unit/tune/data/metrics.json").read_text()):
         exact, approximate = (np.array(case[name].split(), float) for name in ("exact", "approximate"))
         for metric, expected in case["errors"].items():
             assert math.isclose(measure(metric, exact, approximate, case["floor"]), float(expected))

@@ -25,16 +25,26 @@ struct MetricTraits {
   double margin = kAverageMargin;
   /// Otherwise it only judges a program's result.
   bool isForRegions = true;
+  /// What the report says that one call's error is.
+  std::string_view meaning = "its distance from the exact value, over that value's size";
 };
 
 inline constexpr auto kMetrics = std::to_array<MetricTraits>({
-    {.metric = Metric::L2, .name = "l2"},
-    {.metric = Metric::L1, .name = "l1"},
+    {.metric = Metric::L2,
+     .name = "l2",
+     .meaning = "its distance from the exact value, over the root mean square of all exact values"},
+    {.metric = Metric::L1,
+     .name = "l1",
+     .meaning = "its distance from the exact value, over the mean size of all exact values"},
     {.metric = Metric::MeanRel, .name = "mean_rel", .isRelative = true},
     {.metric = Metric::P99Rel, .name = "p99_rel", .isRelative = true},
     {.metric = Metric::MaxRel, .name = "max_rel", .isRelative = true, .margin = kMaximumMargin},
-    {.metric = Metric::MaxAbs, .name = "max_abs", .hasUnit = true, .margin = kMaximumMargin},
-    {.metric = Metric::Mismatch, .name = "mismatch"},
+    {.metric = Metric::MaxAbs,
+     .name = "max_abs",
+     .hasUnit = true,
+     .margin = kMaximumMargin,
+     .meaning = "its distance from the exact value"},
+    {.metric = Metric::Mismatch, .name = "mismatch", .meaning = "100% if it differs from the exact value"},
     {.metric = Metric::Rmse, .name = "rmse", .hasUnit = true, .isForRegions = false},
     {.metric = Metric::Psnr, .name = "psnr", .isForRegions = false},
 });

@@ -58,8 +58,6 @@ struct Section {
 std::vector<Section> verdictSections(const Report& report);
 Section regionSection(const RegionReport& report);
 Cell stateCell(const RegionReport& report);
-/// The pragma's.
-std::string describeBudget(const RegionReport& report);
 Section statisticsSection(const Statistics& statistics);
 
 std::string renderPage(const std::string& title, const std::vector<Section>& sections);

@@ -1,9 +1,9 @@
 #include "report/html.h"
 
 #include "report/document.h"
-#include "store/members.h"
 #include "support/error.h"
 #include "support/installation.h"
+#include "support/json.h"
 #include "support/text_template.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -115,7 +115,7 @@ Value shown(const std::string& bytes) {
   for (char& character : printable)
     if (static_cast<unsigned char>(character) < ' ' && character != '\t' && character != '\n')
       character = ' ';
-  return members::asUnicode(printable);
+  return asUnicode(printable);
 }
 
 std::string renderPage(const std::string& title, const std::vector<Section>& sections) {

@@ -1,36 +1,20 @@
-#include "model/candidate_json.h"
+#include "support/json.h"
 #include "report/report.h"
-#include "store/members.h"
 
+#include "ir/wording.h"
+#include "technique/table.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace approxcc::report {
 namespace {
 
 using llvm::json::OStream;
-using members::writeAmount;
-using members::writeText;
 
 constexpr int kVersion = 1;
 
-template <class Items, class Write>
-void writeObjects(OStream& json, llvm::StringRef key, const Items& items, Write write) {
-  json.attributeArray(key, [&] {
-    for (const auto& item : items) json.object([&] { write(json, item); });
-  });
-}
-
-template <class Texts> void writeTexts(OStream& json, llvm::StringRef key, const Texts& texts) {
-  json.attributeArray(key, [&] {
-    for (const std::string& each : texts) json.value(members::asUnicode(each));
-  });
-}
-
 /// Nests the text of a file that has a format of its own.
 void writeFileText(OStream& json, llvm::StringRef key, llvm::StringRef contents, std::size_t depth) {
-  json.attributeBegin(key);
-  json.rawValue(llvm::join(llvm::split(contents.rtrim(), '\n'), "\n" + std::string(2 * depth, ' ')));
-  json.attributeEnd();
+  writeRaw(json, key, llvm::join(llvm::split(contents.rtrim(), '\n'), "\n" + std::string(2 * depth, ' ')));
 }
 
 void writeTuning(OStream& json, const Tuning& tuning) {
@@ -42,8 +26,7 @@ void writeTuning(OStream& json, const Tuning& tuning) {
   writeAmount(json, "budget", choice.budget);
   writeAmount(json, "exact_share", record.exactShare(chosen));
   writeText(json, "caveat", tuning.caveat);
-  for (tuning::RegionSpace& region : record.regions)
-    for (tuning::Option& option : region.options) option.setting.model.reset();
+  for (tuning::RegionSpace& region : record.regions) llvm::for_each(region.options, tuning::dropModel);
   writeFileText(json, "record", printRecord(record), 3);
 }
 
@@ -63,31 +46,33 @@ void writeExcerpt(OStream& json, const Excerpt& excerpt) {
 }
 
 void writeModel(OStream& json, const RegionReport& report) {
-  json.attribute("network", describeNetwork(*report.model));
+  json.attribute(report.model->technique().names.name, report.model->label());
   json.attribute("in_use", report.isApproximated());
-  writeMeasurements(json, *report.model);
+  report.model->writeMeasurements(json);
 }
 
 void writeRegion(OStream& json, const RegionReport& report) {
   const Region& region = report.region;
+  const SharedApproximation& used = report.status.setting.approximation;
+  const Technique& technique = used ? used->technique() : firstTechniqueFor(region);
   const auto nameOfValue = [](const Value& value) { return value.name; };
   writeText(json, "name", region.name);
   writeText(json, "signature", region.signature);
   writeText(json, "file", region.location.file);
   json.attribute("line", region.location.line);
-  json.attribute("kind", region.kind == RegionKind::Matrix ? "matrix" : "network");
+  json.attribute("kind", technique.names.name);
   writeTexts(json, "inputs", llvm::map_range(region.inputs, nameOfValue));
   writeTexts(json, "outputs", llvm::map_range(region.outputs, nameOfValue));
-  writeTexts(json, "metrics", llvm::map_range(region.outputs, [](const Output& output) {
-               return std::string(nameOf(output.metric));
-             }));
-  writeText(json, "state", report.state);
-  writeText(json, "reason", report.reason);
-  writeText(json, "remedy", report.remedy);
+  writeTexts(json, "metrics",
+             llvm::map_range(region.outputs, [](const Output& output) { return nameOf(output.metric); }));
+  writeText(json, "state", nameOf(report.status.state));
+  writeText(json, "reason", report.status.reason);
+  writeText(json, "remedy", report.status.remedy);
   writeText(json, "runs_as", report.method);
   writeAmount(json, "budget", region.budget);
   if (report.tuned) writeAmount(json, "tuned_budget", report.tuned->budget);
-  if (report.matrixError) writeAmount(json, "matrix_error", report.matrixError->heldOut);
+  if (report.status.setting.kernel())
+    writeAmount(json, text("{0}_error", technique.names.name), used->heldOutError(0, metricOf(region)));
   writeObjects(json, "facts", report.facts, [](OStream& stream, const Fact& fact) {
     writeText(stream, "label", fact.first);
     writeText(stream, "text", fact.second);
@@ -104,11 +89,7 @@ std::vector<Statistics> withoutCalls(std::vector<Statistics> statistics) {
 } // namespace
 
 std::string printJson(const Report& report) {
-  std::string printed;
-  llvm::raw_string_ostream stream(printed);
-  OStream json(stream, /*IndentSize=*/2);
-  json.object([&] {
-    json.attribute("version", kVersion);
+  return printVersioned(kVersion, [&](OStream& json) {
     writeTexts(json, "files", report.files);
     writeTexts(json, "warnings", report.warnings);
     writeObjects(json, "tunings", report.tunings, writeTuning);
@@ -118,7 +99,6 @@ std::string printJson(const Report& report) {
     writeObjects(json, "changes", report.changes, writeExcerpt);
     writeTexts(json, "commands", report.commands);
   });
-  return printed + "\n";
 }
 
 } // namespace approxcc::report

@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "ir/wording.h"
 #include <cmath>
 #include <numeric>
 
@@ -13,24 +14,27 @@ namespace {
 
 Block summary(const RegionReport& report) {
   Block block;
-  const auto add = [&](const char* label, const std::string& value) {
+  const auto add = [&](const std::string& label, const std::string& value) {
     if (!value.empty()) block.facts.emplace_back(label, value);
   };
-  add("Reason", report.reason);
-  add("Remedy", report.remedy);
+  add("Reason", report.status.reason);
+  add("Remedy", report.status.remedy);
   if (report.isApproximated()) add("Runs as", report.method);
   if (report.model && !report.isApproximated())
-    add("Best network",
-        describeNetwork(*report.model) + ", which builds do not use; the figures below are its");
+    add(text("Best {0}", report.model->technique().names.name),
+        report.model->label() + ", which builds do not use; the figures below are its");
   llvm::append_range(block.facts, report.facts);
-  if (!report.region.refusal) add(report.tuned ? "Pragma's budget" : "Budget", describeBudget(report));
-  if (!report.tunedBudget.empty()) add("Tuned budget", report.tunedBudget + ", which overrides the pragma's");
+  if (!report.region.refusal) add(report.tuned ? "Pragma's budget" : "Budget", describeBudget(report.region));
+  if (report.tuned)
+    add("Tuned budget",
+        text("{0} ({1}), which overrides the pragma's",
+             formatQuality(report.tuned->metric, report.tuned->budget), report.tuned->measure));
   if (report.model) add("Domain", llvm::join(llvm::map_range(report.model->domain, describeDomain), ", "));
   return block;
 }
 
 Block errorsBlock(const RegionReport& report) {
-  const Candidate& model = *report.model;
+  const Model& model = *report.model;
   Block block{
       .heading = "Held-out error",
       .grid = {.columns = {"Output", "Metric", ">Error"}},
@@ -38,18 +42,20 @@ Block errorsBlock(const RegionReport& report) {
           "Measured with the GPU's rounding on {0} that neither the fit nor the choice among fits saw{1}. "
           "It is a statistic, not a proof.",
           counted(model.heldOutSamples, "sample"),
-          model.doubt ? ", of which the network doubts " + percentage(model.exactShare) : "")};
+          model.hasDoubt() ? text(", of which the {0} doubts {1}", model.technique().names.name,
+                                  percentage(model.exactShare))
+                           : "")};
   if (model.exactWarps > 0) block.caption += " The fixed share of exact warps is no part of it.";
   for (const MetricTraits& each : regionMetrics()) block.grid.columns.push_back(text(">{0}", each.name));
   bool hasHuge = false;
   for (const auto& [index, output] : llvm::enumerate(report.region.outputs)) {
-    const double error = heldOutError(model, index, output.metric);
+    const double error = model.heldOutError(index, output.metric);
     Cell own = errorCell(describeError(output.metric, error), error, report.region.budget);
     if (report.tuned) own = {own.text};
     std::vector<Cell> row = {{output.name}, {std::string(nameOf(output.metric))}, own};
     for (const MetricTraits& each : regionMetrics()) {
       const Metric metric = each.metric;
-      const double value = heldOutError(model, index, metric);
+      const double value = model.heldOutError(index, metric);
       const bool isHuge = !each.hasUnit && value > 10;
       hasHuge = hasHuge || (isHuge && each.isRelative);
       row.push_back({isHuge ? "over 1000%" : inUnitOf(metric, value), Tone::Muted});
@@ -58,16 +64,6 @@ Block errorsBlock(const RegionReport& report) {
   }
   if (hasHuge) block.caption += " Relative errors grow large where the exact value is near zero.";
   return block;
-}
-
-std::string meaningOfError(Metric metric) {
-  switch (metric) {
-  case Metric::L2: return "its distance from the exact value, over the root mean square of all exact values";
-  case Metric::L1: return "its distance from the exact value, over the mean size of all exact values";
-  case Metric::MaxAbs: return "its distance from the exact value";
-  case Metric::Mismatch: return "100% if it differs from the exact value";
-  default: return "its distance from the exact value, over that value's size";
-  }
 }
 
 Axis errorAxis(Metric metric, std::string title) {
@@ -118,7 +114,7 @@ Block chartsBlock(const RegionReport& report, std::size_t index, const std::stri
   const Breakdown& breakdown = *report.model->errors[index].breakdown;
   const Metric metric = report.region.outputs[index].metric;
   Block block{.heading = "Error against each input, and its histogram" + suffix,
-              .caption = text("A call's error is {0}.", meaningOfError(metric))};
+              .caption = text("A call's error is {0}.", traitsOf(metric).meaning)};
   if (breakdown.withoutError > 0)
     block.caption +=
         text(" The histogram leaves out {0} with no error.", counted(breakdown.withoutError, "call"));
@@ -138,7 +134,7 @@ Block chartsBlock(const RegionReport& report, std::size_t index, const std::stri
   return block;
 }
 
-Block worstBlock(const Candidate& model, std::size_t index, const std::string& suffix) {
+Block worstBlock(const Model& model, std::size_t index, const std::string& suffix) {
   constexpr int kDigits = 6;
   Block block{.heading = "Worst inputs" + suffix,
               .grid = {.columns = {">Exact", ">Approximate", ">Difference"}}};
@@ -154,7 +150,7 @@ Block worstBlock(const Candidate& model, std::size_t index, const std::string& s
 }
 
 void addModel(Section& section, const RegionReport& report) {
-  const Candidate& model = *report.model;
+  const Model& model = *report.model;
   const std::vector<Output>& outputs = report.region.outputs;
   section.blocks.push_back(errorsBlock(report));
 
@@ -162,7 +158,7 @@ void addModel(Section& section, const RegionReport& report) {
   std::vector<std::size_t> order(outputs.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t i) { return heldOutError(model, i, outputs[i].metric); });
+                           [&](std::size_t i) { return model.heldOutError(i, outputs[i].metric); });
   for (const std::size_t index : llvm::ArrayRef(order).take_front(kMostDetailed)) {
     const std::string suffix = outputs.size() > 1 ? ": " + outputs[index].name : "";
     const auto add = [&](Block block) {
@@ -177,13 +173,10 @@ void addModel(Section& section, const RegionReport& report) {
 } // namespace
 
 Cell stateCell(const RegionReport& report) {
-  if (report.isApproximated()) return {report.state, Tone::Good};
-  return {report.state, report.state == "exact" ? Tone::Muted : Tone::Bad};
-}
-
-std::string describeBudget(const RegionReport& report) {
-  const Region& region = report.region;
-  return describeError(region.outputs.empty() ? Metric::L2 : region.outputs.front().metric, region.budget);
+  const State state = report.status.state;
+  return {std::string(nameOf(state)), report.isApproximated() ? Tone::Good
+                                      : state == State::Exact ? Tone::Muted
+                                                              : Tone::Bad};
 }
 
 Section regionSection(const RegionReport& report) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "model/matrix_fit.h"
 #include "report/excerpt.h"
-#include "statistics/statistics.h"
-#include "tuning/record.h"
+#include "samples/gpu/statistics.h"
+#include "store/tuning/record.h"
 
+#include "technique/technique.h"
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,30 +12,23 @@
 
 namespace approxcc::report {
 
-/// A label and its text.
-using Fact = std::pair<std::string, std::string>;
+using Fact = Facts::value_type;
 
 struct RegionReport {
   Region region;
-  /// The next four are as `approxcc regions` gives them.
+  /// These two are as `approxcc regions` gives them.
   std::string name;
-  std::string state;
-  std::string reason;
-  std::string remedy;
+  Status status;
   /// Of an approximated region: `2x16 tanh, deferred`, `fp16 128x64`.
   std::string method;
   /// What else is known, such as a refusal's notes, or a matrix region's product.
-  std::vector<Fact> facts;
-  /// The network that builds use. For a region that stays exact, the best one that was fitted.
-  std::optional<Candidate> model;
-  /// Of a matrix region that is approximated, as measured on its profile.
-  std::optional<PrecisionError> matrixError;
+  Facts facts;
+  /// The model that builds use. For a region that stays exact, the best one that was fitted.
+  SharedModel model;
   std::optional<TunedChoice> tuned;
-  /// `1% for l2 of out.csv`. Empty unless it is tuned.
-  std::string tunedBudget;
   Excerpt source;
 
-  [[nodiscard]] bool isApproximated() const { return state == "approximated"; }
+  [[nodiscard]] bool isApproximated() const { return status.state == State::Approximated; }
 };
 
 struct Tuning {

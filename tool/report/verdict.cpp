@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "ir/wording.h"
 #include <cmath>
 
 namespace approxcc::report {
@@ -86,12 +87,9 @@ struct RegionError {
 /// Of the approximated region's outputs, the one with the largest error.
 std::optional<RegionError> largestError(const RegionReport& report) {
   if (!report.isApproximated()) return std::nullopt;
-  if (report.matrixError)
-    return RegionError{&report, report.region.outputs.front().metric, report.matrixError->heldOut};
-  if (!report.model) return std::nullopt;
   std::optional<RegionError> largest;
   for (const auto& [index, output] : llvm::enumerate(report.region.outputs))
-    if (const double error = heldOutError(*report.model, index, output.metric);
+    if (const double error = report.status.setting.approximation->heldOutError(index, output.metric);
         !largest || error > largest->error)
       largest = {&report, output.metric, error};
   return largest;
@@ -105,28 +103,26 @@ Block untunedVerdict(const Report& report) {
   std::optional<RegionError> worst;
   double exactShare = 0;
   std::size_t approximated = 0;
-  bool hasNetwork = false;
+  bool hasModel = false;
   for (const RegionReport& region : report.regions) {
     if (!region.isApproximated()) continue;
     ++approximated;
     if (const auto error = largestError(region); error && (!worst || error->load() > worst->load()))
       worst = error;
-    if (region.model) exactShare = std::max(exactShare, region.model->exactShare);
-    if (region.matrixError) exactShare = std::max(exactShare, region.matrixError->redone);
-    hasNetwork = hasNetwork || region.model;
+    exactShare = std::max(exactShare, region.status.setting.approximation->exactShare);
+    hasModel = hasModel || region.model;
   }
   if (approximated == 0) return block;
-  block.headlines[1] = {"Error", {"not known", Tone::Muted}, "The store has no measurement"};
-  if (worst)
-    block.headlines[1] = {"Error", worst->cell(),
-                          text("Budget {0}: {1} of {2}{3}",
-                               describeError(worst->metric, worst->report->region.budget),
-                               nameOf(worst->metric), worst->report->name,
-                               approximated > 1 ? ", the region closest to its budget" : "")};
+
+  block.headlines[1] = {"Error", worst->cell(),
+                        text("Budget {0}: {1} of {2}{3}",
+                             describeError(worst->metric, worst->report->region.budget),
+                             nameOf(worst->metric), worst->report->name,
+                             approximated > 1 ? ", the region closest to its budget" : "")};
   block.headlines[2] = {"Run exactly",
                         {percentage(exactShare)},
                         text("Of the {0}{1}",
-                             hasNetwork ? "calls inside the domain" : "outputs of the profiled launches",
+                             hasModel ? "calls inside the domain" : "outputs of the profiled launches",
                              approximated > 1 ? ", in the region with the most" : "")};
   block.caption =
       "These are each region's own errors, measured on samples. The program may amplify or damp them.";
@@ -144,7 +140,7 @@ Block overview(const std::vector<RegionReport>& regions) {
                                stateCell(report),
                                {report.isApproximated() ? report.method : "exact code"},
                                shown,
-                               {report.region.refusal ? "" : describeBudget(report)}});
+                               {report.region.refusal ? "" : describeBudget(report.region)}});
   }
   return block;
 }

@@ -4,6 +4,7 @@
 
 #include <llvm/Support/Format.h>
 
+#include "ir/measure.h"
 #include <cmath>
 
 namespace approxcc::report {
@@ -20,7 +21,7 @@ std::string percentage(double share) {
 }
 
 std::string inUnitOf(Metric metric, double error) {
-  return metric == Metric::MaxAbs || !std::isfinite(error) ? describeError(metric, error) : percentage(error);
+  return traitsOf(metric).hasUnit || !std::isfinite(error) ? describeError(metric, error) : percentage(error);
 }
 
 std::string grouped(std::uint64_t count) { return text("{0:N}", count); }

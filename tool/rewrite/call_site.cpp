@@ -12,14 +12,8 @@
 namespace approxcc {
 namespace {
 
-std::string indented(llvm::StringRef code) {
-  std::string result;
-  for (const llvm::StringRef line : llvm::split(code.rtrim('\n'), '\n')) result += "  " + line.str() + "\n";
-  return result;
-}
-
 std::string block(const std::string& head, const std::string& body) {
-  return head + " {\n" + indented(body) + "}";
+  return head + " {\n" + indented(body, "  ") + "}";
 }
 
 std::string carried(const Input& input) {
@@ -34,7 +28,7 @@ std::string carried(const Input& input) {
 /// What an input is taken to be in a call that does not read it.
 std::string placeholder(const Served& served, std::size_t index) {
   const Input& input = served.region->inputs[index];
-  const double value = served.candidate ? served.candidate->domain[index].placeholder() : 0;
+  const double value = served.model ? served.model->domain[index].placeholder() : 0;
   switch (input.type) {
   case ScalarType::Bool: return value != 0 ? "true" : "false";
   case ScalarType::Integer: return text("{0:F0}ll", value);
@@ -43,7 +37,7 @@ std::string placeholder(const Served& served, std::size_t index) {
   }
 }
 
-enum class Reader : std::uint8_t { Network, Recorder };
+enum class Reader : std::uint8_t { Model, Recorder };
 
 std::string arguments(const Served& served, Reader reader) {
   std::vector<std::string> values;
@@ -71,7 +65,7 @@ std::string blankResult(const std::string& type) {
   return text("::approxcc::Blank<{0}> approxcc_result;\n", type);
 }
 
-/// Stores the network's outputs and, in a function, returns.
+/// Stores the model's outputs and, in a function, returns.
 std::string delivery(const Region& region) {
   std::string conditions;
   std::string stores;
@@ -106,25 +100,25 @@ std::string delivery(const Region& region) {
   return conditions + stores + (result.empty() ? "return;\n" : text("return {0};\n", result));
 }
 
-/// What must hold, besides the guard, for the network to stand in.
+/// What must hold, besides the guard, for the model to stand in.
 std::vector<std::string> eligibilityTests(const Served& served) {
   const Site& site = served.region->site;
   std::vector<std::string> tests;
   if (site.isConstexpr) tests.emplace_back("!__builtin_is_constant_evaluated()");
   for (const auto& [read, written] : site.mustBeApart)
     tests.push_back(text("::approxcc::apart({0}, {1})", read, written));
-  if (served.candidate)
-    for (const auto& [input, domain] : llvm::zip_equal(served.region->inputs, served.candidate->domain))
+  if (served.model)
+    for (const auto& [input, domain] : llvm::zip_equal(served.region->inputs, served.model->domain))
       if (domain.isUnread) tests.push_back(input.condition.empty() ? "false" : "!(" + input.condition + ")");
   return tests;
 }
 
-/// The `if` that holds when the network has answered.
+/// The `if` that holds when the model has answered.
 std::string attempt(const Served& served) {
   std::vector<std::string> preconditions;
   if (served.isDeferred) preconditions.push_back(text("{0}.isFirstPass", kItemCode));
   llvm::append_range(preconditions, eligibilityTests(served));
-  std::string call = text("::{0}::approximate({1})", served.symbol, arguments(served, Reader::Network));
+  std::string call = text("::{0}::approximate({1})", served.symbol, arguments(served, Reader::Model));
   if (!preconditions.empty())
     call = text("{0}\n    ? {1} : ::{2}::Result{{}", llvm::join(preconditions, " && "), call, served.symbol);
   return text("if (const auto approxcc_call = {0})", call);

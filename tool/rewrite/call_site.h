@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/edits.h"
-#include "model/candidate.h"
 
+#include "technique/model.h"
 #include <map>
 #include <string>
 #include <vector>
@@ -15,8 +15,8 @@ struct Served {
   const Region* region = nullptr;
   std::string symbol;
   /// Null when calls are recorded.
-  const Candidate* candidate = nullptr;
-  /// The site is in a copy of the user's function, and a call that the network does not answer ends its item.
+  const Model* model = nullptr;
+  /// The site is in a copy of the user's function, and a call that the model does not answer ends its item.
   bool isDeferred = false;
   /// Run-time control watches the calls that run exactly.
   bool isControlled = false;

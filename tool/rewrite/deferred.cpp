@@ -10,13 +10,6 @@
 namespace approxcc {
 namespace {
 
-constexpr double kAssumedFallbacks = 0.01;
-constexpr double kWarpSize = 32;
-/// The second pass ends on warps that are not full, and must first find its items.
-constexpr double kReplayEfficiency = 0.8;
-/// Once one lane has left, the rest of its warp run each later network by thread, at about this many times the cost.
-constexpr double kPartialWarpFactor = 5;
-
 std::size_t indexOf(const TranslationUnit& unit, const Region& region) {
   return static_cast<std::size_t>(&region - unit.regions.data());
 }
@@ -24,9 +17,6 @@ std::size_t indexOf(const TranslationUnit& unit, const Region& region) {
 bool qualifies(const Kernel& kernel, std::size_t region) {
   return !kernel.obstacle && kernel.deferral->calls.contains(region);
 }
-
-/// The chance that at least one of `calls` falls back.
-double anyOf(double calls, double share) { return 1 - std::pow(1 - share, calls); }
 
 } // namespace
 
@@ -78,23 +68,20 @@ double callsOfItem(const TranslationUnit& unit, const Kernel& kernel) {
 }
 
 double estimatedSaving(const TranslationUnit& unit, const Kernel& kernel, std::size_t region,
-                       const Candidate& model) {
-  const double share = std::min(1.0, kAssumedFallbacks + model.exactShare);
-  const double calls = std::max(1.0, callsOfItem(unit, kernel));
-  const double exactCost = unit.regions[region].exactCost;
-  const double inPlace = anyOf(kWarpSize, share) * exactCost;
-  // The model's cost includes its doubted calls, in place.
-  const double networkCost = std::max(0.0, model.cost - anyOf(kWarpSize, model.exactShare) * exactCost);
-  const double deferred = anyOf(calls, share) * exactCost / kReplayEfficiency +
-                          anyOf(kWarpSize * (calls - 1) / 2, share) * (kPartialWarpFactor - 1) * networkCost;
-  return kernel.deferral->calls.at(region) * (inPlace - deferred);
+                       const Model& model) {
+  return kernel.deferral->calls.at(region) *
+         model.costIn(unit.regions[region]).savedByDeferring(callsOfItem(unit, kernel));
 }
 
-bool favoursDeferring(const TranslationUnit& unit, const Region& region, const Candidate& model) {
+bool favoursDeferring(const TranslationUnit& unit, const Region& region, const Model& model) {
   const std::size_t index = indexOf(unit, region);
   return llvm::any_of(unit.kernels, [&](const Kernel& kernel) {
     return qualifies(kernel, index) && estimatedSaving(unit, kernel, index, model) > 0;
   });
+}
+
+bool isDeferred(const TranslationUnit& unit, const Region& region, const Setting& setting) {
+  return setting.model() && setting.isDeferred.value_or(favoursDeferring(unit, region, *setting.model()));
 }
 
 } // namespace approxcc

@@ -14,15 +14,6 @@
 namespace approxcc {
 namespace {
 
-/// Picoseconds that a second kernel adds to a launch.
-constexpr double kSecondLaunch = 6e6;
-/// A launch is deferred once its items save that much, but within these bounds: below the first, the GPU has room
-/// for every warp at once, and beyond the second, a choice to defer stands whatever the estimate says.
-constexpr double kFewestItems = 1 << 15;
-constexpr double kEnoughItems = 1 << 21;
-
-bool isWordCharacter(char character) { return llvm::isAlnum(character) || character == '_'; }
-
 /// A region's inputs and conditions may name the thread's indices.
 std::string withItemsIndices(std::string code) {
   for (const std::string_view name : {"threadIdx", "blockIdx", "blockDim", "gridDim"})
@@ -40,22 +31,22 @@ std::string withItemsIndices(std::string code) {
 
 class DeferredKernel {
 public:
-  DeferredKernel(const TranslationUnit& unit, const Kernel& kernel, const std::vector<Plan>& plans)
+  DeferredKernel(const TranslationUnit& unit, const Kernel& kernel, const std::vector<Setting>& settings,
+                 bool isControlled)
       : kernel(kernel), deferral(*kernel.deferral) {
     // Control repeats such a statement's code as the user wrote it, where it would not get the item.
     for (const std::size_t region : kernel.regions)
-      if (const auto* plan = std::get_if<NetworkPlan>(&plans[region]);
-          plan && plan->isControlled && !unit.regions[region].site.returningCode.empty())
+      if (isControlled && settings[region].model() && !unit.regions[region].site.returningCode.empty())
         return;
     for (const auto& [region, calls] : deferral.calls) {
-      const auto* plan = std::get_if<NetworkPlan>(&plans[region]);
       // A replay would count again the calls that came before the one that ended its item.
-      if (!plan || plan->fallback != Fallback::Deferred ||
-          (plan->isControlled && callsOfItem(unit, kernel) > 1))
+      if (!isDeferred(unit, unit.regions[region], settings[region]) ||
+          (isControlled && callsOfItem(unit, kernel) > 1))
         continue;
-      const double ownSaving = estimatedSaving(unit, kernel, region, plan->candidate);
+      const Model& model = *settings[region].model();
+      const double ownSaving = estimatedSaving(unit, kernel, region, model);
       // If the estimate favours no kernel, the tuner has overruled it, and all are deferred.
-      if (ownSaving <= 0 && favoursDeferring(unit, unit.regions[region], plan->candidate)) continue;
+      if (ownSaving <= 0 && favoursDeferring(unit, unit.regions[region], model)) continue;
       deferred.push_back(&unit.regions[region]);
       saving = std::max(saving, ownSaving);
     }
@@ -94,7 +85,7 @@ private:
     std::string code = copy.code;
     for (const RegionSlot& slot : llvm::reverse(copy.slots)) {
       const auto site = sites.find(slot.pragma);
-      if (site == sites.end() || !site->second.front().candidate) continue;
+      if (site == sites.end() || !site->second.front().model) continue;
       const std::size_t next = code.find_first_not_of(" \n", slot.offset);
       const llvm::StringRef line = llvm::StringRef(code).substr(code.rfind('\n', next) + 1);
       const std::string lineStart = "\n" + line.take_while(llvm::isSpace).str();
@@ -132,8 +123,7 @@ private:
       checks += check.instantiationTest.empty()
                     ? check.code
                     : text("if ({0}) {{\n{1}}\n", check.instantiationTest, check.code);
-    const double fewest =
-        std::clamp(saving > 0 ? kSecondLaunch / saving : kEnoughItems, kFewestItems, kEnoughItems);
+    const double fewest = fewestDeferredItems(gpuFor(*deferred.front()), saving);
     llvm::json::Object values = names();
     values["checks"] = checks;
     // A power of two, so that architectures whose estimates differ a little still agree on the launcher.
@@ -151,8 +141,9 @@ private:
 } // namespace
 
 std::optional<KernelEdits> deferredKernel(const TranslationUnit& unit, const Kernel& kernel,
-                                          const std::vector<Plan>& plans, const Sites& sites) {
-  const DeferredKernel deferred(unit, kernel, plans);
+                                          const std::vector<Setting>& settings, const Sites& sites) {
+  if (sites.empty()) return std::nullopt;
+  const DeferredKernel deferred(unit, kernel, settings, sites.begin()->second.front().isControlled);
   return deferred.defersCalls() ? std::optional(deferred.edits(sites)) : std::nullopt;
 }
 

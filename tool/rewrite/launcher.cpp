@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/text_template.h"
 
+#include "support/text.h"
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -13,12 +14,6 @@ std::string joined(const Kernel& kernel, llvm::function_ref<std::string(const Ke
   return llvm::join(llvm::to_vector(llvm::map_range(kernel.parameters, part)), ", ");
 }
 
-std::string indented(llvm::StringRef code) {
-  std::string result;
-  for (const llvm::StringRef line : llvm::split(code.rtrim('\n'), '\n')) result += "    " + line.str() + "\n";
-  return result;
-}
-
 std::string bodyOf(const Kernel& kernel, const std::string& attempt) {
   const auto typeOf = [](const KernelParameter& parameter) {
     return "decltype(::approxcc::passed(" + parameter.name + "))";
@@ -26,7 +21,7 @@ std::string bodyOf(const Kernel& kernel, const std::string& attempt) {
   return renderTemplate("launcher",
                         llvm::json::Object{{"types", joined(kernel, typeOf)},
                                            {"kernel", kernel.scope + kernel.name + kernel.templateArguments},
-                                           {"attempt", indented(attempt)},
+                                           {"attempt", indented(attempt, "    ")},
                                            {"arguments", argumentList(kernel)}});
 }
 

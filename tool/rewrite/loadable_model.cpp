@@ -1,15 +1,15 @@
 #include "rewrite/loadable_model.h"
 
-#include "model/arithmetic.h"
-#include "model/packed_weights.h"
-#include "rewrite/model_expressions.h"
+#include "ir/scalar.h"
+#include "rewrite/model_code.h"
 #include "samples/recording_hash.h"
-#include "support/error.h"
 #include "support/text_template.h"
 
 #include <approxcc/protocol/model_layout.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
+
+#include <array>
+#include <bit>
 
 namespace approxcc {
 namespace {
@@ -19,21 +19,6 @@ using Words = std::vector<unsigned>;
 template <class Value> void append(Words& words, const Value& value) {
   llvm::append_range(words, std::bit_cast<std::array<unsigned, sizeof(Value) / sizeof(unsigned)>>(value));
 }
-
-class StoredNumbers final : public Numbers {
-public:
-  std::string operator()(double value, ScalarType type) override {
-    const std::size_t index = words.size();
-    if (isWide(type))
-      append(words, value);
-    else
-      append(words, static_cast<float>(std::isinf(value) ? value : boundFor(value, type)));
-    return text("model.{0}({1})", isWide(type) ? "wide" : "narrow", index);
-  }
-  [[nodiscard]] bool areFixed() const override { return false; }
-
-  Words words;
-};
 
 /// `lists` will start at the model's word `listsWord`.
 control::Bounds boundsOf(const InputDomain& domain, ScalarType type, std::size_t listsWord, Words& lists) {
@@ -48,45 +33,46 @@ control::Bounds boundsOf(const InputDomain& domain, ScalarType type, std::size_t
           .high = boundFor(domain.high, type)};
 }
 
-std::string codeOf(const Region& region, const Candidate& candidate, Numbers& numbers) {
-  llvm::json::Object values = modelExpressions(region, candidate, numbers);
-  llvm::json::Array inputs;
-  for (const auto& [index, input] : llvm::enumerate(region.inputs))
-    inputs.push_back(
-        llvm::json::Object{{"index", std::to_string(index)}, {"value", inputCode(index, input.type)}});
-  values["inputs"] = std::move(inputs);
-  values["inputCount"] = std::to_string(region.inputs.size());
-  std::string code = renderTemplate("loaded_model", std::move(values));
-  // The call site tests for these, so they are part of the shape.
-  for (const auto& [index, domain] : llvm::enumerate(candidate.domain))
-    if (domain.isUnread) code += text("// A call that reads in{0} runs exactly.\n", index);
-  return code;
+/// For a model whose numbers are all in its code, which is then its shape.
+ModelData fixedData(const Region& region, const Model& model) {
+  const ModelCode code = model.code(region);
+  return {.weights = Words(4),
+          .shape = "struct Shape { static constexpr int kSize = 1; };\n",
+          .body = code.constants + code.setup + code.body};
 }
 
 } // namespace
 
-LoadableModel loadableModel(const Region& region, const Candidate& candidate) {
-  checkFits(candidate, region);
-  StoredNumbers numbers;
-  LoadableModel model{.code = codeOf(region, candidate, numbers)};
-  model.file = {.region = region.name,
-                .network = describeNetwork(candidate),
-                .code = recordingHash(region),
-                .shape = shortHash(model.code)};
-  Words& words = model.file.words;
-  for (const WeightVector& vector : packWeights(candidate)) append(words, vector);
+LoadableModel loadableModel(const Region& region, const Model& model) {
+  model.check(region);
+  const std::optional<ModelData> own = model.data(region);
+  ModelData data = own ? *own : fixedData(region, model);
+  LoadableModel loadable{
+      .code = renderTemplate("loaded_model", with(callValues(region, model),
+                                                  {{"shape", data.shape},
+                                                   {"body", data.body},
+                                                   {"inputCount", std::to_string(region.inputs.size())}}))};
+  // The call site tests for these, so they are part of the shape.
+  for (const auto& [index, domain] : llvm::enumerate(model.domain))
+    if (domain.isUnread) loadable.code += text("// A call that reads in{0} runs exactly.\n", index);
+  loadable.file = {.region = region.name,
+                   .network = model.label(),
+                   .code = recordingHash(region),
+                   .shape = shortHash(loadable.code),
+                   .words = data.weights};
 
+  Words& words = loadable.file.words;
   // The device reads the numbers in whole vectors.
-  numbers.words.resize(llvm::alignTo(numbers.words.size(), std::tuple_size_v<WeightVector>));
-  model.boundsWord = words.size();
-  model.listsWord = words.size() + (region.inputs.size() * sizeof(control::Bounds) / sizeof(unsigned)) +
-                    numbers.words.size();
+  data.numbers.resize(llvm::alignTo(data.numbers.size(), 4));
+  loadable.boundsWord = words.size();
+  loadable.listsWord = words.size() + (region.inputs.size() * sizeof(control::Bounds) / sizeof(unsigned)) +
+                       data.numbers.size();
   Words lists;
-  for (const auto& [input, domain] : llvm::zip_equal(region.inputs, candidate.domain))
-    append(words, boundsOf(domain, input.type, model.listsWord, lists));
-  llvm::append_range(words, numbers.words);
+  for (const auto& [input, domain] : llvm::zip_equal(region.inputs, model.domain))
+    append(words, boundsOf(domain, input.type, loadable.listsWord, lists));
+  llvm::append_range(words, data.numbers);
   llvm::append_range(words, lists);
-  return model;
+  return loadable;
 }
 
 } // namespace approxcc

@@ -1,12 +1,15 @@
 #pragma once
 
-#include "model/candidate.h"
+#include "support/error.h"
+#include "technique/model.h"
 
 #include <approxcc/protocol/model_file.h>
 
+#include <string>
+
 namespace approxcc {
 
-/// A candidate as data, with the code that runs any model of its shape.
+/// A model as data, with the code that runs any model of its shape.
 struct LoadableModel {
   control::ModelFile file;
   /// Where the file's bounds, and its lists, start.
@@ -16,7 +19,12 @@ struct LoadableModel {
   std::string code;
 };
 
-/// Throws Error unless the candidate fits the region.
-LoadableModel loadableModel(const Region& region, const Candidate& candidate);
+/// Throws Error unless the model fits the region.
+LoadableModel loadableModel(const Region& region, const Model& model);
+
+/// Whether a program that was built with one of them can load the other.
+inline bool haveSameShape(const Region& region, const Model& one, const Model& other) {
+  return loadableModel(region, one).file.shape == loadableModel(region, other).file.shape;
+}
 
 } // namespace approxcc

@@ -1,8 +1,8 @@
 #include "rewrite/model_code.h"
 
-#include "model/packed_weights.h"
-#include "rewrite/model_expressions.h"
-#include "support/error.h"
+#include "ir/measure.h"
+#include "ir/scalar.h"
+#include "rewrite/source_text.h"
 #include "support/text_template.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -10,19 +10,6 @@
 
 namespace approxcc {
 namespace {
-
-using llvm::json::Array;
-using llvm::json::Object;
-
-/// Text that cannot end a line comment, continue it, or start another kind.
-std::string commentText(std::string words) {
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const bool endsPair =
-        i > 0 && llvm::is_contained({"/*", "*/", "??"}, llvm::StringRef(words).substr(i - 1, 2));
-    if (!llvm::isPrint(words[i]) || words[i] == '\\' || endsPair) words[i] = '_';
-  }
-  return words;
-}
 
 std::string equalsCode(const std::string& x, double value, ScalarType type) {
   return text("rt::equals({0}, {1})", x, literal(value, type));
@@ -36,70 +23,74 @@ std::string guardCode(const InputDomain& domain, const std::string& x, ScalarTyp
                     " | ");
 }
 
-Array weightLines(const Candidate& candidate) {
-  const auto vectorCode = [](const WeightVector& v) {
-    return text("{{{0:x8}, {1:x8}, {2:x8}, {3:x8}},", v[0], v[1], v[2], v[3]);
-  };
-  const std::vector<WeightVector> vectors = packWeights(candidate);
-  Array lines;
-  for (std::size_t i = 0; i < vectors.size(); i += 2)
-    lines.push_back(Object{
-        {"line", vectorCode(vectors[i]) + (i + 1 < vectors.size() ? ' ' + vectorCode(vectors[i + 1]) : "")}});
-  return lines;
-}
-
-class Literals final : public Numbers {
-public:
-  std::string operator()(double value, ScalarType type) override { return literal(value, type); }
-  [[nodiscard]] bool areFixed() const override { return true; }
-};
-
-Array inputLines(const Region& region, const Candidate& candidate) {
-  Array inputs;
-  for (const auto& [index, input, domain] : llvm::enumerate(region.inputs, candidate.domain))
-    inputs.push_back(Object{{"index", std::to_string(index)},
-                            {"domain", commentText(describeDomain(domain))},
-                            {"guard", guardCode(domain, inputCode(index, input.type), input.type)}});
-  return inputs;
-}
-
-void describeOutputs(Array& outputs, const Region& region, const Candidate& candidate) {
-  for (const auto& [index, output] : llvm::enumerate(region.outputs)) {
-    const std::string error = describeError(output.metric, heldOutError(candidate, index, output.metric));
-    (*outputs[index].getAsObject())["description"] =
-        commentText(text("{0}, {1} error {2}", output.name, nameOf(output.metric), error));
+std::string resultCode(std::size_t index, ScalarType type) {
+  switch (type) {
+  case ScalarType::Bool: return text("rt::nearestBool(y{0})", index);
+  case ScalarType::Integer: return text("rt::nearestInteger(y{0})", index);
+  case ScalarType::Half: return text("rt::nearestHalf(y{0})", index);
+  case ScalarType::BFloat16: return text("rt::nearestBFloat16(y{0})", index);
+  case ScalarType::Float:
+  case ScalarType::Double: break;
   }
+  return text("y{0}", index);
 }
 
-std::string codeOf(const Region& region, const Candidate& candidate, const std::string& symbol,
-                   bool isControlled) {
-  checkFits(candidate, region);
-  Literals numbers;
-  Object values = modelExpressions(region, candidate, numbers);
-  describeOutputs(*values.getArray("outputs"), region, candidate);
-  values["name"] = commentText(region.name);
-  values["network"] = describeNetwork(candidate);
-  values["samples"] = std::to_string(candidate.heldOutSamples);
-  values["symbol"] = symbol;
-  values["isControlled"] = isControlled;
-  values["weights"] = weightLines(candidate);
-  values["partial"] = inPartialWarp(region, candidate);
-  values["inputs"] = inputLines(region, candidate);
-  values["exactWarps"] = false;
-  if (candidate.exactWarps > 0)
-    values["exactWarps"] =
-        Object{{"limit", text("{0:x8}u", static_cast<std::uint32_t>(candidate.exactWarps * UINT32_MAX))}};
-  return renderTemplate("model", std::move(values));
+std::string codeOf(const Region& region, const Model& model, const std::string& symbol, bool isSteered) {
+  model.check(region);
+  const ModelCode code = model.code(region);
+  const auto exactWarps = static_cast<std::uint32_t>(model.exactWarps * UINT32_MAX);
+  return renderTemplate(
+      "model", with(callValues(region, model),
+                    {{"name", commentText(region.name)},
+                     {"label", model.label()},
+                     {"samples", std::to_string(model.heldOutSamples)},
+                     {"symbol", symbol},
+                     {"isSteered", isSteered},
+                     {"constants", code.constants},
+                     {"mix", model.exactWarps > 0
+                                 ? text("  if (rt::isExactWarp({0:x8}u)) return Result();\n", exactWarps)
+                                 : ""},
+                     {"setup", code.setup},
+                     {"body", code.body},
+                     {"steering", isSteered ? "  trusted &= isWanted;\n" : ""}}));
 }
 
 } // namespace
 
-std::string modelCode(const Region& region, const Candidate& candidate, const std::string& symbol) {
-  return codeOf(region, candidate, symbol, /*isControlled=*/false);
+json::Object callValues(const Region& region, const Model& model) {
+  json::Array inputs, outputs;
+  std::vector<std::string> parameters, arguments;
+  for (const auto& [index, input, domain] : llvm::enumerate(region.inputs, model.domain)) {
+    const std::string value = inputCode(index, input.type);
+    parameters.push_back(
+        text("{0} {1}", traitsOf(input.type).carrier, arguments.emplace_back(text("in{0}", index))));
+    inputs.push_back(json::Object{{"index", std::to_string(index)},
+                                  {"value", value},
+                                  {"domain", commentText(describeDomain(domain))},
+                                  {"guard", guardCode(domain, value, input.type)}});
+  }
+  std::string results = "{trusted";
+  for (const auto& [index, output] : llvm::enumerate(region.outputs)) {
+    const std::string error = describeError(output.metric, model.heldOutError(index, output.metric));
+    results += ", " + resultCode(index, output.type);
+    outputs.push_back(json::Object{
+        {"index", std::to_string(index)},
+        {"type", std::string(traitsOf(output.type).carrier)},
+        {"description", commentText(text("{0}, {1} error {2}", output.name, nameOf(output.metric), error))}});
+  }
+  return json::Object{{"parameters", llvm::join(parameters, ", ")},
+                      {"arguments", llvm::join(arguments, ", ")},
+                      {"results", results + "}"},
+                      {"inputs", std::move(inputs)},
+                      {"outputs", std::move(outputs)}};
 }
 
-std::string steerableModelCode(const Region& region, const Candidate& candidate, const std::string& symbol) {
-  return codeOf(region, candidate, symbol, /*isControlled=*/true);
+std::string modelCode(const Region& region, const Model& model, const std::string& symbol) {
+  return codeOf(region, model, symbol, /*isSteered=*/false);
+}
+
+std::string steerableModelCode(const Region& region, const Model& model, const std::string& symbol) {
+  return codeOf(region, model, symbol, /*isSteered=*/true);
 }
 
 } // namespace approxcc

@@ -2,7 +2,7 @@
 
 #include "ir/edits.h"
 #include "ir/translation_unit.h"
-#include "rewrite/plan.h"
+#include "technique/setting.h"
 
 #include <map>
 #include <string>
@@ -10,8 +10,12 @@
 
 namespace approxcc {
 
-/// The edits for a device pass. `plans` has one plan for each of `unit.regions`.
-Edits rewrite(const TranslationUnit& unit, const std::vector<Plan>& plans);
+/// The edits for a device pass. `settings` has one for each of `unit.regions`. `isControlled` builds in run-time control,
+/// whose `controlPrelude` must then come first.
+Edits rewrite(const TranslationUnit& unit, const std::vector<Setting>& settings, bool isControlled);
+
+/// The edits with which a profiled run records or measures all the regions that could be approximated.
+Edits instrument(const TranslationUnit& unit);
 
 /// The user's files with the edits made, by name: the main file, and each header that changes.
 std::map<std::string, std::string> editedSources(const TranslationUnit& unit, const Edits& edits);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/table.h"
+#include "formats/table.h"
 
 namespace approxcc {
 

@@ -12,4 +12,9 @@ inline std::string recordingHash(const Region& region) {
   return shortHash(identity);
 }
 
+inline recording::Word recordingKey(const Region& region) {
+  return recording::keyOf(std::stoull(recordingHash(region), nullptr, 16), region.inputs.size(),
+                          region.outputs.size());
+}
+
 } // namespace approxcc

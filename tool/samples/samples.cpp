@@ -1,6 +1,6 @@
 #include "samples/samples.h"
 
-#include "samples/npy_reader.h"
+#include "formats/npy_reader.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>

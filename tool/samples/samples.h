@@ -1,7 +1,7 @@
 #pragma once
 
+#include "formats/table.h"
 #include "ir/region.h"
-#include "samples/table.h"
 #include "support/files.h"
 
 namespace approxcc {

@@ -1,8 +1,8 @@
 #include "samples/user_file.h"
 
-#include "samples/csv_reader.h"
+#include "formats/csv_reader.h"
+#include "formats/npy_reader.h"
 #include "samples/extremes.h"
-#include "samples/npy_reader.h"
 #include "samples/random.h"
 #include "support/error.h"
 

@@ -1,34 +1,29 @@
 #include "store/program_code.h"
 
-#include "store/members.h"
-
 namespace approxcc {
 
-using namespace members;
-
-ProgramCode readProgramCode(const llvm::json::Object& object, const Path& storeParent) {
-  ProgramCode program;
-  const llvm::json::Value* member = object.get("program");
-  if (member == nullptr) return program;
-  const llvm::json::Object& code = asObject(*member, "program");
-  if (code.get("macros") != nullptr) program.macros = readText(code, "macros");
-  for (const llvm::json::Value& value : readList(code, "files")) {
-    const llvm::json::Object& file = asObject(value, "files");
-    program.files[(storeParent / readText(file, "path")).lexically_normal()] = readText(file, "hash");
-  }
-  return program;
+bool mapProgramCode(Members& map, ProgramCode& program, const Path& storeParent) {
+  const auto readFile = [&](const json::Value& value, std::pair<std::string, std::string>& file,
+                            json::Path path) {
+    Members members(value, path);
+    return members("path", file.first) && members("hash", file.second);
+  };
+  return map.ifPresent("program", program, [&](const json::Value& value, ProgramCode& code, json::Path path) {
+    Members members(value, path);
+    std::vector<std::pair<std::string, std::string>> files;
+    if (!members("macros", code.macros) || !members("files", files, arrayOf(readFile))) return false;
+    for (const auto& [file, hash] : files) code.files[(storeParent / file).lexically_normal()] = hash;
+    return true;
+  });
 }
 
-void writeProgramCode(llvm::json::OStream& stream, const ProgramCode& program, const Path& storeParent) {
+void writeProgramCode(json::OStream& stream, const ProgramCode& program, const Path& storeParent) {
   if (program.files.empty()) return;
   stream.attributeObject("program", [&] {
     if (program.macros) writeText(stream, "macros", *program.macros);
-    stream.attributeArray("files", [&] {
-      for (const auto& [path, hash] : program.files)
-        stream.object([&] {
-          writeText(stream, "path", path.lexically_proximate(storeParent));
-          writeText(stream, "hash", hash);
-        });
+    writeObjects(stream, "files", program.files, [&](json::OStream& out, const auto& file) {
+      writeText(out, "path", file.first.lexically_proximate(storeParent).string());
+      writeText(out, "hash", file.second);
     });
   });
 }

@@ -2,14 +2,10 @@
 
 #include "support/files.h"
 
+#include "support/json.h"
 #include <map>
 #include <optional>
 #include <string>
-
-namespace llvm::json {
-class Object;
-class OStream;
-} // namespace llvm::json
 
 namespace approxcc {
 
@@ -22,8 +18,8 @@ struct ProgramCode {
   bool operator==(const ProgramCode&) const = default;
 };
 
-/// These read and write the member `program`, whose paths start from `storeParent`. The reader throws Error.
-ProgramCode readProgramCode(const llvm::json::Object& object, const Path& storeParent);
-void writeProgramCode(llvm::json::OStream& stream, const ProgramCode& program, const Path& storeParent);
+/// These read and write the member `program`, whose paths start from `storeParent`.
+bool mapProgramCode(Members& map, ProgramCode& program, const Path& storeParent);
+void writeProgramCode(json::OStream& stream, const ProgramCode& program, const Path& storeParent);
 
 } // namespace approxcc

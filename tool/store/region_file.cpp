@@ -1,77 +1,91 @@
 #include "store/region_file.h"
 
-#include "store/matrix_json.h"
-#include "store/members.h"
-#include "store/migration.h"
+#include "store/stored_file.h"
 #include "support/error.h"
+#include "technique/table.h"
 
-#include <llvm/Support/JSON.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace approxcc {
 namespace {
 
-using members::asUnicode;
-using members::readText;
+// The `outcome` of a variant without fits.
+constexpr const char* kUnfitted = "unfitted";
+constexpr const char* kUnlaunched = "unlaunched";
 
-void readVariant(const llvm::json::Value& json, const Path& storeParent, RegionFile& file) {
-  const llvm::json::Object* object = json.getAsObject();
-  if (object == nullptr) fail("a variant is not an object");
-  const std::string fingerprint = readText(*object, "fingerprint");
-  if (file.variants.contains(fingerprint)) fail("it has two variants with the fingerprint {0}", fingerprint);
-  const llvm::json::Value* matrix = object->get("matrix");
-  file.variants[fingerprint] = {.signature = readText(*object, "signature"),
-                                .forced = object->getBoolean("forced").value_or(false),
-                                .fit = matrix ? Fit() : readFit(*object)};
-  if (matrix) file.variants[fingerprint].matrix = readMatrixFit(members::asObject(*matrix, "matrix"));
-  if (const llvm::json::Value* tuned = object->get("tuned"))
-    file.variants[fingerprint].tuned = readTunedChoice(members::asObject(*tuned, "tuned"), storeParent);
+bool mapVariant(Members& map, const json::Value& object, Variant& variant, const Path& storeParent) {
+  std::string outcome;
+  const auto readTuned = [&](const json::Value& value, std::optional<TunedChoice>& tuned, json::Path path) {
+    Members members(value, path);
+    return mapTunedChoice(members, tuned.emplace(), storeParent);
+  };
+  if (!(map("signature", variant.signature) && map.ifPresent("forced", variant.forced) &&
+        map.ifPresent("outcome", outcome) && map.ifPresent("tuned", variant.tuned, readTuned)))
+    return false;
+  variant.isUnlaunched = outcome == kUnlaunched;
+  if (outcome == kUnlaunched || outcome == kUnfitted) return true;
+  for (const Technique* technique : techniques()) {
+    const llvm::StringRef member = technique->names.fitMember;
+    if (const json::Value* fit = !member.empty() ? map.find(member) : outcome.empty() ? nullptr : &object)
+      variant.fits.push_back(technique->readFit(*fit));
+  }
+  return map.require(!variant.fits.empty(), "outcome", "missing value");
 }
 
-void writeVariant(llvm::json::OStream& stream, const std::string& fingerprint, const Variant& variant,
-                  const Path& storeParent) {
-  stream.object([&] {
-    stream.attribute("fingerprint", fingerprint);
-    stream.attribute("signature", asUnicode(variant.signature));
-    stream.attribute("forced", variant.forced);
-    if (variant.tuned)
-      stream.attributeObject("tuned", [&] { writeTunedChoice(stream, *variant.tuned, storeParent); });
-    if (variant.matrix)
-      stream.attributeObject("matrix", [&] { writeMatrixFit(stream, *variant.matrix); });
+void writeVariant(json::OStream& stream, const Variant& variant, const Path& storeParent) {
+  writeText(stream, "signature", variant.signature);
+  stream.attribute("forced", variant.forced);
+  if (variant.tuned)
+    stream.attributeObject("tuned", [&] { writeTunedChoice(stream, *variant.tuned, storeParent); });
+  if (variant.fits.empty()) stream.attribute("outcome", variant.isUnlaunched ? kUnlaunched : kUnfitted);
+  for (const SharedFit& fit : variant.fits)
+    if (const llvm::StringRef member = fit->technique().names.fitMember; member.empty())
+      fit->write(stream);
     else
-      writeFit(stream, variant.fit);
-  });
+      stream.attributeObject(member, [&] { fit->write(stream); });
 }
 
 } // namespace
 
+const Fitted* Variant::fitBy(const Technique& technique) const {
+  const auto found =
+      llvm::find_if(fits, [&](const SharedFit& fit) { return &fit->technique() == &technique; });
+  return found == fits.end() ? nullptr : found->get();
+}
+
+Setting Variant::resolve(Setting setting, const Region& region) const {
+  if (setting.isExact()) return setting;
+  const Technique& technique = setting.approximation->technique();
+  if (!technique.suits(region)) fail("its tuned choice is for another kind of region");
+  setting.approximation = technique.resolve(setting.approximation, region, fitBy(technique));
+  return setting;
+}
+
 RegionFile parseRegionFile(const std::string& contents, const Path& storeParent) {
-  if (contents.starts_with("<<<<<<<") || llvm::StringRef(contents).contains("\n<<<<<<<"))
-    fail("it holds an unresolved merge conflict");
-  const llvm::json::Object object = readVersionedObject(contents, kRegionFileVersion);
-  RegionFile file{.source = readText(object, "source"), .region = readText(object, "region"), .variants = {}};
-  const llvm::json::Array* variants = object.getArray("variants");
-  if (variants == nullptr) fail("'variants' is not a list");
-  for (const llvm::json::Value& variant : *variants) readVariant(variant, storeParent, file);
-  if (object.getInteger("version") == 1)
-    for (auto& [fingerprint, variant] : file.variants) migrateFromVersion1(variant);
+  RegionFile file;
+  const auto readVariant = [&](const json::Value& value, std::string& fingerprint, json::Path path) {
+    Members map(value, path);
+    return map("fingerprint", fingerprint) &&
+           map.require(!file.variants.contains(fingerprint), "fingerprint", "two variants are alike") &&
+           mapVariant(map, value, file.variants[fingerprint], storeParent);
+  };
+  std::vector<std::string> fingerprints;
+  readMembers(parseStoredFile(contents, kRegionFileVersion), [&](Members& map) {
+    return map("source", file.source) && map("region", file.region) &&
+           map("variants", fingerprints, arrayOf(readVariant));
+  });
   return file;
 }
 
 std::string printRegionFile(const RegionFile& file, const Path& storeParent) {
-  std::string contents;
-  llvm::raw_string_ostream out(contents);
-  llvm::json::OStream stream(out, /*IndentSize=*/2);
-  stream.object([&] {
-    stream.attribute("version", kRegionFileVersion);
-    stream.attribute("source", asUnicode(file.source));
-    stream.attribute("region", asUnicode(file.region));
-    stream.attributeArray("variants", [&] {
-      for (const auto& [fingerprint, variant] : file.variants)
-        writeVariant(stream, fingerprint, variant, storeParent);
+  return printVersioned(kRegionFileVersion, [&](json::OStream& stream) {
+    writeText(stream, "source", file.source);
+    writeText(stream, "region", file.region);
+    writeObjects(stream, "variants", file.variants, [&](json::OStream& out, const auto& variant) {
+      writeText(out, "fingerprint", variant.first);
+      writeVariant(out, variant.second, storeParent);
     });
   });
-  out << '\n';
-  return contents;
 }
 
 } // namespace approxcc

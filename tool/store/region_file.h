@@ -1,9 +1,8 @@
 #pragma once
 
-#include "model/matrix_fit.h"
-#include "store/setting.h"
-#include "training/fit.h"
+#include "store/tuned_choice.h"
 
+#include "technique/technique.h"
 #include <map>
 #include <string>
 
@@ -15,14 +14,20 @@ inline constexpr int kRegionFileVersion = 2;
 struct Variant {
   /// Region::signature, for people.
   std::string signature;
-  /// Networks that cost more than the exact code were considered too.
+  /// Approximations that cost more than the exact code were considered too.
   bool forced = false;
-  Fit fit;
-  /// In the place of `fit`, for a matrix region.
-  std::optional<MatrixFit> matrix;
-  /// It comes before the fit's own choice.
+  /// An instantiation that its profile never launched. It has no fits.
+  bool isUnlaunched = false;
+  /// At most one of each technique.
+  std::vector<SharedFit> fits;
+  /// It comes before the fits' own choices.
   std::optional<TunedChoice> tuned;
-  bool operator==(const Variant&) const = default;
+
+  /// Null if there is none.
+  [[nodiscard]] const Fitted* fitBy(const Technique& technique) const;
+
+  /// A setting that was read, ready for use in the region. Throws Error.
+  [[nodiscard]] Setting resolve(Setting setting, const Region& region) const;
 };
 
 /// The contents of a region's file in the store. docs/store.md gives the format.
@@ -31,7 +36,6 @@ struct RegionFile {
   std::string region;
   /// By fingerprint.
   std::map<std::string, Variant> variants;
-  bool operator==(const RegionFile&) const = default;
 };
 
 /// Throws Error, saying what is wrong, unless `contents` is a whole and valid file.

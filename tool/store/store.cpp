@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Errno.h>
 
+#include "store/stored_file.h"
 #include <algorithm>
 #include <tuple>
 #include <unistd.h>
@@ -17,11 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* kStoreName = ".approxcc";
 constexpr std::size_t kMaxNamePart = 60;
-
-bool isPresent(const Path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
 
 [[noreturn]] void failReadOnly(const Path& directory, const std::string& cause) {
   fail("cannot write to {0}: {1}; --approx-store=DIR names another store", directory.string(), cause);
@@ -90,15 +86,10 @@ StoreEntry::StoreEntry(const Region& region, const Path& store)
 }
 
 RegionFile StoreEntry::load() const {
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (status.type() == fs::file_type::not_found) return {.source = source, .region = qualifiedName};
+  if (std::error_code ignored; fs::status(path, ignored).type() == fs::file_type::not_found)
+    return {.source = source, .region = qualifiedName};
   try {
-    if (error) fail("{0}", error.message());
-    if (!fs::is_regular_file(status)) fail("it is not a regular file");
-    if (fs::file_size(path, error) > kMaxRegionFileBytes)
-      fail("it is larger than {0} MiB", kMaxRegionFileBytes >> 20);
-    return parseRegionFile(readFile(path), storeParent());
+    return parseRegionFile(readStoredFile(path), storeParent());
   } catch (const Error& cause) {
     fail("cannot use {0}: {1}", path.string(), cause.what());
   }
@@ -193,9 +184,9 @@ FileLock StoreEntry::lock(const std::string& name) const {
 
 void StoreEntry::write(const RegionFile& contents, std::optional<FileTime> date) const {
   const std::string json = printRegionFile(contents, storeParent());
-  if (json.size() > kMaxRegionFileBytes)
+  if (json.size() > kMaxStoredBytes)
     fail("{0} would be larger than {1} MiB; drop unused variants with 'approxcc fit --prune'", path.string(),
-         kMaxRegionFileBytes >> 20);
+         kMaxStoredBytes >> 20);
   if (date)
     writeDated(path, json, cache(), *date);
   else

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/region.h"
-#include "store/file_lock.h"
 #include "store/region_file.h"
+#include "support/file_lock.h"
 #include "support/files.h"
 
 #include <cstdint>
@@ -12,10 +12,6 @@
 #include <vector>
 
 namespace approxcc {
-
-using FileTime = std::filesystem::file_time_type;
-
-inline constexpr std::uintmax_t kMaxRegionFileBytes = std::uintmax_t{64} << 20;
 
 /// The nearest `.approxcc` at or above `source`, else a new one at the repository's root, else beside `source`.
 Path locateStore(const Path& source);
@@ -39,6 +35,9 @@ public:
 
   /// Where the cache is, whether or not it exists.
   [[nodiscard]] Path cache() const { return path.parent_path() / "cache"; }
+
+  /// The region's part of it.
+  [[nodiscard]] SampleCache samplesOf(const Region& region) const { return {region, cache()}; }
 
   /// Creates the cache, which ignores itself in git. Throws if it cannot be written to.
   void createCache() const;

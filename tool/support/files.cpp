@@ -80,12 +80,38 @@ bool isWithin(const Path& path, const Path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
-TemporaryDirectory::TemporaryDirectory() {
-  llvm::SmallString<128> parent;
-  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, parent);
-  std::string name = std::filesystem::absolute(Path(parent.c_str()) / "approxcc-XXXXXX").string();
+bool isPresent(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+bool isSameFile(const Path& one, const Path& other) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(one, other, ignored);
+}
+
+Path displayPath(const Path& path) {
+  const Path real = realPath(path);
+  const Path relative = real.lexically_relative(std::filesystem::current_path());
+  return relative.empty() || *relative.begin() == ".." ? real : relative;
+}
+
+std::set<Path> filesIn(const Path& folder, std::string_view prefix) {
+  std::set<Path> files;
+  std::error_code ignored;
+  for (const Path& file : std::filesystem::directory_iterator(folder, ignored))
+    if (file.filename().string().starts_with(prefix)) files.insert(file);
+  return files;
+}
+
+TemporaryDirectory::TemporaryDirectory(Path parent) {
+  if (llvm::SmallString<128> system; parent.empty()) {
+    llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, system);
+    parent = system.c_str();
+  }
+  std::string name = std::filesystem::absolute(parent / "approxcc-XXXXXX").string();
   if (::mkdtemp(name.data()) == nullptr)
-    fail("cannot create a temporary directory in {0}: {1}", parent, std::strerror(errno));
+    fail("cannot create a temporary directory in {0}: {1}", parent.string(), std::strerror(errno));
   directory = name;
   interruption::watch(directory.c_str());
 }

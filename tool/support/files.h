@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 
 namespace approxcc {
 
 using Path = std::filesystem::path;
+using FileTime = std::filesystem::file_time_type;
 
 std::string readFile(const Path& path);
 
@@ -20,10 +22,20 @@ Path realPath(const Path& path);
 /// By their names alone. A folder is within itself.
 bool isWithin(const Path& path, const Path& folder);
 
+bool isPresent(const Path& path);
+bool isSameFile(const Path& one, const Path& other);
+
+/// From the working directory if it lies under it, else absolute.
+Path displayPath(const Path& path);
+
+/// Those whose names start with `prefix`. A missing folder has none.
+std::set<Path> filesIn(const Path& folder, std::string_view prefix = "");
+
 /// A fresh directory, removed with its contents on destruction.
 class TemporaryDirectory {
 public:
-  TemporaryDirectory();
+  /// In the system's place for them, unless `parent` is given.
+  explicit TemporaryDirectory(Path parent = {});
   ~TemporaryDirectory();
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;

@@ -28,6 +28,11 @@ std::string renderTemplate(llvm::StringRef name, llvm::json::Object values) {
   return render(name, std::move(values), false);
 }
 
+llvm::json::Object with(llvm::json::Object values, std::initializer_list<llvm::json::Object::KV> more) {
+  for (auto& [key, value] : llvm::json::Object(more)) values[key] = std::move(value);
+  return values;
+}
+
 std::string renderHtmlTemplate(llvm::StringRef name, llvm::json::Object values) {
   return render(name, std::move(values), true);
 }

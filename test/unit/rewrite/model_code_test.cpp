@@ -1,6 +1,6 @@
-#include "model/examples.h"
-#include "rewrite/control_code.h"
+#include "rewrite/loadable_model.h"
 #include "rewrite/model_code.h"
+#include "technique/examples.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/StringExtras.h>
@@ -61,7 +61,7 @@ TEST(ModelCode, HasAShapeThatOnlyItsNumbersMayLeave) {
   refitted.features[0].center = 1.5;
   refitted.outputs[0].low = 0;
   EXPECT_TRUE(haveSameShape(region, model, refitted));
-  EXPECT_NE(modelFileText(region, model), modelFileText(region, refitted));
+  EXPECT_NE(loadableModel(region, model).file.words, loadableModel(region, refitted).file.words);
 
   std::vector<Candidate> others(4, refitted);
   others[0].activation = Activation::Tanh;

@@ -1,4 +1,4 @@
-#include "samples/csv_number.h"
+#include "formats/csv_number.h"
 #include "samples/fixtures.h"
 #include "samples/random.h"
 

@@ -1,5 +1,5 @@
+#include "formats/npy_header.h"
 #include "samples/fixtures.h"
-#include "samples/npy_header.h"
 #include "samples/random.h"
 
 #include <cmath>

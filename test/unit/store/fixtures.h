@@ -1,6 +1,8 @@
 #pragma once
 
 #include "store/store.h"
+#include "technique/network/candidate.h"
+#include "technique/network/network.h"
 
 namespace approxcc {
 
@@ -8,6 +10,8 @@ inline std::string version1Text() { return readFile(APPROXCC_SOURCE_DIR "/test/u
 
 /// A linear model of `lineRegion`, with an l2 error of 0.2% and a cost of 50 ps.
 inline Variant lineVariant() { return parseRegionFile(version1Text()).variants.at("00000000000000aa"); }
+
+inline Candidate lineModel() { return dynamic_cast<const Candidate&>(*lineVariant().fits.at(0)->choice({})); }
 
 /// A region of `source`, which is created, that could be sampled and is worth approximating.
 inline Region lineRegion(const Path& source, const std::string& fingerprint = "aa") {

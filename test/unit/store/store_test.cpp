@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "store/stored_file.h"
 #include <random>
 #include <thread>
 
@@ -20,13 +21,21 @@ TEST(RegionFile, ReadsVersion1) {
   const RegionFile file = parseRegionFile(version1Text());
   EXPECT_EQ(file.source, "src/line.cu");
   EXPECT_EQ(file.region, "shapes::line");
-  const Fit& fitted = file.variants.at("00000000000000aa").fit;
-  EXPECT_EQ(fitted.outcome, Outcome::Approximated);
-  EXPECT_EQ(fitted.candidates.at(fitted.choice.value()).layers.at(0).weights.at(0).at(0), 0.75F);
+  EXPECT_EQ(lineModel().layers.at(0).weights.at(0).at(0), 0.75F);
   const Variant& failed = file.variants.at("00000000000000bb");
   EXPECT_TRUE(failed.forced);
-  EXPECT_EQ(failed.fit, (Fit{.outcome = Outcome::OverBudget, .reason = "the best error is 3%"}));
-  EXPECT_EQ(parseRegionFile(printRegionFile(file)), file);
+  const Status status = failed.fits.at(0)->status({}, {}).value();
+  EXPECT_EQ(std::tuple(status.state, status.reason), std::tuple(State::OverBudget, "the best error is 3%"));
+  EXPECT_EQ(printRegionFile(parseRegionFile(printRegionFile(file))), printRegionFile(file));
+}
+
+TEST(RegionFile, KeepsAVariantThatHasNoFit) {
+  const RegionFile file =
+      parseRegionFile(printRegionFile({.variants = {{"idle", {.isUnlaunched = true}}, {"tuned", {}}}}));
+  EXPECT_TRUE(file.variants.at("idle").isUnlaunched);
+  EXPECT_FALSE(file.variants.at("tuned").isUnlaunched);
+  EXPECT_MENTIONS(errorOf([] { parseRegionFile(replaced(version1Text(), "\"outcome\"", "\"other\"")); }),
+                  "variants[0].outcome");
 }
 
 TEST(RegionFile, ReadsVersion2Whole) {
@@ -34,7 +43,7 @@ TEST(RegionFile, ReadsVersion2Whole) {
   const RegionFile file = parseRegionFile(contents, "/project");
   const TunedChoice& tuned = file.variants.begin()->second.tuned.value();
   EXPECT_TRUE(tuned.program.files.contains("/project/scale.h"));
-  EXPECT_TRUE(tuned.setting.model.value().outputs.at(0).overshoot);
+  EXPECT_TRUE(dynamic_cast<const Candidate&>(*tuned.setting.approximation).outputs.at(0).overshoot);
   EXPECT_EQ(printRegionFile(file, "/project"), contents);
 }
 
@@ -141,7 +150,8 @@ TEST_F(Store, ParallelSavesKeepEveryVariantUntilPruned) {
   writers.clear();
   EXPECT_EQ(entry().load().variants.size(), 16U);
   EXPECT_EQ(entry().prune({"3", "absent"}), 15U);
-  EXPECT_EQ(entry().load().variants, (std::map<std::string, Variant>{{"3", lineVariant()}}));
+  EXPECT_EQ(printRegionFile({.variants = entry().load().variants}),
+            printRegionFile({.variants = {{"3", lineVariant()}}}));
 }
 
 TEST_F(Store, NamesDamagedFilesAndNeverOverwritesThem) {
@@ -150,7 +160,7 @@ TEST_F(Store, NamesDamagedFilesAndNeverOverwritesThem) {
       {"", "not valid JSON"},
       {replaced(good, "  \"source", "<<<<<<< HEAD\n  \"source"), "merge conflict"},
       {replaced(good, "\"version\": 1", "\"version\": 3"), "newer approxcc"},
-      {replaced(good, "\"choice\": 0", "\"choice\": 1"), "'choice'"},
+      {replaced(good, "\"choice\": 0", "\"choice\": 1"), "candidate at choice"},
       {replaced(good, "000bb", "000aa"), "two variants"},
       {std::string(1'000'000, '['), "nests"},
   };
@@ -164,7 +174,7 @@ TEST_F(Store, NamesDamagedFilesAndNeverOverwritesThem) {
     std::ignore = one.createDependencies(past);
     EXPECT_EQ(readFile(one.file()), contents);
   }
-  fs::resize_file(one.file(), kMaxRegionFileBytes + 1);
+  fs::resize_file(one.file(), kMaxStoredBytes + 1);
   EXPECT_NE(errorOf([&] { std::ignore = one.load(); }).find("larger than 64 MiB"), std::string::npos);
 }
 

@@ -1,0 +1,8 @@
+// What the code round any model needs: the guard, and the rounding of its results.
+#ifndef APPROXCC_CALL_H
+#define APPROXCC_CALL_H
+
+#include "network/guard.h"
+#include "network/transforms.h"
+
+#endif

@@ -1,0 +1,153 @@
+#include "compile/compile.h"
+
+#include "compile/planner.h"
+#include "nvcc/annotations.h"
+#include "nvcc/compile.h"
+#include "support/crash_barrier.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "analysis/clang_arguments.h"
+#include "rewrite/control_code.h"
+#include "rewrite/rewrite.h"
+#include <algorithm>
+
+namespace approxcc {
+namespace {
+
+/// -M and its like. Under -E the settings do matter: ccache takes that output to stand for the object.
+bool onlyListsDependencies(const nvcc::Build& build) {
+  return build.preprocessedFiles.empty() &&
+         std::ranges::all_of(build.passes, [](const nvcc::Pass& pass) { return pass.target.empty(); });
+}
+
+/// Its kernels may reach the regions of other files, so --approx-control must hook its launches even if it has none.
+bool isRelocatable(const nvcc::Pass& pass) {
+  return llvm::is_contained(pass.preprocessorFlags, "-D__CUDACC_RDC__");
+}
+
+/// See `mayBeRewritten` in runtime/approxcc/launch.h.
+constexpr const char* kFixedGraphs = "#define APPROXCC_HAS_FIXED_GRAPHS\n";
+
+std::string modeOf(const Options& options, const std::optional<TrialPlan>& trial) {
+  return llvm::join(switchesOf(options), " ") + (trial ? " " + trial->name : "");
+}
+
+/// One run of nvcc over annotated sources.
+class Compilation {
+public:
+  Compilation(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial)
+      : build(build), trial(trial), reporter(llvm::errs(), options.strict), planner(options, reporter),
+        options(options), changes{.mode = modeOf(options, trial)} {}
+
+  int run() {
+    const auto [passes, diagnostics] = analysePasses(build);
+    for (const Diagnostic& diagnostic : diagnostics) reporter.report(diagnostic);
+    if (reporter.hasErrors()) return 1;
+
+    for (const AnalysedPass& pass : passes) addChanges(pass);
+    if (trial)
+      for (const auto& [source, units] : unitsBySource) addTrialChanges(source, units);
+    if (options.control) addControl();
+    if (reporter.hasErrors()) return 1;
+
+    const nvcc::CompileResult result = nvcc::compile(build, changes);
+    for (const Diagnostic& remark : result.remarks) reporter.report(remark);
+    if (!result.rewriteFailure && !result.kernelFailure) return result.status;
+    reporter.report(
+        {.severity = trial ? Severity::Error : Severity::Warning,
+         .message = result.rewriteFailure
+                        ? "every region stays exact, because the rewritten source cannot be built: " +
+                              *result.rewriteFailure
+                        : "no launch is rewritten, because the added kernels do not compile: " +
+                              *result.kernelFailure,
+         .notes = {{.message = "this is a fault in approxcc; 'approxcc rewrite' prints that source"}}});
+    if (!reporter.hasErrors()) return result.status;
+    nvcc::removeOutputs(build);
+    return 1;
+  }
+
+private:
+  void addChanges(const AnalysedPass& pass) {
+    const std::string& source = build.passes[pass.index].source;
+    std::vector<Path>& dependencies = changes.dependencies[source];
+    for (const Path& file : planner.dependencies(pass.unit))
+      if (!llvm::is_contained(dependencies, file)) dependencies.push_back(file);
+    if (onlyListsDependencies(build)) return;
+
+    changes.edits[pass.index] = editsOf(pass, source);
+    const std::string& hostPrelude = changes.edits[pass.index].hostPrelude;
+    if (Edits* host = hostEdits(source); host && host->prelude.empty() && !hostPrelude.empty())
+      host->prelude =
+          (options.hasFixedGraphs || nvcc::leavesGraphsAlone(build) ? kFixedGraphs : "") + hostPrelude;
+    if (!dependencies.empty()) unitsBySource[source].push_back(&pass.unit);
+  }
+
+  Edits editsOf(const AnalysedPass& pass, const std::string& source) {
+    if (trial && trial->purpose == Purpose::Record) {
+      for (const Region& region : pass.unit.regions)
+        if (region.refusal) reporter.report(explain(region, standingOf(region, source, options)));
+      return instrument(pass.unit);
+    }
+    const std::vector<Setting> settings = trial ? planner.planTrial(pass, *trial) : planner.plan(pass);
+    if (options.control) addControlledModels(controlled[source], pass.unit, settings);
+    return rewrite(pass.unit, settings, options.control);
+  }
+
+  /// Comes last: its text must be first in each prelude.
+  void addControl() {
+    for (const auto& [index, pass] : llvm::enumerate(build.passes))
+      if (!controlled[pass.source].empty() || (pass.isHost() && isRelocatable(pass)))
+        changes.edits[index].prelude.insert(
+            0, controlPrelude(controlled[pass.source], pass.isHost(),
+                              commandLineMacros({.preprocessorFlags = pass.preprocessorFlags})));
+  }
+
+  /// Null if the build has no host pass.
+  Edits* hostEdits(const std::string& source) {
+    for (std::size_t i = 0; i < build.passes.size(); ++i)
+      if (build.passes[i].isHost() && build.passes[i].source == source) return &changes.edits[i];
+    return nullptr;
+  }
+
+  void addTrialChanges(const std::string& source, const std::vector<const TranslationUnit*>& units) {
+    if (Edits* host = hostEdits(source)) host->prelude.insert(0, trialHostPrelude(units, *trial));
+    // A missing dependency makes the next ordinary build replace this object, even if the trial is killed.
+    std::vector<Path>& dependencies = changes.dependencies[source];
+    const Path missing = dependencies.front().parent_path() / "cache" / ("trial-" + trial->name);
+    if (!llvm::is_contained(dependencies, missing)) dependencies.push_back(missing);
+  }
+
+  const nvcc::Build& build;
+  const std::optional<TrialPlan>& trial;
+  Reporter reporter;
+  Planner planner;
+  const Options& options;
+  /// By source.
+  std::map<std::string, ControlledModels> controlled;
+  nvcc::Changes changes;
+  /// The device passes of each source that has a region which is not refused.
+  std::map<std::string, std::vector<const TranslationUnit*>> unitsBySource;
+};
+
+} // namespace
+
+int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial) {
+  if (!(options.control && llvm::any_of(build.passes, isRelocatable)) && !nvcc::mayUseApproxcc(build))
+    return nvcc::runUnchanged(build);
+  if (options.off) return nvcc::compile(build, {.mode = modeOf(options, trial)}).status;
+  try {
+    return runBehindCrashBarrier([&] { return Compilation(build, options, trial).run(); });
+  } catch (const Error& error) {
+    Reporter reporter(llvm::errs(), options.strict);
+    reporter.report({.severity = trial ? Severity::Error : Severity::Warning,
+                     .message = text("every region stays exact: {0}", error.what()),
+                     .notes = {{.message = "--approx-off builds exact code without trying"}}});
+    return reporter.hasErrors() ? 1 : nvcc::compile(build, {}).status;
+  }
+}
+
+} // namespace approxcc

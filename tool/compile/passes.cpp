@@ -1,0 +1,106 @@
+#include "compile/passes.h"
+
+#include "analysis/analysis.h"
+#include "nvcc/annotations.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Threading.h>
+#include <llvm/Support/thread.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <future>
+
+namespace approxcc {
+namespace {
+
+/// Clang recurses as deeply as the source nests.
+constexpr unsigned kStackBytes = 64U << 20;
+/// A parse holds hundreds of megabytes, and the build around us is already parallel.
+constexpr std::size_t kMaxThreads = 4;
+
+constexpr std::array<llvm::StringLiteral, 3> kPathFlags = {"-I", "-isystem", "-include"};
+
+/// The pass's flags, with each path as an element of its own that is valid from our working directory.
+std::vector<std::string> resolvedFlags(const nvcc::Pass& pass, const Path& directory) {
+  const std::vector<std::string>& flags = pass.preprocessorFlags;
+  std::vector<std::string> resolved;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const auto* name =
+        std::ranges::find_if(kPathFlags, [&](auto each) { return flags[i].starts_with(each); });
+    if (name == kPathFlags.end() || (flags[i] == *name && i + 1 == flags.size())) {
+      resolved.push_back(flags[i]);
+      continue;
+    }
+    const std::string path = flags[i] == *name ? flags[++i] : flags[i].substr(name->size());
+    std::error_code ignored;
+    resolved.push_back(name->str());
+    resolved.push_back(std::filesystem::exists(directory / path, ignored) ? (directory / path).string()
+                                                                          : path);
+  }
+  return resolved;
+}
+
+HostCompiler hostCompilerOf(const nvcc::Build& build, const std::vector<std::string>& flags) {
+  HostCompiler compiler;
+  if (!build.hostCompiler.empty()) compiler.program = build.hostCompiler;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (llvm::StringRef flag = flags[i]; flag.consume_front("-std=")) compiler.standard = flag;
+    if ((flags[i] == "-I" || flags[i] == "-isystem") && i + 1 < flags.size())
+      compiler.includeFlags.insert(compiler.includeFlags.end(), {flags[i], flags[i + 1]});
+  }
+  return compiler;
+}
+
+AnalysedPass analysePass(const nvcc::Build& build, const nvcc::AnnotatedPass& annotated) {
+  const nvcc::Pass& pass = build.passes[annotated.index];
+  const ParseRequest request{.file = build.workingDirectory / pass.source,
+                             .preprocessorFlags = resolvedFlags(pass, build.workingDirectory),
+                             .toolkitRoot = build.toolkitRoot,
+                             .architecture = pass.architecture,
+                             .preprocessing = annotated.preprocessing};
+  AnalysedPass analysed{.index = annotated.index,
+                        .unit = analyse(request),
+                        .hostCompiler = hostCompilerOf(build, request.preprocessorFlags)};
+  llvm::append_range(analysed.files, llvm::make_first_range(request.preprocessing.conditionals));
+  if (const std::size_t count = analysed.unit.pragmas.size(); count < annotated.pragmaCount)
+    analysed.unit.diagnostics.push_back(
+        {.location = {request.file},
+         .message =
+             text("nvcc meets {0} approx pragmas here, and Clang, which approxcc reads code with, only {1}",
+                  annotated.pragmaCount, count)});
+  return analysed;
+}
+
+} // namespace
+
+Analysis analysePasses(const nvcc::Build& build) {
+  const nvcc::Annotations annotations = nvcc::findAnnotations(build);
+  std::vector<std::packaged_task<AnalysedPass()>> tasks;
+  tasks.reserve(annotations.passes.size());
+  for (const nvcc::AnnotatedPass& pass : annotations.passes)
+    tasks.emplace_back([&build, &pass] { return analysePass(build, pass); });
+
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
+  };
+  const std::size_t cores = llvm::hardware_concurrency().compute_thread_count();
+  std::vector<llvm::thread> threads;
+  while (threads.size() < std::min({tasks.size(), cores, kMaxThreads}))
+    threads.emplace_back(std::optional(kStackBytes), work);
+  for (llvm::thread& thread : threads) thread.join();
+
+  Analysis analysis{.diagnostics = annotations.diagnostics};
+  for (auto& task : tasks)
+    llvm::append_range(analysis.diagnostics,
+                       analysis.passes.emplace_back(task.get_future().get()).unit.diagnostics);
+  for (AnalysedPass& pass : analysis.passes)
+    for (Region& region : pass.unit.regions) region.origin.files = pass.files;
+  return analysis;
+}
+
+} // namespace approxcc

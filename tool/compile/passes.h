@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ir/translation_unit.h"
+#include "nvcc/build.h"
+#include "samples/cpu/sampler.h"
+
+#include <cstddef>
+#include <vector>
+
+namespace approxcc {
+
+/// A device pass that holds pragmas, with what analysis found in it.
+struct AnalysedPass {
+  /// Index into `Build::passes`.
+  std::size_t index = 0;
+  TranslationUnit unit;
+  HostCompiler hostCompiler;
+  /// The real paths of the source, and of its headers that are no library's.
+  std::vector<Path> files;
+};
+
+struct Analysis {
+  std::vector<AnalysedPass> passes;
+  /// Those of the passes' units, and those of pragmas that no pass has.
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// Analyses the build's annotated passes, in parallel. Locations are valid from this process's working directory.
+Analysis analysePasses(const nvcc::Build& build);
+
+} // namespace approxcc

@@ -1,0 +1,105 @@
+#include "compile/planner.h"
+
+#include "compile/fitting.h"
+#include "rewrite/deferred.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace approxcc {
+namespace {
+
+/// A build tool notes the time a little before this process starts.
+constexpr std::chrono::seconds kStartMargin(1);
+
+Diagnostic notTuned(const Region& region, const std::string& reason) {
+  return {.location = region.location,
+          .message = text("'{0}' is not tuned: {1}", displayName(region), reason)};
+}
+
+} // namespace
+
+Planner::Planner(Options options, Reporter& reporter)
+    : options(std::move(options)), reporter(reporter), start(FileTime::clock::now() - kStartMargin) {}
+
+std::vector<Path> Planner::dependencies(const TranslationUnit& unit) const {
+  std::vector<Path> files;
+  for (const Region& region : unit.regions) {
+    if (region.refusal) continue;
+    const StoreEntry entry(region, options.store);
+    llvm::append_range(files, entry.createDependencies(start));
+    try {
+      const TunedChoice tuned = entry.variant().value_or(Variant()).tuned.value_or(TunedChoice());
+      llvm::copy_if(llvm::make_first_range(tuned.program.files), std::back_inserter(files), isPresent);
+    } catch (const Error&) {
+      // The region's status says what is wrong with the file.
+      continue;
+    }
+  }
+  return files;
+}
+
+std::vector<Setting> Planner::plan(const AnalysedPass& pass) {
+  const std::vector<Standing> standings =
+      standingsOf(pass.unit, pass.unit.mainFile, options,
+                  [&](const Region& region, Standing& standing) { settle(region, pass, standing); });
+  for (const auto& [region, standing] : llvm::zip_equal(pass.unit.regions, standings))
+    if (standing.state != State::Approximated) reporter.report(explain(region, standing));
+  return settingsOf(standings);
+}
+
+std::vector<Setting> Planner::planTrial(const AnalysedPass& pass, const TrialPlan& trial) {
+  return settingsOf(
+      standingsOf(pass.unit, pass.unit.mainFile, options, [&](const Region& region, Standing& standing) {
+        if (region.refusal || whyUnsupported(region.origin.architecture)) return;
+        if (const auto found = trial.settings.find(trialKey(region)); found != trial.settings.end())
+          standing.overrule(statusOf(standing.variant.resolve(found->second, region)));
+        else if (trial.buildsOthers)
+          settle(region, pass, standing);
+        else
+          standing.overrule(statusOf(Setting()));
+      }));
+}
+
+void Planner::settle(const Region& region, const AnalysedPass& pass, Standing& standing) {
+  if (region.refusal || whyUnsupported(region.origin.architecture)) return;
+  if (standing.hasTuningEnded) reporter.report(notTuned(region, standing.lapsedTuning));
+  const StoreEntry entry(region, options.store);
+  const auto [known, isNew] =
+      settled.try_emplace({entry.file(), region.fingerprint, standing.hasTuningEnded}, standing);
+  if (isNew && standing.isFittable && !options.strict) known->second = fit(region, pass);
+  standing = known->second;
+  if (standing.lacksVariant() && !options.strict) entry.noteBuiltUnfitted();
+}
+
+Standing Planner::fit(const Region& region, const AnalysedPass& pass) {
+  const auto current = [&] { return standingOf(region, pass.unit.mainFile, options); };
+  try {
+    const FileLock lock = StoreEntry(region, options.store).lockForFitting();
+    // Another compile may have done the work while this one waited.
+    if (Standing standing = current(); !standing.isFittable) return standing;
+    const FitOrder order{
+        .sampling = {pass.hostCompiler}, .canDefer = canDefer(pass.unit, region), .latestDate = start};
+    for (const Diagnostic& warning : fitAndStore(region, options, order)) reporter.report(warning);
+  } catch (const Error& error) {
+    Standing standing = current();
+    if (standing.isFittable)
+      standing.overrule({.state = standing.state,
+                         .reason = text("cannot fit it: {0}", error.what()),
+                         .remedy = text("once that is mended, {0}; code that does not run on the CPU needs "
+                                        "'approxcc profile --run' first",
+                                        standing.remedy)});
+    return standing;
+  }
+
+  Standing standing = current();
+  if (standing.state != State::Approximated) return standing;
+  if (!standing.lapsedTuning.empty()) reporter.report(notTuned(region, standing.lapsedTuning));
+  reporter.report({.severity = Severity::Remark,
+                   .location = region.location,
+                   .message = text("'{0}' is approximated: {1}", displayName(region),
+                                   describe(standing.setting, region))});
+  return standing;
+}
+
+} // namespace approxcc

@@ -1,0 +1,180 @@
+#include "compile/standing.h"
+
+#include "ir/contraction.h"
+#include "store/tuned_program.h"
+#include "store/tuning/record.h"
+#include "support/error.h"
+#include "technique/table.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+namespace approxcc {
+namespace {
+
+/// The region's variant, checked against it, with the tuned choice ready for use. Throws Error.
+Variant checked(Variant variant, const Region& region, const Path& file) {
+  try {
+    std::erase_if(variant.fits, [&](const SharedFit& fit) { return !fit->technique().suits(region); });
+    for (const SharedFit& fit : variant.fits) fit->check(region);
+    if (!variant.tuned || variant.tuned->setting.isExact()) return variant;
+    variant.tuned->setting = variant.resolve(variant.tuned->setting, region);
+    if (variant.tuned->error > variant.tuned->budget)
+      fail("its tuned choice is over the budget that it was tuned for");
+    return variant;
+  } catch (const Error& error) {
+    fail("cannot use {0}: {1}", file.string(), error.what());
+  }
+}
+
+void noteLapsedTuning(Standing& standing, const Region& region, const RegionFile& file) {
+  if (const std::optional<TunedChoice>& tuned = standing.variant.tuned) {
+    const auto change = changeSince(tuned->program, region.origin);
+    standing.hasTuningEnded = change.has_value();
+    if (change)
+      standing.lapsedTuning = text(
+          "its choice is looser than its pragma, and holds only for the program that was tuned, but {0}; it "
+          "goes by its pragma's {1} until 'approxcc tune' is run again, or 'approxcc fit' drops the choice",
+          *change, describeBudget(region));
+    return;
+  }
+  for (const auto& [fingerprint, other] : file.variants)
+    if (other.tuned && other.signature == region.signature)
+      standing.lapsedTuning = text("other code or clauses were tuned for a budget of {0} ({1}), but it goes "
+                                   "by its pragma's {2} until 'approxcc tune' is run again",
+                                   formatQuality(other.tuned->metric, other.tuned->budget),
+                                   other.tuned->measure, describeBudget(region));
+}
+
+/// Whether the file holds variants of the region's earlier code, and not only of other instantiations.
+bool hasEarlierCode(const Region& region, const RegionFile& file) {
+  return !file.variants.contains(region.fingerprint) && llvm::any_of(file.variants, [&](const auto& other) {
+    return region.site.instantiationTest.empty() || other.second.signature == region.signature;
+  });
+}
+
+/// Takes the tuner's choice, unless --approx-force sets it aside.
+bool followTuning(Standing& standing, bool force) {
+  if (!standing.variant.tuned || standing.hasTuningEnded) return false;
+  const TunedChoice& tuned = *standing.variant.tuned;
+  if (force && tuned.setting.isExact() && !tuned.isHeldByBudget) return false;
+  if (!force && !tuned.setting.isExact() && tuned.speedUp < 1) {
+    standing.overrule(
+        noGain(text("it was tuned under --approx-force, and made the program slower on {0}", tuned.gpu)));
+    return true;
+  }
+  standing.overrule(statusOf(tuned.setting));
+  standing.reason = tuned.reason;
+  standing.tuned = tuned;
+  if (tuned.isHeldByBudget) standing.remedy = "'approxcc tune --select' chooses for another budget";
+  return true;
+}
+
+Status statusBy(const Technique& technique, const SampleCache& samples, const Variant& variant,
+                const Asker& asker, bool isStale) {
+  if (const auto reason = technique.whyNoGain(samples.region); reason && !asker.isForced)
+    return noGain(*reason);
+  if (const Fitted* fit = variant.fitBy(technique))
+    if (std::optional<Status> status = fit->status(samples.region, asker)) return *status;
+  return technique.statusWithoutFit(samples, asker, isStale);
+}
+
+/// The cheapest approximation wins, and at equal cost the more accurate. Failing that, a technique that can still be fitted.
+Status bestStatus(const SampleCache& samples, const Variant& variant, const Asker& asker, bool isStale) {
+  std::vector<Status> statuses;
+  for (const Technique* technique : techniquesFor(samples.region))
+    statuses.push_back(statusBy(*technique, samples, variant, asker, isStale));
+  return std::ranges::min(statuses, {}, [&](const Status& status) {
+    const SharedApproximation& found = status.setting.approximation;
+    return found ? std::tuple(found->cost, found->largestError(samples.region), false)
+                 : std::tuple(HUGE_VAL, HUGE_VAL, !status.isFittable);
+  });
+}
+
+} // namespace
+
+Standing standingOf(const Region& region, const std::string& source, const Options& options) {
+  if (region.refusal) return {{.state = State::Refused, .reason = region.refusal->message}};
+  const StoreEntry entry(region, options.store);
+  Standing standing;
+  std::optional<RegionFile> file;
+  try {
+    file = entry.load();
+    if (file->variants.contains(region.fingerprint))
+      standing.variant = checked(file->variants.at(region.fingerprint), region, entry.file());
+  } catch (const Error& error) {
+    file.reset();
+    standing.overrule(
+        {.reason = error.what(), .remedy = "restore that file, or delete it to fit the region again"});
+  }
+  if (file) noteLapsedTuning(standing, region, *file);
+  if (standing.variant.isUnlaunched)
+    standing.overrule({.state = State::Exact,
+                       .reason = "this instantiation was never launched in the profile",
+                       .remedy = "to approximate it, profile a run that launches it"});
+  else if (file && !followTuning(standing, options.force))
+    standing.overrule(bestStatus(entry.samplesOf(region), standing.variant,
+                                 {source, options.force, standing.variant.forced},
+                                 hasEarlierCode(region, *file)));
+  if (const auto reason = options.off ? "--approx-off is set" : whyUnsupported(region.origin.architecture))
+    standing.overrule({.state = State::Exact, .reason = *reason});
+  if (standing.tuned) standing.tuningRecord = tuning::recordFile(entry.file(), standing.tuned->record);
+  return standing;
+}
+
+std::vector<Standing> standingsOf(const TranslationUnit& unit, const std::string& source,
+                                  const Options& options,
+                                  const std::function<void(const Region&, Standing&)>& revise) {
+  // An outer region runs all that its inner ones run, so it comes first and spares them their fits.
+  std::vector<std::size_t> order(unit.regions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::size_t i) { return std::pair(-std::ssize(unit.regions[i].innerPragmas), i); });
+
+  std::vector<Standing> standings(unit.regions.size());
+  std::map<std::size_t, std::string> outerNames;
+  const auto isInner = [&](const Region& region) {
+    return !region.refusal && outerNames.contains(region.site.pragma);
+  };
+  for (const std::size_t i : order) {
+    const Region& region = unit.regions[i];
+    standings[i] = standingOf(region, source, options);
+    if (isInner(region)) continue;
+    if (revise) revise(region, standings[i]);
+    if (standings[i].state != State::Approximated) continue;
+    for (const std::size_t inner : region.innerPragmas)
+      if (inner != region.site.pragma) outerNames.emplace(inner, displayName(region));
+  }
+  for (const auto& [region, standing] : llvm::zip_equal(unit.regions, standings))
+    if (isInner(region))
+      standing.overrule({.state = State::Exact,
+                         .reason = text("it is part of '{0}', which is approximated as a whole",
+                                        outerNames[region.site.pragma])});
+  return standings;
+}
+
+std::vector<Setting> settingsOf(const std::vector<Standing>& standings) {
+  const auto settings = llvm::map_range(standings, std::mem_fn(&Standing::setting));
+  return {settings.begin(), settings.end()};
+}
+
+Diagnostic explain(const Region& region, const Status& status) {
+  Diagnostic diagnostic = region.refusal.value_or(Diagnostic{.location = region.location});
+  diagnostic.severity = status.state == State::Exact ? Severity::Remark : Severity::Warning;
+  diagnostic.message = text("'{0}' stays exact: {1}", displayName(region), status.reason);
+  if (!status.remedy.empty()) diagnostic.notes.push_back({region.location, status.remedy});
+  return diagnostic;
+}
+
+Facts factsOf(const Region& region, const Standing& standing) {
+  Facts facts;
+  if (!region.refusal && region.contraction) facts.emplace_back("roles", region.contraction->roles);
+  for (const SharedFit& fit : standing.variant.fits) llvm::append_range(facts, fit->facts(region));
+  return facts;
+}
+
+} // namespace approxcc

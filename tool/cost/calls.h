@@ -1,0 +1,39 @@
+#pragma once
+
+#include "cost/gpu.h"
+#include "ir/region.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace approxcc {
+
+inline const Gpu& gpuFor(const Region& region) { return gpuFor(region.origin.architecture); }
+
+/// Why nothing that takes `cheapest` picoseconds a call can make the region faster. `what` names that thing.
+std::optional<std::string> whyNoGain(const Region& region, double cheapest, std::string_view what);
+
+/// A model in the place of a region's calls. Costs are in picoseconds a call.
+struct CallCost {
+  const Region& region;
+  /// With the calls that the model declines made in place, where one lane holds up its warp.
+  double cost;
+  /// The share of those calls, and the share of warps that never ask the model.
+  double exactShare;
+  double exactWarps;
+
+  /// The model's own part.
+  [[nodiscard]] double own() const;
+
+  /// With the exact calls made in place, or in a second kernel.
+  [[nodiscard]] double scheduled(bool isDeferred) const;
+
+  /// What deferring saves a call, in an item that makes so many, if 1% more of them fall back. It may be negative.
+  [[nodiscard]] double savedByDeferring(double callsOfItem) const;
+};
+
+/// The size from which a launch is deferred, if an item saves so many picoseconds.
+double fewestDeferredItems(const Gpu& gpu, double saving);
+
+} // namespace approxcc

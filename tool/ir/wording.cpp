@@ -1,0 +1,21 @@
+#include "ir/wording.h"
+
+#include "support/error.h"
+
+namespace approxcc {
+
+std::string describe(const Location& location) {
+  if (location.file.empty()) return "approxcc";
+  if (location.line == 0) return location.file;
+  return text("{0}:{1}:{2}", location.file, location.line, location.column);
+}
+
+std::string displayName(const Region& region) {
+  if (region.site.instantiationTest.empty() || region.signature.empty()) return region.name;
+  const std::string scoped = "::" + region.signature;
+  const auto hasName = [&](char next) { return llvm::StringRef(scoped).contains("::" + region.name + next); };
+  // A signature lacks the name that a `name()` clause gave.
+  return hasName('<') || hasName('(') ? region.signature : text("{0} in {1}", region.name, region.signature);
+}
+
+} // namespace approxcc

@@ -1,0 +1,115 @@
+#include "program/sources.h"
+
+#include "nvcc/toolkit.h"
+#include "program/compilation_database.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <array>
+
+namespace approxcc {
+namespace {
+
+/// What `profile` may be given to link into its program.
+constexpr std::array<llvm::StringLiteral, 4> kUnanalysedExtensions = {".o", ".a", ".so", ".c"};
+
+/// A source that does not preprocess shows no pragma, which must not pass for having none.
+void checkPreprocesses(const nvcc::Build& build) {
+  const auto pass = std::ranges::find_if_not(build.passes, &nvcc::Pass::isHost);
+  if (pass == build.passes.end()) return;
+  const ProcessResult result = run({.arguments = {"sh", "-c", pass->preprocessorCommand},
+                                    .environment = build.variables,
+                                    .captureOutput = true,
+                                    .captureErrors = true,
+                                    .workingDirectory = build.workingDirectory});
+  if (result.status != 0)
+    fail("cannot preprocess {0}; give nvcc's flags after '--', or -p BUILD_DIR\n{1}", pass->source,
+         llvm::StringRef(result.errors).rtrim());
+}
+
+void analyseInto(Source& source, const Path& compiled) {
+  std::vector<std::string> arguments = source.flags;
+  if (compiled.extension() != ".cu") arguments.insert(arguments.end(), {"-x", "cu"});
+  arguments.push_back(compiled);
+  nvcc::Build build = nvcc::describeBuild(source.nvcc, arguments, source.directory);
+  if (build.rejection) fail("nvcc rejects the flags: {0}", llvm::StringRef(*build.rejection).trim());
+  std::erase_if(build.passes, [&](const nvcc::Pass& pass) {
+    return !isSameFile(source.directory / pass.source, compiled);
+  });
+  Analysis analysis = analysePasses(build);
+  source.passes = std::move(analysis.passes);
+  source.diagnostics = std::move(analysis.diagnostics);
+  if (source.passes.empty() && !source.isIncluded) checkPreprocesses(build);
+}
+
+Source sourceFromFlags(const std::string& file, const Inputs& inputs) {
+  Source source{.file = file, .options = inputs.options(), .nvcc = nvcc::find(), .flags = inputs.nvccFlags};
+  analyseInto(source, file);
+  return source;
+}
+
+Source sourceFromCommand(const std::string& file, const Inputs& inputs, const CompileCommand& command) {
+  Source source{.file = file,
+                .isIncluded = !isSameFile(file, command.file),
+                .nvcc = command.nvcc.empty() ? nvcc::find() : nvcc::behindApproxcc(command.nvcc),
+                .flags = command.flags,
+                .directory = command.directory};
+  const Options builds = withFlags(optionsFromEnvironment(), takeOwnFlags(source.flags), command.directory);
+  source.options = withFlags(builds, inputs.ownFlags);
+  llvm::append_range(source.flags, inputs.nvccFlags);
+  analyseInto(source, command.file);
+  return source;
+}
+
+bool hasRegions(const Source& source) {
+  return llvm::any_of(source.passes, [&](const AnalysedPass& pass) {
+    return llvm::any_of(pass.unit.regions, [&](const Region& region) { return source.covers(region); });
+  });
+}
+
+/// Each command that compiles the file. For a header, each command whose source includes its regions.
+std::vector<Source> sourcesFromDatabase(const std::string& file, const Inputs& inputs,
+                                        const std::vector<CompileCommand>& database) {
+  const auto compilesFile = [&](const CompileCommand& command) { return isSameFile(file, command.file); };
+  const bool isHeader = llvm::none_of(database, compilesFile);
+  std::vector<Source> sources;
+  for (const CompileCommand& command : database) {
+    if (isHeader ? !isPresent(command.file) : !compilesFile(command)) continue;
+    Source source = sourceFromCommand(file, inputs, command);
+    if (!isHeader || hasRegions(source)) sources.push_back(std::move(source));
+  }
+  if (sources.empty())
+    fail("no CUDA command in the compile_commands.json of {0} compiles {1}, or includes a region of it",
+         inputs.buildDirectory, file);
+  return sources;
+}
+
+} // namespace
+
+bool Source::covers(const Region& region) const {
+  return !isIncluded || isSameFile(region.location.file, file);
+}
+
+std::vector<Source> analyseSources(const Inputs& inputs, Reporter& reporter) {
+  const bool hasDatabase = !inputs.buildDirectory.empty();
+  const auto database =
+      hasDatabase ? readCompilationDatabase(inputs.buildDirectory) : std::vector<CompileCommand>();
+  std::vector<Source> sources;
+  for (const std::string& file : inputs.files) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored))
+      fail("no such file: {0}", file);
+    if (llvm::is_contained(kUnanalysedExtensions, Path(file).extension().string())) continue;
+    if (hasDatabase)
+      std::ranges::move(sourcesFromDatabase(file, inputs, database), std::back_inserter(sources));
+    else
+      sources.push_back(sourceFromFlags(file, inputs));
+  }
+  for (const Source& source : sources)
+    for (const Diagnostic& diagnostic : source.diagnostics) reporter.report(diagnostic);
+  if (reporter.hasErrors()) fail("the annotations have errors");
+  return sources;
+}
+
+} // namespace approxcc

@@ -1,0 +1,68 @@
+#include "technique/matrix/fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace approxcc {
+namespace {
+
+/// A less accurate precision must save this much.
+constexpr double kWorthwhileShare = 0.9;
+
+double productsOf(const Workload& work) {
+  return static_cast<double>(work.outputs) * static_cast<double>(work.terms);
+}
+
+double tilesIn(std::int64_t extent, int size) { return std::ceil(static_cast<double>(extent) / size); }
+
+double microseconds(const Gpu& gpu, const Workload& work, const MatrixSetting& setting, double redone) {
+  const Gpu::Products& costs = gpu.products;
+  const MatrixTile& tile = kMatrixTiles[setting.tile];
+  const double blocks =
+      static_cast<double>(work.batches) * tilesIn(work.rows, tile.rows) * tilesIn(work.columns, tile.columns);
+  const double steps = tilesIn(work.terms, tile.depth);
+  const double perStep = (tile.rows + tile.columns) * tile.depth * costs.perElement *
+                         costs.precisionFactors[static_cast<std::size_t>(setting.precision)];
+  const double busy = std::ceil(blocks / gpu.multiprocessors) *
+                      (steps * perStep + tile.rows * tile.columns * costs.perOutput);
+  // Waiting and working overlap in part.
+  return costs.launch + std::hypot(busy, steps * costs.perStep) +
+         redone * productsOf(work) * costs.perExactProduct * costs.redoFactor;
+}
+
+} // namespace
+
+double exactMicroseconds(const Gpu& gpu, const MatrixFit& fit) {
+  const Gpu::Products& costs = gpu.products;
+  double total = 0;
+  for (const Workload& work : fit.workloads)
+    total += static_cast<double>(work.launches) *
+             (costs.launch + std::hypot(productsOf(work) * costs.perExactProduct,
+                                        static_cast<double>(work.terms) * costs.perExactTerm));
+  return total;
+}
+
+double tiledMicroseconds(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting) {
+  double total = 0;
+  for (const Workload& work : fit.workloads)
+    total += static_cast<double>(work.launches) *
+             microseconds(gpu, work, setting, fit.errorOf(setting.precision).redone);
+  return total;
+}
+
+std::optional<MatrixSetting> chooseMatrixSetting(const Gpu& gpu, const MatrixFit& fit, double limit) {
+  std::optional<MatrixSetting> best;
+  for (const auto precision : llvm::map_range(kPrecisions, std::mem_fn(&PrecisionTraits::precision))) {
+    if (fit.errorOf(precision).choosing > limit) continue;
+    MatrixSetting fastest{precision, 0};
+    for (std::size_t tile = 1; tile < kMatrixTiles.size(); ++tile)
+      if (tiledMicroseconds(gpu, fit, {precision, tile}) < tiledMicroseconds(gpu, fit, fastest))
+        fastest.tile = tile;
+    if (!best || tiledMicroseconds(gpu, fit, fastest) < kWorthwhileShare * tiledMicroseconds(gpu, fit, *best))
+      best = fastest;
+  }
+  return best;
+}
+
+} // namespace approxcc

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "technique/matrix/setting.h"
+
+#include "cost/gpu.h"
+#include "support/json.h"
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// One precision in the region's metric, in the worst of the measured launches.
+struct PrecisionError {
+  /// On the half of the outputs that chooses the precision, and on the other half.
+  double choosing = 0;
+  double heldOut = 0;
+  /// The share of outputs that were computed again exactly.
+  double redone = 0;
+  bool operator==(const PrecisionError&) const = default;
+};
+
+/// Launches of one size.
+struct Workload {
+  std::int64_t launches = 0;
+  std::int64_t batches = 0, rows = 0, columns = 0, terms = 0;
+  /// Fewer than the rows and columns make, under a mask.
+  std::int64_t outputs = 0;
+  bool operator==(const Workload&) const = default;
+};
+
+/// A launch for which a stated contraction was found true.
+struct CheckedLaunch {
+  /// The grid, the block, and `Contraction::shapeValues`.
+  std::vector<std::int64_t> shape;
+  /// How far the output and the two operands reach from their pointers.
+  std::vector<std::int64_t> bytes;
+  bool operator==(const CheckedLaunch&) const = default;
+};
+
+/// What a profile showed of a matrix region, and the choice that follows from it.
+struct MatrixFit {
+  /// Why the stated contraction is not what the kernel computes. If set, the rest is empty.
+  std::string contradiction;
+  std::array<PrecisionError, matrix::kPrecisions> errors;
+  std::vector<Workload> workloads;
+  std::vector<CheckedLaunch> checked;
+  /// Unset if no precision meets the budget.
+  std::optional<MatrixSetting> choice;
+
+  [[nodiscard]] const PrecisionError& errorOf(matrix::Precision precision) const {
+    return errors[static_cast<std::size_t>(precision)];
+  }
+  bool operator==(const MatrixFit&) const = default;
+};
+
+/// Estimated microseconds, for all the profiled launches.
+double exactMicroseconds(const Gpu& gpu, const MatrixFit& fit);
+double tiledMicroseconds(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting);
+
+/// The setting that is estimated to be fastest among those whose choosing error is at most `limit`.
+std::optional<MatrixSetting> chooseMatrixSetting(const Gpu& gpu, const MatrixFit& fit, double limit);
+
+/// These read and write the members of an object.
+bool mapMembers(Members& map, MatrixFit& fit);
+void writeMatrixFit(json::OStream& stream, const MatrixFit& fit);
+
+} // namespace approxcc

@@ -1,0 +1,69 @@
+#include "technique/matrix/fit.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+
+namespace approxcc {
+namespace {
+
+struct Size {
+  llvm::StringLiteral name;
+  std::int64_t Workload::* member;
+};
+
+constexpr auto kSizes = std::to_array<Size>({{"launches", &Workload::launches},
+                                             {"batches", &Workload::batches},
+                                             {"rows", &Workload::rows},
+                                             {"columns", &Workload::columns},
+                                             {"terms", &Workload::terms},
+                                             {"outputs", &Workload::outputs}});
+
+} // namespace
+
+bool mapMembers(Members& map, Workload& work) {
+  return llvm::all_of(kSizes, [&](const Size& size) {
+    return map(size.name, work.*size.member) &&
+           map.require(work.*size.member >= 0, size.name, "expected a count");
+  });
+}
+
+bool mapMembers(Members& map, CheckedLaunch& launch) {
+  return map("shape", launch.shape) && map("bytes", launch.bytes) &&
+         map.require(launch.bytes.size() == 3, "bytes", "expected three numbers");
+}
+
+bool mapMembers(Members& map, PrecisionError& error) {
+  return map("choosing_error", error.choosing, amount) && map("held_out_error", error.heldOut, amount) &&
+         map("redone_share", error.redone, amount);
+}
+
+bool mapMembers(Members& map, MatrixFit& fit) {
+  if (map.find("contradiction")) return map("contradiction", fit.contradiction);
+  std::optional<std::string> choice;
+  if (!map("choice", choice)) return false;
+  if (choice) fit.choice = matrixSettingNamed(*choice);
+  for (const auto& [precision, error] : llvm::zip_equal(kPrecisions, fit.errors))
+    if (!map(precision.name, error)) return false;
+  return map("workloads", fit.workloads) && map("checked", fit.checked);
+}
+
+void writeMatrixFit(json::OStream& stream, const MatrixFit& fit) {
+  if (!fit.contradiction.empty()) return writeText(stream, "contradiction", fit.contradiction);
+  stream.attribute("choice", fit.choice ? json::Value(nameOf(*fit.choice)) : nullptr);
+  for (const auto& [precision, error] : llvm::zip_equal(kPrecisions, fit.errors))
+    stream.attributeObject(precision.name, [&] {
+      writeAmount(stream, "choosing_error", error.choosing);
+      writeAmount(stream, "held_out_error", error.heldOut);
+      writeAmount(stream, "redone_share", error.redone);
+    });
+  writeObjects(stream, "workloads", fit.workloads, [](json::OStream& out, const Workload& work) {
+    for (const Size& size : kSizes) out.attribute(size.name, work.*size.member);
+  });
+  writeObjects(stream, "checked", fit.checked, [](json::OStream& out, const CheckedLaunch& launch) {
+    writeRaw(out, "shape", inOneLine(launch.shape));
+    writeRaw(out, "bytes", inOneLine(launch.bytes));
+  });
+}
+
+} // namespace approxcc

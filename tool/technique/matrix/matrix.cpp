@@ -1,0 +1,212 @@
+#include "technique/matrix/matrix.h"
+
+#include "cost/calls.h"
+#include "ir/contraction.h"
+#include "ir/wording.h"
+#include "support/error.h"
+#include "technique/matrix/reports.h"
+#include "technique/matrix/tiled.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace approxcc {
+namespace {
+
+/// The oldest go first.
+constexpr std::size_t kMostReports = 4096;
+
+Path profileFile(const SampleCache& cache) { return cache.file(matrixKey(cache.region), ".matrix"); }
+
+bool showsAnything(const MatrixFit& fit) { return !fit.workloads.empty() || !fit.contradiction.empty(); }
+
+std::string describePrecisions(const Region& region, const MatrixFit& fit) {
+  std::vector<std::string> errors;
+  for (const auto& [precision, error] : llvm::zip_equal(kPrecisions, fit.errors)) {
+    errors.push_back(text("{0} {1}", precision.name, describeError(metricOf(region), error.heldOut)));
+    if (error.redone > 0)
+      errors.back() += text(" ({0} redone exactly)", describeError(Metric::L2, error.redone));
+  }
+  return text("{0}: {1}", nameOf(metricOf(region)), llvm::join(errors, ", "));
+}
+
+std::string describeWorkloads(const MatrixFit& fit) {
+  constexpr std::size_t kMostListed = 6;
+  std::vector<std::string> sizes;
+  for (const Workload& work : llvm::ArrayRef(fit.workloads).take_front(kMostListed))
+    sizes.push_back(text("{0}{1}x{2}x{3}", work.batches > 1 ? text("{0} of ", work.batches) : "", work.rows,
+                         work.columns, work.terms));
+  if (fit.workloads.size() > kMostListed)
+    sizes.push_back(text("and {0} more", fit.workloads.size() - kMostListed));
+  return llvm::join(sizes, ", ");
+}
+
+/// The rounding errors of many terms of one sign average out. A launch with fewer terms than the profile's gets no such
+/// help, and has up to the error of one product: about 0.6 of a rounding step.
+void allowForFewTerms(MatrixFit& fit) {
+  for (const auto& [precision, error] : llvm::zip_equal(kPrecisions, fit.errors))
+    error.choosing = std::max(error.choosing, std::ldexp(0.6, -precision.bits));
+}
+
+/// Costs are in microseconds, for all the profiled launches.
+class MeasuredProduct final : public Fitted {
+public:
+  explicit MeasuredProduct(MatrixFit fit) : fit(std::move(fit)) {}
+
+  const Technique& technique() const override { return matrixTechnique(); }
+  void write(json::OStream& stream) const override { writeMatrixFit(stream, fit); }
+  std::string whyNoChoice() const override { return fit.contradiction; }
+  double exactCost(const Region& region) const override { return exactMicroseconds(gpuFor(region), fit); }
+  SharedApproximation choice(const Region& region) const override {
+    return fit.choice ? tiled(region, *fit.choice) : nullptr;
+  }
+
+  [[nodiscard]] SharedApproximation tiled(const Region& region, const MatrixSetting& setting) const {
+    auto product = std::make_shared<TiledProduct>();
+    product->setting = setting;
+    product->error = fit.errorOf(setting.precision);
+    product->checked = fit.checked;
+    product->cost = tiledMicroseconds(gpuFor(region), fit, setting);
+    product->exactShare = product->error.redone;
+    return product;
+  }
+
+  std::vector<SharedApproximation> approximations(const Region& region) const override {
+    std::vector<SharedApproximation> all;
+    if (fit.contradiction.empty())
+      for (const MatrixSetting& setting : allMatrixSettings()) all.push_back(tiled(region, setting));
+    return all;
+  }
+
+  void check(const Region& region) const override {
+    const Contraction& contraction = *region.contraction;
+    const auto suits = [&](const CheckedLaunch& launch) {
+      return launch.shape.size() == 6 + contraction.shapeValues.size();
+    };
+    if (fit.contradiction.empty() &&
+        (fit.checked.empty() == contraction.isStated || !llvm::all_of(fit.checked, suits)))
+      fail("its checked launches are not of this kernel");
+  }
+
+  std::optional<Status> status(const Region& region, const Asker& asker) const override {
+    if (!fit.contradiction.empty())
+      return Status{.state = State::Refused,
+                    .reason = fit.contradiction,
+                    .remedy = "correct its matmul(), and profile again"};
+    if (!fit.choice || fit.errorOf(fit.choice->precision).heldOut > region.budget)
+      return Status{.state = State::OverBudget,
+                    .reason = text("no precision keeps well within the budget of {0}; the errors are {1}",
+                                   describeBudget(region), describePrecisions(region, fit)),
+                    .remedy = "raise its error(), or give a relative metric a floor()"};
+    const SharedApproximation chosen = choice(region);
+    if (chosen->cost < exactCost(region) || asker.isForced) return statusOf({chosen});
+    return noGain(text(
+        "no gain is expected: the profiled launches ({0}) take an estimated {1:f0} us, and tiled {2:f0} us",
+        describeWorkloads(fit), exactCost(region), chosen->cost));
+  }
+
+  Facts facts(const Region& region) const override {
+    if (!fit.contradiction.empty()) return {};
+    Facts facts = {{"errors", describePrecisions(region, fit)}, {"sizes", describeWorkloads(fit)}};
+    if (!fit.checked.empty())
+      facts.emplace_back("checked", countOf(fit.checked.size(), "launch shape") + "; any other runs exactly");
+    return facts;
+  }
+
+private:
+  MatrixFit fit;
+};
+
+class MatrixTechnique final : public Technique {
+public:
+  MatrixTechnique() : Technique({.name = "matrix"}) {}
+
+  bool suits(const Region& region) const override { return region.kind == RegionKind::Matrix; }
+  bool needsProfile(const SampleCache& cache) const override { return !isPresent(profileFile(cache)); }
+  SharedApproximation probe() const override { return std::make_shared<TiledProduct>(); }
+
+  std::string whyUnprofiled() const override {
+    return "no launch of it was measured; the run must launch it, outside stream capture, with operands that "
+           "are not all zero and are not its output";
+  }
+
+  bool wasReached(const Region& region, const Recorded& recorded) const override {
+    return !reportsOf(region, recorded.launchReports).empty();
+  }
+
+  std::vector<Diagnostic> keepProfile(const SampleCache& cache, const Recorded& recorded,
+                                      llvm::raw_ostream& results) const override {
+    const Region& region = cache.region;
+    const auto warning = [&](const std::string& message) {
+      return Diagnostic{.location = region.location,
+                        .message = text("'{0}': {1}", displayName(region), message)};
+    };
+    const MatrixReports own = reportsOf(region, recorded.launchReports);
+    if (!showsAnything(summarise(region, own).fit)) return {warning(whyUnprofiled())};
+    MatrixReports all = readMatrixReports(profileFile(cache));
+    llvm::append_range(all, own);
+    all.erase(all.begin(), all.end() - std::min(all.size(), kMostReports));
+    writeMatrixReports(profileFile(cache), all);
+
+    const auto [fit, messages] = summarise(region, all);
+    if (!fit.contradiction.empty()) return {warning(fit.contradiction)};
+    results << text("{0}: {1} of {2}; {3}\n", displayName(region), countOf(all.size(), "measured launch"),
+                    describeWorkloads(fit), describePrecisions(region, fit));
+    const auto warnings = llvm::map_range(messages, warning);
+    return {warnings.begin(), warnings.end()};
+  }
+
+  Status statusWithoutFit(const SampleCache& cache, const Asker& asker, bool isStale) const override {
+    const bool isProfiled = !needsProfile(cache);
+    return {.state = isStale ? State::Stale : State::Unfitted,
+            .reason = isStale      ? "its stored measurements are for other code or clauses"
+                      : isProfiled ? "it is not fitted"
+                                   : "its error has not been measured",
+            .remedy = fitRemedy(asker.source, !isProfiled),
+            .isFittable = isProfiled};
+  }
+
+  SharedFit fit(const Region& region, SampleSource& samples, const FitRequest& /*request*/) const override {
+    if (!samples.options.userSamples.empty())
+      fail("a matrix region is fitted to a profile on the GPU, not to samples");
+    MatrixFit fit = summarise(region, readMatrixReports(profileFile(samples.cache))).fit;
+    if (!showsAnything(fit)) fail("a matrix region is fitted to a profile on the GPU, and it has none");
+    const MetricTraits& metric = traitsOf(metricOf(region));
+    if (!region.contraction->isStated && !metric.hasUnit) allowForFewTerms(fit);
+    if (fit.contradiction.empty())
+      fit.choice = chooseMatrixSetting(gpuFor(region), fit, metric.margin * region.budget);
+    return std::make_shared<MeasuredProduct>(fit);
+  }
+
+  SharedFit readFit(const json::Value& object) const override {
+    return std::make_shared<MeasuredProduct>(readObject<MatrixFit>(object));
+  }
+
+  SharedApproximation readApproximation(const json::Value& value) const override {
+    auto product = std::make_shared<TiledProduct>();
+    product->setting = matrixSettingNamed(value.getAsString().value_or(""));
+    return product;
+  }
+
+  SharedApproximation resolve(const SharedApproximation& stored, const Region& region,
+                              const Fitted* fit) const override {
+    if (fit == nullptr || !fit->whyNoChoice().empty()) fail("its tuned choice has no measurements");
+    return static_cast<const MeasuredProduct*>(fit)->tiled(
+        region, *static_cast<const TiledProduct&>(*stored).setting);
+  }
+};
+
+} // namespace
+
+const Technique& matrixTechnique() {
+  static const MatrixTechnique technique;
+  return technique;
+}
+
+const Technique& TiledProduct::technique() const { return matrixTechnique(); }
+
+} // namespace approxcc

@@ -1,0 +1,161 @@
+#include "technique/matrix/reports.h"
+
+#include "ir/contraction.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "support/hash.h"
+#include <cmath>
+#include <cstring>
+#include <map>
+
+namespace approxcc {
+namespace {
+
+using matrix::Report;
+using Shape = std::vector<std::int64_t>;
+
+constexpr std::string_view kHeader = "approxcc matrix reports 1\n";
+
+/// How far split fp16 may lie from the kernel, as a share of the largest output, if both compute the same thing.
+/// One term that is left out of thousands still shows. A 16-bit output can be rounded the other way.
+double allowedDifference(ScalarType type) {
+  return type == ScalarType::BFloat16 ? 0x1p-7 : type == ScalarType::Half ? 0x1p-10 : 2e-4;
+}
+
+std::optional<Report> reportIn(std::string_view bytes) {
+  Report report{};
+  if (bytes.size() != sizeof report) return std::nullopt;
+  std::memcpy(&report, bytes.data(), sizeof report);
+  return report.shapeSize >= 0 && report.shapeSize <= matrix::kLongestShape ? std::optional(report)
+                                                                            : std::nullopt;
+}
+
+Shape shapeOf(const Report& report) { return {report.shape, report.shape + report.shapeSize}; }
+
+std::string describeLaunch(const Report& report) {
+  const long long* words = report.shape;
+  return text("a launch of {0}x{1}x{2} blocks of {3}x{4}x{5} threads", words[0], words[1], words[2], words[3],
+              words[4], words[5]);
+}
+
+std::string describeWrites(const Report& report) {
+  return report.unstatedWrites > 0 ? text("in {0}, the kernel writes {1} elements that its matmul() does not",
+                                          describeLaunch(report), report.unstatedWrites)
+                                   : text("in {0}, its matmul() writes {1} elements that the kernel does not",
+                                          describeLaunch(report), report.unmadeWrites);
+}
+
+/// Of split fp16, as a share of the largest output.
+double largestDifference(const Report& report) {
+  const auto& halves = report.errors[static_cast<std::size_t>(matrix::Precision::Split)];
+  const auto metric = static_cast<std::size_t>(Metric::MaxAbs);
+  const double largest = std::max(halves[0][metric], halves[1][metric]);
+  return largest == 0 ? 0 : largest / report.largestOutput;
+}
+
+/// Leaves out the launches whose shapes write other elements than are stated.
+MatrixReports checkStated(const Region& region, MatrixReports reports, MatrixSummary& summary) {
+  std::map<Shape, std::string> wrong;
+  for (const Report& report : reports)
+    if (report.unstatedWrites > 0 || report.unmadeWrites > 0)
+      wrong.emplace(shapeOf(report), describeWrites(report));
+  std::erase_if(reports, [&](const Report& report) { return wrong.contains(shapeOf(report)); });
+  if (reports.empty() && !wrong.empty()) summary.fit.contradiction = wrong.begin()->second;
+  for (const Report& report : reports)
+    if (largestDifference(report) > allowedDifference(region.outputs.front().type))
+      summary.fit.contradiction = text(
+          "in {0}, its matmul() differs from the kernel by {1:P} of the largest output, for the output's "
+          "old contents or for others",
+          describeLaunch(report), std::min(largestDifference(report), 1e4));
+  if (!summary.fit.contradiction.empty()) return {};
+  for (const auto& [shape, cause] : wrong) summary.warnings.push_back(cause + "; such launches stay exact");
+  return reports;
+}
+
+void addChecked(MatrixSummary& summary, const MatrixReports& reports) {
+  std::map<Shape, Shape> bytes;
+  // The latest shapes come first.
+  for (const Report& report : llvm::reverse(reports)) {
+    if (bytes.size() == matrix::kMostShapes && !bytes.contains(shapeOf(report))) {
+      summary.warnings = {
+          text("it was launched in over {0} shapes; the others stay exact", matrix::kMostShapes)};
+      continue;
+    }
+    Shape& most = bytes.try_emplace(shapeOf(report), 3).first->second;
+    for (const auto& [known, seen] :
+         llvm::zip_equal(most, Shape{report.outputBytes, report.leftBytes, report.rightBytes}))
+      known = std::max(known, seen);
+  }
+  for (const auto& [shape, most] : bytes) summary.fit.checked.push_back({shape, most});
+}
+
+void addWorkload(std::vector<Workload>& workloads, const Report& report) {
+  Workload work{0, report.batches, report.rows, report.columns, std::llround(report.terms), report.outputs};
+  auto same = llvm::find_if(workloads, [&](Workload other) { return other.launches = 0, other == work; });
+  if (same == workloads.end() && workloads.size() == matrix::kMostShapes) return;
+  if (same == workloads.end()) same = workloads.insert(same, work);
+  same->launches += report.launches;
+}
+
+} // namespace
+
+std::string matrixKey(const Region& region) {
+  return shortHash(text("{0} {1:E17}", region.codeHash, region.floor));
+}
+
+MatrixReports reportsOf(const Region& region, std::span<const std::string> launchReports) {
+  MatrixReports reports;
+  for (const std::string& bytes : launchReports)
+    if (const auto report = reportIn(bytes);
+        report && report->key == std::stoull(matrixKey(region), nullptr, 16))
+      reports.push_back(*report);
+  std::ranges::stable_sort(reports, {}, shapeOf);
+  return reports;
+}
+
+MatrixReports readMatrixReports(const Path& file) {
+  if (!isPresent(file)) return {};
+  const std::string bytes = readFile(file);
+  MatrixReports reports;
+  bool isValid = bytes.starts_with(kHeader);
+  for (std::size_t offset = kHeader.size(); isValid && offset < bytes.size(); offset += sizeof(Report)) {
+    const std::optional<Report> report = reportIn(std::string_view(bytes).substr(offset, sizeof(Report)));
+    isValid = report.has_value();
+    if (isValid) reports.push_back(*report);
+  }
+  if (!isValid) fail("{0} is damaged, or is of another version; delete it, and profile again", file.string());
+  return reports;
+}
+
+void writeMatrixReports(const Path& file, const MatrixReports& reports) {
+  std::string bytes(kHeader);
+  bytes.append(reinterpret_cast<const char*>(reports.data()), reports.size() * sizeof(Report));
+  writeFile(file, bytes);
+}
+
+MatrixSummary summarise(const Region& region, const MatrixReports& all) {
+  MatrixSummary summary;
+  const bool isStated = region.contraction->isStated;
+  MatrixReports reports = isStated ? checkStated(region, all, summary) : all;
+  std::erase_if(reports, [](const Report& report) { return report.tellingOutputs == 0; });
+  if (isStated) addChecked(summary, reports);
+
+  const auto metric = static_cast<std::size_t>(region.outputs.front().metric);
+  double outputs = 0;
+  for (const Report& report : reports)
+    outputs += static_cast<double>(report.launches) * static_cast<double>(report.outputs);
+  for (const Report& report : reports) {
+    addWorkload(summary.fit.workloads, report);
+    for (const auto& [precision, error] : llvm::enumerate(summary.fit.errors)) {
+      error.choosing = std::max(error.choosing, report.errors[precision][0][metric]);
+      error.heldOut = std::max(error.heldOut, report.errors[precision][1][metric]);
+      error.redone += static_cast<double>(report.launches) *
+                      static_cast<double>(report.redoneOutputs[precision]) / outputs;
+    }
+  }
+  return summary;
+}
+
+} // namespace approxcc

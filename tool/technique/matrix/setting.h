@@ -1,0 +1,66 @@
+#pragma once
+
+#include "approxcc/protocol/matrix_settings.h"
+
+#include <array>
+#include <cstddef>
+#include <llvm/ADT/StringRef.h>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace approxcc {
+
+/// The arguments of the runtime's `matrix::Tile`.
+struct MatrixTile {
+  int rows, columns, depth, warpRows, warpColumns;
+};
+
+inline constexpr auto kMatrixTiles = std::to_array<MatrixTile>({
+    {128, 128, 32, 64, 32},
+    {128, 64, 32, 32, 32},
+    {64, 128, 32, 32, 32},
+    {64, 64, 32, 32, 32},
+    {64, 64, 64, 32, 32},
+    {16, 64, 64, 16, 16},
+});
+
+struct PrecisionTraits {
+  matrix::Precision precision;
+  llvm::StringLiteral name;
+  llvm::StringLiteral enumerator;
+  /// Of an operand's significand.
+  int bits;
+};
+
+/// In the order of the enumeration: the most accurate first.
+inline constexpr std::array<PrecisionTraits, matrix::kPrecisions> kPrecisions = {{
+    {matrix::Precision::Split, "split", "Split", 22},
+    {matrix::Precision::Tf32, "tf32", "Tf32", 11},
+    {matrix::Precision::Fp16, "fp16", "Fp16", 11},
+    {matrix::Precision::Bf16, "bf16", "Bf16", 8},
+}};
+
+constexpr const PrecisionTraits& traitsOf(matrix::Precision precision) {
+  return kPrecisions[static_cast<std::size_t>(precision)];
+}
+
+/// How a matrix region runs.
+struct MatrixSetting {
+  matrix::Precision precision = matrix::Precision::Split;
+  /// Index into kMatrixTiles.
+  std::size_t tile = 0;
+  bool operator==(const MatrixSetting&) const = default;
+};
+
+/// Each precision with each tile.
+std::vector<MatrixSetting> allMatrixSettings();
+
+/// `128x64x32`, and `split 128x64x32`.
+std::string nameOf(const MatrixTile& tile);
+std::string nameOf(const MatrixSetting& setting);
+
+/// Throws Error.
+MatrixSetting matrixSettingNamed(std::string_view name);
+
+} // namespace approxcc

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "technique/approximation.h"
+#include "technique/matrix/fit.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// A matrix region's kernel as a tiled product.
+class TiledProduct final : public KernelApproximation {
+public:
+  /// Unset for the kernel of a profile, which measures all precisions.
+  std::optional<MatrixSetting> setting;
+  /// These are the fit's: the precision's error, and the only launches that a stated contraction serves.
+  PrecisionError error;
+  std::vector<CheckedLaunch> checked;
+
+  const Technique& technique() const override;
+  std::string label() const override { return nameOf(*setting); }
+  std::string arithmetic() const override { return traitsOf(setting->precision).name.str(); }
+  std::string schedule() const override { return nameOf(kMatrixTiles[setting->tile]); }
+  void write(json::OStream& stream) const override { stream.value(label()); }
+  std::string header() const override { return setting ? "matrix.h" : "matrix_measure.h"; }
+  double heldOutError(std::size_t /*output*/, Metric /*metric*/) const override { return error.heldOut; }
+  double largestError(const Region& /*region*/) const override {
+    return std::max(error.choosing, error.heldOut);
+  }
+  Code code(const Region& region, const std::string& symbol) const override;
+};
+
+} // namespace approxcc

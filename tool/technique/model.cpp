@@ -1,0 +1,84 @@
+#include "technique/model.h"
+
+#include "ir/scalar.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+#include <cmath>
+
+namespace approxcc {
+
+void Model::check(const Region& region) const {
+  if (domain.size() != region.inputs.size() || errors.size() != region.outputs.size())
+    fail("the model has {0} inputs and {1} outputs, but region '{2}' has {3} and {4}", domain.size(),
+         errors.size(), region.name, region.inputs.size(), region.outputs.size());
+  for (const auto& [index, own, input] : llvm::enumerate(domain, region.inputs))
+    if (own.input != input.name)
+      fail("domain[{0}].input is '{1}', but region '{2}' has '{3}' there", index, own.input, region.name,
+           input.name);
+}
+
+Emulator Model::emulator(const Region& region) const {
+  check(region);
+  return [inputs = region.inputs, domain = domain,
+          run = unguardedEmulator(region)](Row call) -> Emulator::result_type {
+    if (call.size() != domain.size()) fail("the model takes {0} inputs, not {1}", domain.size(), call.size());
+    std::array<double, kMaxValues> rounded{};
+    for (std::size_t i = 0; i < call.size(); ++i) {
+      const ScalarType type = inputs[i].type;
+      // Rounding would make 2 or infinity a valid bool.
+      rounded[i] =
+          type == ScalarType::Bool && std::abs(call[i] - 0.5) > 0.5 ? call[i] : roundToType(call[i], type);
+      if (!domain[i].admits(rounded[i], type)) return std::nullopt;
+    }
+    return run(Row(rounded).first(call.size()));
+  };
+}
+
+double Model::heldOutError(std::size_t output, Metric metric) const {
+  return output < errors.size() && errors[output].metrics.contains(metric) ? errors[output].metrics.at(metric)
+                                                                           : HUGE_VAL;
+}
+
+bool Model::mapMeasurements(Members& map) {
+  const auto isOfDomain = [&](const OutputError& error) {
+    const std::vector<ErrorCurve> curves = error.breakdown.value_or(Breakdown()).curves;
+    return llvm::all_of(error.worst,
+                        [&](const WorstCall& call) { return call.inputs.size() == domain.size(); }) &&
+           curves.size() <= domain.size() &&
+           llvm::all_of(curves, [&](const ErrorCurve& curve) { return curve.input < domain.size(); });
+  };
+  return map("domain", domain) && map("exact_share", exactShare, amount) &&
+         map.ifPresent("exact_warps", exactWarps, amount) && map("cost", cost, amount) &&
+         map("held_out_samples", heldOutSamples) && map("errors", errors) &&
+         map.require(domain.size() <= kMaxValues, "domain", "more inputs than a region can have") &&
+         map.require(exactShare <= 1, "exact_share", "expected no more than 1") &&
+         map.require(exactWarps <= 1, "exact_warps", "expected no more than 1") &&
+         map.require(std::isfinite(cost), "cost", "expected a finite number") &&
+         map.require(llvm::all_of(errors, isOfDomain), "errors",
+                     "expected worst calls and curves of the domain's inputs");
+}
+
+void Model::writeMeasurements(json::OStream& stream) const {
+  writeAmount(stream, "exact_share", exactShare);
+  if (exactWarps != 0) writeAmount(stream, "exact_warps", exactWarps);
+  stream.attribute("held_out_samples", heldOutSamples);
+  writeObjects(stream, "errors", errors, writeError);
+  writeLines(stream, "domain", domain, domainLine);
+}
+
+std::string literal(double value, ScalarType type) {
+  std::string digits =
+      isWide(type) ? shortestDigits(value) : shortestDigits(static_cast<float>(boundFor(value, type)));
+  if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
+  return isWide(type) ? digits : digits + 'f';
+}
+
+std::string inputCode(std::size_t index, ScalarType type) {
+  const std::string_view working = traitsOf(workingType(type)).carrier;
+  return traitsOf(type).carrier == working ? text("in{0}", index)
+                                           : text("static_cast<{0}>(in{1})", working, index);
+}
+
+} // namespace approxcc

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "cost/calls.h"
+#include "formats/table.h"
+#include "support/error.h"
+#include "technique/approximation.h"
+#include "technique/measurements.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// Gives one call's outputs, or nothing for a call that takes the exact path.
+using Emulator = std::function<std::optional<std::vector<double>>(Row inputs)>;
+
+/// The statements of `approximate(in0, in1, ...)`, in their order. rewrite/model_code.h puts the rest round them.
+/// `rt` is `::approxcc::device`.
+struct ModelCode {
+  std::string constants;
+  /// Runs in the warps that are not held exact, before the guard defines `bool inside`.
+  std::string setup;
+  /// Defines `bool trusted`, and `y0`, `y1`, ... in the outputs' working types. Calls that are not `inside` run it too.
+  std::string body;
+  /// False if a call in a partial warp runs exactly.
+  bool servesPartialWarps = true;
+};
+
+/// A model as data, for a program that swaps it for another of its shape. See runtime/approxcc/protocol/model_layout.h.
+struct ModelData {
+  /// In whole vectors of four.
+  std::vector<unsigned> weights;
+  std::vector<unsigned> numbers;
+  /// Defines `Shape`, whose `kSize` counts the weights' vectors.
+  std::string shape;
+  /// As `ModelCode::body`, but it reads all numbers from `model`.
+  std::string body;
+};
+
+/// An approximation of one call. The guard, the mix, deferral and the audit are the same round all of them.
+class Model : public Approximation {
+public:
+  /// The calls that it may be given, for each input.
+  std::vector<InputDomain> domain;
+  /// The tuner's baseline: this share of warps, whatever their calls, takes the exact path.
+  double exactWarps = 0;
+  std::size_t heldOutSamples = 0;
+  /// For each output.
+  std::vector<OutputError> errors;
+
+  [[nodiscard]] virtual std::shared_ptr<Model> clone() const = 0;
+
+  /// Whether it picks calls of its domain for the exact path.
+  [[nodiscard]] virtual bool hasDoubt() const { return false; }
+
+  /// Whether its technique has nothing cheaper, whatever the budget.
+  [[nodiscard]] virtual bool isCheapestOfItsKind() const { return false; }
+
+  /// Throws Error, naming the member, unless it can run in the region's place. The members below rely on that.
+  virtual void check(const Region& region) const;
+
+  [[nodiscard]] virtual ModelCode code(const Region& region) const = 0;
+
+  /// Without it, a running program can load no other model.
+  [[nodiscard]] virtual std::optional<ModelData> data(const Region& /*region*/) const { return std::nullopt; }
+
+  /// Runs calls on the CPU as generated code runs them in a full warp: it rounds the inputs to their types, applies the
+  /// guard, and computes with the GPU's rounding. It keeps no reference to the model or the region.
+  [[nodiscard]] Emulator emulator(const Region& region) const;
+
+  [[nodiscard]] CallCost costIn(const Region& region) const { return {region, cost, exactShare, exactWarps}; }
+  [[nodiscard]] std::string header() const override { return "call.h"; }
+  [[nodiscard]] double heldOutError(std::size_t output, Metric metric) const final;
+
+  /// These read and write the members that say how good it is, and where.
+  bool mapMeasurements(Members& map);
+  void writeMeasurements(json::OStream& stream) const;
+
+  bool operator==(const Model&) const = default;
+
+private:
+  /// For calls that the guard lets in.
+  [[nodiscard]] virtual Emulator unguardedEmulator(const Region& region) const = 0;
+};
+
+using SharedModel = std::shared_ptr<const Model>;
+
+// For generated code.
+
+/// A literal of the type's working type.
+std::string literal(double value, ScalarType type);
+
+/// The parameter for an input, in its working type.
+std::string inputCode(std::size_t index, ScalarType type);
+
+} // namespace approxcc

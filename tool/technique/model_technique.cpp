@@ -1,0 +1,138 @@
+#include "technique/model_technique.h"
+
+#include "ir/wording.h"
+#include "samples/gpu/profile.h"
+#include "support/error.h"
+
+#include <array>
+
+namespace approxcc {
+namespace {
+
+/// In the order of Outcome.
+constexpr std::array<std::string_view, 3> kOutcomeNames = {"approximated", "exact", "over-budget"};
+
+class ModelFit final : public Fitted {
+public:
+  ModelFit(const Technique& maker, FitResult result) : maker(maker), result(std::move(result)) {}
+
+  const Technique& technique() const override { return maker; }
+  std::string whyNoChoice() const override { return result.reason; }
+
+  SharedApproximation choice(const Region& /*region*/) const override {
+    return result.choice ? result.candidates[*result.choice] : nullptr;
+  }
+
+  std::vector<SharedApproximation> approximations(const Region& /*region*/) const override {
+    return {result.candidates.begin(), result.candidates.end()};
+  }
+
+  void check(const Region& region) const override {
+    if (result.choice) result.candidates[*result.choice]->check(region);
+  }
+
+  void write(json::OStream& stream) const override {
+    writeText(stream, "outcome", kOutcomeNames[static_cast<std::size_t>(result.outcome)]);
+    writeText(stream, "reason", result.reason);
+    stream.attribute("choice", result.choice);
+    stream.attributeArray("candidates", [&] {
+      for (const SharedModel& model : result.candidates) model->write(stream);
+    });
+  }
+
+  std::optional<Status> status(const Region& region, const Asker& asker) const override {
+    // An unforced fit never tried the models that cost more than the exact code.
+    if (!result.choice && asker.isForced && !asker.wasForced) return std::nullopt;
+    if (result.outcome == Outcome::Exact) return noGain(result.reason);
+    if (result.outcome == Outcome::OverBudget)
+      return Status{.state = State::OverBudget,
+                    .reason = result.reason,
+                    .remedy =
+                        "raise its error(), narrow its ranges, or annotate a smoother part of the code"};
+    const SharedModel& model = result.candidates[*result.choice];
+    if (model->largestError(region) > region.budget)
+      return Status{.state = State::OverBudget,
+                    .reason = text("its stored model's error, {0}, is over the budget of {1}",
+                                   describeErrors(*model, region), describeBudget(region)),
+                    .remedy = fitRemedy(asker.source)};
+    if (model->cost >= region.exactCost && asker.wasForced && !asker.isForced)
+      return noGain(text(
+          "no gain is expected: the exact code takes an estimated {0:f1} ps a call, and its {1} {2:f1} ps",
+          region.exactCost, maker.names.name, model->cost));
+    return statusOf({model});
+  }
+
+private:
+  const Technique& maker;
+  FitResult result;
+};
+
+} // namespace
+
+FitResult ModelTechnique::readResult(const json::Value& object) const {
+  FitResult result;
+  std::vector<const json::Value*> candidates;
+  readMembers(object, [&](Members& map) {
+    return map("outcome", result.outcome, oneOf(kOutcomeNames)) && map.ifPresent("reason", result.reason) &&
+           map("candidates", candidates) &&
+           (result.outcome != Outcome::Approximated ||
+            (map("choice", result.choice.emplace()) &&
+             map.require(*result.choice < candidates.size(), "choice", "expected the index of a candidate")));
+  });
+  for (const json::Value* candidate : candidates) result.candidates.push_back(readModel(*candidate));
+  return result;
+}
+
+SharedFit ModelTechnique::asFit(FitResult result) const {
+  return std::make_shared<ModelFit>(*this, std::move(result));
+}
+
+bool ModelTechnique::needsProfile(const SampleCache& cache) const {
+  return !cache.measuredFile() && (whyNotSampled(cache.region) || cache.samplingFailure());
+}
+
+std::vector<Diagnostic> ModelTechnique::keepProfile(const SampleCache& cache, const Recorded& recorded,
+                                                    llvm::raw_ostream& results) const {
+  if (!wasReached(cache.region, recorded)) return checkProfile(cache.region, recorded.calls);
+  const Samples profile = cache.addToProfile(recorded.calls);
+  results << text("{0}: {1} samples of {2} calls, in {3}\n", displayName(cache.region),
+                  profile.table.rowCount(), profile.calls, displayPath(cache.profileFile()).string());
+  return checkProfile(cache.region, profile);
+}
+
+Status ModelTechnique::statusWithoutFit(const SampleCache& cache, const Asker& asker, bool isStale) const {
+  Status status{.state = isStale ? State::Stale : State::Unfitted,
+                .reason = isStale ? "its stored models are for other code or clauses" : "it has no model",
+                .remedy = fitRemedy(asker.source),
+                .isFittable = !needsProfile(cache)};
+  if (status.isFittable) return status;
+  if (const auto obstacle = whyNotSampled(cache.region)) {
+    status.reason += ", and " + *obstacle;
+    status.remedy = (cache.region.hostSource.empty() ? "" : "give each input a range() clause, or ") +
+                    fitRemedy(asker.source, /*profilesFirst=*/true);
+  } else {
+    status.reason = "cannot sample it: " + cache.samplingFailure().value_or("");
+    status.remedy =
+        text("narrow its ranges, or run 'approxcc profile {0} --run COMMAND'; 'approxcc fit {0}' tries again",
+             asker.source);
+  }
+  return status;
+}
+
+SharedFit ModelTechnique::fit(const Region& region, SampleSource& samples, const FitRequest& request) const {
+  if (!request.isForTuning) {
+    samples.checkAvailable();
+    checkInstalled();
+    llvm::errs() << text("approxcc: fitting '{0}' to {1} samples\n", displayName(region),
+                         samples.calls().samples.table.rowCount());
+  }
+  return asFit(fitSamples(region, samples.calls(), request));
+}
+
+SharedApproximation ModelTechnique::resolve(const SharedApproximation& stored, const Region& region,
+                                            const Fitted* /*fit*/) const {
+  static_cast<const Model&>(*stored).check(region);
+  return stored;
+}
+
+} // namespace approxcc

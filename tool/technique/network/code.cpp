@@ -1,0 +1,76 @@
+#include "ir/scalar.h"
+#include "support/error.h"
+#include "technique/network/body.h"
+#include "technique/network/packed_weights.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace approxcc {
+namespace {
+
+std::string capitalized(std::string_view word) {
+  return llvm::toUpper(word.front()) + std::string(word.substr(1));
+}
+
+std::string shapeCode(const Candidate& candidate) {
+  const std::size_t hiddenLayers = candidate.layers.size() - 1;
+  return text(
+      "using Shape = rt::Shape</*features*/ {0}, /*hidden layers*/ {1}, /*width*/ {2}, /*columns*/ {3},\n"
+      "                          rt::Activation::{4}, rt::Precision::{5}>;\n",
+      std::max<std::size_t>(candidate.features.size(), 1), hiddenLayers,
+      hiddenLayers == 0 ? 0 : candidate.layers.front().biases.size(), candidate.layers.back().biases.size(),
+      capitalized(nameOf(candidate.activation)), capitalized(nameOf(candidate.precision)));
+}
+
+std::string weightLines(const Candidate& candidate) {
+  std::string lines;
+  for (const auto& [index, v] : llvm::enumerate(packWeights(candidate)))
+    lines += text("{0}{{{1:x8}, {2:x8}, {3:x8}, {4:x8}},", index % 2 == 0 ? "\n      " : " ", v[0], v[1],
+                  v[2], v[3]);
+  return lines;
+}
+
+/// Picoseconds a call where one thread runs it alone.
+double threadCost(const Candidate& candidate, const Gpu::Calls& costs) {
+  std::size_t weights = 0;
+  for (const Layer& layer : candidate.layers) weights += layer.weights.size() * layer.weights.front().size();
+  const double perWeight = candidate.precision == Precision::Split ? costs.perSplitWeight : costs.perWeight;
+  return costs.threadBase + (perWeight * static_cast<double>(weights));
+}
+
+} // namespace
+
+ModelCode Candidate::code(const Region& region) const {
+  const bool runsPerThread = threadCost(*this, gpuFor(region).calls) < region.exactCost;
+  return {.constants = text("  {0}  static const ::uint4 weights[] = {{{1}\n  };\n", shapeCode(*this),
+                            weightLines(*this)),
+          .setup = text("  const rt::Network<Shape, rt::InPartialWarp::{0}> network(weights);\n",
+                        runsPerThread ? "PerThread" : "Exact"),
+          .body = networkBody(region, *this, {literal, /*areFixed=*/true}),
+          .servesPartialWarps = runsPerThread};
+}
+
+std::optional<ModelData> Candidate::data(const Region& region) const {
+  ModelData data{.shape = shapeCode(*this)};
+  for (const WeightVector& vector : packWeights(*this)) llvm::append_range(data.weights, vector);
+  const auto store = [&](double value, ScalarType type) {
+    const std::size_t index = data.numbers.size();
+    if (isWide(type))
+      llvm::append_range(data.numbers, std::bit_cast<std::array<unsigned, 2>>(value));
+    else
+      data.numbers.push_back(
+          std::bit_cast<unsigned>(static_cast<float>(std::isinf(value) ? value : boundFor(value, type))));
+    return text("model.{0}({1})", isWide(type) ? "wide" : "narrow", index);
+  };
+  data.body =
+      "  const Network network(model.weights());\n" + networkBody(region, *this, {store, /*areFixed=*/false});
+  return data;
+}
+
+} // namespace approxcc

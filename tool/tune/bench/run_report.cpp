@@ -1,0 +1,46 @@
+#include "tune/bench/run_report.h"
+
+#include <approxcc/protocol/recording.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <sstream>
+
+namespace approxcc::tuning {
+namespace {
+
+void addTimes(RunReport& report, const std::string& contents) {
+  std::istringstream stream(contents);
+  timing::Totals totals;
+  if (!(stream >> totals.nanoseconds >> totals.timed >> totals.captured >> totals.lost) ||
+      !contents.ends_with('\n')) {
+    ++report.unfinished;
+    return;
+  }
+  report.totals.nanoseconds += totals.nanoseconds;
+  report.totals.timed += totals.timed;
+  report.totals.captured += totals.captured;
+  report.totals.lost += totals.lost;
+  std::getline(stream >> std::ws, report.gpu);
+}
+
+void addUnit(RunReport& report, llvm::StringRef contents) {
+  const auto [trial, regions] = contents.split('\n');
+  report.trials.insert(trial.str());
+  for (const llvm::StringRef key : llvm::split(regions, '\n'))
+    if (!key.empty()) report.regions.insert(key.str());
+}
+
+} // namespace
+
+RunReport readRunReport(const Path& folder) {
+  RunReport report;
+  for (const Path& file : std::filesystem::directory_iterator(folder)) {
+    const std::string name = file.filename().string();
+    if (name.starts_with(timing::kTimePrefix)) addTimes(report, readFile(file));
+    if (name.starts_with(recording::kTrialPrefix)) addUnit(report, readFile(file));
+    if (name.starts_with(recording::kProblemPrefix)) report.problem = readFile(file);
+  }
+  return report;
+}
+
+} // namespace approxcc::tuning

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "program/selection.h"
+#include "store/tuning/record.h"
+
+#include <set>
+
+namespace approxcc {
+
+/// A region to be tuned. The same code in several files is one subject, and gets one setting.
+struct Subject {
+  std::string key;
+  /// One for each file in a store.
+  std::vector<FoundRegion> places;
+  bool canDefer = false;
+  /// The keys of the regions that it runs.
+  std::set<std::string> inner;
+
+  [[nodiscard]] const FoundRegion& found() const { return places.front(); }
+  [[nodiscard]] const Region& region() const { return *found().region; }
+};
+
+/// All regions that are not refused, and a warning for each that is. Throws Error if there is none.
+std::vector<Subject> subjectsOf(const std::vector<Source>& sources, Reporter& reporter);
+
+/// Drops the variants that the program does not hold, such as those of other targets.
+/// Throws Error if it holds no variant of some region.
+void keepBuilt(std::vector<Subject>& subjects, const std::set<std::string>& built);
+
+/// The regions, each with only its exact option.
+tuning::Space exactSpaceOf(const std::vector<Subject>& subjects);
+
+/// The name for a new record of these regions.
+std::string recordNameOf(const std::vector<Subject>& subjects);
+
+/// Writes the record to the subjects' stores, and its selected choice to their files.
+/// Throws Error, before any change, if one of its regions is not among them.
+void storeRecord(const tuning::Record& record, const std::string& name, const std::vector<Subject>& subjects);
+
+} // namespace approxcc

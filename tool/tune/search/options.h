@@ -1,0 +1,17 @@
+#pragma once
+
+#include "store/tuning/space.h"
+
+#include "technique/technique.h"
+#include <optional>
+
+namespace approxcc::tuning {
+
+/// The region with only its exact option.
+RegionSpace exactSpace(const Region& region, std::string key, std::string name);
+
+/// Appends the ways to run a fit's approximations, but for models that cost over `maxCost` picoseconds, or that a known one beats.
+void addOptions(RegionSpace& space, const Region& region, const Fitted& fit, bool canDefer,
+                std::optional<double> maxCost);
+
+} // namespace approxcc::tuning
