@@ -1,150 +1,78 @@
-"""Tunes benchmarks on one set of inputs, and measures them on another. docs/benchmarks.md has the method."""
+"""The benchmarks' one command line. docs/benchmarks.md describes it."""
 
 import argparse
 import sys
-from pathlib import Path
+from typing import Protocol
 
-import joblib
-
-from runner import catalogue
-from runner.bench import ROOT, UNTUNED, Bench, Settings
-from runner.benchmark import Benchmark
-from runner.results import EXACT, Result, fraction, load_results, save_results
-from runner.stages import Stages
-from runner.summary import figures, for_manual, summary, write_into
-
-EPILOG = "The status is 1 if a benchmark fails or breaks a budget. A missed speed target is only reported."
-EXACT_TOLERANCE = 1e-4  # Of an exact build against its reference: a tenth of the tightest usual budget.
-
-
-def parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__, epilog=EPILOG)
-    parser.add_argument(
-        "names", nargs="*", default=["suite"], help="benchmarks, groups or 'all' (default: suite)"
-    )
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument(
-        "--untuned", action="store_true", help="measure an ordinary compile, at its pragmas' budgets"
-    )
-    mode.add_argument(
-        "--check", action="store_true", help="only compare tiny exact runs with their references"
-    )
-    mode.add_argument("--publish", action="store_true", help="keep the results in benchmarks/ and docs/")
-    parser.add_argument("--resume", action="store_true", help="skip the benchmarks that have results")
-    parser.add_argument("--retune", action="store_true", help="discard their tuned models first")
-    parser.add_argument("--tiny", action="store_true", help="try everything out on a few calls")
-    parser.add_argument(
-        "--work", type=Path, default=ROOT / "build/benchmarks", help="for programs, logs and results"
-    )
-    parser.add_argument("--arch", default="native", help="as nvcc's -arch (default: native)")
-    parser.add_argument(
-        "--jobs", type=positive, default=joblib.cpu_count(), help="for the stages that time nothing"
-    )
-    parser.add_argument("--rounds", type=positive, default=2, help="runs of each build (default: 2)")
-    parser.add_argument(
-        "--tuning-seconds", type=positive, default=240, help="limit for each `approxcc tune` (default: 240)"
-    )
-    return parser
+from harness import runner
+from harness.tools import StepError
+from programs import BENCHMARKS
+from studies import (
+    accuracy,
+    compile_time,
+    control,
+    deferred,
+    gradient_check,
+    matrix_products,
+    network_rounding,
+    network_speed,
+    profile_overhead,
+    transformer,
+    tuner,
+    winograd,
+)
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
+class Study(Protocol):
+    """A module of studies/. The first line of its docstring is its summary."""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None: ...
+
+    def run(self, options: argparse.Namespace) -> list[str]:
+        """Prints its figures, and returns what it found wrong, such as an error over its budget."""
 
 
-def start(benchmarks: list[Benchmark], options: argparse.Namespace) -> Stages:
-    work = options.work.resolve()
-    tiny = options.tiny or options.check
-    # Only real tuning belongs in the committed stores.
-    stores = (
-        work / "stores" / ("untuned" if options.untuned else "tiny")
-        if options.untuned or tiny
-        else catalogue.FOLDER / "tuned"
-    )
-    stores.mkdir(parents=True, exist_ok=True)
-    settings = Settings(work, stores, options.arch, tiny, options.tuning_seconds)
-    return Stages([Bench(each, settings) for each in benchmarks], options.jobs, 1 if tiny else options.rounds)
+STUDIES: dict[str, Study] = {
+    "accuracy": accuracy,
+    "compile-time": compile_time,
+    "control": control,
+    "deferred": deferred,
+    "gradient-check": gradient_check,
+    "matrix-products": matrix_products,
+    "network-rounding": network_rounding,
+    "network-speed": network_speed,
+    "profile-overhead": profile_overhead,
+    "transformer": transformer,
+    "tuner": tuner,
+    "winograd": winograd,
+}
 
 
-def is_within(result: Result, build: str, budget: float) -> bool:
-    error = result.builds[build].error
-    return error is not None and error <= budget
+def list_of_studies() -> str:
+    lines = (f"  {name:18}{str(study.__doc__).splitlines()[0]}" for name, study in STUDIES.items())
+    return "\n".join(["studies, as `run.py study NAME [options]`, each with its own --help:", *lines])
 
 
-def check(stages: Stages) -> list[str]:
-    stages.measure_exact()
-    for name, result in stages.results.items():
-        print(f"{name}: the exact build differs from the reference by {result.builds[EXACT].error:.2g}")
-    return [name for name, result in stages.results.items() if not is_within(result, EXACT, EXACT_TOLERANCE)]
-
-
-def untuned(stages: Stages) -> list[str]:
-    budgets = stages.measure_untuned()
-    if stages.results:
-        print(figures([(bench.benchmark, stages.results[bench.benchmark.name]) for bench in stages.benches]))
-    return [name for name, result in stages.results.items() if not is_within(result, UNTUNED, budgets[name])]
-
-
-def tuned(stages: Stages, retune: bool) -> list[str]:
-    for bench in stages.benches if retune else ():
-        bench.forget_tuning()
-    stages.tune()
-    stages.measure_tuned()
-    return [
-        bench.benchmark.name
-        for bench in stages.benches
-        if not all(
-            is_within(stages.results[bench.benchmark.name], each, fraction(each))
-            for each in bench.benchmark.budgets
-        )
-    ]
-
-
-def present(results: dict[str, Result], benchmarks: list[Benchmark], options: argparse.Namespace) -> None:
-    from runner.plot import plot  # The other modes do without Matplotlib.
-
-    measured = [(each, results[each.name]) for each in benchmarks if each.name in results]
-    if not measured:
-        return
-    print(summary(measured, benchmarks))
-    page = (ROOT / "docs" if options.publish else options.work) / "benchmarks.md"
-    plot(measured, page.with_suffix(".png"))
-    text = f"![Speed-ups by benchmark and budget](benchmarks.png)\n\n{for_manual(measured, benchmarks)}"
-    if options.publish:
-        write_into(page, text)
-    else:
-        page.write_text(text, encoding="utf-8")
+def run_study(arguments: list[str]) -> int:
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser("run.py study", epilog=list_of_studies(), formatter_class=layout)
+    names = parser.add_subparsers(dest="study", metavar="NAME", required=True)
+    for name, study in STUDIES.items():
+        study.add_options(names.add_parser(name, description=study.__doc__, formatter_class=layout))
+    options = parser.parse_args(arguments)
+    try:
+        failures = STUDIES[options.study].run(options)
+    except StepError as error:
+        failures = [str(error)]
+    for failure in failures:
+        print(f"failed: {failure}", file=sys.stderr)
+    return int(bool(failures))
 
 
 def main(arguments: list[str]) -> int:
-    usage = parser()
-    options = usage.parse_args(arguments)
-    if options.tiny and options.publish:
-        usage.error("the times of --tiny mean nothing, so they cannot be published")
-    benchmarks = catalogue.all_benchmarks()
-    try:
-        chosen = catalogue.select(benchmarks, options.names)
-    except ValueError as error:
-        usage.error(str(error))
-
-    if options.check or options.untuned:
-        stages = start(chosen, options)
-        inaccurate = check(stages) if options.check else untuned(stages)
-    else:
-        file = (catalogue.FOLDER if options.publish else options.work) / (
-            "tiny.json" if options.tiny else "results.json"
-        )
-        results = load_results(file)
-        stages = start([each for each in chosen if not (options.resume and each.name in results)], options)
-        inaccurate = tuned(stages, options.retune)
-        results |= stages.results
-        save_results(file, results)
-        present(results, benchmarks, options)
-    for what, names in (("failed", stages.failed), ("too far from the reference", inaccurate)):
-        if names:
-            print(f"{what}: {', '.join(dict.fromkeys(names))}", file=sys.stderr)
-    return int(bool(stages.failed or inaccurate))
+    if arguments[:1] == ["study"]:
+        return run_study(arguments[1:])
+    return runner.main(arguments, BENCHMARKS, epilog=list_of_studies())
 
 
 if __name__ == "__main__":

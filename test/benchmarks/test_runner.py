@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 import run
-from runner import bench, catalogue
-from runner.benchmark import Benchmark, Case
-from runner.results import Measurement, Result, Target, load_results
-from runner.summary import BEGIN, END, for_manual, summary, write_into
+from harness.benchmark import Benchmark, Case
+from harness.results import Figure, Measurement, Result, load_results
+from harness.summary import BEGIN, END, summary, write_into
+from harness.tools import ROOT
+from programs import BENCHMARKS
 
 HERE = Path(__file__).parent
 
@@ -27,8 +28,8 @@ class Scripted(Benchmark):
     def errors(self, runs):
         return {build: float(run.output.read_text()) for build, run in runs.items()}
 
-    def targets(self, result):
-        return [Target("speed-up when large", result.speed_up("1%", case="large"), 9)]
+    def figures(self, result):
+        return [Figure("speed-up when large", result.speed_up("1%", case="large"))]
 
 
 @pytest.fixture
@@ -40,9 +41,9 @@ def runner(tmp_path, monkeypatch, capsys):
     tool = tmp_path / "approxcc"
     tool.write_text(f"#!{sys.executable} -SE\n{(HERE / 'scripted_approxcc.py').read_text()}")
     tool.chmod(0o755)
-    monkeypatch.setattr(bench, "APPROXCC", str(tool))
-    monkeypatch.setattr(catalogue, "FOLDER", tmp_path)
-    monkeypatch.setattr(catalogue, "all_benchmarks", lambda: scripted)
+    monkeypatch.setenv("APPROXCC", str(tool))
+    monkeypatch.setattr("harness.runner.TUNED_STORES", tmp_path / "tuned")
+    monkeypatch.setattr(run, "BENCHMARKS", scripted)
 
     def call(*arguments):
         journal = tmp_path / "journal"
@@ -62,13 +63,13 @@ def test_parts_add_up_and_finished_work_is_not_repeated(runner, tmp_path):
         "tune on tuning",
     ]
     assert "| 1% | 1 | 8× | 4× | 50% | 0.5% | 25% | 2x16 tanh |" in printed.out
-    assert "| fast | speed-up when large | ≥ 9× | 8× | **missed** |" in printed.out
+    assert "| fast | speed-up when large | 8× |" in printed.out
 
     status, printed, journal = runner("fast", "slow", "--resume")
     assert status == 0
     assert not any("fast" in line for line in journal)
-    assert "| slow | speed-up at 10% | ≥ 0.98× | 0.5× | **missed** |" in printed.out
-    assert "| 2 of the suite's 4 | geometric mean of the speed-ups at 1% | ≥ 5× | 2× |" in printed.out
+    assert "| The worst of all: slow | speed-up at 0.1% | 0.5× |" in printed.out
+    assert "| 2 of the suite's 4 | geometric mean of the speed-ups at 1% | 2× |" in printed.out
     assert list(load_results(tmp_path / "work/results.json")) == ["fast", "slow"]
     assert (tmp_path / "work/benchmarks.png").read_bytes().startswith(b"\x89PNG")
 
@@ -80,7 +81,7 @@ def test_a_failure_or_a_broken_budget_fails_the_run_and_loses_nothing_else(runne
     assert status == 1
     assert "no such kernel" in printed.err
     assert printed.err.endswith("failed: broken\ntoo far from the reference: wrong\n")
-    assert "| wrong | error at 1%, of the budget | ≤ 100% | 200% | **missed** |" in printed.out
+    assert "| The worst of all: wrong | error at 0.1%, of the budget | 200% |" in printed.out
     assert list(load_results(tmp_path / "work/results.json")) == ["wrong"]
     kinds = [line.split()[0] for line in journal]
     assert "compile" not in kinds[kinds.index("run") :]
@@ -92,17 +93,23 @@ def test_wrong_usage_names_the_choices(runner, capsys):
     assert "there is no benchmark 'quick'; choose from all, suite, fast" in capsys.readouterr().err
 
 
-def test_results_of_version_1_fill_the_page_and_its_targets(tmp_path):
-    benchmarks, results = catalogue.all_benchmarks(), load_results(HERE / "version1.json")
-    measured = [(each, results[each.name]) for each in benchmarks if each.name in results]
-    assert "| American put | speed-up with 1% out of range | 40× |\n" in for_manual(measured, benchmarks)
-    text = summary(measured, benchmarks)
-    assert "| American put | speed-up with 1% out of range | ≥ 50× | 40× | **missed** |" in text
-    assert "| American put | share of the memory floor at 0.15% | ≥ 85% | 90% | met |" in text
-    assert "| American put | throughput at 2^28 calls, of that at 2^25 | ≥ 90% | 80% | **missed** |" in text
-    assert "| American put | what deferring adds to a launch of 1,024 calls | ≤ 10 µs | 4 µs | met |" in text
+def summary_of(file):
+    results = load_results(file)
+    return summary([(each, results[each.name]) for each in BENCHMARKS if each.name in results], BENCHMARKS)
 
-    page = Path(shutil.copy(bench.ROOT / "docs/benchmarks.md", tmp_path))
+
+def test_the_manual_shows_the_published_results():
+    assert summary_of(ROOT / "benchmarks/results.json") in (ROOT / "docs/benchmarks.md").read_text()
+
+
+def test_results_of_version_1_fill_the_page(tmp_path):
+    text = summary_of(HERE / "version1.json")
+    assert "| American put | speed-up with 1% out of range | 40× |" in text
+    assert "| American put | share of the memory floor at 0.15% | 90% |" in text
+    assert "| American put | throughput at 2^28 calls, of that at 2^25 | 80% |" in text
+    assert "| American put | what deferring adds to a launch of 1,024 calls | 4 µs |" in text
+
+    page = Path(shutil.copy(ROOT / "docs/benchmarks.md", tmp_path))
     before, rest = page.read_text().split(BEGIN)
     write_into(page, "older")
     write_into(page, text)

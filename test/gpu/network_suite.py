@@ -3,7 +3,8 @@
 import itertools
 
 import numpy as np
-from network_cases import Case, In, Out, round_to
+
+from programs.network.cases import Case, In, Out, round_to
 
 ALL_INPUTS = (
     In("float", 0, 3, "sqrt"),

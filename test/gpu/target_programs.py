@@ -1,7 +1,8 @@
 """Builds the Winograd and transformer benchmarks for their tests.
 
 Their rewritten builds use targets/stores, which holds only the tiny sizes below. After a change to
-an annotated kernel or function, make them again: `simulate python test/gpu/target_programs.py`.
+an annotated kernel or function, make them again:
+`PYTHONPATH=benchmarks simulate python test/gpu/target_programs.py`.
 """
 
 import re
@@ -13,6 +14,8 @@ from pathlib import Path
 
 import pytest
 import toolkit
+
+from harness.timing import read_figures
 
 FILES = Path(__file__).resolve().with_name("targets")
 
@@ -41,7 +44,7 @@ PROFILED_RUNS = {
 
 
 def source_of(name):
-    return Path("benchmarks", name, f"{name}.cu")
+    return Path("benchmarks/programs", name, f"{name}.cu")
 
 
 def store_of(name):
@@ -73,7 +76,7 @@ def build(name, device, tmp_path_factory, *, rewritten):
     libraries = cublas_flags(device.is_simulated, tmp_path_factory.getbasetemp())
     root = tmp_path_factory.mktemp(name)
     source, store = source_of(name), store_of(name)
-    for folder in (Path("benchmarks/common"), Path("benchmarks/suite"), source.parent, store):
+    for folder in (Path("benchmarks/harness/cuda"), source.parent, store):
         shutil.copytree(toolkit.ROOT / folder, root / folder)
     flags = store_flags(store) if rewritten else ["--approx-off"]
     warnings = ["-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
@@ -101,9 +104,7 @@ def tiled_products(name, kernels):
 
 def figures(program, *arguments, **options):
     """Its lines of `name: value`."""
-    return dict(
-        line.split(": ", 1) for line in toolkit.run([program, *arguments], **options).stdout.splitlines()
-    )
+    return read_figures(toolkit.run([program, *arguments], **options).stdout)
 
 
 def failure(program, *arguments):

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import toolkit
-from network_cases import Case, write_models
 from network_suite import CASES, CLEAN_ROWS, OVERFLOW, assert_near_reference, rows_of
+
+from programs.network.cases import Case, write_models
 
 HERE = Path(__file__).parent
 BUILDS = {

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 import toolkit
-from network_cases import Case, write_models
 from network_suite import CASES, TRANSFORMS, assert_near_reference, rows_of
+
+from programs.network.cases import Case, write_models
 
 HERE = Path(__file__).parent
 STRICT = ["-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror", "-DCUDA_NO_HALF"] + [

@@ -6,9 +6,9 @@ import pytest
 import toolkit
 
 import run
-from runner import catalogue
-from runner.bench import Bench, Settings
-from suite import BENCHMARKS
+from harness.bench import Bench, Settings
+from harness.tools import ROOT, TUNED_STORES
+from programs.suite import BENCHMARKS
 
 # These cost less than a network, or than moving their data.
 CHEAP = {"blackScholes", "jointAngles", "intersect"}
@@ -26,7 +26,7 @@ def test_every_region_is_accepted_and_can_be_deferred(approxcc, tmp_path):
     # As one file, which saves parsing the toolkit's headers for each.
     together = tmp_path / "together.cu"
     parts = (f'namespace {source.stem}_program {{\n#include "{source}"\n}}\n' for source in sources)
-    together.write_text(f'#include "{catalogue.FOLDER}/suite/harness.h"\n{"".join(parts)}')
+    together.write_text(f'#include "{ROOT}/benchmarks/harness/cuda/run.h"\n{"".join(parts)}')
     listing = toolkit.run(
         [approxcc, "regions", together, "--json", "--", "-arch=sm_90", f"--approx-store={tmp_path}"]
     )
@@ -38,13 +38,12 @@ def test_every_region_is_accepted_and_can_be_deferred(approxcc, tmp_path):
 
 
 def test_tuned_programs_are_clean_under_the_sanitizer(gpu, sanitizer, approxcc, tmp_path):
-    stores = catalogue.FOLDER / "tuned"
-    tuned = [each for each in BENCHMARKS if (stores / each.name).exists()]
+    tuned = [each for each in BENCHMARKS if (TUNED_STORES / each.name).exists()]
     if not tuned:
         pytest.skip("nothing is tuned yet: run benchmarks/run.py")
 
     def check(benchmark):
-        bench = Bench(benchmark, Settings(tmp_path, stores, "native", tiny=True, tuning_seconds=0))
+        bench = Bench(benchmark, Settings(tmp_path, TUNED_STORES, "native", tiny=True, tuning_seconds=0))
         bench.prepare()
         program, store = bench.folder / "tuned", f"--approx-store={bench.store}"
         toolkit.run(

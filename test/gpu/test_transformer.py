@@ -1,4 +1,4 @@
-"""The transformer of benchmarks/transformer, exact and rewritten, against its reference in fp64."""
+"""The transformer of benchmarks/programs/transformer, exact and rewritten, against its reference in fp64."""
 
 import struct
 
@@ -15,9 +15,10 @@ from target_programs import (
     tiled_products,
 )
 
-from transformer import checkpoint, gradient_check, reference
-from transformer.checkpoint import Architecture
-from transformer.gradient_check import TOLERANCE, GradientCheck
+from programs.transformer import checkpoint, reference
+from programs.transformer.checkpoint import Architecture
+from studies import gradient_check
+from studies.gradient_check import TOLERANCE, GradientCheck
 
 SIZES = Architecture(context=36, width=24, layers=2, heads=2)
 LOSS = "held-out bits per byte"

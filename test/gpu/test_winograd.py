@@ -1,4 +1,4 @@
-"""The convolutions of benchmarks/winograd, exact and rewritten, against their direct convolution in fp64."""
+"""The convolutions of benchmarks/programs/winograd, exact and rewritten, against direct ones in fp64."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Finds, builds and runs programs for the GPU tests."""
+"""The device that the GPU tests run on, and their ways to run a command."""
 
 import contextlib
 import dataclasses
@@ -6,23 +6,13 @@ import functools
 import os
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from unittest import mock
 
-ROOT = Path(__file__).resolve().parents[2]
-RUNTIME = ROOT / "runtime"
+from harness import tools
+
+ROOT, RUNTIME = tools.ROOT, tools.RUNTIME
 SIMULATE = ROOT / "build" / "bin" / "simulate"
-
-
-def approxcc_path():
-    return Path(os.environ.get("APPROXCC", ROOT / "build" / "bin" / "approxcc"))
-
-
-def cuda_tool(name):
-    """A CUDA program from PATH or from NVIDIA's wheels in the project's environment, or None."""
-    wheels = sorted(ROOT.glob(f".venv/lib/*/site-packages/nvidia/*/bin/{name}"))
-    return shutil.which(name) or (str(wheels[-1]) if wheels else None)
+approxcc_path, cuda_tool, in_parallel = tools.approxcc_path, tools.cuda_tool, tools.in_parallel
 
 
 @functools.cache
@@ -58,20 +48,12 @@ def simulated_device():
         yield Device(is_simulated=True, arch="-arch=sm_90")
 
 
-def run(command, *, timeout=300, text=True, **options):
+def run(command, *, timeout=300, **options):
     """Runs a command that must succeed, and returns its CompletedProcess."""
-    command = [str(word) for word in command]
-    done = subprocess.run(command, capture_output=True, text=text, timeout=timeout, check=False, **options)
-    if done.returncode != 0:
-        raise AssertionError(
-            f"{' '.join(command)} exited with {done.returncode}\n{done.stdout}\n{done.stderr}"
-        )
-    return done
-
-
-def in_parallel(function, items):
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return list(pool.map(function, items))
+    try:
+        return tools.run(command, timeout=timeout, **options)
+    except tools.StepError as error:
+        raise AssertionError(str(error)) from None
 
 
 def run_all(commands, **options):

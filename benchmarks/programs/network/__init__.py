@@ -1,0 +1,1 @@
+"""Generated networks with random weights, and the programs that probe them."""

@@ -1,0 +1,73 @@
+"""How the runner drives the programs that harness/cuda/run.h serves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from harness.benchmark import Benchmark, Run
+from harness.results import EXACT, Figure, Result
+from programs.references import Array, error
+
+from .photographs import photograph, save_pgm
+
+TUNING_SEED, MEASURING_SEED = 1, 2
+TUNING_LAUNCHES = 40  # The tuner sums them all, and the first, which is cold, must count for little.
+TINY_CALLS, TINY_TUNING_CALLS = 100, 4096  # The latter are enough to fit to.
+
+
+def _no_figures(_: Result) -> list[Figure]:
+    return []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program(Benchmark):
+    reference: Callable[..., list[Array]]  # From the columns of the inputs to those of the outputs.
+    tuning_launches: int = TUNING_LAUNCHES
+    own_figures: Callable[[Result], list[Figure]] = _no_figures
+
+    def arguments(self, run: Run) -> list[str]:
+        words = ["--seed", TUNING_SEED if run.tuning else MEASURING_SEED, "--output", run.output]
+        if not run.tuning:
+            words += ["--inputs", _inputs_file(run)]
+        if run.tiny:
+            words += ["--calls", TINY_TUNING_CALLS if run.tuning else TINY_CALLS, "--launches", 1]
+        elif run.tuning:
+            words += ["--launches", self.tuning_launches]
+        return [str(word) for word in words]
+
+    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
+        """Over all outputs together, as the tuner takes it."""
+        truth = np.column_stack(self.reference(*np.load(_inputs_file(runs[EXACT])).T))
+        return {build: error(self.metric, truth, np.load(run.output)) for build, run in runs.items()}
+
+    def figures(self, result: Result) -> list[Figure]:
+        return self.own_figures(result)
+
+
+def _inputs_file(run: Run) -> Path:
+    return run.output.with_suffix(".inputs.npy")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageFilter(Benchmark):
+    reference: Callable[[Array], Array]
+
+    def prepare(self, folder: Path, tiny: bool) -> None:
+        for tuning in (True, False):
+            save_pgm(_image_file(folder, tuning), photograph(tuning, tiny))
+
+    def arguments(self, run: Run) -> list[str]:
+        words = ["--image", str(_image_file(run.folder, run.tuning)), "--output", str(run.output)]
+        if run.tiny:
+            return [*words, "--calls", "1000", "--launches", "1"]
+        return [*words, "--launches", str(TUNING_LAUNCHES)] if run.tuning else words
+
+    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
+        truth = self.reference(photograph(False, runs[EXACT].tiny) / 255).ravel()
+        return {build: error(self.metric, truth, np.load(run.output).ravel()) for build, run in runs.items()}
+
+
+def _image_file(folder: Path, tuning: bool) -> Path:
+    return folder / ("tuning.pgm" if tuning else "measuring.pgm")

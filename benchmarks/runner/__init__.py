@@ -1,1 +1,0 @@
-"""Tunes and measures benchmarks. run.py is its command line."""
