@@ -11,7 +11,7 @@ from typing import Any
 
 from . import tools
 from .benchmark import Benchmark, Case, Run
-from .results import EXACT, FAST_MATH
+from .results import EXACT, FAST_MATH, network_share
 from .tools import ROOT, StepError, approxcc_path
 
 UNTUNED = "untuned"
@@ -119,9 +119,8 @@ class Bench:
         self._execute(command, RUN_SECONDS, {"APPROXCC_STATS": str(statistics)})
         # Matrix regions keep no counts.
         regions = json.loads(statistics.read_text())["regions"] if statistics.exists() else []
-        counts = [region["calls"] for region in regions]
-        total = sum(count for calls in counts for path, count in calls.items() if path != "audited")
-        return 1 - sum(calls["network"] for calls in counts) / total if total else None
+        share = network_share([region["calls"] for region in regions])
+        return None if share is None else 1 - share
 
     def _select(self, budget: str) -> Any:
         return json.loads(self._subcommand("tune", "--select", budget, "--json"))

@@ -15,6 +15,12 @@ def fraction(budget: str) -> float:
     return float(budget[:-1]) / 100 if budget.endswith("%") else float(budget)
 
 
+def network_share(counts: list[dict[str, int]]) -> float | None:
+    """Of the calls that run-time control counted in some regions. Audited calls are among the others."""
+    total = sum(count for calls in counts for path, count in calls.items() if path != "audited")
+    return sum(calls["network"] for calls in counts) / total if total else None
+
+
 @dataclass
 class Measurement:
     milliseconds: float

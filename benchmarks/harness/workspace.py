@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from .tools import approxcc_path, run
+from .tools import approxcc_path, in_parallel, run
 
 
 @contextmanager
@@ -41,6 +41,10 @@ class Workspace:
 
     def build(self, program: str, *flags: str) -> None:
         self._run_showing_messages(self.compile_command(*flags, "-o", program))
+
+    def build_all(self, programs: dict[str, list[str]]) -> None:
+        """Side by side, each with its own further flags."""
+        in_parallel(lambda program: self.build(program, *programs[program]), programs)
 
     def approxcc(self, name: str, *options: object) -> str:
         return self._run_showing_messages(self.subcommand(name, *options))

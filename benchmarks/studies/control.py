@@ -49,8 +49,9 @@ class WatchedPut:
         self.workspace, self.size = workspace, size
         if not (workspace.folder / workspace.store).exists():
             print(workspace.approxcc("fit"), end="")
-        builds = [("plain", "--approx-strict"), ("watched", "--approx-strict", "--approx-control")]
-        tools.in_parallel(lambda build: workspace.build(*build), builds)
+        workspace.build_all(
+            {"plain": ["--approx-strict"], "watched": ["--approx-strict", "--approx-control"]}
+        )
 
     def with_copied_store(self, name: str) -> Workspace:
         folder = self.workspace.folder

@@ -10,7 +10,6 @@ from harness.options import add_arch, add_work, positive
 from harness.results import EXACT, Figure
 from harness.tables import print_table
 from harness.timing import time_in_turns
-from harness.tools import in_parallel
 from harness.workspace import Workspace, work_folder
 from programs.suite import PUT_SOURCE
 
@@ -92,8 +91,7 @@ def run(options: argparse.Namespace) -> list[str]:
         workspace = fitted_put(folder, options)
         if options.fit_only:
             return []
-        builds = [(EXACT, "--approx-off"), (DEFERRED, "--approx-strict")]
-        in_parallel(lambda build: workspace.build(*build), builds)
+        workspace.build_all({EXACT: ["--approx-off"], DEFERRED: ["--approx-strict"]})
         figures = []
         for outside in (0, 0.01, 0.1, 1):
             gpu, found = large_launch(workspace, options.calls, outside, options.rounds)

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from harness.options import absolute, add_arch, add_tiny, add_work, positive
-from harness.results import EXACT, fraction
+from harness.results import EXACT, fraction, network_share
 from harness.tables import print_table
 from harness.timing import read_figures, time_in_turns
-from harness.tools import TUNED_STORES, WORK, in_parallel
+from harness.tools import TUNED_STORES, WORK
 from harness.workspace import Workspace
 from programs.transformer import BUDGET, FULL, ON_CUBLAS, TINY, TRANSFORMER
 
@@ -44,13 +44,8 @@ class Builds:
     def build_all(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         self._fit_forced()
-        builds = [
-            partial(self.tuned.build, EXACT, "--approx-off"),
-            partial(self.tuned.build, TUNED, "--approx-strict"),
-            partial(self.forced.build, FORCED),
-            partial(self.forced.build, COUNTING, "--approx-control"),
-        ]
-        in_parallel(lambda build: build(), builds)
+        self.tuned.build_all({EXACT: ["--approx-off"], TUNED: ["--approx-strict"]})
+        self.forced.build_all({FORCED: [], COUNTING: ["--approx-control"]})
 
     def run(self, build: str, command: str, *options: object, **variables: object) -> str:
         return self.tuned.run(build, command, *self._options, *options, **variables)
@@ -133,10 +128,8 @@ def network_shares(builds: Builds, steps: int) -> dict[str, float]:
     counts.unlink(missing_ok=True)
     resumed = ["--load", checkpoint_of(FORCED), "--steps", steps + 1]
     builds.run(COUNTING, "train", *resumed, "--held-out", 1, APPROXCC_STATS=counts)
-    calls = {region["name"]: region["calls"] for region in json.loads(counts.read_text())["regions"]}
-    return {
-        name: each["network"] / max(sum(each.values()) - each["audited"], 1) for name, each in calls.items()
-    }
+    regions = json.loads(counts.read_text())["regions"]
+    return {region["name"]: network_share([region["calls"]]) or 0 for region in regions}
 
 
 def describe_regions(builds: Builds, steps: int) -> None:

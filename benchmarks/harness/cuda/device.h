@@ -48,6 +48,11 @@ template <class Item> std::vector<Item> download(const Item* items, size_t count
   return copy;
 }
 
+inline float median(std::vector<float> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
 /// The median time of so many calls of `launch`. They are queued together, so the GPU does not wait for the host.
 template <class Launch> float medianMilliseconds(int launches, Launch launch) {
   std::vector<cudaEvent_t> events(launches + 1);
@@ -61,8 +66,14 @@ template <class Launch> float medianMilliseconds(int launches, Launch launch) {
   std::vector<float> times(launches);
   for (int i = 0; i < launches; ++i) check(cudaEventElapsedTime(&times[i], events[i], events[i + 1]));
   for (const cudaEvent_t event : events) check(cudaEventDestroy(event));
-  std::sort(times.begin(), times.end());
-  return times[launches / 2];
+  return median(times);
+}
+
+/// The times of `launch(0)`, `launch(1)` and so on, each of which ends before the next starts.
+template <class Launch> std::vector<float> millisecondsOfEach(int launches, Launch launch) {
+  std::vector<float> times(launches);
+  for (int i = 0; i < launches; ++i) times[i] = medianMilliseconds(1, [&] { launch(i); });
+  return times;
 }
 
 /// Each block reads and writes so many vectors, and does nothing else.

@@ -11,8 +11,6 @@ namespace {
 constexpr int kBlock = 256, kRepeats = 16, kTimings = 7;
 constexpr std::size_t kValues = std::size_t{4} << 25;
 
-using harness::check;
-
 /// Moves a model's bytes, and computes next to nothing.
 template <int Inputs, int Outputs> struct MemoryFloor {
   static constexpr int kInputs = Inputs, kOutputs = Outputs;
@@ -58,19 +56,10 @@ struct Buffers {
 
 /// The median time of a warm launch, in picoseconds for each call that `lanes` threads a block make.
 template <class Model, int Repeats> double picoseconds(Buffers buffers, std::size_t calls, int lanes) {
-  cudaEvent_t start, stop;
-  check(cudaEventCreate(&start)), check(cudaEventCreate(&stop));
-  float milliseconds[1 + kTimings];
   const unsigned blocks = static_cast<unsigned>(calls / lanes);
-  for (float& time : milliseconds) {
-    check(cudaEventRecord(start));
-    apply<Model, Repeats><<<blocks, lanes>>>(buffers.in, buffers.out, 0);
-    check(cudaEventRecord(stop)), check(cudaGetLastError()), check(cudaEventSynchronize(stop));
-    check(cudaEventElapsedTime(&time, start, stop));
-  }
-  check(cudaEventDestroy(start)), check(cudaEventDestroy(stop));
-  std::sort(milliseconds + 1, milliseconds + 1 + kTimings);
-  return 1e9 * milliseconds[1 + kTimings / 2] / (1.0 * blocks * lanes * Repeats);
+  const std::vector<float> times = harness::millisecondsOfEach(
+      1 + kTimings, [&](int) { apply<Model, Repeats><<<blocks, lanes>>>(buffers.in, buffers.out, 0); });
+  return 1e9 * harness::median({times.begin() + 1, times.end()}) / (1.0 * blocks * lanes * Repeats);
 }
 
 template <class Model> void measure(Buffers buffers) {
@@ -81,7 +70,7 @@ template <class Model> void measure(Buffers buffers) {
   // A block of 31 is a partial warp. Its time is counted for 32 lanes, as the exact code's cost is.
   const double perThread = picoseconds<Model, kRepeats>(buffers, 1 << 17, 31) * 31 / 32;
   cudaFuncAttributes attributes;
-  check(cudaFuncGetAttributes(&attributes, apply<Model, 1>));
+  harness::check(cudaFuncGetAttributes(&attributes, apply<Model, 1>));
   std::printf("{\"name\": \"%s\", \"looped\": %g, \"once\": %g, \"floor\": %g, \"per_thread\": %g, "
               "\"registers\": %d}\n",
               Model::name(), looped, once, floor, perThread, attributes.numRegs);

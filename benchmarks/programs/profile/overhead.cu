@@ -1,7 +1,6 @@
 // usage: overhead LAUNCHES. Prints the median time of a launch of 10^8 calls for three regions.
 #include "../../harness/cuda/device.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -57,20 +56,10 @@ template <Case Which> __global__ void price(float* prices, int launch) {
 }
 
 template <Case Which> void measure(const char* name, float* prices, int launches) {
-  cudaEvent_t start, stop;
-  cudaEventCreate(&start);
-  cudaEventCreate(&stop);
-  std::vector<float> times(launches + 1);
-  for (int launch = 0; launch <= launches; ++launch) {
-    cudaEventRecord(start);
-    price<Which><<<kCalls / 128, 128>>>(prices, launch);
-    cudaEventRecord(stop);
-    harness::check(cudaGetLastError());
-    harness::check(cudaEventSynchronize(stop));
-    cudaEventElapsedTime(&times[launch], start, stop);
-  }
-  std::sort(times.begin() + 1, times.end());
-  std::printf("%-28s %8.3f ms   first launch %8.3f ms\n", name, times[1 + launches / 2], times[0]);
+  const std::vector<float> times = harness::millisecondsOfEach(
+      1 + launches, [&](int launch) { price<Which><<<kCalls / 128, 128>>>(prices, launch); });
+  const float warm = harness::median({times.begin() + 1, times.end()});
+  std::printf("%-28s %8.3f ms   first launch %8.3f ms\n", name, warm, times[0]);
 }
 
 int main(int, char** arguments) {

@@ -40,8 +40,3 @@ private:
   };
   std::vector<Mark> marks;
 };
-
-inline float median(std::vector<float> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}

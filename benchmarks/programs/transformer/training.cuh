@@ -29,7 +29,7 @@ inline float train(Model& model, const Text& text, const Schedule& schedule, int
     timeline.mark("start");
   }
   timeline.finish();
-  return median(times);
+  return harness::median(times);
 }
 
 /// Bits per byte, for each batch.
@@ -66,5 +66,5 @@ inline void printKernelTimes(Model& model, const Text& text, int steps) {
   }
   model.timeline = nullptr;
   for (const Kernel& kernel : kernels)
-    std::printf("%s milliseconds: %.5f\n", kernel.name.c_str(), median(kernel.times));
+    std::printf("%s milliseconds: %.5f\n", kernel.name.c_str(), harness::median(kernel.times));
 }
