@@ -15,8 +15,12 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 if(APPROXCC_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS)
 endif()
+if(APPROXCC_SANITIZE AND NOT APPROXCC_FUZZ)
+  # Optimising instrumented code takes longer than the tests that it would speed up.
+  add_compile_options(-O0)
+endif()
 if(APPROXCC_SANITIZE OR APPROXCC_FUZZ)
-  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
   # LLVM's archives are not instrumented, so their inline allocators must not poison memory either.
   add_compile_options(-include ${CMAKE_CURRENT_LIST_DIR}/uninstrumented_llvm.h)

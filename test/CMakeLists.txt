@@ -26,15 +26,20 @@ foreach(step IN LISTS steps)
   add_test(NAME ${step} COMMAND ${step}_tests --gtest_brief=1)
 endforeach()
 
-add_executable(network_driver gpu/network_driver.cpp)
+# What the other tests run, and the precompiled headers that clang-tidy reads.
+add_custom_target(test_programs)
+add_dependencies(test_programs test_headers)
+
+add_executable(network_driver ${PROJECT_SOURCE_DIR}/benchmarks/programs/network/network_driver.cpp)
 target_link_libraries(network_driver PRIVATE approxcc_rewrite)
 set_target_properties(network_driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(unit_tests network_driver)
+add_dependencies(test_programs network_driver)
 
 add_subdirectory(technique)
+add_dependencies(test_programs approxcc_with_toy)
 
 file(GLOB simulator CONFIGURE_DEPENDS simulator/CMakeLists.txt)
 if(simulator)
   add_subdirectory(simulator)
-  add_dependencies(unit_tests simulator)
+  add_dependencies(test_programs simulator)
 endif()

@@ -13,7 +13,7 @@ from approxcc_trainer.acceptance import load
 from approxcc_trainer.dataset import divide
 from approxcc_trainer.job import Input, Range
 from approxcc_trainer.samples import read_samples
-from references import error
+from programs.references import error
 
 ROWS = 8000
 UNWRITTEN = np.array(0x7FF8000000AB5E17).view(np.float64)

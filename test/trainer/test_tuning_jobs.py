@@ -7,7 +7,7 @@ import pytest
 from fitting import chosen, evaluate, fit, make_job, uniform, wave
 
 from approxcc_trainer.job import parse_shape
-from references import error
+from programs.references import error
 
 
 def spiked(x):

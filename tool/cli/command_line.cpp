@@ -266,8 +266,7 @@ int dispatch(std::vector<std::string> arguments) {
   if (llvm::is_contained(subcommands.names(), first)) return subcommands.run(arguments, ownFlags);
   const nvcc::Launch launch = nvcc::takeLaunch(arguments);
   // With -x, a source needs no extension.
-  if (std::error_code ignored; !launch.compiler.empty() || !isMeantAsSubcommand(first) ||
-                               std::filesystem::is_regular_file(first, ignored))
+  if (!launch.compiler.empty() || !isMeantAsSubcommand(first) || isRegularFile(first))
     return compileArguments(launch, arguments, options);
   throw UsageError(text("unknown subcommand '{0}'{1}", first, suggestion(first, subcommands.names())));
 }

@@ -16,9 +16,9 @@ constexpr unsigned kTimeLimitSeconds = 60;
 
 /// What the command prints. Throws Error if it fails.
 std::string outputOf(Command command) {
-  command.captureOutput = command.captureErrors = true;
+
   command.timeLimitSeconds = kTimeLimitSeconds;
-  const ProcessResult result = run(command);
+  const ProcessResult result = runCaptured(command);
   if (result.status != 0)
     fail("{0} ended with status {1}: {2}", command.arguments.front(), result.status,
          llvm::StringRef(result.errors + result.output).trim().split('\n').first);
@@ -28,8 +28,7 @@ std::string outputOf(Command command) {
 std::string findInstallation() {
   for (const Path& directory :
        {installation::runtimeHeaders(), installation::templates(), installation::clangResources()})
-    if (std::error_code ignored; !std::filesystem::is_directory(directory, ignored))
-      fail("there is no {0}; install approxcc again", directory.string());
+    if (!isDirectory(directory)) fail("there is no {0}; install approxcc again", directory.string());
   return text("{0}, version {1}", installation::executable().string(), installation::version());
 }
 

@@ -36,10 +36,8 @@ std::vector<std::string> resolvedFlags(const nvcc::Pass& pass, const Path& direc
       continue;
     }
     const std::string path = flags[i] == *name ? flags[++i] : flags[i].substr(name->size());
-    std::error_code ignored;
     resolved.push_back(name->str());
-    resolved.push_back(std::filesystem::exists(directory / path, ignored) ? (directory / path).string()
-                                                                          : path);
+    resolved.push_back(isPresent(directory / path) ? (directory / path).string() : path);
   }
   return resolved;
 }

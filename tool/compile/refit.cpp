@@ -80,18 +80,14 @@ private:
 
   /// The largest share of its allowance that an output's error takes. The fit has seen to a maximum's own margin.
   [[nodiscard]] double loadOf(const Model& model, const Samples& calls) const {
-    const std::vector<ErrorSums> sums =
+    const std::vector<double> errors =
         auditOnCpu(region, calls, [&, emulate = model.emulator(region)](Row call) {
           std::vector<double> inputs;
           for (const auto& [value, domain] : llvm::zip(call, model.domain))
             inputs.push_back(isUnwritten(value) ? domain.placeholder() : value);
           return emulate(inputs);
         });
-    double load = 0;
-    for (const auto& [output, errors] : llvm::zip_equal(region.outputs, sums))
-      load =
-          std::max(load, errors.error(std::string(nameOf(output.metric))) / (kAverageMargin * region.budget));
-    return load;
+    return std::ranges::max(errors) / (kAverageMargin * region.budget);
   }
 
   const ModelTechnique& technique;

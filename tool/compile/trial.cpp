@@ -60,7 +60,7 @@ std::optional<TrialPlan> trialFromEnvironment() {
   const auto file = environmentVariable(kVariable);
   if (!file) return std::nullopt;
   try {
-    if (std::error_code ignored; !std::filesystem::is_regular_file(*file, ignored)) fail("it does not exist");
+    if (!isRegularFile(*file)) fail("it does not exist");
     return parseTrialPlan(readFile(*file));
   } catch (const Error& error) {
     fail("{0} names {1}, but {2}; only 'approxcc profile' and 'approxcc tune' should set it", kVariable,

@@ -3,10 +3,6 @@
 #include "support/error.h"
 #include "support/spelling.h"
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 namespace approxcc {
 
 /// A wrong command line, which ends with status 2.

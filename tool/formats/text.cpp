@@ -1,6 +1,5 @@
 #include "formats/csv_number.h"
 #include "formats/readers.h"
-#include "support/error.h"
 #include "support/unicode.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -42,9 +42,7 @@ inline std::optional<std::uint64_t> wholeNumberIn(llvm::StringRef literal) {
 /// Whether the toolkit's own headers are there. Only those and the standard library's are left to Clang as they
 /// are: any other library is code like the user's, which a model must follow.
 inline bool holdsToolkitHeaders(const Path& directory) {
-  std::error_code ignored;
-  return std::filesystem::exists(directory / "cuda_runtime.h", ignored) ||
-         std::filesystem::exists(directory / "cuda/std/version", ignored);
+  return isPresent(directory / "cuda_runtime.h") || isPresent(directory / "cuda/std/version");
 }
 
 } // namespace approxcc

@@ -10,8 +10,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "support/parallel.h"
 #include <functional>
-#include <future>
 #include <set>
 
 namespace approxcc::nvcc {
@@ -89,16 +89,13 @@ bool leavesGraphsAlone(const Build& build) {
 }
 
 Annotations findAnnotations(const Build& build) {
-  std::vector<std::future<Survey>> surveys;
-  surveys.reserve(build.passes.size());
-  for (const Pass& pass : build.passes)
-    surveys.push_back(std::async(std::launch::async, survey, std::cref(build), std::cref(pass)));
-
+  std::vector<Survey> surveys =
+      mapAtOnce(build.passes, [&](const Pass& pass) { return survey(build, pass); });
   Annotations annotations;
   std::vector<Location> ofHost;
   std::set<std::pair<std::string, unsigned>> ofDevice;
-  for (const auto& [index, pass, future] : llvm::enumerate(build.passes, surveys)) {
-    Survey found = future.get();
+  for (const auto& [index, pass, found] : llvm::enumerate(build.passes, surveys)) {
+
     const std::vector<Location>& places = found.pragmas.places;
     llvm::append_range(annotations.diagnostics, found.pragmas.misspelt);
     if (pass.isHost()) llvm::append_range(ofHost, places);

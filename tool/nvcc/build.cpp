@@ -39,10 +39,10 @@ Build describeBuild(const Path& nvcc, const std::vector<std::string>& arguments,
   dryRun.environment["INCLUDES"] = environmentVariable("INCLUDES").value_or("") +
                                    " -D__APPROXCC__ -isystem " +
                                    quoteWord(installation::runtimeHeaders().string());
-  dryRun.captureOutput = dryRun.captureErrors = true;
+
   dryRun.workingDirectory = workingDirectory;
 
-  const ProcessResult result = run(dryRun);
+  const ProcessResult result = runCaptured(dryRun);
   if (result.status == 0)
     readDryRun(result.errors, build);
   else

@@ -55,7 +55,7 @@ Directive readDirective(const Token& token, const Path& folder) {
     directive.words.emplace_back(word->text);
     if (!word->text.starts_with('"') || word->text.size() <= 2) continue;
     const Path file = std::filesystem::absolute(folder / word->text.substr(1, word->text.size() - 2));
-    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) continue;
+    if (!isRegularFile(file)) continue;
     directive.text += joined.substr(copied, word->offset - copied) + '"' + file.string() + '"';
     copied = word->end();
   }

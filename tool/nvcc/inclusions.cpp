@@ -6,17 +6,15 @@
 #include "nvcc/preprocessor.h"
 #include "support/installation.h"
 
+#include "support/parallel.h"
 #include <llvm/ADT/STLExtras.h>
-
-#include <future>
 
 namespace approxcc::nvcc {
 namespace {
 
 bool holdsStandardHeaders(const Path& directory) {
-  std::error_code ignored;
   return llvm::any_of(std::array{"stdio.h", "stddef.h", "bits/types.h", "bits/c++config.h", "cstddef"},
-                      [&](const char* name) { return std::filesystem::exists(directory / name, ignored); });
+                      [&](const char* name) { return isPresent(directory / name); });
 }
 
 /// Tells whose a header is by the directory that it was found in.
@@ -88,16 +86,14 @@ Inclusion inclusionsIn(std::string_view preprocessed, const Build& build, const 
 }
 
 std::set<Path> usersFiles(const Build& build) {
-  std::vector<std::future<Inclusion>> sources;
-  const auto add = [&](const std::string& source, const std::vector<std::string>& flags) {
-    sources.push_back(std::async(std::launch::async, [&] {
-      return inclusionsIn(runPreprocessor(build, flags, {"-E", source}), build, source, flags);
-    }));
+  std::vector<HostSource> sources = build.hostSources;
+  for (const Pass& pass : build.passes) sources.push_back({pass.source, pass.preprocessorFlags});
+  const auto read = [&](const HostSource& each) {
+    return inclusionsIn(runPreprocessor(build, each.flags, {"-E", each.source}), build, each.source,
+                        each.flags);
   };
-  for (const Pass& pass : build.passes) add(pass.source, pass.preprocessorFlags);
-  for (const HostSource& host : build.hostSources) add(host.source, host.flags);
   std::set<Path> files;
-  for (std::future<Inclusion>& source : sources) addUsersFiles(source.get(), files);
+  for (const Inclusion& source : mapAtOnce(sources, read)) addUsersFiles(source, files);
   return files;
 }
 

@@ -5,7 +5,6 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <string>
 
 namespace approxcc::nvcc {
 

@@ -49,9 +49,7 @@ std::string withDependencies(std::string_view depfile, const std::set<Path>& fil
 std::string dependencyMarkers(const std::set<Path>& files) {
   std::string markers;
   for (const Path& file : files) {
-    std::error_code error;
-    const std::string state =
-        std::filesystem::is_regular_file(file, error) ? shortHash(readFile(file)) : "missing";
+    const std::string state = isRegularFile(file) ? shortHash(readFile(file)) : "missing";
     markers += text("# 1 \"{0}\"\n/* {1} */\n", escapedForMarker(file), state);
   }
   return markers;

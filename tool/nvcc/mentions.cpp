@@ -74,12 +74,10 @@ class Search {
 public:
   Search(const std::vector<Path>& candidates, const Path& workingDirectory, const std::vector<Path>& trusted)
       : trusted(trusted) {
-    std::error_code error;
     for (const Path& candidate : candidates) {
       Path directory = workingDirectory / candidate;
-      const auto isSame = [&](const Path& other) { return fs::equivalent(directory, other, error); };
-      if (fs::is_directory(directory, error) && llvm::none_of(trusted, isSame) &&
-          llvm::none_of(directories, isSame))
+      const auto isSame = [&](const Path& other) { return isSameFile(directory, other); };
+      if (isDirectory(directory) && llvm::none_of(trusted, isSame) && llvm::none_of(directories, isSame))
         directories.push_back(std::move(directory));
     }
   }
@@ -87,19 +85,16 @@ public:
   /// Adds the name from every directory, not only the first, which covers `#include_next` too.
   void addHeader(const std::string& name) {
     if (!searchedNames.insert(name).second) return;
-    std::error_code error;
     for (const Path& directory : directories) {
       // Some systems link the toolkit's headers into /usr/local/include.
-      const auto isSame = [&](const Path& other) {
-        return fs::equivalent(directory / name, other / name, error);
-      };
+      const auto isSame = [&](const Path& other) { return isSameFile(directory / name, other / name); };
       if (llvm::none_of(trusted, isSame)) addFile(directory / name);
     }
   }
 
   void addFile(const Path& file) {
     std::error_code error;
-    if (!fs::is_regular_file(file, error)) return;
+    if (!isRegularFile(file)) return;
     // A link's quoted includes are looked up beside the link, so only its directory may be resolved.
     Path resolved = fs::canonical(fs::absolute(file).parent_path(), error) / file.filename();
     if (seen.insert(resolved).second) pending.push_back(std::move(resolved));

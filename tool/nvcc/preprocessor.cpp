@@ -2,27 +2,23 @@
 
 #include "nvcc/shell.h"
 #include "support/error.h"
-#include "support/process.h"
 
 namespace approxcc::nvcc {
 namespace {
 
 std::string outputOf(const Build& build, const std::string& shellCommand) {
-  ProcessResult result = run({.arguments = {"/bin/sh", "-c", shellCommand},
-                              .environment = build.variables,
-                              .captureOutput = true,
-                              .captureErrors = true,
-                              .workingDirectory = build.workingDirectory});
+  ProcessResult result = runStep(build, shellCommand);
   if (result.status != 0) throw Error(result.errors);
   return std::move(result.output);
 }
 
-void replaceAll(std::string& subject, const std::string& from, const std::string& to) {
-  for (auto at = subject.find(from); at != std::string::npos; at = subject.find(from, at + to.size()))
-    subject.replace(at, from.size(), to);
-}
-
 } // namespace
+
+ProcessResult runStep(const Build& build, const std::string& shellCommand) {
+  return runCaptured({.arguments = {"/bin/sh", "-c", shellCommand},
+                      .environment = build.variables,
+                      .workingDirectory = build.workingDirectory});
+}
 
 std::string runPreprocessor(const Build& build, const std::vector<std::string>& flags,
                             const std::vector<std::string>& more) {
@@ -44,12 +40,12 @@ std::string preprocess(const Build& build, const Pass& pass, const std::string& 
   shellCommand.insert(at + kRuntimeInclude.size(), " -include " + quoteWord(file));
   // The hooks take the place of the function through which nvcc's stubs launch, so it gets another name.
   if (prelude.find("#include <approxcc/launch_hooks.h>") != std::string::npos)
+#include <llvm/ADT/StringExtras.h>
     shellCommand.insert(at, "-D__cudaLaunchKernel_helper=approxcc_launchUnhooked ");
 
-  std::string preprocessed = outputOf(build, shellCommand);
+  const std::string preprocessed = outputOf(build, shellCommand);
   // A temporary name would reach line information, and make two builds differ.
-  replaceAll(preprocessed, file, "<approxcc>");
-  return preprocessed;
+  return llvm::join(llvm::split(preprocessed, file), "<approxcc>");
 }
 
 } // namespace approxcc::nvcc

@@ -2,9 +2,13 @@
 
 #include "nvcc/build.h"
 
+#include "support/process.h"
 #include <string>
 
 namespace approxcc::nvcc {
+
+/// Runs a shell command as nvcc runs its steps, and captures what it prints.
+ProcessResult runStep(const Build& build, const std::string& shellCommand);
 
 /// Runs the pass's own preprocessor, with `prelude` read right after cuda_runtime.h. Throws Error, with the
 /// preprocessor's messages, if it fails.

@@ -9,8 +9,8 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/MathExtras.h>
 
+#include "support/parallel.h"
 #include <algorithm>
-#include <future>
 
 namespace approxcc::nvcc {
 namespace {
@@ -76,7 +76,7 @@ RegistersByEntry measure(const Path& ptx, const Words& options, const Words& ent
   llvm::append_range(arguments,
                      Words{"--verbose", ptx.string(), "-o", (directory.path() / "cubin").string()});
   for (const std::string& entry : entries) arguments.push_back("--entry=" + entry);
-  const ProcessResult result = run({.arguments = arguments, .captureOutput = true, .captureErrors = true});
+  const ProcessResult result = runCaptured({.arguments = arguments});
   if (result.status != 0) throw Error(result.errors + result.output);
 
   RegistersByEntry counts = readRegisterCounts(result.errors + result.output);
@@ -89,13 +89,10 @@ RegistersByEntry measure(const Path& ptx, const Words& options, const Words& ent
 template <class Choose>
 RegistersByEntry measureAll(const Path& ptx, const std::vector<Words>& targets, const Words& entries,
                             Choose choose) {
-  std::vector<std::future<RegistersByEntry>> runs;
-  runs.reserve(targets.size());
-  for (const Words& options : targets)
-    runs.push_back(std::async(std::launch::async, measure, ptx, options, entries));
   RegistersByEntry chosen;
-  for (auto& counts : runs)
-    for (const auto& [name, count] : counts.get()) {
+  for (const auto& counts :
+       mapAtOnce(targets, [&](const Words& options) { return measure(ptx, options, entries); }))
+    for (const auto& [name, count] : counts) {
       int& kept = chosen.try_emplace(name, count).first->second;
       kept = choose(kept, count);
     }

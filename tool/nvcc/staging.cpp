@@ -5,8 +5,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "support/parallel.h"
 #include <deque>
-#include <future>
 #include <set>
 
 namespace approxcc::nvcc {
@@ -16,14 +16,10 @@ using Texts = std::map<std::size_t, std::string>;
 using Replacements = std::map<std::size_t, std::vector<Replacement>>;
 
 Texts preprocessAll(const Build& build, const EditsByPass& edits) {
-  std::map<std::size_t, std::future<std::string>> runs;
-  for (const auto& entry : edits)
-    runs[entry.first] = std::async(std::launch::async, [&] {
-      return preprocess(build, build.passes.at(entry.first), entry.second.prelude);
-    });
-  Texts texts;
-  for (auto& [pass, run] : runs) texts[pass] = run.get();
-  return texts;
+  auto texts = mapAtOnce(edits, [&](const auto& each) {
+    return std::pair(each.first, preprocess(build, build.passes.at(each.first), each.second.prelude));
+  });
+  return {std::move_iterator(texts.begin()), std::move_iterator(texts.end())};
 }
 
 /// A pass that has no edits stands with an empty text, in which no kernel can be added.

@@ -37,9 +37,8 @@ int compileRewrittenDeviceCode(const Words& rewritten, const Words& original, co
   if (const int status = run({.arguments = rewritten}).status; status != 0) return status;
   const TemporaryDirectory directory;
   const auto compileOriginal = [&]() -> Path {
-    const Command aside{
-        .arguments = withOutputsIn(directory.path(), original), .captureOutput = true, .captureErrors = true};
-    if (const ProcessResult result = run(aside); result.status != 0) throw Error(result.errors);
+    const Command aside{.arguments = withOutputsIn(directory.path(), original)};
+    if (const ProcessResult result = runCaptured(aside); result.status != 0) throw Error(result.errors);
     return valueOf(aside.arguments, "-o");
   };
   const Path ptx = valueOf(rewritten, "-o");

@@ -38,9 +38,7 @@ Path nvccAmongStandIns(const Build& build, const Stage& stage) {
 
 /// Whether the build's compiler is a wrapper that changes what nvcc does. A cache does not.
 bool needsWrapper(const Build& build) {
-  if (std::error_code ignored;
-      fs::equivalent(findProgram(build.nvcc).value_or(build.nvcc), realNvcc(build), ignored))
-    return false;
+  if (isSameFile(findProgram(build.nvcc).value_or(build.nvcc), realNvcc(build))) return false;
   return describeBuild(realNvcc(build), build.arguments, build.workingDirectory).steps != build.steps;
 }
 

@@ -40,12 +40,10 @@ constexpr const char* kAnswer = "approxcc is not the nvcc that it seeks";
 bool leadsToApproxcc(const Path& program) {
   std::error_code error;
   const Path real = fs::canonical(findProgram(program).value_or(program), error);
-  if (error || fs::exists(real.parent_path() / "nvcc.profile", error)) return false;
+  if (error || isPresent(real.parent_path() / "nvcc.profile")) return false;
   if (real == installation::executable()) return true;
-  const ProcessResult result = run({.arguments = {program, "--version"},
-                                    .environment = {{kSearchVariable, "1"}},
-                                    .captureOutput = true,
-                                    .captureErrors = true});
+  const ProcessResult result =
+      runCaptured({.arguments = {program, "--version"}, .environment = {{kSearchVariable, "1"}}});
   return llvm::StringRef(result.output + result.errors).contains(kAnswer);
 }
 
@@ -63,9 +61,7 @@ bool isProgram(const std::string& word) {
 /// NVIDIA's PyPI packages keep their libraries in lib/, while their nvcc looks in lib64/.
 std::optional<Path> overlookedLibraries(const Path& nvcc) {
   const Path root = findProgram(nvcc.string()).value_or(nvcc).parent_path().parent_path();
-  std::error_code error;
-  if (fs::exists(root / "lib64", error) || !fs::exists(root / "lib/libcudart_static.a", error))
-    return std::nullopt;
+  if (isPresent(root / "lib64") || !isPresent(root / "lib/libcudart_static.a")) return std::nullopt;
   return fs::absolute(root / "lib");
 }
 
@@ -82,7 +78,7 @@ Path find() {
 
 std::optional<Path> findUnwrapped() {
   for (const Path& directory : searchedDirectories())
-    if (std::error_code ignored; fs::exists(directory / "nvcc.profile", ignored)) return directory / "nvcc";
+    if (isPresent(directory / "nvcc.profile")) return directory / "nvcc";
   return std::nullopt;
 }
 
@@ -118,11 +114,7 @@ Launch takeLaunch(std::vector<std::string>& arguments) {
   return launch;
 }
 
-std::string versionOf(const Path& nvcc) {
-  Command version = command(nvcc, {"--version"});
-  version.captureOutput = version.captureErrors = true;
-  return run(version).output;
-}
+std::string versionOf(const Path& nvcc) { return runCaptured(command(nvcc, {"--version"})).output; }
 
 Command command(const Path& nvcc, const std::vector<std::string>& arguments) {
   Command result{.arguments = arguments};

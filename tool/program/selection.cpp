@@ -14,9 +14,9 @@ std::string placeOf(const Region& region) {
 }
 
 std::string pragmaOf(const Region& region) {
-  std::error_code ignored;
-  return text("{0}:{1}:{2} {3}", std::filesystem::weakly_canonical(region.location.file, ignored).string(),
-              region.location.line, region.location.column, region.qualifiedName);
+
+  return text("{0}:{1}:{2} {3}", realPath(region.location.file).string(), region.location.line,
+              region.location.column, region.qualifiedName);
 }
 
 std::string identityOf(const Region& region) {

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "nvcc/preprocessor.h"
 #include <algorithm>
 #include <array>
 
@@ -19,11 +20,7 @@ constexpr std::array<llvm::StringLiteral, 4> kUnanalysedExtensions = {".o", ".a"
 void checkPreprocesses(const nvcc::Build& build) {
   const auto pass = std::ranges::find_if_not(build.passes, &nvcc::Pass::isHost);
   if (pass == build.passes.end()) return;
-  const ProcessResult result = run({.arguments = {"sh", "-c", pass->preprocessorCommand},
-                                    .environment = build.variables,
-                                    .captureOutput = true,
-                                    .captureErrors = true,
-                                    .workingDirectory = build.workingDirectory});
+  const ProcessResult result = nvcc::runStep(build, pass->preprocessorCommand);
   if (result.status != 0)
     fail("cannot preprocess {0}; give nvcc's flags after '--', or -p BUILD_DIR\n{1}", pass->source,
          llvm::StringRef(result.errors).rtrim());
@@ -98,8 +95,7 @@ std::vector<Source> analyseSources(const Inputs& inputs, Reporter& reporter) {
       hasDatabase ? readCompilationDatabase(inputs.buildDirectory) : std::vector<CompileCommand>();
   std::vector<Source> sources;
   for (const std::string& file : inputs.files) {
-    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored))
-      fail("no such file: {0}", file);
+    if (!isRegularFile(file)) fail("no such file: {0}", file);
     if (llvm::is_contained(kUnanalysedExtensions, Path(file).extension().string())) continue;
     if (hasDatabase)
       std::ranges::move(sourcesFromDatabase(file, inputs, database), std::back_inserter(sources));

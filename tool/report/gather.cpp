@@ -141,7 +141,7 @@ private:
                            const std::vector<Excerpt>& files) {
     const std::string& name = region.location.file;
     // `#line` can name a file that does not exist.
-    if (std::error_code ignored; !std::filesystem::is_regular_file(name, ignored)) return {.file = name};
+    if (!isRegularFile(name)) return {.file = name};
     const auto edited =
         llvm::find_if(files, [&](const Excerpt& file) { return isSameFile(file.file, name); });
     const std::string original = readFile(name);

@@ -7,7 +7,6 @@
 #include "technique/technique.h"
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace approxcc::report {

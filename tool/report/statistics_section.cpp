@@ -2,8 +2,6 @@
 #include "report/wording.h"
 #include "support/error.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace approxcc::report {
 namespace {
 

@@ -7,8 +7,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <algorithm>
-
 namespace approxcc {
 namespace {
 

@@ -5,8 +5,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <cmath>
-
 namespace approxcc {
 namespace {
 

@@ -7,12 +7,11 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "samples/gpu/profile.h"
+#include "support/text.h"
 #include <bit>
 
 namespace approxcc {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::string rangesText(const Region& region) {
   std::string ranges;
@@ -35,16 +34,9 @@ SampleCache::SampleCache(const Region& region, Path cache)
 Path SampleCache::rangesFile(std::uint32_t seed) const { return file(rangesKey, text(".{0}.npy", seed)); }
 
 std::optional<Path> SampleCache::measuredFile() const {
-  std::optional<Path> newest;
-  FileTime newestDate = FileTime::min();
-  for (const Path& path : {profileFile(), userFile()}) {
-    std::error_code missing;
-    const FileTime date = fs::last_write_time(path, missing);
-    if (missing || date < newestDate) continue;
-    newest = path;
-    newestDate = date;
-  }
-  return newest;
+  const std::optional<FileTime> profiled = dateOf(profileFile()), given = dateOf(userFile());
+  if (!profiled && !given) return std::nullopt;
+  return given >= profiled ? userFile() : profileFile();
 }
 
 Samples SampleCache::readProfile() const {
@@ -84,14 +76,12 @@ Samples SampleCache::sampleRanges(const Sampler& sampler, std::uint32_t seed) co
     throw;
   }
   writeSamples(rangesFile(seed), samples);
-  std::error_code ignored;
-  fs::remove(failureFile(), ignored);
+  removeIfPresent(failureFile());
   return samples;
 }
 
 std::optional<std::string> SampleCache::samplingFailure() const {
-  std::error_code ignored;
-  if (!fs::is_regular_file(failureFile(), ignored)) return std::nullopt;
+  if (!isRegularFile(failureFile())) return std::nullopt;
   return readFile(failureFile());
 }
 
@@ -102,12 +92,8 @@ std::optional<std::string> whyNotSampled(const Region& region) {
   std::vector<std::string> names;
   for (const Input& input : region.inputs)
     if (!input.range) names.push_back("'" + input.name + "'");
-  const std::size_t count = names.size();
-  if (count > kMaxListed) {
-    names.resize(kMaxListed);
-    names.back() = text("and {0} more", count - kMaxListed + 1);
-  }
-  return text("{0} {1} no range", llvm::join(names, ", "), count == 1 ? "has" : "have");
+  return text("{0} {1} no range", listed(names, names.size() > kMaxListed ? kMaxListed - 1 : kMaxListed),
+              names.size() == 1 ? "has" : "have");
 }
 
 } // namespace approxcc

@@ -19,7 +19,7 @@ constexpr std::size_t kMaxKeptCells = 1 << 25;
 
 void streamRows(const Path& path, const Request& request, const RowSink& sink) {
   std::error_code error;
-  if (std::filesystem::is_directory(path, error)) fail("this is a directory");
+  if (isDirectory(path)) fail("this is a directory");
   if (const std::uintmax_t size = std::filesystem::file_size(path, error);
       !error && size > kMaxFileGigabytes << 30)
     fail("it is larger than {0} GiB, which is the limit", kMaxFileGigabytes);

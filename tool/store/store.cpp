@@ -8,7 +8,6 @@
 
 #include "store/stored_file.h"
 #include <algorithm>
-#include <tuple>
 #include <unistd.h>
 
 namespace approxcc {
@@ -65,8 +64,7 @@ Path locateStore(const Path& source) {
   const Path beside = realPath(source).parent_path();
   std::optional<Path> repository;
   for (Path directory = beside;; directory = directory.parent_path()) {
-    std::error_code ignored;
-    if (fs::is_directory(directory / kStoreName, ignored)) return directory / kStoreName;
+    if (isDirectory(directory / kStoreName)) return directory / kStoreName;
     if (!repository && (isPresent(directory / ".git") || isPresent(directory / ".hg")))
       repository = directory;
     if (directory == directory.root_path()) return repository.value_or(beside) / kStoreName;

@@ -5,7 +5,6 @@
 #include "support/file_lock.h"
 #include "support/files.h"
 
-#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>

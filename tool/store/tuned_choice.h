@@ -4,7 +4,6 @@
 
 #include "ir/measure.h"
 #include "technique/setting.h"
-#include <optional>
 #include <string>
 
 namespace approxcc {

@@ -22,8 +22,7 @@ bool isHeaderName(const Path& file) {
 }
 
 bool isMadeByTools(const Path& folder) {
-  std::error_code ignored;
-  const auto has = [&](const char* name) { return fs::exists(folder / name, ignored); };
+  const auto has = [&](const char* name) { return isPresent(folder / name); };
   return folder.filename().string().starts_with('.') || has("CMakeCache.txt") || has("build.ninja") ||
          has("pyvenv.cfg") || has("conda-meta");
 }
@@ -34,8 +33,7 @@ ProgramCode describeProgram(const std::set<Path>& files, const std::vector<std::
   ProgramCode program;
   std::set<std::string, std::less<>> names;
   for (const Path& file : files)
-    if (std::error_code ignored; fs::is_regular_file(file, ignored))
-      program.files[file] = nvcc::codeDigest(readFile(file), names);
+    if (isRegularFile(file)) program.files[file] = nvcc::codeDigest(readFile(file), names);
   if (macros == nullptr) return program;
   std::set<std::string> named;
   for (const std::string& macro : *macros)

@@ -6,7 +6,6 @@
 #include <llvm/Support/JSON.h>
 
 #include "store/tuning/record.h"
-#include <set>
 
 namespace approxcc {
 

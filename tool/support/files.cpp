@@ -85,6 +85,21 @@ bool isPresent(const Path& path) {
   return std::filesystem::exists(path, ignored);
 }
 
+bool isRegularFile(const Path& path) { return llvm::sys::fs::is_regular_file(path.native()); }
+
+bool isDirectory(const Path& path) { return llvm::sys::fs::is_directory(path.native()); }
+
+std::optional<FileTime> dateOf(const Path& path) {
+  std::error_code missing;
+  const FileTime date = std::filesystem::last_write_time(path, missing);
+  return missing ? std::nullopt : std::optional(date);
+}
+
+void removeIfPresent(const Path& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
 bool isSameFile(const Path& one, const Path& other) {
   std::error_code ignored;
   return std::filesystem::equivalent(one, other, ignored);
@@ -117,8 +132,7 @@ TemporaryDirectory::TemporaryDirectory(Path parent) {
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
-  std::error_code ignored;
-  std::filesystem::remove_all(directory, ignored);
+  removeIfPresent(directory);
   interruption::forget(directory.c_str());
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -22,8 +23,17 @@ Path realPath(const Path& path);
 /// By their names alone. A folder is within itself.
 bool isWithin(const Path& path, const Path& folder);
 
+// These are false where the system cannot tell.
 bool isPresent(const Path& path);
+bool isRegularFile(const Path& path);
+bool isDirectory(const Path& path);
 bool isSameFile(const Path& one, const Path& other);
+
+/// Unset if it is missing.
+std::optional<FileTime> dateOf(const Path& path);
+
+/// With all that it holds, as far as that is possible.
+void removeIfPresent(const Path& path);
 
 /// From the working directory if it lies under it, else absolute.
 Path displayPath(const Path& path);

@@ -23,4 +23,15 @@ inline void inParallel(std::size_t count, const std::function<void(std::size_t)>
   for (std::future<void>& worker : workers) worker.get();
 }
 
+/// What `work` gives for each item, each on a thread of its own. It is for work that waits on a process.
+auto mapAtOnce(const auto& items, const auto& work) {
+  using Result = decltype(work(*std::begin(items)));
+  std::vector<std::future<Result>> runs;
+  for (const auto& item : items)
+    runs.emplace_back() = std::async(std::launch::async, [&] { return work(item); });
+  std::vector<Result> results;
+  for (std::future<Result>& run : runs) results.emplace_back() = run.get();
+  return results;
+}
+
 } // namespace approxcc

@@ -124,6 +124,11 @@ ProcessResult run(const Command& command) {
   return {.status = status, .timedOut = timedOut, .output = output.contents(), .errors = errors.contents()};
 }
 
+ProcessResult runCaptured(Command command) {
+  command.captureOutput = command.captureErrors = true;
+  return run(command);
+}
+
 std::optional<Path> findProgram(const std::string& name) {
   if (name.empty()) return std::nullopt;
   auto found = llvm::sys::findProgramByName(name);

@@ -36,6 +36,9 @@ struct ProcessResult {
 /// Throws Error only when the program cannot be started.
 ProcessResult run(const Command& command);
 
+/// With both of its streams captured.
+ProcessResult runCaptured(Command command);
+
 std::optional<Path> findProgram(const std::string& name);
 
 /// Whether this process's parent, or one further up, is that program.

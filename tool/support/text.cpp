@@ -37,6 +37,11 @@ std::string countOf(std::size_t count, llvm::StringRef noun) {
                                                             : "s");
 }
 
+std::string listed(llvm::ArrayRef<std::string> items, std::size_t most, llvm::StringRef separator) {
+  const std::string list = llvm::join(items.take_front(most), separator);
+  return items.size() > most ? text("{0}{1}and {2} more", list, separator, items.size() - most) : list;
+}
+
 std::string indented(llvm::StringRef code, llvm::StringRef margin) {
   std::string result;
   for (const llvm::StringRef line : llvm::split(code.rtrim('\n'), '\n'))

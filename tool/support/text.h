@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <llvm/ADT/ArrayRef.h>
 #include <string>
 
 namespace approxcc {
@@ -16,6 +17,9 @@ std::string withDigits(double number, int digits);
 
 /// `1 launch`, `2 launches`.
 std::string countOf(std::size_t count, llvm::StringRef noun);
+
+/// `a, b, and 3 more`.
+std::string listed(llvm::ArrayRef<std::string> items, std::size_t most, llvm::StringRef separator = ", ");
 
 /// Each line of the code after the margin, and with its end.
 std::string indented(llvm::StringRef code, llvm::StringRef margin);

@@ -128,12 +128,9 @@ private:
     if (!record.isEndToEnd)
       for (const double scale : goal.amplifications) conditions += text(" {0:E}", scale);
     // The files that the commands name and have not just written are their inputs.
-    for (const std::string& word : splitWords(llvm::join(commands, " "))) {
-      std::error_code missing;
-      const FileTime date = std::filesystem::last_write_time(word, missing);
-      if (!missing && date < start && std::filesystem::is_regular_file(word, missing))
-        conditions += text(" {0}", static_cast<std::int64_t>(date.time_since_epoch().count()));
-    }
+    for (const std::string& word : splitWords(llvm::join(commands, " ")))
+      if (const auto date = dateOf(word); date && date < start && isRegularFile(word))
+        conditions += text(" {0}", static_cast<std::int64_t>(date->time_since_epoch().count()));
     return shortHash(conditions);
   }
 

@@ -41,18 +41,36 @@ TEST(Statistics, NamesWhatIsWrongWithAFile) {
     EXPECT_THROW(parseStatistics(contents.substr(0, size)), Error);
 }
 
+/// Of one call with a positive exact output.
+ErrorSums sumsOf(double exact, double approximate) {
+  const double error = std::abs(approximate - exact);
+  unsigned bin = 0;
+  while (ErrorSums::binStart(bin + 1) <= error / exact) ++bin;
+  return {.count = 1,
+          .errorNorm = error,
+          .exactNorm = exact,
+          .relativeSum = error / exact,
+          .largestRelative = error / exact,
+          .histogram = {{bin, 1}}};
+}
+
+TEST(AuditOnCpu, CountsADeclinedCallWithNoErrorAndLeavesOutWhatWasNotWritten) {
+  Samples samples{.table = Table({"x", "y"})};
+  for (const auto& call : {std::array{0.0, 3.0}, {1.0, 4.0}, {0.0, kUnwritten}}) samples.table.append(call);
+  const auto model = [](Row call) { return call[0] == 0 ? std::optional(std::vector{4.0}) : std::nullopt; };
+  EXPECT_DOUBLE_EQ(auditOnCpu(regionWith({"x"}), samples, model).at(0), 0.2);
+}
+
 TEST(ErrorSums, MergeInAnyOrderIntoEachMetric) {
   std::mt19937 random(1);
   std::lognormal_distribution<double> size(-6, 2);
-  const Region region = regionWith({"x0"});
-  const auto two = [](Row /*call*/) { return std::vector{2.0}; };
-  std::vector<Samples> parts(3, {.table = Table({"x0", "y"})});
+  std::array<ErrorSums, 3> parts;
   std::vector<double> relative;
   double errorSquares = 0;
   double exactSquares = 0;
   for (std::size_t i = 0; i < 1000; ++i) {
     const double y = 2 + size(random);
-    parts[i * i % 7 % 3].table.append(std::array{0.5, y});
+    parts[i * i % 7 % 3].merge(sumsOf(y, 2));
     relative.push_back((y - 2) / y);
     errorSquares += (y - 2) * (y - 2);
     exactSquares += y * y;
@@ -60,7 +78,7 @@ TEST(ErrorSums, MergeInAnyOrderIntoEachMetric) {
   std::ranges::sort(relative);
   for (const std::array<int, 3> order : {std::array{0, 1, 2}, std::array{2, 0, 1}}) {
     ErrorSums sums;
-    for (const int part : order) sums.merge(auditOnCpu(region, parts[part], two).front());
+    for (const int part : order) sums.merge(parts[part]);
     EXPECT_NEAR(sums.error("l2"), std::sqrt(errorSquares / exactSquares), 1e-14);
     EXPECT_NEAR(sums.error("mean_rel"), std::reduce(relative.begin(), relative.end()) / 1000, 1e-14);
     EXPECT_EQ(sums.error("max_rel"), relative.back());

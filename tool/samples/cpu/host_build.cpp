@@ -75,10 +75,7 @@ Path buildHostProgram(const Region& region, const HostCompiler& compiler, const 
   writeFile(sourceFile, source);
   command.insert(command.end(),
                  {sourceFile, (hostHeaders() / "harness.cpp").string(), "-lstdc++", "-lm", "-o", unfinished});
-  const ProcessResult result = run({.arguments = command,
-                                    .captureOutput = true,
-                                    .captureErrors = true,
-                                    .timeLimitSeconds = kCompileSeconds});
+  const ProcessResult result = runCaptured({.arguments = command, .timeLimitSeconds = kCompileSeconds});
   if (result.status != 0)
     fail("{0} cannot compile it for the CPU: {1} (in {2})", compiler.program,
          result.timedOut ? "it takes too long" : firstError(result.errors), sourceFile);

@@ -3,7 +3,6 @@
 #include "samples/cpu/host_build.h"
 #include "samples/cpu/points.h"
 #include "samples/random.h"
-#include "support/error.h"
 #include "support/process.h"
 
 #include <algorithm>
@@ -74,9 +73,8 @@ Table Sampler::evaluate(const Table& inputs) const {
   const Path inputFile = directory.path() / "inputs";
   const Path outputFile = directory.path() / "outputs";
   writeFile(inputFile, bytesOf(inputs.cells()));
-  const ProcessResult result = run({.arguments = {program.string(), inputFile.string(), outputFile.string()},
-                                    .captureOutput = true,
-                                    .captureErrors = true});
+  const ProcessResult result =
+      runCaptured({.arguments = {program.string(), inputFile.string(), outputFile.string()}});
   if (result.status == kFailedCallStatus) throw FailedCall(failureIn(result));
   if (result.status != 0) throw Error(failureIn(result));
 

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "ir/measure.h"
 #include <algorithm>
 
 namespace approxcc {
@@ -36,32 +37,6 @@ Range spanOf(const std::vector<double>& values, std::size_t strays, const InputS
   return span;
 }
 
-/// The same as Tally::addError does on the GPU.
-void addError(ErrorSums& sums, double y, double z, double floor) {
-  const bool isSame = z == y || (std::isnan(y) && std::isnan(z));
-  const double size = std::isfinite(y) ? std::abs(y) : 0;
-  const double error = isSame ? 0 : std::fmin(std::abs(z - y), HUGE_VAL);
-  const double relative = isSame ? 0 : std::fmin(error / std::max(size, floor), HUGE_VAL);
-  unsigned bin = 0;
-  for (unsigned step = std::bit_floor(control::kBins); step != 0; step /= 2)
-    if (bin + step < control::kBins && ErrorSums::binStart(bin + step) <= relative) bin += step;
-  sums.merge({.count = 1,
-              .mismatches = isSame ? 0U : 1U,
-              .errorNorm = error,
-              .exactNorm = size,
-              .errorSum = error,
-              .exactSum = size,
-              .relativeSum = relative,
-              .largestRelative = relative,
-              .largestAbsolute = error,
-              .histogram = {{bin, 1}}});
-  if (std::abs(y) >= 0x1p63 || y != std::rint(y)) return;
-  auto& [calls, mismatches] =
-      sums.byValue[static_cast<std::uint64_t>(static_cast<std::int64_t>(y)) % control::kRemainders];
-  ++calls;
-  mismatches += isSame ? 0 : 1;
-}
-
 /// At most `count` of the rows that follow the calls' distribution.
 std::vector<Row> typicalRows(const Samples& samples, std::size_t count) {
   std::vector<Row> rows;
@@ -79,16 +54,19 @@ Statistics statisticsOf(const Region& region, const std::vector<Statistics>& all
   return merged;
 }
 
-std::vector<ErrorSums> auditOnCpu(const Region& region, const Samples& samples,
-                                  const std::function<std::optional<std::vector<double>>(Row)>& approximate) {
-  std::vector<ErrorSums> sums(region.outputs.size());
+std::vector<double> auditOnCpu(const Region& region, const Samples& samples,
+                               const std::function<std::optional<std::vector<double>>(Row)>& approximate) {
+  std::vector<std::vector<double>> exact(region.outputs.size()), given(region.outputs.size());
   for (const Row row : typicalRows(samples, kMostAuditedRows)) {
     const auto answers = approximate(row);
-    for (const auto& [index, exact] : llvm::enumerate(row.subspan(region.inputs.size())))
-      if (!isUnwritten(exact))
-        addError(sums[index], exact, answers ? (*answers)[index] : exact, region.floor);
+    for (const auto& [index, value] : llvm::enumerate(row.subspan(region.inputs.size())))
+      if (!isUnwritten(value))
+        given[index].push_back(answers ? (*answers)[index] : value), exact[index].push_back(value);
   }
-  return sums;
+  std::vector<double> errors;
+  for (const auto& [index, output] : llvm::enumerate(region.outputs))
+    errors.push_back(measureError({output.metric, region.floor}, exact[index], given[index]));
+  return errors;
 }
 
 RecordedCalls::RecordedCalls(const Region& region, const Statistics& statistics) : region(region) {

@@ -6,7 +6,6 @@
 #include "support/json.h"
 
 #include <approxcc/protocol/statistics_file.h>
-#include <llvm/Support/JSON.h>
 
 #include <algorithm>
 #include <set>
@@ -111,10 +110,7 @@ std::vector<Statistics> readStatistics(const std::vector<Path>& files) {
   std::set<Path> seen;
   for (const Path& file : files) {
     // Patterns that overlap name a file twice.
-    std::error_code unresolved;
-    if (const Path real = std::filesystem::canonical(file, unresolved);
-        !unresolved && !seen.insert(real).second)
-      continue;
+    if (!seen.insert(realPath(file)).second) continue;
     if (std::error_code missing; std::filesystem::file_size(file, missing) > kMaxFileBytes && !missing)
       fail("cannot read statistics from {0}: it is over 1 GiB", file.string());
     const std::string contents = readFile(file);

@@ -1,6 +1,5 @@
 #include "technique/matrix/fit.h"
 
-#include <algorithm>
 #include <cmath>
 #include <functional>
 

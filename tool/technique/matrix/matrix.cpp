@@ -37,12 +37,10 @@ std::string describePrecisions(const Region& region, const MatrixFit& fit) {
 std::string describeWorkloads(const MatrixFit& fit) {
   constexpr std::size_t kMostListed = 6;
   std::vector<std::string> sizes;
-  for (const Workload& work : llvm::ArrayRef(fit.workloads).take_front(kMostListed))
+  for (const Workload& work : fit.workloads)
     sizes.push_back(text("{0}{1}x{2}x{3}", work.batches > 1 ? text("{0} of ", work.batches) : "", work.rows,
                          work.columns, work.terms));
-  if (fit.workloads.size() > kMostListed)
-    sizes.push_back(text("and {0} more", fit.workloads.size() - kMostListed));
-  return llvm::join(sizes, ", ");
+  return listed(sizes, kMostListed);
 }
 
 /// The rounding errors of many terms of one sign average out. A launch with fewer terms than the profile's gets no such

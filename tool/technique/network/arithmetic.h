@@ -3,7 +3,6 @@
 #include "technique/network/candidate.h"
 
 #include "ir/scalar.h"
-#include <cmath>
 #include <cstdint>
 
 // The tensor cores' rounding, and the activation functions. docs/runtime.md says how closely they follow it.

@@ -1,7 +1,6 @@
 #include "technique/network/trainer.h"
 
 #include "samples/samples.h"
-#include "support/error.h"
 #include "support/installation.h"
 #include "support/process.h"
 
@@ -9,7 +8,6 @@
 
 #include "ir/scalar.h"
 #include "technique/network/network.h"
-#include <array>
 #include <cmath>
 
 namespace approxcc {
@@ -93,11 +91,11 @@ void checkTrainer() {
   const TemporaryDirectory directory;
   Command command = pythonCommand(
       {"-c", kListMissing, "approxcc_trainer", "numpy", "scipy", "sklearn", "joblib", "tqdm"}, directory);
-  command.captureErrors = true;
+
   const std::string remedy = "install approxcc with pip, or name another Python in APPROXCC_PYTHON";
   ProcessResult result;
   try {
-    result = run(command);
+    result = runCaptured(command);
   } catch (const Error& error) {
     fail("the trainer needs Python: {0}; {1}", error.what(), remedy);
   }

@@ -6,6 +6,7 @@
 #include "support/installation.h"
 #include "support/parallel.h"
 
+#include "nvcc/preprocessor.h"
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -17,16 +18,10 @@ namespace fs = std::filesystem;
 /// Through the preprocessor, so that headers count.
 std::string hashOfSources(const Source& first, const std::vector<std::string>& arguments) {
   const nvcc::Build build = nvcc::describeBuild(first.nvcc, arguments, first.directory);
-  std::vector<std::string> hashes(build.passes.size());
-  inParallel(hashes.size(), [&](std::size_t index) {
-    hashes[index] = shortHash(run({.arguments = {"sh", "-c", build.passes[index].preprocessorCommand},
-                                   .environment = build.variables,
-                                   .captureOutput = true,
-                                   .captureErrors = true,
-                                   .workingDirectory = build.workingDirectory})
-                                  .output);
-  });
-  return llvm::join(hashes, " ");
+  const auto hashOf = [&](const nvcc::Pass& pass) {
+    return shortHash(nvcc::runStep(build, pass.preprocessorCommand).output);
+  };
+  return llvm::join(mapAtOnce(build.passes, hashOf), " ");
 }
 
 } // namespace
@@ -92,10 +87,10 @@ std::unique_ptr<Program> Builder::build(TrialPlan plan, const Deadline& deadline
     compile = shellCommand(command, {});
   }
   compile.environment.merge(program->trial.environment());
-  compile.captureOutput = compile.captureErrors = compile.isDetached = true;
+  compile.isDetached = true;
   // A build tool that is killed may leave half an object, which it would then trust.
   compile.timeLimitSeconds = keepsPrograms() ? deadline.timeLimit() : 0;
-  const ProcessResult result = run(compile);
+  const ProcessResult result = runCaptured(compile);
   if (result.timedOut) return nullptr;
   if (result.status != 0) program->failure = result.output + result.errors;
   return program;
@@ -128,8 +123,7 @@ void Builder::prepare(const std::vector<TrialPlan>& plans) {
 
 void Builder::finish() const {
   if (keepsPrograms()) {
-    std::error_code ignored;
-    fs::remove_all(preparedFolder(), ignored);
+    removeIfPresent(preparedFolder());
     return;
   }
   llvm::errs() << "approxcc: building the tuned program\n";

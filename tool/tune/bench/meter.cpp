@@ -17,12 +17,6 @@ constexpr const char* kNeedsGpu = "tuning needs an NVIDIA GPU";
 constexpr const char* kWithoutGpu = "'approxcc fit' and 'approxcc tune --select' work without one";
 constexpr const char* kOtherClock = "--clock run times the whole command instead";
 
-std::optional<FileTime> dateOf(const Path& file) {
-  std::error_code missing;
-  const FileTime date = fs::last_write_time(file, missing);
-  return missing ? std::nullopt : std::optional(date);
-}
-
 } // namespace
 
 Meter::Meter(const TuneArguments& arguments, Path scratch)

@@ -5,7 +5,6 @@
 #include "tune/search/search.h"
 
 #include <deque>
-#include <memory>
 
 namespace approxcc {
 

@@ -20,8 +20,7 @@ TrialCache::TrialCache(Path folder, const Measurement& exact) : folder(std::move
   if (before && std::abs(before->time() - exact.time()) <=
                     (kSamePace * exact.time()) + (3 * std::hypot(before->timeNoise(), exact.timeNoise())))
     return;
-  std::error_code ignored;
-  std::filesystem::remove_all(this->folder, ignored);
+  removeIfPresent(this->folder);
   save(kExactName, exact);
 }
 
@@ -41,9 +40,6 @@ void TrialCache::save(const std::string& trial, const Measurement& measurement) 
       printVersioned(kRecordVersion, [&](json::OStream& stream) { writeMeasurement(stream, measurement); }));
 }
 
-void TrialCache::forgetFailures() const {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder / kFailures, ignored);
-}
+void TrialCache::forgetFailures() const { removeIfPresent(folder / kFailures); }
 
 } // namespace approxcc::tuning

@@ -1,7 +1,6 @@
 #include "tune/bench/trial_run.h"
 
 #include "program/commands.h"
-#include "support/file_lock.h"
 #include "support/hash.h"
 
 #include <approxcc/protocol/recording.h>
@@ -9,7 +8,6 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <mutex>
 #include <unistd.h>
 
 namespace approxcc {
@@ -53,12 +51,12 @@ FinishedRun UserCommand::run(const Program& program, std::map<std::string, std::
   // The command may build, too.
   command.environment.merge(program.trial.environment());
   command.environment[recording::kFolderVariable] = folder.path();
-  command.captureOutput = command.captureErrors = command.isDetached = true;
+  command.isDetached = true;
   command.timeLimitSeconds = timeLimitSeconds;
 
   std::unique_ptr<FileLock> turn = takeTurnOnGpu();
   const Deadline clock;
-  ProcessResult result = approxcc::run(command);
+  ProcessResult result = runCaptured(command);
   FinishedRun finished{.printed = std::move(result.output), .wallSeconds = clock.secondsSinceStart()};
   turn.reset();
   finished.report = tuning::readRunReport(folder.path());
@@ -104,10 +102,9 @@ std::optional<std::string> visibleGpu() {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (!findProgram("nvidia-smi") || (visible != nullptr && (*visible == '\0' || *visible == '-')))
     return std::nullopt;
-  const ProcessResult result = run({.arguments = {"nvidia-smi", "--query-gpu=name", "--format=csv,noheader"},
-                                    .captureOutput = true,
-                                    .captureErrors = true,
-                                    .timeLimitSeconds = static_cast<unsigned>(kPatienceSeconds)});
+  const ProcessResult result =
+      runCaptured({.arguments = {"nvidia-smi", "--query-gpu=name", "--format=csv,noheader"},
+                   .timeLimitSeconds = static_cast<unsigned>(kPatienceSeconds)});
   const llvm::StringRef name = llvm::StringRef(result.output).split('\n').first.trim();
   return result.status == 0 && !name.empty() ? std::optional(name.str()) : std::nullopt;
 }

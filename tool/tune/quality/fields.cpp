@@ -7,7 +7,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace approxcc {
 namespace {

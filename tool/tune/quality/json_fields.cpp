@@ -5,7 +5,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
 
 #include <map>
 
@@ -13,7 +12,6 @@ namespace approxcc {
 namespace {
 
 using llvm::StringRef;
-namespace json = llvm::json;
 
 /// A document's text, with each value's index in its place.
 class Document {
@@ -113,7 +111,7 @@ private:
 void addDocument(const std::string& indexed, std::size_t begin, std::size_t end,
                  std::map<std::string, Key>& found) {
   if (nestsTooDeeply(indexed)) return;
-  llvm::Expected<json::Value> root = json::parse(json::isUTF8(indexed) ? indexed : json::fixUTF8(indexed));
+  llvm::Expected<json::Value> root = json::parse(asUnicode(indexed));
   if (!root) return llvm::consumeError(root.takeError());
   Walk(found, begin, end).visit(*root, "");
 }

@@ -13,15 +13,8 @@ namespace {
 
 constexpr std::size_t kMostListed = 10;
 
-std::string listed(llvm::ArrayRef<std::string> items, llvm::StringRef separator) {
-  std::string list = llvm::join(items.take_front(kMostListed), separator);
-  if (items.size() > kMostListed) list += text("{0}and {1} more", separator, items.size() - kMostListed);
-  return list;
-}
-
 std::string describeShape(const ProgramOutput& output) {
-  if (output.shape.size() <= 1)
-    return text("{0} number{1}", output.values.size(), output.values.size() == 1 ? "" : "s");
+  if (output.shape.size() <= 1) return countOf(output.values.size(), "number");
   return text("the shape {0:$[ x ]}", llvm::make_range(output.shape.begin(), output.shape.end()));
 }
 
@@ -69,15 +62,17 @@ Reference::Reference(ProgramOutput exact, Measure measure, Ignored ignored)
   this->exact = this->ignored.apply(std::move(exact), &leftOut);
   const std::string& name = this->exact.name;
   const std::vector<double>& values = this->exact.values;
-  if (values.empty()) fail("--ignore leaves nothing of {0}: it matches {1}", name, listed(leftOut, ", "));
+  if (values.empty())
+    fail("--ignore leaves nothing of {0}: it matches {1}", name, listed(leftOut, kMostListed));
   if (llvm::none_of(values, [](double value) { return std::isfinite(value); }))
     fail("every number in {0} is NaN or infinite, even in the exact run", name);
   fields = fieldsOf(this->exact);
   if (this->measure.peak == 0) this->measure.peak = this->exact.peak;
 
   if (!this->ignored.isEmpty())
-    remarks.push_back(leftOut.empty() ? text("--ignore matches nothing in {0}", name)
-                                      : text("--ignore leaves out of {0}: {1}", name, listed(leftOut, ", ")));
+    remarks.push_back(leftOut.empty()
+                          ? text("--ignore matches nothing in {0}", name)
+                          : text("--ignore leaves out of {0}: {1}", name, listed(leftOut, kMostListed)));
   if (traitsOf(measure.metric).isRelative && measure.floor == 0 && llvm::is_contained(values, 0.0))
     remarks.push_back(text("{0} holds zeros, whose relative error is unbounded without --floor", name));
 }
@@ -155,7 +150,7 @@ std::string Reference::describeNoise(const ProgramOutput& again, const std::vect
       flags.push_back(flag);
   }
   const std::string others = "make the program repeatable, raise --error, or judge it with --quality";
-  return text("\n  {0}\n{1}", listed(places, "\n  "),
+  return text("\n  {0}\n{1}", listed(places, kMostListed, "\n  "),
               flags.empty() ? "Print to the standard error what is no result; otherwise " + others
                             : text("If that is no result, as a timing is not, add\n  {0}\nOtherwise {1}",
                                    llvm::join(flags, " "), others));

@@ -98,9 +98,8 @@ std::string summarise(const Record& record) {
   const Measurement& exact = record.trials.front().measurement;
   const auto failures =
       llvm::count_if(record.trials, [](const MeasuredMix& trial) { return !trial.measurement.succeeded(); });
-  std::string lines = text("{0} trial{1} on {2}{3}{4}; errors are {5}\n", record.trials.size(),
-                           record.trials.size() == 1 ? "" : "s", record.gpu,
-                           failures == 0 ? "" : text(", of which {0} failed", failures),
+  std::string lines = text("{0} on {1}{2}{3}; errors are {4}\n", countOf(record.trials.size(), "trial"),
+                           record.gpu, failures == 0 ? "" : text(", of which {0} failed", failures),
                            record.isComplete ? "" : ", until the time limit", record.measure);
   lines += text("exact: {0}{1}\n", describeTime(exact.time()),
                 record.isEndToEnd ? ", own noise " + record.describeError(exact.error) : "");

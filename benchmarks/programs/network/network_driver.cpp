@@ -1,4 +1,4 @@
-// Gives the GPU tests and benchmarks/network what approxcc makes of a candidate, without a source or a store.
+// Gives the GPU tests and the studies of networks what approxcc makes of a candidate, without a source or a store.
 //
 //   network_driver code CASE.json SYMBOL          prints the generated code
 //   network_driver evaluate CASE.json INPUTS      prints a row for each row of inputs, all raw doubles:
