@@ -1,6 +1,6 @@
 // The input is what follows `#pragma approx`.
-#include "analysis/clauses.h"
-#include "analysis/constant_expression.h"
+#include "analysis/frontend/clauses.h"
+#include "analysis/frontend/constant_expression.h"
 #include "expect.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,10 +1,10 @@
 #include "analysis/analysis.h"
 
-#include "analysis/clang_arguments.h"
+#include "analysis/contraction/matrix.h"
 #include "analysis/describe.h"
-#include "analysis/kernels/kernels.h"
-#include "analysis/matrix/matrix.h"
-#include "analysis/templates.h"
+#include "analysis/frontend/clang_arguments.h"
+#include "analysis/frontend/templates.h"
+#include "analysis/kernel/kernels.h"
 
 #include <clang/Basic/SourceManager.h>
 

@@ -1,9 +1,9 @@
 #include "analysis/describe.h"
 
-#include "analysis/clause_values.h"
-#include "analysis/fingerprint.h"
-#include "analysis/host_source.h"
-#include "analysis/matrix/matrix.h"
+#include "analysis/call/fingerprint.h"
+#include "analysis/call/host_source.h"
+#include "analysis/contraction/matrix.h"
+#include "analysis/frontend/clause_values.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/marks.h"
+#include "analysis/frontend/marks.h"
 
 namespace approxcc {
 

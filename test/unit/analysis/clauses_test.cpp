@@ -1,5 +1,5 @@
-#include "analysis/clauses.h"
-#include "analysis/constant_expression.h"
+#include "analysis/frontend/clauses.h"
+#include "analysis/frontend/constant_expression.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/matrix/expressions.h"
+#include "analysis/contraction/expressions.h"
 
 #include <gtest/gtest.h>
 

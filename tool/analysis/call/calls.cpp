@@ -1,0 +1,264 @@
+#include "analysis/call/executor.h"
+
+#include <clang/Basic/Builtins.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Path.h>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+constexpr std::size_t kMaxCallDepth = 64;
+/// What a math function in double costs beside the same in float.
+constexpr double kDoubleFactor = 4;
+
+/// The toolkit's 16-bit arithmetic is written in assembly, and all of it is pure but what the table refuses.
+bool isSixteenBitArithmetic(const FunctionDecl* function) {
+  const SourceManager& sources = function->getASTContext().getSourceManager();
+  const llvm::StringRef file = sources.getFilename(sources.getExpansionLoc(function->getLocation()));
+  return llvm::is_contained({"cuda_fp16", "cuda_bf16"}, llvm::sys::path::stem(file));
+}
+
+/// Whether it has the form of a C function, and not of an overload for a class.
+bool takesNumbers(const FunctionDecl* function) {
+  return !isa<CXXMethodDecl>(function) && !function->getReturnType()->isReferenceType() &&
+         llvm::all_of(function->parameters(),
+                      [](const ParmVarDecl* parameter) { return parameter->getType()->isScalarType(); });
+}
+
+/// Whether `::name(arguments)` calls the same function.
+bool isCallableByName(const FunctionDecl* function) {
+  const auto isArithmetic = [](const ParmVarDecl* parameter) {
+    return parameter->getType()->isArithmeticType();
+  };
+  const auto typeOf = [](const ParmVarDecl* parameter) {
+    return parameter->getType().getCanonicalType().getUnqualifiedType();
+  };
+  if (!function->getIdentifier() || !takesNumbers(function) ||
+      !llvm::all_of(function->parameters(), isArithmetic))
+    return false;
+  return function->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
+         llvm::all_equal(llvm::map_range(function->parameters(), typeOf));
+}
+
+/// `threadIdx.x` for Clang's `__cuda_builtin_threadIdx_t::__fetch_builtin_x`.
+std::string threadIndexName(const FunctionDecl* getter) {
+  llvm::StringRef variable = cast<CXXMethodDecl>(getter)->getParent()->getName();
+  variable.consume_front("__cuda_builtin_");
+  variable.consume_back("_t");
+  return text("{0}.{1}", variable, getter->getName().back());
+}
+
+} // namespace
+
+Scalar Executor::call(const CallExpr* expression, const Scalar& target) {
+  trace.here = expression->getExprLoc();
+  if (isa<CUDAKernelCallExpr>(expression)) trace.refuse("it launches a kernel; move that out of the region");
+  const FunctionDecl* callee = expression->getDirectCallee();
+  if (!callee)
+    trace.refuse("it calls a function through a pointer; call the function by name, or use a functor");
+  if (std::optional<Scalar> value = callBuiltin(expression)) return *std::move(value);
+
+  Arguments arguments(expression->getArgs(), expression->getNumArgs());
+  Scalar self;
+  if (const auto* method = dyn_cast<CXXMethodDecl>(callee);
+      method && method->isImplicitObjectMemberFunction()) {
+    const auto* memberCall = dyn_cast<CXXMemberCallExpr>(expression);
+    const Expr* object = memberCall ? memberCall->getImplicitObjectArgument() : arguments.consume_front();
+    const auto* member = dyn_cast<MemberExpr>(expression->getCallee()->IgnoreParens());
+    if (method->isVirtual() && !(member && member->hasQualifier()) &&
+        method->getDevirtualizedMethod(object, false) != method)
+      trace.refuse("it calls the virtual function '{0}'; make that final, or call it by its class's name",
+                   method->getNameAsString());
+    if (method->isTrivial() && !arguments.empty()) {
+      const Scalar source = evaluate(arguments.front());
+      self = evaluate(object);
+      trace.here = expression->getExprLoc();
+      memory.copy(self, source, context.getCanonicalTagType(method->getParent()));
+      return self;
+    }
+    self = evaluate(object);
+    if (method->isTrivial()) return {};
+  } else if (method && isa<CXXOperatorCallExpr>(expression) && method->isStatic()) {
+    evaluate(arguments.consume_front());
+  }
+  trace.here = expression->getExprLoc();
+  return invoke(callee, self, arguments, target);
+}
+
+std::optional<Scalar> Executor::callBuiltin(const CallExpr* expression) {
+  const FunctionDecl* callee = expression->getDirectCallee();
+  const unsigned builtin = callee->getBuiltinID();
+  if (llvm::is_contained<unsigned>({Builtin::BImove, Builtin::BIforward, Builtin::BImove_if_noexcept,
+                                    Builtin::BIas_const, Builtin::BIaddressof, Builtin::BI__addressof,
+                                    Builtin::BI__builtin_addressof, Builtin::BI__builtin_expect},
+                                   builtin))
+    return evaluate(expression->getArg(0));
+  if (builtin == Builtin::BI__builtin_assume || builtin == Builtin::BI__builtin_unreachable) return Scalar();
+  if (builtin != 0 && expression->getType()->isArithmeticType() && expression->isEvaluatable(context))
+    return evaluateConstant(expression);
+  if (!callee->getIdentifier() || !callee->getName().ends_with("memcpy") || !isLibrary(callee))
+    return std::nullopt;
+
+  const Scalar size = evaluate(expression->getArg(2));
+  const Expr* to = expression->getArg(0)->IgnoreImpCasts();
+  const Expr* from = expression->getArg(1)->IgnoreImpCasts();
+  const auto wholeOf = [](const Expr* argument) {
+    return argument->getType()->isArrayType() ? argument->getType() : argument->getType()->getPointeeType();
+  };
+  const Scalar source = evaluate(expression->getArg(1));
+  Scalar destination = evaluate(expression->getArg(0));
+  trace.here = expression->getExprLoc();
+  if (!size.is(layout.sizeOf(wholeOf(to))) || !size.is(layout.sizeOf(wholeOf(from))) ||
+      wholeOf(to)->isVoidType())
+    trace.refuse("it copies part of an object with memcpy; assign the elements");
+  memory.storeAll(destination, wholeOf(to), memory.loadAll(source, wholeOf(from)));
+  return destination;
+}
+
+Scalar Executor::invoke(const FunctionDecl* callee, const Scalar& self, Arguments arguments,
+                        const Scalar& target) {
+  if (const std::optional<ToolkitFunction> function = classify(callee))
+    return callToolkit(callee, *function, self, arguments, target);
+  const SourceLocation site = trace.here;
+  const FunctionDecl* definition = nullptr;
+  if (!callee->hasBody(definition)) {
+    if (isLibrary(callee))
+      trace.refuse(
+          "it calls '{0}', which approxcc does not know to be free of effects; move that out of the region",
+          callee->getNameAsString());
+    trace.refuse("it calls '{0}', whose body is not visible here; define that in a header",
+                 callee->getNameAsString());
+  }
+  if (definition->isVariadic())
+    trace.refuse("it calls '{0}', which takes `...`; use a template", callee->getNameAsString());
+  if (frames.size() > kMaxCallDepth) {
+    const auto first =
+        llvm::find_if(trace.calls, [&](const Trace::Call& outer) { return outer.callee == definition; });
+    trace.calls.erase(first == trace.calls.end() ? first : first + 1, trace.calls.end());
+    trace.refuse("'{0}' recurses to a depth that approxcc cannot bound; use a loop",
+                 callee->getNameAsString());
+  }
+
+  const QualType type = definition->getReturnType();
+  const bool returnsObject = type->isRecordType();
+  Frame entered{.function = definition, .self = self, .result = returnsObject ? target : memory.allocate()};
+  const bool mapsIndex = type->isIntegerType() && isCallableByName(definition);
+  std::vector<Scalar> values;
+  // Arguments outlive the call, because the result may refer to one.
+  for (const auto& [parameter, argument] : llvm::zip(definition->parameters(), arguments)) {
+    const bool isReference = parameter->getType()->isReferenceType();
+    const Scalar address = isReference ? evaluate(argument) : memory.allocate();
+    if (!isReference) initialise(address, parameter->getType(), argument);
+    if (mapsIndex) values.push_back(memory.load(address, parameter->getType()));
+    entered.variables[parameter] = address;
+  }
+  trace.here = site;
+  if (const auto* method = dyn_cast<CXXMethodDecl>(definition); method && method->getParent()->isLambda())
+    bindCaptures(entered, method->getParent());
+
+  const Route entry = state().route;
+  Scalar returned = entered.result;
+  trace.calls.push_back({site, definition});
+  callees.insert(definition);
+  frames.push_back(std::move(entered));
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition)) initialiseMembers(constructor);
+  execute(definition->getBody());
+  rejoin(frame().returns, entry, true);
+  frames.pop_back();
+  trace.calls.pop_back();
+  trace.here = site;
+  if (returnsObject || type->isVoidType()) return returned;
+  const Scalar value = memory.load(returned, type);
+  return mapsIndex ? namedAsCall(value, definition->getNameAsString(), values) : value;
+}
+
+void Executor::bindCaptures(Frame& callee, const CXXRecordDecl* closure) {
+  llvm::DenseMap<const ValueDecl*, FieldDecl*> fields;
+  FieldDecl* thisField = nullptr;
+  closure->getCaptureFields(fields, thisField);
+  const Scalar object = callee.self;
+  const auto captured = [&](const FieldDecl* field, bool isIndirect) {
+    const Scalar address = Memory::member(object, layout.offsetOf(field));
+    return isIndirect ? memory.load(address, field->getType()) : address;
+  };
+  for (const auto& [variable, field] : fields)
+    callee.variables[variable] = captured(field, field->getType()->isReferenceType());
+  if (thisField) callee.self = captured(thisField, thisField->getType()->isPointerType());
+}
+
+std::optional<ToolkitFunction> Executor::classify(const FunctionDecl* callee) {
+  const auto [entry, isNew] = toolkitFunctions.try_emplace(callee);
+  if (!isNew || !isLibrary(callee)) return entry->second;
+  std::optional<ToolkitFunction> function = toolkitFunction(callee->getNameAsString());
+  const bool isComputation = !function || function->effect == ToolkitEffect::Pure ||
+                             function->effect == ToolkitEffect::WritesArgument;
+  if (isComputation && isSixteenBitArithmetic(callee))
+    function = ToolkitFunction{ToolkitEffect::Pure, 2, {}};
+  else if (isComputation && !takesNumbers(callee))
+    function.reset();
+  return entry->second = function;
+}
+
+Scalar Executor::callToolkit(const FunctionDecl* callee, const ToolkitFunction& function, const Scalar& self,
+                             Arguments arguments, const Scalar& target) {
+  if (function.effect == ToolkitEffect::Refused) {
+    const bool isAssert = callee->getName() == "__assert_fail";
+    trace.refuse("it calls '{0}', which is {1}; move that out of the region{2}",
+                 isAssert ? "assert" : callee->getName(), function.what,
+                 isAssert ? ", or define NDEBUG" : "");
+  }
+  const QualType resultType = callee->getReturnType();
+  if (function.effect == ToolkitEffect::ThreadIndex)
+    return memory.load(Scalar::pointer(memory.outside.threadIndex(threadIndexName(callee))), resultType);
+
+  const SourceLocation site = trace.here;
+  std::vector<Scalar> values;
+  for (const Expr* argument : arguments) values.push_back(evaluate(argument));
+  trace.here = site;
+  const bool isDouble = !values.empty() && values.front().type.isReal && values.front().type.bits == 64;
+  const double slots = function.cost * (isDouble ? kDoubleFactor : 1);
+  if (resultType->isArithmeticType() && isCallableByName(callee)) {
+    const NumberType type = layout.numberType(resultType);
+    // Only what is charged each time may be credited each time that generated code repeats it.
+    Scalar value = applyFunction(callee->getNameAsString(), values, type, type.isReal ? slots : 0);
+    charge(slots, value);
+    return value;
+  }
+  cost += slots;
+  if (resultType->isScalarType() && callee->getNameAsString().starts_with("__ld"))
+    return memory.load(values.front(), resultType);
+
+  Sources sources;
+  std::vector<std::pair<Scalar, QualType>> written;
+  const auto pass = [&](const Scalar& object, QualType type, bool isRead, bool isWritten) {
+    if (isRead) sources |= memory.loadAll(object, type);
+    if (isWritten) written.emplace_back(object, type);
+  };
+  if (const auto* method = dyn_cast<CXXMethodDecl>(callee); method && method->isInstance()) {
+    const bool replaces = isa<CXXConstructorDecl>(method) || method->getOverloadedOperator() == OO_Equal;
+    pass(self, method->getFunctionObjectParameterType(), !replaces, !method->isConst());
+  }
+  for (const auto& [i, value] : llvm::enumerate(values)) {
+    const QualType type =
+        i < callee->getNumParams() ? callee->getParamDecl(i)->getType() : arguments[i]->getType();
+    if (type->isPointerType() || type->isReferenceType()) {
+      const bool isConst = type->getPointeeType().isConstQualified();
+      pass(value, type->getPointeeType(), isConst || function.effect == ToolkitEffect::Pure, !isConst);
+    } else if (type->isRecordType()) {
+      pass(value, type, true, false);
+    } else {
+      sources |= value.sources;
+    }
+  }
+  for (const auto& [object, type] : written) memory.storeAll(object, type, sources);
+  if (resultType->isVoidType()) return {};
+  if (resultType->isReferenceType()) return written.empty() ? Scalar() : written.front().first;
+  if (!resultType->isRecordType()) return Scalar::opaque(sources, layout.numberType(resultType));
+  memory.storeAll(target, resultType, sources);
+  return target;
+}
+
+} // namespace approxcc

@@ -1,0 +1,151 @@
+#pragma once
+
+#include "analysis/call/memory.h"
+#include "analysis/effects/toolkit_functions.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <deque>
+#include <functional>
+
+namespace approxcc {
+
+/// Finds what a region reads and writes, on which conditions, and what it costs, by running it on abstract values.
+///
+/// It follows calls, unrolls loops, and takes both sides of an unknown branch and joins their states. A value is a
+/// constant, a short expression over the state at the region's start, or only the set of outside reads that it depends on.
+/// A loop too long to unroll is run until those sets stop growing.
+///
+/// The invariant: a value's set holds every read that could change it in a real run, through data or through a branch.
+/// So a network that is given those reads has all that the code had. Whatever would break this, or has an effect, is a
+/// Refusal.
+///
+///     float t = in[i];  if (t < 0) t *= gain;  out[i] = t;
+///
+/// `i` stays an expression, which names the slots `in[i]` and `out[i]`. After the join, `t` depends on `in[i]` and on
+/// `gain`. Those are the inputs, and `out[i]` is the output.
+class Executor {
+public:
+  /// The value that an input is expected to have, by its name.
+  using Expectation = std::function<std::optional<double>(const std::string& input)>;
+
+  Executor(const Subject& subject, Expectation expectation);
+
+  void run();
+
+  Trace trace;
+  Layout layout;
+  Memory memory;
+  /// Points at the annotated function's result.
+  Scalar result;
+  /// Issue slots a call, where one fused multiply-add in float takes 1.
+  double cost = 0;
+  bool usesAssembly = false;
+  /// Set for a statement that returns from the function around it, which it then does on every path.
+  std::optional<Diagnostic> firstReturn;
+  llvm::SetVector<const clang::FunctionDecl*> callees;
+
+private:
+  /// The states that wait at the end of a loop or switch, and at the end of its iteration.
+  struct Exits {
+    bool isLoop = true;
+    std::vector<State> breaks;
+    std::vector<State> continues;
+    /// What a loop's condition depended on when it was first unknown.
+    std::optional<Sources> bound;
+  };
+
+  struct Frame {
+    const clang::FunctionDecl* function = nullptr;
+    /// A pointer to each variable, or to what it refers to.
+    std::map<const clang::ValueDecl*, Scalar> variables;
+    Scalar self;
+    Scalar result;
+    std::vector<State> returns;
+    std::deque<Exits> exits;
+  };
+
+  struct Loop {
+    const clang::DeclStmt* conditionVariable = nullptr;
+    const clang::Expr* condition = nullptr;
+    const clang::DeclStmt* element = nullptr;
+    const clang::Stmt* body = nullptr;
+    const clang::Expr* increment = nullptr;
+    bool testsLast = false;
+  };
+
+  using Arguments = llvm::ArrayRef<const clang::Expr*>;
+
+  // statements.cpp
+  void execute(const clang::Stmt* statement);
+  void declare(const clang::Decl* declaration);
+  void executeIf(const clang::IfStmt* statement);
+  void executeSwitch(const clang::SwitchStmt* statement);
+  void executeLoop(const clang::Stmt* init, const Loop& loop);
+  [[nodiscard]] std::optional<double> expectedIterations(const Sources& bound) const;
+  void iterate(const Loop& loop);
+  void testLoopCondition(const Loop& loop);
+  void executeJump(const clang::Stmt* jump);
+  void executeAssembly(const clang::GCCAsmStmt* statement);
+  /// Continues where `condition` holds, and returns the state where it does not.
+  State fork(const Scalar& condition);
+  /// Joins the waiting states into the current one. If `isComplete`, they are all that came by `entry`.
+  void rejoin(std::vector<State>& waiting, const Route& entry, bool isComplete);
+  /// How many states wait for the ends of the current function and its loops.
+  [[nodiscard]] std::size_t waitingCount() const;
+
+  // expressions.cpp
+  /// Adds the cost of computing `value`. An index or a condition that recurs is computed once.
+  void charge(double slots, const Scalar& value, llvm::StringRef purpose = {});
+  /// A value, or a pointer for an lvalue or an object of class type.
+  Scalar evaluate(const clang::Expr* expression);
+  Scalar evaluateConstant(const clang::Expr* expression);
+  Scalar evaluateName(const clang::ValueDecl* declaration);
+  Scalar evaluateMember(const clang::MemberExpr* expression);
+  Scalar evaluateCast(const clang::CastExpr* expression);
+  Scalar evaluateUnary(const clang::UnaryOperator* expression);
+  Scalar evaluateBinary(const clang::BinaryOperator* expression);
+  Scalar arithmetic(clang::BinaryOperatorKind op, const Scalar& left, clang::QualType leftType,
+                    const Scalar& right, clang::QualType rightType, clang::QualType resultType);
+  Scalar choose(const Scalar& condition, llvm::function_ref<Scalar()> whenTrue,
+                llvm::function_ref<Scalar()> whenFalse);
+
+  // objects.cpp
+  /// Makes the object at `target`, or binds the reference there.
+  void initialise(const Scalar& target, clang::QualType type, const clang::Expr* initialiser);
+  void initialiseFromList(const Scalar& target, clang::QualType type, Arguments elements,
+                          const clang::FieldDecl* unionMember);
+  void initialiseClosure(const Scalar& target, const clang::LambdaExpr* lambda);
+  void construct(const Scalar& target, clang::QualType type, const clang::CXXConstructExpr* expression);
+  void initialiseMembers(const clang::CXXConstructorDecl* constructor);
+  void checkDestructor(clang::QualType type);
+
+  // calls.cpp
+  /// A result of class type is made at `target`.
+  Scalar call(const clang::CallExpr* expression, const Scalar& target);
+  Scalar invoke(const clang::FunctionDecl* callee, const Scalar& self, Arguments arguments,
+                const Scalar& target);
+  void bindCaptures(Frame& callee, const clang::CXXRecordDecl* closure);
+  std::optional<Scalar> callBuiltin(const clang::CallExpr* expression);
+  std::optional<ToolkitFunction> classify(const clang::FunctionDecl* callee);
+  Scalar callToolkit(const clang::FunctionDecl* callee, const ToolkitFunction& function, const Scalar& self,
+                     Arguments arguments, const Scalar& target);
+
+  Frame& frame() { return frames.back(); }
+  State& state() { return memory.state; }
+
+  const Subject& subject;
+  const clang::ASTContext& context;
+  Expectation expectation;
+  std::deque<Frame> frames;
+  std::uint64_t steps = 0;
+  llvm::StringSet<> charged;
+  llvm::DenseMap<const clang::Expr*, Scalar> constants;
+  llvm::DenseMap<const clang::ValueDecl*, Scalar> outerVariables;
+  llvm::DenseMap<const clang::FunctionDecl*, std::optional<ToolkitFunction>> toolkitFunctions;
+};
+
+} // namespace approxcc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "analysis/call/executor.h"
+#include "analysis/frontend/clauses.h"
+
+#include <optional>
+#include <vector>
+
+namespace approxcc {
+
+/// What a region takes and gives, without what its clauses add.
+struct Interface {
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  /// The slot of each input.
+  std::vector<std::size_t> inputSlots;
+
+  std::vector<Copy> copies;
+  /// What must all hold for one output or another to be written.
+  std::vector<Conjunct> writeConditions;
+  /// Slots that only decide addresses and conditions, or are only copied.
+  Sources helpers;
+  /// Issue slots of the conditions and addresses, which a network does not save.
+  double conditionCost = 0;
+  std::vector<std::pair<std::string, std::string>> mustBeApart;
+  /// Every name that a clause may use: those above, and parameters and memory that decide nothing.
+  std::vector<std::string> knownNames;
+};
+
+/// Infers a region's inputs and outputs from its abstract execution. Throws Refusal.
+Interface inferInterface(const Subject& subject, Executor& executor, const Clauses& clauses);
+
+} // namespace approxcc

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "analysis/call/outside.h"
+
+#include <map>
+
+namespace approxcc {
+
+/// A slot was read after another had been written. If they are one address, that changes the result.
+struct ReadAfterWrite {
+  std::size_t read = 0;
+  std::size_t written = 0;
+  Diagnostic where;
+};
+
+/// Loads, stores and pointer arithmetic on abstract values. It notes each access to memory outside the region.
+class Memory {
+public:
+  Memory(const Subject& subject, const Layout& layout, const Trace& trace)
+      : outside(subject, layout, trace), context(subject.context()), layout(layout), trace(trace) {}
+
+  /// Frees, on destruction, the locals that were allocated during its life.
+  class Scope {
+  public:
+    explicit Scope(Memory& memory) : memory(memory), firstLocal(memory.nextLocal) {}
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+  private:
+    Memory& memory;
+    int firstLocal;
+  };
+
+  Scalar allocate();
+  /// Points at a variable for which `isCompileTimeConstant` holds.
+  Scalar constant(const clang::VarDecl* variable);
+  [[nodiscard]] Scalar literal(const clang::APValue& value, clang::QualType type) const;
+
+  Scalar load(const Scalar& pointer, clang::QualType leaf);
+  void store(const Scalar& pointer, clang::QualType leaf, const Scalar& value);
+  void copy(const Scalar& to, const Scalar& from, clang::QualType type);
+  /// What all the leaves of an object depend on.
+  Sources loadAll(const Scalar& pointer, clang::QualType type);
+  /// Gives each leaf an unknown value that depends on `sources`.
+  void storeAll(const Scalar& pointer, clang::QualType type, const Sources& sources);
+  void zero(const Scalar& pointer, clang::QualType type);
+
+  static Scalar member(Scalar pointer, std::int64_t offset);
+  [[nodiscard]] Scalar decay(Scalar pointer, clang::QualType array) const;
+  Scalar advance(Scalar pointer, const Scalar& elements, clang::QualType element);
+  Scalar cast(Scalar pointer, clang::QualType from, clang::QualType to);
+  Scalar isNonNull(const Scalar& pointer);
+  /// `a - b` in bytes.
+  Scalar distance(const Scalar& a, const Scalar& b);
+
+  State state;
+  Outside outside;
+  std::vector<ReadAfterWrite> readsAfterWrites;
+
+private:
+  /// Constants have the object numbers from here to the first local.
+  static constexpr int kFirstConstant = kFirstLocal / 2;
+
+  void requireTargets(const Scalar& pointer) const;
+  void addConstantCells(Cells& cells, const clang::APValue& value, clang::QualType type,
+                        std::int64_t offset) const;
+  Scalar loadFrom(const Place& place, clang::QualType leaf);
+  void storeTo(const Place& place, clang::QualType leaf, const Scalar& value);
+  [[nodiscard]] Scalar loadOwn(const Cells& cells, const Place& place, clang::QualType leaf) const;
+  void storeLocal(const Place& place, clang::QualType leaf, const Scalar& value);
+  Scalar loadSlot(std::size_t number);
+  void storeSlot(std::size_t number, const Scalar& value);
+  void noteReadAfterWrites(std::size_t slot, unsigned since);
+  /// The slots that a place with an unknown offset may be.
+  std::vector<std::size_t> possibleSlots(const Place& place, clang::QualType leaf);
+  [[nodiscard]] bool overlaps(const Place& place, clang::QualType leaf, std::int64_t offset,
+                              const Cell& cell) const;
+
+  const clang::ASTContext& context;
+  const Layout& layout;
+  const Trace& trace;
+  int nextLocal = kFirstLocal;
+  std::map<const clang::VarDecl*, int> constantNumbers;
+  std::deque<Cells> constants;
+  std::vector<std::size_t> writtenSlots;
+  std::set<std::pair<std::size_t, std::size_t>> notedPairs;
+};
+
+} // namespace approxcc

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "analysis/call/layout.h"
+#include "analysis/call/state.h"
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+
+namespace approxcc {
+
+/// Memory that exists before the region starts: a variable, or what a pointer or reference leads to.
+struct OuterObject {
+  /// The object itself, or for a sequence the pointer or array that `index` is applied to.
+  Term base;
+  /// Of the object, or of one element of a sequence.
+  clang::QualType type;
+  bool isSequence = false;
+  /// Added to the offset's whole elements. It has no addend of its own.
+  Scalar index = Scalar::constant(0, kInt);
+
+  /// The variable through which it is reached. Null for `this` and for thread indices.
+  const clang::ValueDecl* root = nullptr;
+  /// Objects that are reached from one variable or pointer by indexing and casts share this.
+  int origin = 0;
+  /// It is a variable's own storage, not something pointed at.
+  bool isVariable = false;
+  /// A reference or `this`: if one member exists, all do.
+  bool isReferent = false;
+  bool isRestrict = false;
+  bool isCast = false;
+  /// The slots that its address is computed from.
+  Sources addressSources;
+};
+
+/// A leaf of an outer object, or the test of an outer pointer for null. Its number is its bit in Sources.
+struct Slot {
+  int object = 0;
+  std::int64_t offset = 0;
+  clang::QualType type;
+  const clang::FieldDecl* field = nullptr;
+  Term term;
+  bool isNullTest = false;
+
+  /// Routes to its reads and writes, with none that merely continues another.
+  std::vector<Route> reads;
+  std::vector<Route> writes;
+  Diagnostic firstRead;
+  Diagnostic firstWrite;
+  /// The versions of its first and last write on any route.
+  unsigned firstVersion = 0;
+  unsigned lastVersion = 0;
+};
+
+/// Knows the memory outside a region, and how to name it at the region's start.
+class Outside {
+public:
+  Outside(const Subject& subject, const Layout& layout, const Trace& trace)
+      : subject(subject), layout(layout), trace(trace) {}
+
+  Place variable(const clang::ValueDecl* declaration);
+  Place self();
+  /// `name` is `threadIdx.x` or one of its kin.
+  Place threadIndex(const std::string& name);
+  /// Where the pointer or reference in a slot leads.
+  Place pointee(std::size_t slot);
+  /// `place` advanced by a constant or expressible number of elements.
+  Place advance(Place place, const Scalar& elements, clang::QualType element);
+  Place cast(const Place& place, clang::QualType from, clang::QualType to);
+
+  /// Unset where the place lies outside its variable, which no valid call does.
+  std::optional<std::size_t> slotAt(const Place& place, clang::QualType leaf);
+  /// Unset where the pointer cannot be null.
+  std::optional<std::size_t> nullTest(const Place& place);
+  /// A slot's value at the region's start.
+  Scalar initialValue(std::size_t slot);
+  /// The slot's name for users: a pointer's only element goes by the pointer's name.
+  [[nodiscard]] std::string nameOf(std::size_t slot) const;
+  /// For messages about a whole object.
+  [[nodiscard]] std::string nameOf(const Place& place) const;
+
+  [[nodiscard]] const OuterObject& objectOf(std::size_t slot) const { return objects[slots[slot].object]; }
+
+  std::deque<OuterObject> objects;
+  std::deque<Slot> slots;
+
+private:
+  struct Located {
+    Term term;
+    Part part;
+  };
+
+  Place intern(OuterObject object, bool isNewOrigin);
+  Place element(OuterObject sequence, const Scalar& index);
+  std::size_t addSlot(Slot slot);
+  [[nodiscard]] std::optional<Located> locateIn(const Place& place,
+                                                llvm::function_ref<bool(clang::QualType)> wanted,
+                                                bool indexZeroIsNamed = false) const;
+
+  const Subject& subject;
+  const Layout& layout;
+  const Trace& trace;
+  std::map<std::pair<const void*, std::string>, int> objectNumbers;
+  std::map<std::tuple<int, std::int64_t, bool>, std::size_t> slotNumbers;
+};
+
+} // namespace approxcc

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "analysis/frontend/subject.h"
+
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace approxcc {
+
+/// All that some code refers to, directly or through the user's other declarations.
+class Reach : public clang::ConstDynamicRecursiveASTVisitor {
+public:
+  /// Starts from a region's code and the types of its function.
+  explicit Reach(const Subject& subject);
+
+  void add(const clang::Decl* declaration);
+  void add(clang::QualType type);
+  void add(const clang::TemplateArgument& argument);
+
+  /// Also visits those that `visit` adds.
+  void forEachUserDeclaration(llvm::function_ref<void(const clang::Decl*)> visit) {
+    for (std::size_t done = 0; done < userDeclarations.size();) visit(userDeclarations[done++]);
+  }
+
+  /// Whether the function, or one that is instantiated from it, is called.
+  [[nodiscard]] bool calls(const clang::FunctionDecl* function) const;
+
+  /// In the order in which they are first met.
+  llvm::SetVector<const clang::Decl*> userDeclarations;
+  llvm::SetVector<const clang::Decl*> libraryDeclarations;
+  /// Default arguments and members' default initialisers, which are written elsewhere than they run.
+  llvm::SetVector<const clang::Expr*> defaults;
+
+  /// The values of `sizeof` and `alignof`.
+  std::vector<std::uint64_t> sizes;
+
+  bool TraverseDecl(const clang::Decl* declaration) override;
+  bool VisitExpr(const clang::Expr* expression) override;
+  bool VisitValueDecl(const clang::ValueDecl* declaration) override;
+  bool VisitType(const clang::Type* type) override;
+
+private:
+  void addParts(const clang::Decl* declaration);
+  void addDestructor(clang::QualType type);
+
+  const clang::ASTContext& context;
+  llvm::DenseSet<const clang::Decl*> calledPatterns;
+};
+
+/// The declaration as it is written: for an instantiation, the template's.
+const clang::Decl* patternOf(const clang::Decl* declaration);
+
+} // namespace approxcc

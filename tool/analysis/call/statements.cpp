@@ -1,0 +1,335 @@
+#include "analysis/call/executor.h"
+
+#include "analysis/call/reach.h"
+
+#include <clang/AST/Attr.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+/// A loop that may end in any iteration is taken to run about this often.
+constexpr int kUncertainIterations = 16;
+/// And one that counts to a bound with no declared range, this often.
+constexpr double kCountedIterations = 128;
+/// Steps after which a loop is summarised instead of unrolled: a few, once the region has taken many.
+constexpr std::uint64_t kLoopSteps = 400'000;
+constexpr std::uint64_t kLateLoopSteps = 2'000;
+constexpr std::uint64_t kManySteps = 1'500'000;
+constexpr std::uint64_t kMaxSteps = 30'000'000;
+
+/// Whether PTX holds only arithmetic on its operands.
+bool isArithmetic(llvm::StringRef ptx) {
+  constexpr llvm::StringRef kOpcodes =
+      "abs add and bfe bfi brev clz copysign cos cvt div ex2 fma lg2 lop3 mad max min mov "
+      "mul neg not or popc prmt rcp rem rsqrt selp shf shl shr sin sqrt sub tanh xor";
+  for (llvm::StringRef instruction : llvm::split(ptx, ';')) {
+    instruction = instruction.trim(" \t\r\n{}");
+    if (instruction.empty()) continue;
+    if (!llvm::is_contained(llvm::split(kOpcodes, ' '), instruction.take_while(llvm::isAlnum))) return false;
+    for (const llvm::StringRef operand : llvm::drop_begin(llvm::split(instruction, '%')))
+      if (operand.empty() || !llvm::isDigit(operand.front())) return false;
+  }
+  return true;
+}
+
+} // namespace
+
+Executor::Executor(const Subject& subject, Expectation expectation)
+    : trace(subject.context().getSourceManager()), layout(subject.context(), trace),
+      memory(subject, layout, trace), subject(subject), context(subject.context()),
+      expectation(std::move(expectation)) {}
+
+void Executor::run() {
+  trace.here = subject.code->getBeginLoc();
+  Frame& top = frames.emplace_back();
+  top.function = subject.function;
+  top.result = result = memory.allocate();
+  if (subject.thisClass()) top.self = Scalar::pointer(memory.outside.self());
+  if (subject.form == RegionForm::Function) {
+    // Local copies, so that the function may change its parameters or look at their bits.
+    for (const ParmVarDecl* parameter : subject.function->parameters()) {
+      if (!parameter->isReferenced() || !parameter->getType()->isScalarType()) continue;
+      const Scalar copy = memory.allocate();
+      memory.copy(copy, Scalar::pointer(memory.outside.variable(parameter)), parameter->getType());
+      top.variables[parameter] = copy;
+    }
+  }
+  execute(subject.code);
+  if (firstReturn && state().isReachable)
+    refuseAt(
+        *firstReturn,
+        "it jumps out of the region on some paths only; set a variable in the region and return after it, "
+        "or annotate the whole function");
+  rejoin(top.returns, {}, true);
+  if (!state().isReachable) trace.refuse("it never ends");
+}
+
+void Executor::execute(const Stmt* statement) {
+  if (!statement || !state().isReachable) return;
+  trace.here = statement->getBeginLoc();
+  if (++steps > kMaxSteps) trace.refuse("it is too large to analyse; annotate a smaller part");
+  if (const auto* expression = dyn_cast<Expr>(statement)) {
+    const Memory::Scope temporaries(memory);
+    evaluate(expression);
+  } else if (const auto* block = dyn_cast<CompoundStmt>(statement)) {
+    const Memory::Scope scope(memory);
+    for (const Stmt* child : block->body()) execute(child);
+  } else if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
+    for (const Decl* declaration : declarations->decls()) declare(declaration);
+  } else if (const auto* branch = dyn_cast<IfStmt>(statement)) {
+    executeIf(branch);
+  } else if (const auto* loop = dyn_cast<ForStmt>(statement)) {
+    executeLoop(loop->getInit(), {loop->getConditionVariableDeclStmt(), loop->getCond(), nullptr,
+                                  loop->getBody(), loop->getInc()});
+  } else if (const auto* loop = dyn_cast<WhileStmt>(statement)) {
+    executeLoop(nullptr, {loop->getConditionVariableDeclStmt(), loop->getCond(), nullptr, loop->getBody()});
+  } else if (const auto* loop = dyn_cast<DoStmt>(statement)) {
+    executeLoop(nullptr, {.condition = loop->getCond(), .body = loop->getBody(), .testsLast = true});
+  } else if (const auto* loop = dyn_cast<CXXForRangeStmt>(statement)) {
+    const Memory::Scope scope(memory);
+    for (const Stmt* step :
+         std::initializer_list<const Stmt*>{loop->getInit(), loop->getRangeStmt(), loop->getBeginStmt()})
+      execute(step);
+    executeLoop(loop->getEndStmt(),
+                {nullptr, loop->getCond(), loop->getLoopVarStmt(), loop->getBody(), loop->getInc()});
+  } else if (const auto* choice = dyn_cast<SwitchStmt>(statement)) {
+    executeSwitch(choice);
+  } else if (isa<ReturnStmt, BreakStmt, ContinueStmt>(statement)) {
+    executeJump(statement);
+  } else if (const auto* attributed = dyn_cast<AttributedStmt>(statement)) {
+    execute(attributed->getSubStmt());
+  } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement)) {
+    executeAssembly(assembly);
+  } else if (isa<GotoStmt, IndirectGotoStmt, LabelStmt, SwitchCase>(statement)) {
+    trace.refuse("it has a jump or a label that approxcc cannot follow; use loops and branches");
+  } else if (!isa<NullStmt>(statement)) {
+    trace.refuse("it has a statement that approxcc does not support ({0})", statement->getStmtClassName());
+  }
+}
+
+void Executor::declare(const Decl* declaration) {
+  const auto* variable = dyn_cast<VarDecl>(declaration);
+  if (!variable || variable->hasExternalStorage()) return;
+  trace.here = variable->getLocation();
+  const QualType type = variable->getType();
+  if (variable->hasAttr<CUDASharedAttr>())
+    trace.refuse("it declares shared memory; declare that before the region");
+  if (variable->isStaticLocal()) {
+    if (!isCompileTimeConstant(variable))
+      trace.refuse("it has the static local '{0}', which keeps state between calls; make that a parameter or "
+                   "a constant",
+                   variable->getName());
+    return;
+  }
+  if (type->isVariablyModifiedType())
+    trace.refuse("it has an array of variable length; give that a fixed length");
+  const Scalar address = type->isReferenceType() ? evaluate(variable->getInit()) : memory.allocate();
+  frame().variables[variable] = address;
+  if (!type->isReferenceType()) {
+    if (variable->hasInit()) initialise(address, type, variable->getInit());
+    trace.here = variable->getLocation();
+    checkDestructor(type);
+  }
+  if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable))
+    for (const BindingDecl* binding : decomposition->bindings()) {
+      if (binding->getHoldingVar()) declare(binding->getHoldingVar());
+      const Scalar part = evaluate(binding->getBinding());
+      frame().variables[binding] = part;
+    }
+}
+
+State Executor::fork(const Scalar& condition) {
+  State other = condition.is(1) ? State{.isReachable = false, .clock = state().clock} : state();
+  if (condition.is(0)) state().isReachable = false;
+  if (condition.isConstant) return other;
+  const auto shared = std::make_shared<Scalar>(condition);
+  state().route.push_back({shared, true});
+  other.route.push_back({shared, false});
+  charge(1, condition, "if ");
+  return other;
+}
+
+void Executor::rejoin(std::vector<State>& waiting, const Route& entry, bool isComplete) {
+  for (State& other : llvm::reverse(waiting)) state() = join(std::move(other), std::move(state()));
+  waiting.clear();
+  if (isComplete) state().route = entry;
+}
+
+std::size_t Executor::waitingCount() const {
+  std::size_t count = frames.back().returns.size();
+  for (const Exits& exits : frames.back().exits) count += exits.breaks.size() + exits.continues.size();
+  return count;
+}
+
+void Executor::executeIf(const IfStmt* statement) {
+  if (statement->isConsteval())
+    return execute(statement->isNegatedConsteval() ? statement->getThen() : statement->getElse());
+  const Memory::Scope scope(memory);
+  execute(statement->getInit());
+  execute(statement->getConditionVariableDeclStmt());
+  const Scalar condition =
+      statement->isConstexpr() ? evaluateConstant(statement->getCond()) : evaluate(statement->getCond());
+  choose(
+      condition, [&] { return execute(statement->getThen()), Scalar(); },
+      [&] { return execute(statement->getElse()), Scalar(); });
+}
+
+void Executor::executeSwitch(const SwitchStmt* statement) {
+  const Memory::Scope scope(memory);
+  execute(statement->getInit());
+  execute(statement->getConditionVariableDeclStmt());
+  const Scalar value = evaluate(statement->getCond());
+  const Route entry = state().route;
+  const std::size_t waitingBefore = waitingCount();
+
+  std::map<const SwitchCase*, State> entries;
+  const SwitchCase* defaultLabel = nullptr;
+  for (const SwitchCase* label = statement->getSwitchCaseList(); label; label = label->getNextSwitchCase()) {
+    const auto* match = dyn_cast<CaseStmt>(label);
+    if (!match)
+      defaultLabel = label;
+    else if (match->caseStmtIsGNURange())
+      trace.refuse("it has a range of cases; use comparisons");
+    else
+      entries[label] =
+          fork(applyBinary("!=", value, convert(evaluateConstant(match->getLHS()), value.type), kBool));
+  }
+  Exits& exits = frame().exits.emplace_back(Exits{.isLoop = false});
+  (defaultLabel ? entries[defaultLabel] : exits.breaks.emplace_back()) = state();
+  state().isReachable = false;
+
+  const auto* block = dyn_cast<CompoundStmt>(statement->getBody());
+  if (!block) trace.refuse("it has a switch without braces; add them");
+  for (const Stmt* child : block->body()) {
+    for (; isa<SwitchCase>(child); child = cast<SwitchCase>(child)->getSubStmt())
+      state() = join(std::move(entries.extract(cast<SwitchCase>(child)).mapped()), std::move(state()));
+    // A declaration that the cases jump over is still in scope for them.
+    const auto* declarations = dyn_cast<DeclStmt>(child);
+    if (declarations && !state().isReachable)
+      for (const Decl* declaration : declarations->decls()) declare(declaration);
+    else
+      execute(child);
+  }
+  if (!entries.empty()) trace.refuse("it has a case label inside another statement; use loops and branches");
+  std::vector<State> breaks = std::move(exits.breaks);
+  frame().exits.pop_back();
+  rejoin(breaks, entry, waitingCount() == waitingBefore);
+}
+
+void Executor::executeLoop(const Stmt* init, const Loop& loop) {
+  const Memory::Scope scope(memory);
+  execute(init);
+  const Route entry = state().route;
+  const std::size_t waitingBefore = waitingCount();
+  const std::uint64_t firstStep = steps;
+  const double costBefore = cost;
+  int iterations = 0;
+  frame().exits.emplace_back();
+
+  for (int uncertain = 0; state().isReachable && uncertain < kUncertainIterations;) {
+    const std::size_t waiting = waitingCount();
+    iterate(loop);
+    ++iterations;
+    if (waitingCount() != waiting) ++uncertain;
+    if (steps - firstStep > (steps > kManySteps ? kLateLoopSteps : kLoopSteps)) break;
+  }
+  if (state().isReachable) {
+    const double unrolledCost = cost - costBefore;
+    const std::optional<Sources> bound = frame().exits.back().bound;
+    // From here one pass stands for any number of iterations, so no condition in it can be evaluated beforehand.
+    state().route.push_back({std::make_shared<Scalar>(Scalar::opaque({}, kBool))});
+    for (State head = state(); iterate(loop), state().isReachable && widenHead(head, state());)
+      state() = head;
+    state().isReachable = false;
+    const std::optional<double> expected = bound ? expectedIterations(*bound) : std::nullopt;
+    cost = costBefore + unrolledCost * expected.value_or(iterations) / iterations;
+  }
+  std::vector<State> breaks = std::move(frame().exits.back().breaks);
+  frame().exits.pop_back();
+  rejoin(breaks, entry, waitingCount() == waitingBefore);
+}
+
+/// Unset for a loop that waits for real numbers to converge, which does not count to anything.
+std::optional<double> Executor::expectedIterations(const Sources& bound) const {
+  if (bound.none()) return kCountedIterations;
+  std::optional<double> most;
+  for (const auto& [number, slot] : llvm::enumerate(memory.outside.slots))
+    if (bound[number] && Layout::scalarType(slot.type) == ScalarType::Integer)
+      most =
+          std::max(most.value_or(1), expectation(memory.outside.nameOf(number)).value_or(kCountedIterations));
+  return most;
+}
+
+void Executor::iterate(const Loop& loop) {
+  const Memory::Scope scope(memory);
+  if (!loop.testsLast) testLoopCondition(loop);
+  const Route entry = state().route;
+  const std::size_t waitingBefore = waitingCount();
+  execute(loop.element);
+  execute(loop.body);
+  std::vector<State> continues = std::exchange(frame().exits.back().continues, {});
+  rejoin(continues, entry, waitingCount() == waitingBefore);
+  execute(loop.increment);
+  if (loop.testsLast) testLoopCondition(loop);
+}
+
+void Executor::testLoopCondition(const Loop& loop) {
+  if (!loop.condition || !state().isReachable) return;
+  execute(loop.conditionVariable);
+  const Scalar condition = evaluate(loop.condition);
+  if (Exits& exits = frame().exits.back(); !condition.isConstant && !exits.bound)
+    exits.bound = condition.sources;
+  State leaving = fork(condition);
+  if (leaving.isReachable) frame().exits.back().breaks.push_back(std::move(leaving));
+}
+
+void Executor::executeJump(const Stmt* jump) {
+  std::vector<State>* waiting = nullptr;
+  if (const auto* leaving = dyn_cast<ReturnStmt>(jump)) {
+    const QualType type = frame().function->getReturnType();
+    const bool leavesStatement = frames.size() == 1 && subject.form == RegionForm::Statement;
+    // A template's instantiations share the generated code, and only a bare `return` returns in them all.
+    const bool mayLeave =
+        !type->isVoidType() && (jump == subject.code || patternOf(subject.function) == subject.function);
+    if (!leavesStatement || mayLeave) waiting = &frame().returns;
+    if (leavesStatement && !firstReturn) firstReturn = trace.describe();
+    if (const Expr* value = leaving->getRetValue(); value && waiting) {
+      if (type->isVoidType())
+        evaluate(value);
+      else
+        initialise(frame().result, type, value);
+    }
+  } else {
+    const bool isBreak = isa<BreakStmt>(jump);
+    for (Exits& exits : frame().exits)
+      if (isBreak || exits.isLoop) waiting = isBreak ? &exits.breaks : &exits.continues;
+  }
+  if (!waiting)
+    trace.refuse("it jumps out of the region; set a variable in the region and jump after it, or annotate "
+                 "the whole function");
+  waiting->push_back(state());
+  state().isReachable = false;
+}
+
+void Executor::executeAssembly(const GCCAsmStmt* statement) {
+  if (statement->isVolatile() || statement->getNumClobbers() > 0 || !isArithmetic(statement->getAsmString()))
+    trace.refuse("it has inline assembly that may have an effect; move that out of the region");
+  usesAssembly = true;
+  cost += 4;
+  Sources sources;
+  for (const Expr* input : statement->inputs()) sources |= dependencies(evaluate(input));
+  std::vector<Scalar> outputs;
+  for (unsigned i = 0; i < statement->getNumOutputs(); ++i) {
+    outputs.push_back(evaluate(statement->getOutputExpr(i)));
+    if (statement->isOutputPlusConstraint(i))
+      sources |= memory.loadAll(outputs.back(), statement->getOutputExpr(i)->getType());
+  }
+  for (unsigned i = 0; i < outputs.size(); ++i)
+    memory.storeAll(outputs[i], statement->getOutputExpr(i)->getType(), sources);
+}
+
+} // namespace approxcc

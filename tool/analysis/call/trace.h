@@ -1,0 +1,39 @@
+#pragma once
+
+#include "analysis/frontend/subject.h"
+
+#include <vector>
+
+namespace approxcc {
+
+/// Where abstract execution is, and how it got there.
+class Trace {
+public:
+  struct Call {
+    clang::SourceLocation site;
+    const clang::FunctionDecl* callee = nullptr;
+  };
+
+  explicit Trace(const clang::SourceManager& sources) : sources(sources) {}
+
+  /// Points at the last line of the user's own code on the way here, with the calls as notes.
+  [[nodiscard]] Diagnostic describe(std::string message = {}) const;
+
+  template <class... Args> [[noreturn]] void refuse(const char* pattern, Args&&... args) const {
+    throw Refusal(describe(text(pattern, std::forward<Args>(args)...)));
+  }
+
+  clang::SourceLocation here;
+  std::vector<Call> calls;
+
+private:
+  const clang::SourceManager& sources;
+};
+
+/// Refuses at a place that `Trace::describe` noted earlier.
+template <class... Args> [[noreturn]] void refuseAt(Diagnostic where, const char* pattern, Args&&... args) {
+  where.message = text(pattern, std::forward<Args>(args)...);
+  throw Refusal(std::move(where));
+}
+
+} // namespace approxcc

@@ -1,0 +1,171 @@
+#include "analysis/call/variables.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/ParentMap.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Analysis/CFG.h>
+#include <clang/Basic/SourceManager.h>
+
+#include <set>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+bool names(const Stmt* statement, const VarDecl* variable) {
+  const auto* name = dyn_cast<DeclRefExpr>(statement);
+  return name && name->getDecl() == variable;
+}
+
+template <class Test> bool anyWithin(const Stmt* statement, Test test) {
+  return statement && (test(statement) || llvm::any_of(statement->children(), [&](const Stmt* child) {
+                         return anyWithin(child, test);
+                       }));
+}
+
+bool holdsPointer(QualType type) {
+  type = type->getBaseElementTypeUnsafe()->getCanonicalTypeInternal();
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return type->isPointerType() || type->isReferenceType();
+  return llvm::any_of(record->fields(),
+                      [](const FieldDecl* field) { return holdsPointer(field->getType()); }) ||
+         llvm::any_of(record->bases(),
+                      [](const CXXBaseSpecifier& base) { return holdsPointer(base.getType()); });
+}
+
+/// Whether a call has anywhere to keep an address that it is given.
+bool mayKeepAddress(const Expr* call) {
+  const auto canReceive = [](const Stmt* child) {
+    const auto* argument = cast<Expr>(child);
+    const QualType type = argument->getType();
+    if (type->isPointerType())
+      return !type->getPointeeType().isConstQualified() && holdsPointer(type->getPointeeType());
+    return argument->isGLValue() && !type.isConstQualified() && holdsPointer(type);
+  };
+  const auto* operation = dyn_cast<CXXOperatorCallExpr>(call);
+  if (operation && operation->isAssignmentOp()) return holdsPointer(call->getType());
+  const auto* method = dyn_cast<CXXMemberCallExpr>(call);
+  return call->isGLValue() || holdsPointer(call->getType()) || llvm::any_of(call->children(), canReceive) ||
+         (method && canReceive(method->getImplicitObjectArgument()));
+}
+
+/// Follows a variable's lvalue or address up through the expressions around it.
+bool useEscapes(const ParentMap& parents, const Stmt* use) {
+  for (const Stmt* parent = parents.getParent(use); parent; use = parent, parent = parents.getParent(use)) {
+    const auto* conversion = dyn_cast<CastExpr>(parent);
+    if (conversion &&
+        (conversion->getCastKind() == CK_LValueToRValue || conversion->getCastKind() == CK_ToVoid))
+      return false;
+    if (const auto* binary = dyn_cast<BinaryOperator>(parent); binary && binary->isAssignmentOp())
+      return binary->getLHS() != use;
+    if (isa<CallExpr, CXXConstructExpr>(parent)) return mayKeepAddress(cast<Expr>(parent));
+    if (isa<DeclStmt, InitListExpr, ReturnStmt>(parent)) return true;
+    if (!isa<Expr>(parent) || isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(parent)) return false;
+  }
+  return false;
+}
+
+bool overwrites(const Stmt* statement, const VarDecl* variable) {
+  if (const auto* declarations = dyn_cast<DeclStmt>(statement))
+    return llvm::is_contained(declarations->decls(), variable);
+  const auto* assignment = dyn_cast<BinaryOperator>(statement);
+  return assignment && assignment->getOpcode() == BO_Assign &&
+         names(assignment->getLHS()->IgnoreParens(), variable);
+}
+
+/// Searches the control flow, from each use of a variable in the region, for a read outside it.
+class ReadSearch {
+public:
+  ReadSearch(const Subject& subject, const VarDecl* variable)
+      : subject(subject), variable(variable), parents(subject.function->getBody()) {}
+
+  bool finds() {
+    const std::unique_ptr<CFG> flow =
+        CFG::buildCFG(subject.function, subject.function->getBody(), &subject.context(),
+                      CFG::BuildOptions().setAllAlwaysAdd());
+    if (!flow) return true;
+    for (const CFGBlock* block : *flow)
+      for (std::size_t i = 0; i < block->size(); ++i)
+        if (const Stmt* statement = at(block, i);
+            statement && names(statement, variable) && isInside(statement) && findsFrom(block, i))
+          return true;
+    return false;
+  }
+
+private:
+  static const Stmt* at(const CFGBlock* block, std::size_t index) {
+    const std::optional<CFGStmt> element = (*block)[index].getAs<CFGStmt>();
+    return element ? element->getStmt() : nullptr;
+  }
+
+  [[nodiscard]] bool isInside(const Stmt* statement) const { return subject.holds(statement->getBeginLoc()); }
+
+  bool findsFrom(const CFGBlock* block, std::size_t first) {
+    if (!visited.emplace(block, first).second) return false;
+    for (std::size_t i = first; i < block->size(); ++i) {
+      const Stmt* statement = at(block, i);
+      if (!statement || isInside(statement)) continue;
+      if (overwrites(statement, variable)) return false;
+      if (!names(statement, variable)) continue;
+      const auto* assignment = dyn_cast_or_null<BinaryOperator>(parents.getParentIgnoreParens(statement));
+      if (!assignment || assignment->getOpcode() != BO_Assign ||
+          assignment->getLHS()->IgnoreParens() != statement)
+        return true;
+    }
+    return llvm::any_of(block->succs(), [&](const CFGBlock* next) { return next && findsFrom(next, 0); });
+  }
+
+  const Subject& subject;
+  const VarDecl* variable;
+  ParentMap parents;
+  std::set<std::pair<const CFGBlock*, std::size_t>> visited;
+};
+
+} // namespace
+
+bool isAutomatic(const ValueDecl* declaration) {
+  const auto* variable = dyn_cast_or_null<VarDecl>(declaration);
+  return isa_and_nonnull<BindingDecl>(declaration) ||
+         (variable && variable->hasLocalStorage() && !variable->hasAttr<CUDASharedAttr>());
+}
+
+bool addressEscapes(const Subject& subject, const VarDecl* variable) {
+  const auto* owner = dyn_cast<FunctionDecl>(variable->getDeclContext());
+  if (!owner || !owner->hasBody()) return true;
+  const ParentMap parents(owner->getBody());
+  return anyWithin(owner->getBody(), [&](const Stmt* use) {
+    return names(use, variable) && !subject.holds(use->getBeginLoc()) && useEscapes(parents, use);
+  });
+}
+
+Liveness livenessAfter(const Subject& subject, const VarDecl* variable, bool isReadFirst) {
+  if (variable->getDeclContext() != subject.function) return Liveness::Live;
+  if (subject.form == RegionForm::Function) return Liveness::Dead;
+  if (ReadSearch(subject, variable).finds()) return Liveness::Live;
+
+  const SourceManager& sources = subject.context().getSourceManager();
+  const auto repeatsRegion = [&](const Stmt* statement) {
+    if (isa<LabelStmt>(statement)) return true;
+    return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement) && statement != subject.code &&
+           sources.isPointWithin(subject.code->getBeginLoc(), statement->getBeginLoc(),
+                                 statement->getEndLoc()) &&
+           llvm::none_of(statement->children(), [&](const Stmt* child) {
+             return isa_and_nonnull<CompoundStmt>(child) &&
+                    sources.isPointWithin(variable->getLocation(), child->getBeginLoc(), child->getEndLoc());
+           });
+  };
+  const auto capturesVariable = [&](const Stmt* statement) {
+    return isa<LambdaExpr>(statement) && !subject.holds(statement->getBeginLoc()) &&
+           anyWithin(statement, [&](const Stmt* use) { return names(use, variable); });
+  };
+  const Stmt* body = subject.function->getBody();
+  if (isReadFirst && anyWithin(body, repeatsRegion)) return Liveness::Live;
+  const bool hasDestructor = variable->needsDestruction(subject.context()) != QualType::DK_none;
+  return hasDestructor || addressEscapes(subject, variable) || anyWithin(body, capturesVariable)
+             ? Liveness::MaybeLive
+             : Liveness::Dead;
+}
+
+} // namespace approxcc

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/contraction/kernel_code.h"
+
+namespace approxcc::contraction {
+
+/// Refuses a kernel with an effect that a product would drop: atomics, output, a write to a global.
+void checkNoOtherEffects(const KernelCode& kernel);
+
+/// Refuses code of the kernel that cannot run apart from its own thread and block. Its own stores are left to the
+/// caller, and those of what it calls are refused.
+void checkMovable(const KernelCode& kernel, const clang::Stmt* statement);
+void checkMovable(const KernelCode& kernel, const clang::FunctionDecl* callee);
+
+bool isBarrier(const clang::Stmt* statement);
+
+/// Whether the node, or a function that it calls, loads through a pointer or at an index.
+bool isAccess(const clang::Stmt* node);
+
+/// Whether the node calls a function of the user's with a loop that real numbers may keep running.
+bool callsOpenLoop(const clang::Stmt* node);
+
+} // namespace approxcc::contraction

@@ -1,0 +1,283 @@
+#include "analysis/contraction/epilogue.h"
+
+#include "analysis/contraction/effects.h"
+#include "analysis/contraction/sum_uses.h"
+
+namespace approxcc::contraction {
+
+using namespace clang;
+
+namespace {
+
+std::set<const VarDecl*> variablesIn(const Stmt* root) {
+  std::set<const VarDecl*> variables;
+  forEachNode(root, [&](const Stmt* node) {
+    if (isa<DeclRefExpr>(node)) variables.insert(variableNamedBy(cast<Expr>(node)));
+  });
+  return variables;
+}
+
+/// A statement or a brace. One that only computes `defines` can go if nothing else names that.
+struct Piece {
+  Words code;
+  Names defines;
+};
+
+void removeUnused(std::vector<Piece>& pieces) {
+  const auto isUsed = [&](const std::string& name) {
+    return name == kEverything || llvm::any_of(pieces, [&](const Piece& other) {
+             return other.defines != Names{name} && namesIn(other.code).contains(name);
+           });
+  };
+  for (std::size_t count = 0; count != pieces.size();) {
+    count = pieces.size();
+    std::vector<Piece> used;
+    llvm::copy_if(pieces, std::back_inserter(used), [&](const Piece& piece) {
+      return piece.defines.size() != 1 || isUsed(*piece.defines.begin());
+    });
+    pieces = std::move(used);
+  }
+}
+
+class EpilogueWriter {
+public:
+  EpilogueWriter(const KernelCode& kernel, const Reduction& reduction, const EpilogueRequest& request)
+      : kernel(kernel), reduction(reduction), request(request),
+        output(kernel.wordsOf(findOutput(kernel, reduction))), mirrors(findMirrors(kernel, reduction)) {
+    if (request.isStated) unknown = {"threadIdx", "blockIdx"};
+    if (request.isStated) unknown.insert(kCoordinates.begin(), kCoordinates.end());
+  }
+
+  Epilogue write() {
+    checkUsesOfSum(kernel, reduction, output);
+    add(kernel.body());
+    // Each element of the tiled kernel would add to its own old value, and not to its mirror image's.
+    if (!mirrors.empty() && (!request.isStated || result.readsOldOutput))
+      kernel.refuse(mirrors.front(),
+                    "a thread copies its output to a second element, and a matrix region has one output");
+    removeUnused(pieces);
+    for (const Piece& piece : pieces) result.code += piece.code;
+    return result;
+  }
+
+private:
+  void add(const Stmt* statement) {
+    statement = bare(statement);
+    if (statement == reduction.nest) return addSum();
+    if (isa<NullStmt>(statement) || isBarrier(statement) || llvm::is_contained(mirrors, statement)) return;
+    if (const auto* loop = dyn_cast<ForStmt>(statement);
+        loop && request.isStated && contains(loop, reduction.nest))
+      return addOuterLoop(loop);
+    if (isa<CompoundStmt>(statement)) return addBlock(statement);
+    if (const auto* branch = dyn_cast<IfStmt>(statement);
+        branch && !branch->hasInitStorage() && !branch->hasVarStorage())
+      return addBranch(branch);
+    if (contains(statement, reduction.nest))
+      kernel.refuse(statement, "its sum lies in a statement that is neither a block nor a plain `if`");
+    if (const auto* declaration = dyn_cast<DeclStmt>(statement)) return addDeclaration(declaration);
+
+    Piece piece{rewritten(statement), {}};
+    if (isa<Expr>(statement) || (piece.code.back() != ";" && piece.code.back() != "}"))
+      piece.code += code(";");
+    const Writes writes = writesOf(statement);
+    const auto isGiven = [&](const VarDecl* variable) {
+      return request.known.contains(variable->getNameAsString());
+    };
+    if (!isKnown(piece.code) || llvm::any_of(writes.variables, isGiven))
+      return leaveOut(statement, piece.code);
+    checkMovable(kernel, statement);
+    if (writes.stores.empty() && !mayLeave(statement))
+      for (const VarDecl* variable : writes.variables) piece.defines.insert(variable->getNameAsString());
+    pieces.push_back(piece);
+  }
+
+  void addBlock(const Stmt* statement) {
+    pieces.push_back({code("{"), {}});
+    for (const Stmt* child : isa<CompoundStmt>(statement) ? childrenOf(statement) : std::vector{statement})
+      add(child);
+    pieces.push_back({code("}"), {}});
+  }
+
+  /// The stated indices say which of its rounds makes this output.
+  void addOuterLoop(const ForStmt* loop) {
+    const auto forget = [&](const VarDecl* variable) {
+      const std::string name = variable->getNameAsString();
+      if (variable != reduction.variable && !request.known.contains(name)) unknown.insert(name);
+    };
+    llvm::for_each(writesOf(loop).variables, forget);
+    pieces.push_back({code("do {"), {}});
+    if (const auto* declaration = dyn_cast_or_null<DeclStmt>(loop->getInit())) {
+      for (const Decl* counter : declaration->decls()) forget(cast<VarDecl>(counter));
+      addDeclaration(declaration);
+    }
+    addBlock(loop->getBody());
+    pieces.push_back({code("} while ( false ) ;"), {}});
+  }
+
+  void addBranch(const IfStmt* branch) {
+    if (const auto taken = branch->getNondiscardedCase(kernel.context()))
+      return *taken ? addBlock(*taken) : void();
+    const Words condition = rewritten(branch->getCond());
+    if (isKnown(condition)) {
+      checkMovable(kernel, branch->getCond());
+      pieces.push_back({code("if (") + condition + code(")"), {}});
+      addBlock(branch->getThen());
+      if (!branch->getElse()) return;
+      pieces.push_back({code("else"), {}});
+      return addBlock(branch->getElse());
+    }
+    // A stated contraction's bounds take the place of the kernel's, and a profile checks that they write the same.
+    const bool holdsNest = contains(branch, reduction.nest);
+    if (!holdsNest && writesOf(branch).stores.empty()) return leaveOut(branch, condition);
+    if (!request.isStated || branch->getElse() || readsMemory(condition) || (!holdsNest && mayLeave(branch)))
+      refuseUnknown(branch, condition);
+    addBlock(branch->getThen());
+  }
+
+  void addDeclaration(const DeclStmt* declaration) {
+    const auto isSharedVariable = [](const Decl* one) { return isShared(dyn_cast<VarDecl>(one)); };
+    for (Step& step : kernel.stepsOf(declaration, [&](const Stmt* node) { return rewritten(node); })) {
+      const std::string& name = *step.defines.begin();
+      if (step.defines.size() == 1 && request.known.contains(name)) {
+        step.code = Words{kernel.nameOf(kernel.variable(name)->getType()), name, "="} +
+                    request.known.at(name) + code(";");
+      } else if (!isKnown(step.code) || llvm::any_of(declaration->decls(), isSharedVariable)) {
+        if (!request.isStated) refuseUnknown(declaration, step.code);
+        unknown.insert(step.defines.begin(), step.defines.end());
+        continue;
+      } else {
+        checkMovable(kernel, declaration);
+      }
+      pieces.push_back({step.code, step.defines});
+    }
+  }
+
+  void addSum() {
+    const Words target = kernel.wordsOf(reduction.target());
+    const Words sum =
+        (reduction.variable ? target : access("update", reduction.target())) + request.addend + code(";");
+    if (!isKnown(sum)) refuseUnknown(reduction.nest, sum);
+    const bool isTested = !reduction.variable && !request.loopsRun.empty();
+    pieces.push_back({(isTested ? code("if (") + request.loopsRun + code(")") : Words()) + sum, {}});
+    for (const VarDecl* variable : writesOf(reduction.nest).variables)
+      if (variable != reduction.variable) unknown.insert(variable->getNameAsString());
+  }
+
+  void leaveOut(const Stmt* statement, const Words& words) {
+    const Writes writes = writesOf(statement);
+    if (!request.isStated || !writes.stores.empty() || (mayLeave(statement) && readsMemory(words)))
+      refuseUnknown(statement, words);
+    for (const VarDecl* variable : writes.variables)
+      if (!request.known.contains(variable->getNameAsString())) unknown.insert(variable->getNameAsString());
+  }
+
+  [[nodiscard]] bool isKnown(const Words& words) const { return !intersect(namesIn(words), unknown); }
+
+  [[noreturn]] void refuseUnknown(const Stmt* statement, const Words& words) const {
+    const auto found = llvm::find_if(words, [&](const std::string& word) { return unknown.contains(word); });
+    const std::string name = found == words.end() ? "an index that changes" : "'" + *found + "'";
+    kernel.refuse(statement,
+                  request.isStated
+                      ? text("its output depends on {0}, which the stated indices do not give", name)
+                      : text("it uses {0} after the loop has changed it; declare that in the loop", name));
+  }
+
+  Words access(const std::string& kind, const Stmt* lvalue, const Words& value = {}) {
+    result.readsOutput |= kind != "store";
+    result.readsOldOutput |= kind != "store" && !hasStored;
+    hasStored |= kind == "store";
+    const Words element = request.element.empty() ? kernel.wordsOf(lvalue) : request.element;
+    return Words{"approxcc_out", ".", kind, "("} + element + (value.empty() ? value : code(",") + value) +
+           code(")");
+  }
+
+  /// With each use of the output made through `approxcc_out`.
+  Words rewritten(const Stmt* node) {
+    const auto isOutput = [&](const Stmt* other) {
+      return other && isa<Expr>(other) && kernel.wordsOf(other) == output;
+    };
+    const auto* unary = dyn_cast<UnaryOperator>(node);
+    if (isOutput(node)) return access("load", node);
+    if (unary && unary->getOpcode() == UO_AddrOf) return kernel.wordsOf(node);
+    const Expr* target = isOutput(targetOf(node)) ? targetOf(node) : nullptr;
+    if (target && plainlyAssigned(node)) return access("store", target, rewritten(plainlyAssigned(node)));
+
+    std::map<TokenRange, const Stmt*> parts;
+    for (const Stmt* child : childrenOf(node))
+      if (kernel.wordsOf(child).holds(output)) parts[kernel.rangeOf(child)] = child;
+    Words words;
+    TokenRange rest = kernel.rangeOf(node);
+    for (const auto& [range, child] : parts) {
+      if (range.begin < rest.begin || range.end > rest.end) continue;
+      words += kernel.wordsOf(TokenRange{rest.begin, range.begin});
+      words += target && contains(child, target) ? access("update", target) : rewritten(child);
+      rest.begin = range.end;
+    }
+    return words + kernel.wordsOf(rest);
+  }
+
+  const KernelCode& kernel;
+  const Reduction& reduction;
+  const EpilogueRequest& request;
+  const Words output;
+  const std::vector<const Expr*> mirrors;
+  bool hasStored = false;
+  /// Variables that have no value here.
+  Names unknown;
+  std::vector<Piece> pieces;
+  Epilogue result;
+};
+
+} // namespace
+
+std::vector<const Expr*> findMirrors(const KernelCode& kernel, const Reduction& reduction) {
+  const Words sum = kernel.wordsOf(reduction.target());
+  std::vector<const Expr*> stores =
+      reduction.variable ? std::vector<const Expr*>() : writesOf(kernel.body()).stores;
+  std::erase_if(stores, [&](const Expr* store) {
+    const Words target = kernel.wordsOf(targetOf(store));
+    return !plainlyAssigned(store) || kernel.wordsOf(plainlyAssigned(store)->IgnoreParenImpCasts()) != sum ||
+           target == sum || kernel.arrayOf(target) != kernel.arrayOf(sum);
+  });
+  return stores;
+}
+
+const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction) {
+  const std::vector<const Expr*> mirrors = findMirrors(kernel, reduction);
+  std::vector<const Expr*> stores = writesOf(kernel.body()).stores;
+  std::erase_if(stores, [&](const Expr* store) {
+    return llvm::is_contained(mirrors, store) ||
+           (contains(reduction.nest, store) && store != reduction.accumulations.front().statement);
+  });
+  if (stores.empty()) kernel.refuse(reduction.nest, "it does not store its sum after the loop");
+  const Expr* output = targetOf(stores.front());
+  for (const Expr* store : stores) {
+    if (kernel.wordsOf(targetOf(store)) != kernel.wordsOf(output) ||
+        variablesIn(targetOf(store)) != variablesIn(output))
+      kernel.refuse(store,
+                    text("a thread stores to '{0}' as well as to '{1}', and a matrix region has one output",
+                         spell(kernel.wordsOf(targetOf(store))), spell(kernel.wordsOf(output))));
+    if (anyNode(kernel.body(), [&](const Stmt* node) {
+          return isLoop(node) && !contains(reduction.nest, node) && !contains(node, reduction.nest) &&
+                 contains(node, store);
+        }))
+      kernel.refuse(store, "a thread stores in a loop, and a matrix region has one output a thread");
+  }
+  const std::set<const VarDecl*> used = variablesIn(output);
+  forEachNode(kernel.body(), [&](const Stmt* node) {
+    const VarDecl* written = targetOf(node) ? ownerOf(targetOf(node)) : nullptr;
+    if (written && written->hasLocalStorage() && used.contains(written) &&
+        kernel.rangeOf(node).begin >= kernel.rangeOf(output).begin)
+      kernel.refuse(node, text("it changes '{0}' after its first store, and a matrix region has one output",
+                               written->getNameAsString()));
+  });
+  if (!realTypeOf(output->getType()))
+    kernel.refuse(output, "its output is not a float, a double, a half or a bfloat16");
+  return output;
+}
+
+Epilogue epilogueOf(const KernelCode& kernel, const Reduction& reduction, const EpilogueRequest& request) {
+  return EpilogueWriter(kernel, reduction, request).write();
+}
+
+} // namespace approxcc::contraction

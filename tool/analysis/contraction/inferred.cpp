@@ -1,0 +1,220 @@
+#include "analysis/contraction/inferred.h"
+
+#include "analysis/contraction/effects.h"
+#include "analysis/contraction/epilogue.h"
+#include "analysis/contraction/path.h"
+
+namespace approxcc::contraction {
+
+using namespace clang;
+
+namespace {
+
+/// The `16` in `blockIdx.x * 16 + threadIdx.x`, if a local has that value.
+Words constantWidth(const KernelCode& kernel, const std::string& thread, const std::string& block) {
+  for (const std::string& name : namesIn(kernel.wordsOf(kernel.body()))) {
+    const Parts sum = partsOf(withoutIndexCasts(kernel.expanded({name})));
+    if (sum.operators != Words{"+"}) continue;
+    for (const int first : {0, 1}) {
+      const Parts product = partsOf(withoutIndexCasts(sum.operands[first]));
+      if (withoutIndexCasts(sum.operands[1 - first]) != Words{thread} || product.operators != Words{"*"})
+        continue;
+      const Words width =
+          withoutIndexCasts(product.operands[withoutIndexCasts(product.operands[0]) == Words{block} ? 1 : 0]);
+      if (width.size() != 1 || !namesIn(sum.operands[first]).contains(block) ||
+          kernel.variable(width.front()))
+        continue;
+      const auto outer =
+          isName(width.front()) ? kernel.outerDeclarations(width.front()) : std::vector<const NamedDecl*>();
+      const auto* constant = outer.size() == 1 ? dyn_cast<VarDecl>(outer.front()) : nullptr;
+      if (llvm::isDigit(width.front().front()) || (constant && isCompileTimeConstant(constant))) return width;
+    }
+  }
+  return {};
+}
+
+/// Turns a point of the tiled kernel into the thread of the original launch that computes it.
+class VirtualThread {
+public:
+  VirtualThread(const KernelCode& kernel, Outline& outline) : kernel(kernel), outline(outline) {
+    used = Flow(kCoordinates).factsOf(kernel.wordsOf(kernel.body())).indices;
+    for (const char* axis : {".z", ".y", ".x"}) addAxis(axis);
+    numberDigits(roles[0], "batch", {});
+    numberDigits(roles[1], "row", kernel.expanded(outline.sides.left));
+    numberDigits(roles[2], "column", kernel.expanded(outline.output));
+    addExtents(outline, roles[0], roles[1], roles[2], joined(mismatches, "||"));
+  }
+
+  [[nodiscard]] std::vector<Step> steps() const {
+    return {stepFor("threadIdx", "%"), stepFor("blockIdx", "/")};
+  }
+
+private:
+  std::vector<Index>& roleOf(const std::string& coordinate) {
+    return roles[outline.sides.rows.contains(coordinate)      ? 1
+                 : outline.sides.columns.contains(coordinate) ? 2
+                                                              : 0];
+  }
+
+  /// A thread's and a block's index of one role count as one, which the compiler folds back into the kernel's sum of them.
+  void addAxis(const std::string& axis) {
+    const std::string thread = "threadIdx" + axis, block = "blockIdx" + axis, threads = "blockDim" + axis,
+                      blocks = "gridDim" + axis;
+    if (used.contains(thread) && used.contains(block) && &roleOf(thread) == &roleOf(block)) {
+      const Words width = constantWidth(kernel, thread, block);
+      if (!width.empty()) mismatches.push_back(Words{threads, "!=", "unsigned", "("} + width + code(")"));
+      widths[axis] = width.empty() ? Words{threads} : width;
+      return roleOf(thread).push_back(
+          {.names = {thread, block}, .extent = Words{"1ll", "*", blocks, "*"} + widths[axis]});
+    }
+    for (const auto& [coordinate, extent] : {std::pair(block, blocks), std::pair(thread, threads)})
+      if (used.contains(coordinate))
+        roleOf(coordinate).push_back({.names = {coordinate}, .extent = {"1ll", "*", extent}});
+      else
+        mismatches.push_back({extent, "!=", "1"});
+  }
+
+  [[nodiscard]] Step stepFor(const std::string& vector, const std::string& operation) const {
+    std::vector<Words> components;
+    for (const std::string axis : {".x", ".y", ".z"}) {
+      components.push_back(code("0"));
+      for (const std::vector<Index>& role : roles)
+        for (const Index& index : role)
+          if (index.names.contains(vector + axis))
+            components.back() = code("unsigned (") + index.digit + code(")") +
+                                (widths.contains(axis) ? Words{operation} + widths.at(axis) : Words());
+    }
+    return declaring(vector, Words{"const ::uint3", vector, "=", "::make_uint3", "("} +
+                                 joined(components, ",") + code(") ;"));
+  }
+
+  const KernelCode& kernel;
+  Outline& outline;
+  Names used;
+  /// The batch, the rows and the columns.
+  std::array<std::vector<Index>, 3> roles;
+  /// By axis, where its two indices count as one.
+  std::map<std::string, Words> widths;
+  /// Launches in which threads repeat each other's work, or leave gaps.
+  std::vector<Words> mismatches;
+};
+
+class Inference {
+public:
+  Inference(const KernelCode& kernel, const Stmt* marked)
+      : kernel(kernel), reduction(findReduction(kernel, marked)) {}
+
+  Outline run() {
+    if (reduction.accumulations.size() > 1)
+      kernel.refuse(reduction.accumulations[1].statement,
+                    text("it adds to its sum in several statements; {0}", kStateIt));
+    outline.flow = Flow(kCoordinates);
+    outline.expandAll = [&kernel = kernel](const Words& words) { return kernel.expanded(words); };
+    outline.expandLoop = [&kernel = kernel, nest = reduction.nest](const Words& words) {
+      return kernel.expanded(words, [&](const VarDecl* local) { return declares(nest, local); });
+    };
+    const std::vector<CountedLoop> loops = followPath(kernel, reduction, outline);
+    const Expr* output = findOutput(kernel, reduction);
+    outline.output = kernel.wordsOf(output);
+    outline.outputArray = kernel.arrayOf(outline.output);
+    outline.storedType = output->getType().getUnqualifiedType();
+    outline.contraction.sumType = kernel.nameOf(reduction.target()->getType().getUnqualifiedType());
+    checkTarget(loops);
+    EpilogueRequest request;
+    addSides(request);
+    for (const CountedLoop& loop : loops)
+      request.loopsRun += (request.loopsRun.empty() ? Words() : code("&&")) +
+                          code("::approxcc::matrix::count (") + joined({loop.begin, loop.end}, ",") +
+                          code(") > 0");
+
+    outline.flow.prepend(VirtualThread(kernel, outline).steps());
+    outline.flow.prepend(parameterCopies(kernel));
+    const Epilogue epilogue = epilogueOf(kernel, reduction, request);
+    outline.contraction.finish = spell(outline.flow.slice(0, {}, {}, namesIn(epilogue.code), epilogue.code));
+    outline.contraction.readsOutput = epilogue.readsOutput;
+    return std::move(outline);
+  }
+
+private:
+  [[nodiscard]] bool isOfLoop(const Words& words) const {
+    return llvm::any_of(llvm::drop_begin(outline.flow.steps, outline.loopStart),
+                        [&](const Step& step) { return intersect(step.defines, namesIn(words)); });
+  }
+
+  void checkTarget(const std::vector<CountedLoop>& loops) const {
+    const Accumulation& accumulation = reduction.accumulations.front();
+    const Words target = kernel.wordsOf(reduction.target());
+    const auto steps = llvm::drop_begin(outline.flow.steps, outline.loopStart);
+    if (llvm::any_of(steps, [&](const Step& step) { return step.code.holds(target); }) ||
+        llvm::any_of(loops, [&](const CountedLoop& loop) { return loop.end.holds(target); }) ||
+        llvm::any_of(accumulation.factors,
+                     [&](const Expr* factor) { return kernel.wordsOf(factor).holds(target); }))
+      kernel.refuse(accumulation.statement, "its loop reads the sum so far");
+    for (const Expr* factor : accumulation.factors)
+      if (!writesOf(factor).variables.empty() || !writesOf(factor).stores.empty())
+        kernel.refuse(
+            factor, text("an operand changes a variable; compute its index from the loop's variable, or {0}",
+                         kStateIt));
+    if (reduction.variable) return;
+    if (isOfLoop(target))
+      kernel.refuse(accumulation.statement, text("a thread adds to several outputs; {0}", kStateIt));
+    const auto tests = llvm::count_if(steps, [](const Step& step) { return step.test.has_value(); });
+    if (tests > std::ssize(outline.loopBounds))
+      kernel.refuse(accumulation.statement,
+                    "it adds to memory under a test; add up in a variable, and store that after the loop");
+  }
+
+  /// A factor that the loop does not change multiplies the whole sum instead.
+  void addSides(EpilogueRequest& request) {
+    const Accumulation& accumulation = reduction.accumulations.front();
+    request.addend = code(accumulation.isSubtracted ? "-= approxcc_sum" : "+= approxcc_sum");
+    std::vector<Words> factors;
+    for (const Expr* factor : accumulation.factors) {
+      const Words words = kernel.wordsOf(factor);
+      const bool divides = llvm::is_contained(accumulation.divisors, factor);
+      if (!isOfLoop(words) && !readsMemory(words))
+        request.addend += code(divides ? "/" : "*") + parenthesised(words);
+      else
+        factors.push_back(
+            divides ? Words{outline.contraction.sumType, "(", "1", ")", "/"} + parenthesised(words) : words);
+    }
+    if (factors.size() < 2)
+      kernel.refuse(accumulation.statement, "what it adds up is not a product of two operands");
+    const std::optional<Sides> sides =
+        chooseSides(kernel, outline.flow, factors, outline.terms, kernel.expanded(outline.output));
+    const auto dependsOnThread = [&](const Words& side) {
+      return outline.flow.factsOf(side).indices.contains("threadIdx.x");
+    };
+    const auto mayFlatten = [&](const Words& factor) {
+      const Words words = kernel.expanded(factor);
+      return llvm::any_of(code("/ % >> &"),
+                          [&](const std::string& one) { return llvm::is_contained(words, one); });
+    };
+    constexpr const char* kOwnIndex = "give a batch or a group an index of its own, such as blockIdx.z";
+    if (!sides && llvm::none_of(factors, mayFlatten))
+      kernel.refuse(accumulation.statement,
+                    text("it is no product of two matrices: each operand needs a thread "
+                         "or block index that the other lacks; {0}",
+                         kOwnIndex));
+    if (!sides || (dependsOnThread(sides->left) && dependsOnThread(sides->right)))
+      kernel.refuse(
+          accumulation.statement,
+          text("its thread and block indices do not part into rows, which only one operand depends on, "
+               "and columns, which only the other does; {0}, or if an index is flattened, {1}",
+               kOwnIndex, kStateIt));
+    outline.sides = *sides;
+  }
+
+  const KernelCode& kernel;
+  const Reduction reduction;
+  Outline outline;
+};
+
+} // namespace
+
+Outline infer(const KernelCode& kernel, const Stmt* marked) {
+  checkMovable(kernel, kernel.body());
+  return Inference(kernel, marked).run();
+}
+
+} // namespace approxcc::contraction

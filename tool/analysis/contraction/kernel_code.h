@@ -1,0 +1,94 @@
+#pragma once
+
+#include "analysis/contraction/flow.h"
+#include "analysis/contraction/syntax.h"
+#include "analysis/frontend/parse.h"
+#include "analysis/frontend/subject.h"
+
+#include <map>
+
+namespace approxcc::contraction {
+
+inline const Names kCoordinates = {"threadIdx.x", "threadIdx.y", "threadIdx.z",
+                                   "blockIdx.x",  "blockIdx.y",  "blockIdx.z"};
+
+/// The remedy for a kernel whose contraction cannot be inferred.
+inline constexpr const char* kStateIt =
+    "state the contraction, as in matmul(c[m * N + n] += a[m * K + k] * b[k * N + n], m < M, n < N, k < K)";
+
+/// An access that is nothing but an element of an array in global memory.
+struct Element {
+  clang::QualType type;
+  /// No pointer is loaded between its subscripts.
+  bool isFlat = true;
+};
+
+/// One instantiation of a kernel, as words that mean the same outside it. Template parameters become their values.
+class KernelCode {
+public:
+  /// `kernel` is the whole function. Throws Refusal.
+  KernelCode(const Parsed& parsed, const Subject& kernel, Location pragma);
+
+  [[nodiscard]] const clang::FunctionDecl* function() const { return subject.function; }
+  [[nodiscard]] const clang::Stmt* body() const { return subject.code; }
+  [[nodiscard]] clang::ASTContext& context() const { return subject.context(); }
+
+  [[nodiscard]] Location locationOf(const clang::Stmt* node) const;
+  /// A null node stands for the pragma.
+  [[noreturn]] void refuse(const clang::Stmt* node, const std::string& message) const;
+
+  [[nodiscard]] TokenRange rangeOf(const clang::Stmt* node) const;
+  [[nodiscard]] Words wordsOf(TokenRange range) const;
+  [[nodiscard]] Words wordsOf(const clang::Stmt* node) const { return wordsOf(rangeOf(node)); }
+  [[nodiscard]] Words wordsOf(const ClauseTokens& tokens) const;
+  /// Ends in `;` or `}`.
+  [[nodiscard]] Words statementOf(const clang::Stmt* statement) const;
+  [[nodiscard]] std::string nameOf(clang::QualType type) const;
+
+  /// A step for each variable where they can be parted.
+  [[nodiscard]] std::vector<Step> stepsOf(const clang::DeclStmt* declaration,
+                                          llvm::function_ref<Words(const clang::Stmt*)> wordsFor) const;
+
+  /// The parameter or local of that name, the outermost if there are several, or null.
+  [[nodiscard]] const clang::VarDecl* variable(const std::string& name) const;
+  /// Whether the name stands for one local alone, which keeps the value that it is declared with.
+  [[nodiscard]] bool isFixed(const std::string& name) const;
+  [[nodiscard]] bool isChanged(const clang::VarDecl* variable) const { return changed.contains(variable); }
+  /// What the name means around the kernel.
+  [[nodiscard]] std::vector<const clang::NamedDecl*> outerDeclarations(const std::string& name) const;
+
+  /// With the fixed locals for which `expands` holds replaced by their values, again and again.
+  [[nodiscard]] Words expanded(const Words& words,
+                               llvm::function_ref<bool(const clang::VarDecl*)> expands) const;
+  [[nodiscard]] Words expanded(const Words& words) const;
+
+  /// Of `name.member`, or null.
+  [[nodiscard]] clang::QualType typeOf(const Words& path) const;
+  [[nodiscard]] std::optional<Element> elementOf(const Words& access) const;
+  /// The first pointer among the arguments that the words lead to: `a` or `a.elements`. It may be empty.
+  [[nodiscard]] Words arrayOf(const Words& words) const;
+  /// Errs towards no.
+  [[nodiscard]] bool isInteger(const Words& expression) const;
+
+private:
+  [[nodiscard]] Words normalised(const std::vector<std::string>& tokens) const;
+  void noteCastType(const clang::ExplicitCastExpr* cast);
+  /// Null unless the words name a type around or in the kernel, as `Count` and `std :: size_t` may.
+  [[nodiscard]] clang::QualType typeNamed(const Words& name) const;
+  void checkNameable(clang::QualType type) const;
+
+  const Parsed& parsed;
+  const Subject& subject;
+  Location pragma;
+  std::map<std::string, std::string> templateValues;
+  std::map<std::string, std::vector<const clang::VarDecl*>> variables;
+  std::set<const clang::VarDecl*> changed;
+  std::map<std::string, const clang::TypeDecl*> localTypes;
+  /// By the position of its first token: where a cast's type ends, and its word.
+  std::map<std::size_t, std::pair<std::size_t, std::string>> castTypes;
+};
+
+/// For float, double, half and bfloat16.
+std::optional<ScalarType> realTypeOf(clang::QualType type);
+
+} // namespace approxcc::contraction

@@ -1,0 +1,95 @@
+#include "analysis/contraction/outline.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc::contraction {
+namespace {
+
+constexpr std::size_t kMostFactors = 8;
+
+Names without(Names names, const Names& others) {
+  std::erase_if(names, [&](const std::string& name) { return others.contains(name); });
+  return names;
+}
+
+Words productOf(std::vector<Words> factors) {
+  if (factors.size() > 1)
+    for (Words& factor : factors)
+      if (partsOf(factor).binding != Binding::Tight) factor = parenthesised(factor);
+  return joined(factors, "*");
+}
+
+std::string listed(const std::vector<Index>& indices) {
+  std::vector<std::string> names;
+  for (const Index& index : indices) llvm::append_range(names, index.names);
+  return llvm::join(names, ", ");
+}
+
+} // namespace
+
+void numberDigits(std::vector<Index>& indices, const std::string& role, const Words& access) {
+  std::vector<Index*> order;
+  for (Index& index : llvm::reverse(indices)) order.push_back(&index);
+  std::ranges::stable_partition(order,
+                                [&](const Index* index) { return hasUnitStride(access, index->names); });
+  const Words number = {"approxcc_at." + role};
+  std::vector<Words> faster;
+  for (Index* index : order) {
+    const Words arguments = number + code(",") + (faster.empty() ? code("1") : joined(faster, "*")) +
+                            (index == order.back() ? Words() : code(",") + index->extent);
+    index->digit = order.size() == 1 ? number : code("::approxcc::matrix::digit (") + arguments + code(")");
+    faster.push_back(index->extent);
+  }
+}
+
+Words extentOf(const std::vector<Index>& indices) {
+  std::vector<Words> extents;
+  extents.reserve(indices.size());
+  for (const Index& index : indices) extents.push_back(index.extent);
+  return extents.empty() ? code("1") : joined(extents, "*");
+}
+
+std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow,
+                                 const std::vector<Words>& factors, const Names& terms, const Words& output) {
+  if (factors.size() > kMostFactors)
+    kernel.refuse(nullptr, text("its product has over {0} factors", kMostFactors));
+  std::optional<Sides> best;
+  // A bit is set for each factor on the right. The first is on the left.
+  for (unsigned choice = 2; choice < 1U << factors.size(); choice += 2) {
+    std::array<std::vector<Words>, 2> groups;
+    for (const auto& [number, factor] : llvm::enumerate(factors))
+      groups[choice >> number & 1].push_back(factor);
+    Sides sides{.left = productOf(groups[0]), .right = productOf(groups[1])};
+    const Names left = flow.factsOf(sides.left).indices, right = flow.factsOf(sides.right).indices;
+    sides.rows = without(without(left, right), terms);
+    sides.columns = without(without(right, left), terms);
+    if (sides.rows.empty() || sides.columns.empty() || !intersect(left, terms) || !intersect(right, terms))
+      continue;
+    if (!best || sides.rows.size() + sides.columns.size() > best->rows.size() + best->columns.size())
+      best = sides;
+  }
+  if (best && hasUnitStride(output, best->rows) && !hasUnitStride(output, best->columns))
+    return Sides{best->right, best->left, best->columns, best->rows};
+  return best;
+}
+
+std::vector<Step> parameterCopies(const KernelCode& kernel) {
+  std::vector<Step> copies;
+  for (const clang::ParmVarDecl* parameter : kernel.function()->parameters())
+    if (const std::string name = parameter->getNameAsString(); kernel.isChanged(parameter))
+      copies.push_back(declaring(name, {"auto", name, "=", "this", "->", name, ";"}));
+  return copies;
+}
+
+void addExtents(Outline& outline, const std::vector<Index>& batches, const std::vector<Index>& rows,
+                const std::vector<Index>& columns, const Words& mismatch) {
+  Contraction& contraction = outline.contraction;
+  if (!mismatch.empty()) contraction.extents = text("if ({0}) return {{};\n", spell(mismatch));
+  contraction.extents += text("return {{{0}, {1}, {2}};", spell(extentOf(batches)), spell(extentOf(rows)),
+                              spell(extentOf(columns)));
+  contraction.roles =
+      text("rows {0}; columns {1}; {2}terms {3}", listed(rows), listed(columns),
+           batches.empty() ? "" : "batch " + listed(batches) + "; ", llvm::join(outline.terms, ", "));
+}
+
+} // namespace approxcc::contraction

@@ -1,0 +1,197 @@
+#include "analysis/contraction/path.h"
+
+namespace approxcc::contraction {
+
+using namespace clang;
+
+namespace {
+
+/// The last statement of a branch.
+const Stmt* lastOf(const Stmt* branch) {
+  const auto* block = dyn_cast_or_null<CompoundStmt>(branch);
+  return block && !block->body_empty() ? lastOf(block->body_back()) : branch;
+}
+
+class PathFollower {
+public:
+  PathFollower(const KernelCode& kernel, const Reduction& reduction, Outline& outline)
+      : kernel(kernel), reduction(reduction), goal(reduction.accumulations.front().statement),
+        outline(outline), flow(outline.flow) {
+    forEachNode(reduction.nest, [&](const Stmt* node) {
+      if (isLoop(node) && contains(node, goal)) loops.push_back(countedLoop(kernel, node));
+    });
+  }
+
+  std::vector<CountedLoop> run() {
+    follow(kernel.body());
+    return loops;
+  }
+
+private:
+  [[nodiscard]] bool isInLoop() const { return entered > 0; }
+
+  void follow(const Stmt* statement) {
+    statement = bare(statement);
+    if (statement == goal) return;
+    if (isa<CompoundStmt>(statement)) return followBlock(statement);
+    if (isLoop(statement)) return followLoop();
+    const auto* branch = dyn_cast<IfStmt>(statement);
+    if (!branch || branch->hasInitStorage() || branch->hasVarStorage() || contains(branch->getCond(), goal))
+      kernel.refuse(statement, "its sum lies in a statement that is neither a block nor a plain `if`");
+    if (isInLoop() && branch->getElse())
+      kernel.refuse(branch, "a test in its loop has an `else`; choose the operand with `?:`");
+    const bool isInElse = contains(branch->getElse(), goal);
+    addTests(branch, isInElse);
+    follow(isInElse ? branch->getElse() : branch->getThen());
+  }
+
+  void followBlock(const Stmt* block) {
+    const bool wasInLoop = isInLoop();
+    bool isPast = false;
+    for (const Stmt* child : childrenOf(block)) {
+      if (isPast && wasInLoop && !isa<NullStmt>(child))
+        kernel.refuse(child, text("its loop does more than add up products; {0}", kStateIt));
+      if (isPast) continue;
+      isPast = contains(child, goal);
+      if (isPast)
+        follow(child);
+      else
+        add(child);
+    }
+  }
+
+  void followLoop() {
+    if (!isInLoop()) startTerms();
+    const CountedLoop& loop = loops[entered];
+    const std::string name = loop.variable->getNameAsString();
+    Words value = digits[entered++].digit;
+    if (!outline.termCount.empty() && loop.step != 1) value = Words{std::to_string(loop.step), "*"} + value;
+    if (!outline.termCount.empty() && loop.begin != code("0"))
+      value = parenthesised(loop.begin) + code("+") + value;
+    flow.add(declaring(name, Words{kernel.nameOf(loop.variable->getType().withConst()), name, "="} + value +
+                                 code(";")));
+    flow.markIndex(name);
+    if (outline.termCount.empty())
+      for (const Words& test :
+           {Words{name, ">="} + parenthesised(loop.begin), Words{name, "<"} + parenthesised(loop.end)}) {
+        outline.loopBounds.insert(flow.steps.size());
+        flow.addTests(test, false, kernel.locationOf(loop.statement));
+      }
+    follow(loop.statement->getBody());
+  }
+
+  /// Nested loops become one, whose term has a digit for each.
+  void startTerms() {
+    const bool isPlain = loops.size() == 1 && loops.front().step == 1;
+    for (const CountedLoop& loop : loops) {
+      if (!outline.terms.insert(loop.variable->getNameAsString()).second)
+        kernel.refuse(loop.statement, "two of its loops have variables of one name");
+      const Words count = code("::approxcc::matrix::count (") +
+                          joined({loop.begin, loop.end, {std::to_string(loop.step)}}, ",") + code(")");
+      const std::string name = text("approxcc_count{0}", digits.size());
+      if (!digits.empty()) checkInnerBounds(loop);
+      if (!isPlain) flow.add(declaring(name, Words{"const long long", name, "="} + count + code(";")));
+      digits.push_back({.names = {loop.variable->getNameAsString()}, .extent = {name}});
+    }
+    std::vector<Words> factors;
+    for (const Expr* factor : reduction.accumulations.front().factors)
+      factors.push_back(kernel.expanded(kernel.wordsOf(factor)));
+    numberDigits(digits, "term", joined(factors, "*"));
+    if (!isPlain) outline.termCount = extentOf(digits);
+    outline.loopStart = flow.steps.size();
+  }
+
+  void checkInnerBounds(const CountedLoop& loop) const {
+    const auto varies = [&](const Stmt* node) {
+      const VarDecl* used = isa<DeclRefExpr>(node) ? variableNamedBy(cast<Expr>(node)) : nullptr;
+      return used && used != loop.variable &&
+             (declares(reduction.nest, used) || outline.terms.contains(used->getNameAsString()));
+    };
+    if (anyNode(loop.statement->getInit(), varies) || anyNode(loop.statement->getCond(), varies) ||
+        readsMemory(loop.begin) || readsMemory(loop.end))
+      kernel.refuse(
+          loop.statement,
+          "the bounds of an inner loop are loaded or computed in the outer one; compute them before it");
+  }
+
+  void addTests(const IfStmt* branch, bool isNegated) {
+    const Writes writes = writesOf(branch->getCond());
+    if (!writes.variables.empty() || !writes.stores.empty())
+      kernel.refuse(branch, "a condition on the way to its sum assigns");
+    flow.addTests(kernel.wordsOf(branch->getCond()), isNegated, kernel.locationOf(branch));
+  }
+
+  /// A statement that comes before the way goes on.
+  void add(const Stmt* statement) {
+    statement = bare(statement);
+    if (const auto* declaration = dyn_cast<DeclStmt>(statement)) {
+      if (!writesOf(statement).stores.empty())
+        kernel.refuse(statement, "a declaration on the way to its sum stores");
+      for (Step& step : kernel.stepsOf(declaration, [&](const Stmt* node) { return kernel.wordsOf(node); }))
+        flow.add(std::move(step));
+    } else if (mayLeave(statement)) {
+      addExit(statement);
+    } else {
+      addAssignment(statement);
+    }
+  }
+
+  void addExit(const Stmt* statement) {
+    const auto* branch = dyn_cast<IfStmt>(statement);
+    const Stmt* jump =
+        branch && !branch->hasInitStorage() && !branch->hasVarStorage() ? lastOf(branch->getThen()) : nullptr;
+    const bool isAlone = jump && !anyNode(branch->getThen(), [&](const Stmt* node) {
+                           return node != jump && !isa<CompoundStmt>(node);
+                         });
+    if (isInLoop() ? !isAlone || !(isa<ContinueStmt>(jump) || endsTerms(branch, jump))
+                   : !isa_and_nonnull<ReturnStmt>(jump))
+      kernel.refuse(statement, isInLoop() ? "it leaves its loop early; compute the end of the loop before it"
+                                          : "it may return here in a way that is not `if (...) return;`");
+    addTests(branch, true);
+    if (branch->getElse()) add(branch->getElse());
+  }
+
+  /// `if (k > i) break;` skips just the terms that `continue` would.
+  [[nodiscard]] bool endsTerms(const IfStmt* branch, const Stmt* jump) const {
+    const std::string term = loops[entered - 1].variable->getNameAsString();
+    const std::optional<Bound> bound = asBound({kernel.wordsOf(branch->getCond()), true}, term);
+    return isa<BreakStmt>(jump) && !loops[entered - 1].isReversed && bound && bound->isUpper &&
+           !flow.factsOf(bound->value).indices.contains(term);
+  }
+
+  void addAssignment(const Stmt* statement) {
+    const Writes writes = writesOf(statement);
+    if (!writes.stores.empty() && isInLoop()) kernel.refuse(writes.stores.front(), "it stores in its loop");
+    if (!writes.stores.empty() && !writes.variables.empty())
+      kernel.refuse(statement,
+                    "one statement before its loop both stores and changes a variable; part the two");
+    Step step{.code = kernel.statementOf(statement), .location = kernel.locationOf(statement)};
+    for (const VarDecl* variable : writes.variables) {
+      if (isInLoop() && !declares(loops[entered - 1].statement->getBody(), variable))
+        kernel.refuse(statement,
+                      text("its loop carries '{0}' from one term to the next; compute that from the loop's "
+                           "variable, or {1}",
+                           variable->getNameAsString(), kStateIt));
+      step.defines.insert(variable->getNameAsString());
+    }
+    flow.add(std::move(step));
+  }
+
+  const KernelCode& kernel;
+  const Reduction& reduction;
+  const Stmt* goal;
+  Outline& outline;
+  Flow& flow;
+  std::vector<CountedLoop> loops;
+  /// One for each loop.
+  std::vector<Index> digits;
+  std::size_t entered = 0;
+};
+
+} // namespace
+
+std::vector<CountedLoop> followPath(const KernelCode& kernel, const Reduction& reduction, Outline& outline) {
+  return PathFollower(kernel, reduction, outline).run();
+}
+
+} // namespace approxcc::contraction

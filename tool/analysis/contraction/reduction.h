@@ -1,0 +1,51 @@
+#pragma once
+
+#include "analysis/contraction/kernel_code.h"
+
+namespace approxcc::contraction {
+
+/// `target += a * b`, however it is spelt.
+struct Accumulation {
+  const clang::Expr* statement = nullptr;
+  const clang::Expr* target = nullptr;
+  std::vector<const clang::Expr*> factors;
+  /// Those of the factors that divide.
+  std::vector<const clang::Expr*> divisors;
+  bool isSubtracted = false;
+};
+
+/// The loops in which a thread adds up its one sum.
+struct Reduction {
+  const clang::Stmt* nest = nullptr;
+  /// At least one. All have the same target.
+  std::vector<Accumulation> accumulations;
+  /// Null if the sum is kept in memory.
+  const clang::VarDecl* variable = nullptr;
+
+  [[nodiscard]] const clang::Expr* target() const { return accumulations.front().target; }
+};
+
+/// `marked` is the loop that the pragma stands before, or null. Throws Refusal.
+Reduction findReduction(const KernelCode& kernel, const clang::Stmt* marked);
+
+/// The same, inside the loops in which a thread goes from one output to the next: the outermost loop that does nothing
+/// but add up one sum. Throws Refusal.
+Reduction findInnerReduction(const KernelCode& kernel, const clang::Stmt* marked);
+
+/// The stores in its loops that are not its additions.
+std::vector<const clang::Expr*> otherStoresIn(const Reduction& reduction);
+
+/// `for (variable = begin; variable < end; variable += step)`.
+struct CountedLoop {
+  const clang::ForStmt* statement = nullptr;
+  const clang::VarDecl* variable = nullptr;
+  Words begin, end;
+  std::int64_t step = 1;
+  /// It is written to count down through the same values.
+  bool isReversed = false;
+};
+
+/// Throws Refusal for any other loop.
+CountedLoop countedLoop(const KernelCode& kernel, const clang::Stmt* loop);
+
+} // namespace approxcc::contraction

@@ -1,0 +1,162 @@
+#include "analysis/contraction/outline.h"
+
+namespace approxcc::contraction {
+namespace {
+
+enum class Side : std::uint8_t { Left, Right, Both };
+
+/// What goes into one operand's functions.
+struct Share {
+  std::set<std::size_t> reachTests, termTests;
+  std::vector<Bound> bounds;
+};
+
+class Slicer {
+public:
+  Slicer(const KernelCode& kernel, Outline& outline) : kernel(kernel), outline(outline), flow(outline.flow) {}
+
+  void run() {
+    if (!outline.termCount.empty()) addTermCount();
+    for (std::size_t i = 0; i < flow.steps.size(); ++i) {
+      if (!flow.steps[i].test) continue;
+      if (i < outline.loopStart)
+        addReachTest(i);
+      else
+        addTermTest(i);
+    }
+    if (isMasked) outline.contraction.mask = passes(reachTests);
+    outline.contraction.left = operandOf(outline.sides.left, outline.sides.rows, shares[0], true);
+    outline.contraction.right = operandOf(outline.sides.right, outline.sides.columns, shares[1], false);
+  }
+
+private:
+  [[noreturn]] static void refuse(const Step& step, const std::string& message) {
+    throw Refusal({.location = step.location, .message = message});
+  }
+
+  [[nodiscard]] bool dependsOnLine(const Facts& facts) const {
+    return intersect(facts.indices, outline.sides.rows) || intersect(facts.indices, outline.sides.columns);
+  }
+
+  [[nodiscard]] Side sideOf(const Facts& facts) const {
+    if (!intersect(facts.indices, outline.sides.columns)) return Side::Left;
+    return intersect(facts.indices, outline.sides.rows) ? Side::Both : Side::Right;
+  }
+
+  void addTermCount() {
+    if (dependsOnLine(flow.factsOf(outline.termCount)))
+      kernel.refuse(
+          nullptr,
+          "the bounds of its nested or strided loops depend on the row or the column; give the loops "
+          "fixed bounds, and test inside them");
+    shares[0].bounds = {{code("0"), false}, {outline.termCount, true}};
+  }
+
+  void addReachTest(std::size_t number) {
+    const Facts& facts = flow.steps[number].facts;
+    const Side side = sideOf(facts);
+    hasPairTest |= side == Side::Both;
+    // A test that loads may count on an earlier one of the other side.
+    isMasked |= side == Side::Both || facts.readsMemory;
+    reachTests.insert(number);
+    shares[side == Side::Right ? 1 : 0].reachTests.insert(number);
+  }
+
+  void addTermTest(std::size_t number) {
+    const Step& step = flow.steps[number];
+    const Side side = sideOf(step.facts);
+    if (side == Side::Both) refuse(step, "a test in its loop depends on both the row and the column");
+    Share& own = shares[side == Side::Right ? 1 : 0];
+    if (const std::optional<Bound> bound = boundOf(number)) {
+      own.bounds.push_back(*bound);
+      if (!dependsOnLine(step.facts)) return;
+    }
+    if (hasPairTest)
+      refuse(step, "it has a mask of rows and columns before its loop, and a test or a varying bound in it");
+    if (step.facts.readsMemory && !shares[side == Side::Right ? 0 : 1].termTests.empty())
+      refuse(step, "a test in its loop loads from memory after a test of the other operand");
+    own.termTests.insert(number);
+  }
+
+  [[nodiscard]] std::optional<Bound> boundOf(std::size_t number) const {
+    if (!outline.termCount.empty()) return std::nullopt;
+    const Test& test = *flow.steps[number].test;
+    const std::string& term = *outline.terms.begin();
+    if (outline.loopBounds.contains(number)) return asBound(test, term);
+    std::optional<Bound> bound = asBound({outline.expandLoop(test.condition), test.isNegated}, term);
+    if (!bound || flow.steps[number].facts.readsMemory || !kernel.isInteger(bound->value))
+      return std::nullopt;
+    for (const Step& step : llvm::drop_begin(flow.steps, outline.loopStart))
+      if (intersect(step.defines, namesIn(bound->value))) return std::nullopt;
+    return bound;
+  }
+
+  [[nodiscard]] std::string passes(const std::set<std::size_t>& tests) const {
+    return spell(flow.slice(flow.steps.size(), tests, code("return false ;"), {}, code("return true ;")));
+  }
+
+  [[nodiscard]] std::string returning(std::size_t end, const Words& value) const {
+    return spell(flow.slice(end, {}, {}, namesIn(value), code("return") + value + code(";")));
+  }
+
+  [[nodiscard]] ContractionOperand operandOf(const Words& value, const Names& lines, const Share& share,
+                                             bool isLeft) const {
+    ContractionOperand operand;
+    if (!isMasked) operand.reaches = passes(share.reachTests);
+    if (!share.termTests.empty()) operand.takes = passes(share.termTests);
+    Words terms = code("::approxcc::matrix::Terms ( )");
+    for (const Bound& bound : share.bounds)
+      terms += code(bound.isUpper ? ". below (" : ". from (") + bound.value + code(")");
+    operand.terms = returning(outline.loopStart, terms);
+
+    const Words access = withoutConversions(value);
+    const std::optional<Element> element = kernel.elementOf(access);
+    const std::string& sum = outline.contraction.sumType;
+    operand.type = element ? text("const {0}*", kernel.nameOf(element->type)) : sum;
+    operand.value =
+        returning(flow.steps.size(),
+                  element ? code("&") + access : Words{"static_cast<" + sum + ">", "("} + value + code(")"));
+    operand.isStrided = element && element->isFlat && isStrided(access, lines);
+    operand.isArithmetic = element && element->isFlat && isArithmetic(access, share.termTests);
+    const Words expanded = outline.expandAll(value);
+    operand.isAlongTerms =
+        !hasUnitStride(expanded, lines) && (isLeft || hasUnitStride(expanded, outline.terms));
+    if (const Words array = kernel.arrayOf(value); array != outline.outputArray) operand.array = spell(array);
+    return operand;
+  }
+
+  [[nodiscard]] bool isArithmetic(const Words& access, const std::set<std::size_t>& tests) const {
+    std::optional<Subscripted> parts = asSubscripted(access);
+    if (!parts) return false;
+    parts->subscripts.push_back(parts->base);
+    const Words address = joined(parts->subscripts, ",");
+    const Words words = flow.slice(flow.steps.size(), tests, code(";"), namesIn(address), address);
+    return !readsMemory(words) &&
+           llvm::none_of(words, [](const std::string& word) { return word == "for" || word == "while"; });
+  }
+
+  [[nodiscard]] bool isStrided(const Words& access, const Names& lines) const {
+    std::optional<Subscripted> parts = asSubscripted(outline.expandLoop(access));
+    if (!parts || !outline.termCount.empty()) return false;
+    parts->subscripts.push_back(parts->base);
+    const std::string& term = *outline.terms.begin();
+    for (const std::string& name : namesIn(joined(parts->subscripts, "+")))
+      if (name != term && flow.factsOf({name}).indices.contains(term)) return false;
+    return isLinear(parts->subscripts, term,
+                    [&](const Words& words) { return intersect(flow.factsOf(words).indices, lines); });
+  }
+
+  const KernelCode& kernel;
+  Outline& outline;
+  const Flow& flow;
+  std::array<Share, 2> shares;
+  std::set<std::size_t> reachTests;
+  bool isMasked = false;
+  bool hasPairTest = false;
+};
+
+} // namespace
+
+void addSlices(const KernelCode& kernel, Outline& outline) { Slicer(kernel, outline).run(); }
+
+} // namespace approxcc::contraction

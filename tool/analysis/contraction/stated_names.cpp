@@ -1,0 +1,135 @@
+#include "analysis/contraction/stated_names.h"
+
+#include "analysis/contraction/effects.h"
+#include "approxcc/protocol/matrix_report.h"
+#include "support/spelling.h"
+
+namespace approxcc::contraction {
+
+using namespace clang;
+
+namespace {
+
+bool isKeyword(const KernelCode& kernel, const std::string& name) {
+  return kernel.context().Idents.get(name).isKeyword(kernel.context().getLangOpts());
+}
+
+bool isLaunchShape(const std::string& name) {
+  return name.starts_with("gridDim.") || name.starts_with("blockDim.");
+}
+
+bool isConstant(const NamedDecl* declaration) {
+  const auto* variable = dyn_cast<VarDecl>(declaration);
+  return variable ? isCompileTimeConstant(variable)
+                  : isa<EnumConstantDecl, TypeDecl, NamespaceDecl>(declaration);
+}
+
+void checkName(const KernelCode& kernel, const std::string& name, const Names& indices, Reach& reach) {
+  const Location location = kernel.locationOf(nullptr);
+  const VarDecl* variable = kernel.variable(name);
+  if (indices.contains(name) || isa_and_nonnull<ParmVarDecl>(variable) || isLaunchShape(name) ||
+      isKeyword(kernel, name) || name == "approxcc_sum")
+    return;
+  if (variable || name.starts_with("threadIdx") || name.starts_with("blockIdx"))
+    kernel.refuse(
+        nullptr,
+        text("its matmul() depends on '{0}', which differs between threads or changes; use the kernel's "
+             "parameters, and indices that have bounds",
+             name));
+  const std::vector<const NamedDecl*> outer = kernel.outerDeclarations(name);
+  if (outer.empty()) {
+    std::vector<std::string> known(indices.begin(), indices.end());
+    for (const ParmVarDecl* parameter : kernel.function()->parameters())
+      known.push_back(parameter->getNameAsString());
+    throw ClauseError(location,
+                      text("'{0}' is neither an index with a bound nor a name that the kernel knows{1}", name,
+                           suggestion(name, known)));
+  }
+  for (const NamedDecl* declaration : outer) {
+    const auto* function = dyn_cast<FunctionDecl>(declaration->getUnderlyingDecl());
+    if (function && (!isLibrary(function) || outer.size() == 1)) checkMovable(kernel, function);
+    if (!isLibrary(declaration)) reach.add(declaration);
+  }
+}
+
+void addShapeValues(const std::string& path, QualType type, bool isUsed, std::vector<std::string>& values) {
+  if (type->isIntegralOrEnumerationType() || type->isObjectPointerType() ||
+      (type->isRealFloatingType() && !isUsed)) {
+    values.push_back(path);
+  } else if (const auto* array = dyn_cast_or_null<ConstantArrayType>(type->getAsArrayTypeUnsafe())) {
+    for (std::uint64_t i = 0; i < array->getZExtSize() && values.size() <= matrix::kLongestShape; ++i)
+      addShapeValues(text("{0}[{1}]", path, i), array->getElementType(), isUsed, values);
+  } else if (const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+             record && !(isUsed && realTypeOf(type))) {
+    const auto isOpen = [](const FieldDecl* field) {
+      return field->getAccess() == AS_public && field->getIdentifier();
+    };
+    if (record->isUnion() || record->getNumBases() != 0 || !llvm::all_of(record->fields(), isOpen))
+      fail("its parameter '{0}' has members that cannot be named, so a launch cannot be compared with a "
+           "checked one",
+           path);
+    for (const FieldDecl* field : record->fields())
+      addShapeValues(path + "." + field->getNameAsString(), field->getType(), false, values);
+  }
+}
+
+} // namespace
+
+Names indexNames(const Statement& statement) {
+  Names names;
+  for (const StatedIndex& index : statement.indices) names.insert(index.name);
+  return names;
+}
+
+void resolveNames(const KernelCode& kernel, Statement& statement, Reach& reach) {
+  const Names indices = indexNames(statement);
+  for (const std::string& index : indices)
+    if (isa_and_nonnull<ParmVarDecl>(kernel.variable(index)))
+      throw ClauseError(kernel.locationOf(nullptr),
+                        text("the index '{0}' has the name of a parameter; give it another", index));
+  const auto resolve = [&](Words& words) {
+    words = kernel.expanded(
+        words, [&](const VarDecl* local) { return !indices.contains(local->getNameAsString()); });
+    for (const std::string& name : namesIn(words)) checkName(kernel, name, indices, reach);
+  };
+  if (statement.target.size() > 1) resolve(statement.target);
+  resolve(statement.epilogue);
+  llvm::for_each(statement.factors, resolve);
+  llvm::for_each(statement.conditions, resolve);
+  for (StatedIndex& index : statement.indices) resolve(index.end);
+}
+
+bool isKnownAtLaunch(const KernelCode& kernel, const Words& expression) {
+  return !readsMemory(expression) && llvm::all_of(namesIn(expression), [&](const std::string& name) {
+    if (kernel.variable(name)) return isa<ParmVarDecl>(kernel.variable(name));
+    const std::vector<const NamedDecl*> outer = kernel.outerDeclarations(name);
+    return isLaunchShape(name) || isKeyword(kernel, name) || name == "min" || name == "max" ||
+           (!outer.empty() && llvm::all_of(outer, isConstant));
+  });
+}
+
+std::vector<std::string> shapeValuesOf(const KernelCode& kernel, const Names& used) {
+  forEachNode(kernel.body(), [&](const Stmt* node) {
+    const VarDecl* variable = isa<DeclRefExpr>(node) ? variableNamedBy(cast<Expr>(node)) : nullptr;
+    if (!variable || isShared(variable) || isLibrary(variable) || used.contains(variable->getNameAsString()))
+      return;
+    if (isa<ParmVarDecl>(variable) ? variable->getType()->isPointerType()
+                                   : variable->hasGlobalStorage() && !isCompileTimeConstant(variable))
+      kernel.refuse(
+          node, text("the kernel uses '{0}', which its matmul() leaves out", variable->getNameAsString()));
+  });
+  std::vector<std::string> values;
+  try {
+    for (const ParmVarDecl* parameter : kernel.function()->parameters())
+      if (const std::string name = parameter->getNameAsString(); !name.empty())
+        addShapeValues(name, parameter->getType(), used.contains(name), values);
+  } catch (const Error& error) {
+    kernel.refuse(nullptr, error.what());
+  }
+  constexpr std::size_t kMostValues = matrix::kLongestShape - 6;
+  if (values.size() > kMostValues)
+    kernel.refuse(nullptr, text("its parameters hold over {0} integers and pointers", kMostValues));
+  return values;
+}
+
+} // namespace approxcc::contraction

@@ -1,0 +1,112 @@
+#include "analysis/frontend/clang_arguments.h"
+
+#include "support/error.h"
+#include "support/installation.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <array>
+
+namespace approxcc {
+namespace {
+
+struct Flag {
+  std::string name;
+  std::string value;
+};
+
+std::vector<Flag> preprocessorFlags(const std::vector<std::string>& arguments) {
+  constexpr auto kNames = std::to_array<llvm::StringRef>(
+      {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-std="});
+  std::vector<Flag> flags;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    llvm::StringRef argument = arguments[i];
+    const auto* name =
+        llvm::find_if(kNames, [&](llvm::StringRef known) { return argument.consume_front(known); });
+    if (name == kNames.end()) continue;
+    flags.push_back(
+        {name->str(), argument.empty() && i + 1 < arguments.size() ? arguments[++i] : argument.str()});
+  }
+  return flags;
+}
+
+/// The nearest architecture that Clang knows. It decides only which builtins exist: `__CUDA_ARCH__` is nvcc's.
+int knownArchitecture(int architecture) {
+  constexpr auto kKnown = std::to_array({120, 100, 90, 89, 86, 80, 75});
+  const auto* known = llvm::find_if(kKnown, [&](int version) { return version * 10 <= architecture; });
+  return known == kKnown.end() ? kKnown.back() : *known;
+}
+
+} // namespace
+
+std::vector<std::string> clangArguments(const ParseRequest& request) {
+  const Path resources = installation::clangResources();
+  std::vector<std::string> arguments = {
+      "clang++",
+      "-fsyntax-only",
+      "-x",
+      "cuda",
+      "--cuda-device-only",
+      "-std=c++17",
+      "-Wno-everything",
+      "-ferror-limit=0",
+      "-fno-spell-checking",
+      "-fno-caret-diagnostics",
+      "-nocudalib",
+      "-Xclang",
+      "-target-sdk-version=12.9",
+      "--cuda-path=" + request.toolkitRoot,
+      text("--cuda-gpu-arch=sm_{0}", knownArchitecture(request.architecture)),
+      "-resource-dir",
+      resources,
+      "-idirafter",
+      resources / "fallback",
+      "-U__CUDA_ARCH__",
+      text("-D__CUDA_ARCH__={0}", request.architecture),
+      "-D__APPROXCC__",
+      "-idirafter",
+      installation::runtimeHeaders(),
+      "-include",
+      "nvcc_builtins.h"};
+  std::vector<std::string> searchedLast;
+  for (const auto& [name, value] : preprocessorFlags(request.preprocessorFlags)) {
+    // Clang's own wrapper of cuda_runtime.h defines the one and includes the other.
+    if ((name == "-D" && value == "__CUDACC__") || (name == "-include" && value == "cuda_runtime.h"))
+      continue;
+    if (name == "-std=")
+      arguments.push_back(name + value);
+    else if (name != "-I" && name != "-isystem")
+      arguments.insert(arguments.end(), {name, value});
+    else if (holdsToolkitHeaders(value))
+      arguments.insert(arguments.end(), {"-isystem", value});
+    else
+      (name == "-I" ? arguments : searchedLast).push_back("-I" + value);
+  }
+  llvm::append_range(arguments, searchedLast);
+  arguments.insert(arguments.end(), {"--", request.file});
+  return arguments;
+}
+
+bool configuresToolkit(llvm::StringRef macro) {
+  return macro.starts_with("_") || macro.starts_with("CUDA_") || macro == "NDEBUG";
+}
+
+std::vector<std::string> commandLineDefinitions(const ParseRequest& request) {
+  std::vector<std::string> definitions;
+  for (const auto& [name, value] : preprocessorFlags(request.preprocessorFlags))
+    if (name == "-D" && !configuresToolkit(llvm::StringRef(value).split('=').first))
+      definitions.push_back(value);
+  return definitions;
+}
+
+std::vector<std::string> commandLineMacros(const ParseRequest& request) {
+  std::vector<std::string> macros;
+  for (const std::string& definition : commandLineDefinitions(request))
+    if (const std::string macro = definition.substr(0, definition.find_first_of("=("));
+        !llvm::is_contained(macros, macro))
+      macros.push_back(macro);
+  return macros;
+}
+
+} // namespace approxcc

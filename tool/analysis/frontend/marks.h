@@ -1,0 +1,34 @@
+#pragma once
+
+#include "analysis/frontend/parse.h"
+#include "analysis/frontend/subject.h"
+
+#include <vector>
+
+namespace approxcc {
+
+/// What one pragma stands before.
+struct Mark {
+  /// One for plain code, and one for each instantiation of a template.
+  std::vector<Subject> subjects;
+  /// It stands before code in a template, which may have no instantiation.
+  bool isInTemplate = false;
+  /// It stands before a function's declaration, and not its definition.
+  bool isOnPrototype = false;
+  /// It stands between a loop and a pragma such as `unroll`, which generated code would part.
+  bool splitsLoopHint = false;
+};
+
+struct Marks {
+  /// One for each of `Parsed::pragmas`.
+  std::vector<Mark> byPragma;
+  /// Of all the user's functions.
+  std::vector<clang::SourceRange> bodies;
+};
+
+Marks findMarks(const Parsed& parsed);
+
+/// Whether the function is compiled for the GPU. A lambda is if it says so, or lies in a function that is.
+bool isDeviceCode(const clang::FunctionDecl* function);
+
+} // namespace approxcc

@@ -1,0 +1,189 @@
+#include "analysis/frontend/parse.h"
+
+#include "analysis/frontend/clang_arguments.h"
+#include "analysis/frontend/nvcc_macros.h"
+#include "analysis/frontend/subject.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Pragma.h>
+#include <clang/Tooling/Tooling.h>
+#include <llvm/Support/Path.h>
+
+#include <exception>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+class ApproxPragmaHandler : public PragmaHandler {
+public:
+  explicit ApproxPragmaHandler(Parsed& parsed) : PragmaHandler("approx"), parsed(parsed) {}
+
+  void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer introducer, Token& token) override {
+    const SourceManager& sources = preprocessor.getSourceManager();
+    PragmaTokens found{.position = parsed.tokens.size()};
+    found.pragma.location = locate(sources, introducer.Loc);
+    found.isInSystemHeader = sources.isInSystemHeader(sources.getExpansionLoc(introducer.Loc));
+    for (preprocessor.Lex(token); !token.isOneOf(tok::eod, tok::eof); preprocessor.Lex(token))
+      found.clauses.push_back(
+          {preprocessor.getSpelling(token),
+           locate(sources, introducer.Kind == PIK_HashPragma ? token.getLocation() : introducer.Loc)});
+
+    const CharSourceRange written = sources.getExpansionRange({introducer.Loc, token.getLocation()});
+    const Span span{sources.getFileOffset(written.getBegin()), sources.getFileOffset(written.getEnd())};
+    const llvm::StringRef start =
+        sources.getBufferData(sources.getFileID(written.getBegin())).substr(span.begin);
+    if (introducer.Kind == PIK_HashPragma)
+      found.pragma.text = span;
+    else if (llvm::is_contained({"APPROX", "_Pragma"},
+                                start.take_while([](char c) { return isAsciiIdentifierContinue(c); })))
+      found.pragma.text = Span{span.begin, span.end + 1};
+    parsed.pragmas.push_back(std::move(found));
+  }
+
+private:
+  Parsed& parsed;
+};
+
+/// The macros that change what each of the 16-bit headers declares. The first leaves out its short names.
+struct HalfHeader {
+  llvm::StringRef name;
+  std::array<llvm::StringRef, 4> macros;
+};
+constexpr auto kHalfHeaders = std::to_array<HalfHeader>({
+    {"cuda_fp16.h",
+     {"CUDA_NO_HALF", "__CUDA_NO_HALF_OPERATORS__", "__CUDA_NO_HALF_CONVERSIONS__",
+      "__CUDA_NO_HALF2_OPERATORS__"}},
+    {"cuda_bf16.h",
+     {"CUDA_NO_BFLOAT16", "__CUDA_NO_BFLOAT16_OPERATORS__", "__CUDA_NO_BFLOAT16_CONVERSIONS__",
+      "__CUDA_NO_BFLOAT162_OPERATORS__"}},
+});
+
+class DirectiveWatcher : public PPCallbacks {
+public:
+  DirectiveWatcher(Preprocessor& preprocessor, Parsed& parsed) : preprocessor(preprocessor), parsed(parsed) {
+    for (const HalfHeader& header : kHalfHeaders) parsed.halfMacros.push_back(header.macros.front().str());
+  }
+
+  void InclusionDirective(SourceLocation /*hash*/, const Token& /*directive*/, StringRef name, bool isAngled,
+                          CharSourceRange nameRange, OptionalFileEntryRef /*file*/, StringRef /*searchPath*/,
+                          StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
+                          SrcMgr::CharacteristicKind /*kind*/) override {
+    const SourceLocation written = preprocessor.getSourceManager().getExpansionLoc(nameRange.getBegin());
+    parsed.includeNames[written] = text(isAngled ? "<{0}>" : "\"{0}\"", name);
+    for (const HalfHeader& header : kHalfHeaders) {
+      if (llvm::sys::path::filename(name) != header.name || !seenHalfHeaders.insert(&header).second) continue;
+      std::erase(parsed.halfMacros, header.macros.front());
+      for (const llvm::StringRef macro : header.macros)
+        if (preprocessor.isMacroDefined(macro)) parsed.halfMacros.push_back(macro.str());
+    }
+  }
+
+private:
+  Preprocessor& preprocessor;
+  Parsed& parsed;
+  llvm::SmallPtrSet<const HalfHeader*, 2> seenHalfHeaders;
+};
+
+class ErrorCollector : public DiagnosticConsumer {
+public:
+  void HandleDiagnostic(DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (level < DiagnosticsEngine::Error) return;
+    if (diagnostic.getID() == diag::err_embedded_directive && addEmbeddedPragma(diagnostic)) return;
+    llvm::SmallString<128> message;
+    diagnostic.FormatDiagnostic(message);
+    errors.push_back({diagnostic.getLocation(), message.str().str(), level == DiagnosticsEngine::Fatal});
+  }
+
+  std::vector<ParseError> errors;
+  Parsed* parsed = nullptr;
+
+private:
+  [[nodiscard]] bool addEmbeddedPragma(const clang::Diagnostic& diagnostic) const {
+    const SourceManager& sources = diagnostic.getSourceManager();
+    llvm::StringRef rest = sources.getCharacterData(diagnostic.getLocation());
+    if (!rest.consume_front("pragma") ||
+        rest.ltrim(" \t").take_while([](char c) { return isAsciiIdentifierContinue(c); }) != "approx")
+      return false;
+    parsed->pragmas.push_back({.pragma = {.location = locate(sources, diagnostic.getLocation())},
+                               .position = parsed->tokens.size(),
+                               .isInMacroArgument = true});
+    return true;
+  }
+};
+
+/// What happened in one parse. An exception must not unwind through Clang, which is built without them.
+struct Outcome {
+  ErrorCollector collector;
+  bool wasUsed = false;
+  std::exception_ptr failure;
+};
+
+class ParseAction : public ASTFrontendAction {
+public:
+  ParseAction(const Preprocessing& preprocessing, Conditions conditions, Outcome& outcome,
+              llvm::function_ref<void(const Parsed&)> use)
+      : preprocessing(preprocessing), conditions(conditions), outcome(outcome), use(use) {}
+
+protected:
+  bool BeginInvocation(CompilerInstance& compiler) override {
+    try {
+      if (conditions == Conditions::Nvccs) decideConditionals(compiler.getPreprocessorOpts(), preprocessing);
+    } catch (...) {
+      outcome.failure = std::current_exception();
+    }
+    return !outcome.failure;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
+    Preprocessor& preprocessor = compiler.getPreprocessor();
+    outcome.collector.parsed = &parsed.emplace(preprocessor);
+    followNvcc(preprocessor, preprocessing, *parsed);
+    preprocessor.AddPragmaHandler(new ApproxPragmaHandler(*parsed));
+    preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, *parsed));
+    preprocessor.setTokenWatcher([this](const Token& token) { parsed->tokens.add(token); });
+    return std::make_unique<ASTConsumer>();
+  }
+
+  void EndSourceFileAction() override {
+    parsed->context = &getCompilerInstance().getASTContext();
+    parsed->errors = outcome.collector.errors;
+    outcome.wasUsed = true;
+    try {
+      use(*parsed);
+    } catch (...) {
+      outcome.failure = std::current_exception();
+    }
+  }
+
+private:
+  const Preprocessing& preprocessing;
+  Conditions conditions;
+  Outcome& outcome;
+  llvm::function_ref<void(const Parsed&)> use;
+  std::optional<Parsed> parsed;
+};
+
+} // namespace
+
+void parse(const ParseRequest& request, Conditions conditions, llvm::function_ref<void(const Parsed&)> use) {
+  Outcome outcome;
+  const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
+  tooling::ToolInvocation invocation(
+      clangArguments(request), std::make_unique<ParseAction>(request.preprocessing, conditions, outcome, use),
+      files.get());
+  invocation.setDiagnosticConsumer(&outcome.collector);
+  invocation.run();
+  if (outcome.failure) std::rethrow_exception(outcome.failure);
+  const std::vector<ParseError>& errors = outcome.collector.errors;
+  if (!outcome.wasUsed)
+    fail("Clang cannot read {0}: {1}", request.file,
+         errors.empty() ? "it gave no reason" : errors.front().message);
+}
+
+} // namespace approxcc

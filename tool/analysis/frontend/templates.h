@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analysis/frontend/subject.h"
+
+#include <clang/AST/DeclTemplate.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace approxcc {
+
+/// A template parameter that is in scope in a region, with its value in one instantiation.
+struct TemplateBinding {
+  /// Empty for an unnamed one.
+  std::string name;
+  clang::TemplateArgument argument;
+};
+
+/// From the outermost template inwards.
+std::vector<TemplateBinding> templateBindings(const Subject& subject);
+
+/// An integer argument as an expression of its own type.
+std::string integerArgument(const clang::ASTContext& context, const clang::TemplateArgument& argument);
+
+struct InstantiationTest {
+  /// Empty where no parameter can be tested.
+  std::string condition;
+  std::vector<std::string> declarations;
+  /// Whether every parameter is tested.
+  bool isComplete = true;
+};
+
+/// For each instantiation of one region, how code in the template can tell that it is in that instantiation.
+std::vector<InstantiationTest> instantiationTests(std::span<const Subject> instantiations);
+
+} // namespace approxcc

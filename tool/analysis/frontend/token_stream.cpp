@@ -1,0 +1,68 @@
+#include "analysis/frontend/token_stream.h"
+
+#include <clang/Basic/SourceManager.h>
+
+namespace approxcc {
+
+using namespace clang;
+
+void TokenStream::add(const Token& token) {
+  const SourceManager& sources = preprocessor.getSourceManager();
+  if (!token.isAnnotation() && token.isNot(tok::eof) &&
+      !sources.isInSystemHeader(sources.getExpansionLoc(token.getLocation())))
+    tokens.push_back(token);
+}
+
+std::size_t TokenStream::positionOf(SourceLocation location) const {
+  const SourceManager& sources = preprocessor.getSourceManager();
+  const auto isBefore = [&](const Token& token) {
+    return sources.isBeforeInTranslationUnit(token.getLocation(), location);
+  };
+  return llvm::partition_point(tokens, isBefore) - tokens.begin();
+}
+
+TokenRange TokenStream::rangeOf(SourceRange range) const {
+  if (range.isInvalid()) return {};
+  return {positionOf(range.getBegin()), std::min(size(), positionOf(range.getEnd()) + 1)};
+}
+
+std::size_t TokenStream::startAround(std::size_t position) const {
+  while (position > 0 && !tokens[position - 1].isOneOf(tok::semi, tok::l_brace, tok::r_brace)) --position;
+  return position;
+}
+
+std::size_t TokenStream::endOfAttribute(std::size_t position) const {
+  int depth = 0;
+  do {
+    ++position;
+    if (is(position, tok::l_paren)) ++depth;
+    if (is(position, tok::r_paren)) --depth;
+  } while (depth > 0 && position < size());
+  return position + 1;
+}
+
+std::vector<std::string> TokenStream::words(TokenRange range) const {
+  constexpr std::size_t kAttributeName = 3;
+  std::vector<std::string> result;
+  for (std::size_t i = range.begin; i < range.end;) {
+    const bool isAttribute = tokens[i].is(tok::kw___attribute) && i + kAttributeName < size();
+    const std::string name = isAttribute ? preprocessor.getSpelling(tokens[i + kAttributeName]) : "";
+    if (isAttribute && !llvm::StringRef(name).contains("aligned") &&
+        !llvm::StringRef(name).contains("packed")) {
+      i = endOfAttribute(i);
+      continue;
+    }
+    if (tokens[i].isNot(tok::kw___noinline__)) result.push_back(preprocessor.getSpelling(tokens[i]));
+    ++i;
+  }
+  return result;
+}
+
+std::string TokenStream::spell(TokenRange range) const {
+  std::string result;
+  for (const std::string& word : words(range))
+    result += word + (word == ";" || word == "{" || word == "}" ? "\n" : " ");
+  return result;
+}
+
+} // namespace approxcc

@@ -1,0 +1,210 @@
+#include "analysis/kernel/item_walk.h"
+
+#include "analysis/kernel/source_text.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+/// The statement with which some code ends.
+const Stmt* lastIn(const Stmt* code) {
+  if (const auto* block = dyn_cast_or_null<CompoundStmt>(code)) return lastIn(block->body_back());
+  if (const auto* label = dyn_cast_or_null<SwitchCase>(code)) return lastIn(label->getSubStmt());
+  return code;
+}
+
+} // namespace
+
+ItemTrace traceItem(const MarkedSource& source, const FunctionDecl* kernel, GridStrideLoops loops) {
+  Assigned assigned;
+  while (true) {
+    const std::size_t known = assigned.size();
+    ItemTrace trace = ItemWalk(source, assigned).run(kernel, loops);
+    if (assigned.size() == known) return trace;
+  }
+}
+
+ItemWalk::ItemWalk(const MarkedSource& source, Assigned& assigned)
+    : parsed(source.parsed), context(*parsed.context), assigned(assigned) {
+  for (const auto& [index, region] : llvm::enumerate(source.regions))
+    if (!region.refusal && region.kind == RegionKind::Network) regionAt[source.subjects[index].code] = index;
+}
+
+ItemTrace ItemWalk::run(const FunctionDecl* kernel, GridStrideLoops loops) {
+  frames.push_back({.function = kernel, .calledAt = kernel->getLocation()});
+  for (const ParmVarDecl* parameter : kernel->parameters()) {
+    Known value = argumentValue(parameter->getNameAsString(), parameter->getType());
+    value.place.isRestrict = parameter->getType().isRestrictQualified();
+    bind(parameter, value);
+  }
+  if (loops == GridStrideLoops::Kept) {
+    statement(kernel->getBody());
+  } else {
+    spreadBody({kernel->getBody()});
+    checkSpreadLoops();
+  }
+  return std::move(trace);
+}
+
+SourceLocation ItemWalk::inUsersCode(SourceLocation location) const {
+  const SourceManager& sources = context.getSourceManager();
+  const bool isOwn = location.isValid() && !sources.isInSystemHeader(sources.getExpansionLoc(location));
+  return isOwn ? location : frames.back().calledAt;
+}
+
+void ItemWalk::refuse(SourceLocation location, const std::string& message) const {
+  obstruct(parsed, inUsersCode(location), message);
+}
+
+void ItemWalk::statement(const Stmt* code) {
+  if (!code) return;
+  const auto region = regionAt.find(code);
+  if (region != regionAt.end()) {
+    trace.regions.push_back({.region = region->second, .times = times});
+    for (const auto& [access, branches] : llvm::enumerate(bypassed))
+      if (branches == 0) trace.regions.back().accessesBefore.push_back(access);
+    noteWork(code->getBeginLoc(), "a region");
+  }
+  plainStatement(code);
+  isAfterRegion |= region != regionAt.end();
+}
+
+void ItemWalk::plainStatement(const Stmt* code) {
+  if (const auto* expression = dyn_cast<Expr>(code)) {
+    discarded = expression->IgnoreImplicit()->IgnoreParenCasts();
+    evaluate(expression);
+  } else if (const auto* declarations = dyn_cast<DeclStmt>(code)) {
+    for (const Decl* declaration : declarations->decls())
+      if (const auto* variable = dyn_cast<VarDecl>(declaration)) declare(variable);
+  } else if (const auto* choice = dyn_cast<IfStmt>(code)) {
+    ifStatement(choice);
+  } else if (const auto* cases = dyn_cast<SwitchStmt>(code)) {
+    switchStatement(cases);
+  } else if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(code)) {
+    loop(code);
+  } else if (isa<ReturnStmt, BreakStmt, ContinueStmt>(code)) {
+    jump(code);
+  } else if (const auto* instructions = dyn_cast<GCCAsmStmt>(code)) {
+    assembly(instructions);
+  } else if (isa<CompoundStmt, AttributedStmt, SwitchCase, LabelStmt, NullStmt>(code)) {
+    for (const Stmt* child : code->children()) statement(child);
+  } else {
+    refuse(code->getBeginLoc(),
+           isa<GotoStmt>(code) ? "a `goto` cannot be followed" : "this statement cannot be followed");
+  }
+}
+
+void ItemWalk::setBypassed(std::size_t begin, std::size_t end, int change) {
+  // In a loop, one round can take one branch and the next another.
+  for (std::size_t access = begin; access < end && loopDepth == 0; ++access) bypassed[access] += change;
+}
+
+bool ItemWalk::endsItem(const Stmt* code) const {
+  return frames.size() == 1 && frames.back().breakables == 0 &&
+         isa_and_nonnull<ReturnStmt, ContinueStmt>(lastIn(code));
+}
+
+void ItemWalk::ifStatement(const IfStmt* code) {
+  statement(code->getInit());
+  statement(code->getConditionVariableDeclStmt());
+  if (const std::optional<const Stmt*> taken = code->getNondiscardedCase(context)) return statement(*taken);
+  branch(evaluate(code->getCond()), [&] {
+    const std::size_t first = bypassed.size();
+    statement(code->getThen());
+    const std::size_t second = bypassed.size();
+    setBypassed(first, second, 1);
+    statement(code->getElse());
+    if (!endsItem(code->getThen())) setBypassed(first, second, -1);
+    if (endsItem(code->getElse())) setBypassed(second, bypassed.size(), 1);
+  });
+}
+
+void ItemWalk::switchStatement(const SwitchStmt* code) {
+  statement(code->getInit());
+  statement(code->getConditionVariableDeclStmt());
+  ++frames.back().breakables;
+  branch(evaluate(code->getCond()), [&] {
+    const auto* block = dyn_cast<CompoundStmt>(code->getBody());
+    if (!block || regionAt.contains(block)) return statement(code->getBody());
+    const std::size_t first = bypassed.size();
+    std::size_t left = first;
+    for (const Stmt* part : block->body()) {
+      statement(part);
+      if (isa_and_nonnull<BreakStmt, ReturnStmt>(lastIn(part)))
+        setBypassed(std::exchange(left, bypassed.size()), bypassed.size(), 1);
+    }
+    setBypassed(first, left, -1);
+  });
+  --frames.back().breakables;
+}
+
+void ItemWalk::declare(const VarDecl* variable) {
+  if (variable->hasAttr<CUDASharedAttr>()) refuse(variable->getLocation(), "threads share memory");
+  if (!variable->hasLocalStorage() && !context.getBaseElementType(variable->getType()).isConstQualified())
+    refuse(variable->getLocation(),
+           text("a copy would not share the static variable '{0}'", variable->getName()));
+  if (variable->needsDestruction(context) != QualType::DK_none)
+    refuse(variable->getLocation(), text("'{0}' has a destructor", variable->getName()));
+  if (!variable->hasLocalStorage() || variable->isConstexpr()) return;
+  bind(variable, variable->hasInit() ? evaluate(variable->getInit()) : Known());
+  if (const auto* decomposed = dyn_cast<DecompositionDecl>(variable))
+    for (const BindingDecl* binding : decomposed->bindings())
+      if (const VarDecl* holder = binding->getHoldingVar()) declare(holder);
+}
+
+void ItemWalk::bind(const VarDecl* variable, const Known& value) {
+  variables[variable] = {.value = value, .depth = trace.loops.size(), .axes = collectedAxes.value_or(0)};
+  declared.push_back(variable);
+}
+
+void ItemWalk::branch(const Known& condition, llvm::function_ref<void()> walk) {
+  // In a loop, a region that comes later in the source may have run already.
+  const llvm::SaveAndRestore steering(isSteered,
+                                      isSteered || (!condition.isFixed && (isAfterRegion || loopDepth > 0)));
+  walk();
+}
+
+void ItemWalk::jump(const Stmt* code) {
+  const auto* exit = dyn_cast<ReturnStmt>(code);
+  if (exit && exit->getRetValue()) {
+    Known result = evaluate(exit->getRetValue());
+    frames.back().results.push_back(std::move(result));
+  }
+  frames.back().isSteered |= isSteered;
+  const bool endsLoop = exit || (isa<BreakStmt>(code) && frames.back().breakables == 0);
+  if (frames.size() == 1 && !trace.loops.empty() && endsLoop)
+    keepLoops(code->getBeginLoc(), "the grid-stride loop can end early");
+}
+
+/// The toolkit's arithmetic on 16-bit numbers is written so.
+void ItemWalk::assembly(const GCCAsmStmt* code) {
+  static const llvm::Regex kMoreThanArithmetic(
+      "%[a-z]|(^|[^a-z0-9_.])(ld|ldu|st|atom|red|redux|bar|barrier|mbarrier|membar|fence|shfl|vote|match|"
+      "activemask|"
+      "elect|mma|wmma|wgmma|ldmatrix|stmatrix|movmatrix|cp|tex|tld4|suld|sust|sured|call|ret|exit|bra|"
+      "multimem|"
+      "griddepcontrol|nanosleep|discard|tcgen05|tensormap|clusterlaunchcontrol|setmaxnreg)[^a-z0-9_]");
+  const bool isVolatile = code->isVolatile() && !isLibrary(frames.back().function);
+  if (isVolatile || code->getNumClobbers() > 0 || code->getNumOutputs() == 0 ||
+      kMoreThanArithmetic.match(code->getAsmString()))
+    refuse(code->getBeginLoc(),
+           isLibrary(frames.back().function)
+               ? text("this reaches the library's '{0}', whose assembly may do more than arithmetic",
+                      frames.back().function->getQualifiedNameAsString())
+               : "this inline assembly may do more than arithmetic");
+  for (const Expr* input : code->inputs()) input->isGLValue() ? read(input) : evaluate(input);
+  for (const Expr* output : code->outputs()) {
+    const Place place = evaluate(output).place;
+    load(place, output->getType(), code->getBeginLoc());
+    store(place, output->getType(), code->getBeginLoc());
+  }
+}
+
+} // namespace approxcc

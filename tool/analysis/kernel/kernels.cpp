@@ -1,0 +1,229 @@
+#include "analysis/kernel/kernels.h"
+
+#include "analysis/call/reach.h"
+#include "analysis/kernel/deferral.h"
+#include "analysis/kernel/launches.h"
+#include "analysis/kernel/source_text.h"
+#include "ir/graph_editors.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+using Functions = llvm::DenseSet<const FunctionDecl*>;
+
+void addNamedIn(const Stmt* code, Functions& reached);
+
+void addReached(const Decl* declaration, Functions& reached) {
+  const auto* function = dyn_cast<FunctionDecl>(declaration);
+  function = function ? function->getDefinition() : nullptr;
+  // Only a library's templates can call back into the user's code.
+  if (!function || (isLibrary(function) && !function->isTemplateInstantiation())) return;
+  if (reached.insert(function).second) addNamedIn(function->getBody(), reached);
+}
+
+void addNamedIn(const Stmt* code, Functions& reached) {
+  if (!code) return;
+  if (const auto* name = dyn_cast<DeclRefExpr>(code)) addReached(name->getDecl(), reached);
+  if (const auto* member = dyn_cast<MemberExpr>(code)) addReached(member->getMemberDecl(), reached);
+  if (const auto* made = dyn_cast<CXXConstructExpr>(code)) addReached(made->getConstructor(), reached);
+  for (const Stmt* child : code->children()) addNamedIn(child, reached);
+}
+
+std::string withoutAttributes(const Parsed& parsed, TokenRange range) {
+  TokenEdits edits;
+  edits.eraseAttributes(parsed, range);
+  return copyOf(parsed, range, edits);
+}
+
+bool hasOwnDefault(const NamedDecl* parameter) {
+  const auto has = [](const auto* one) {
+    return one && one->hasDefaultArgument() && !one->defaultArgumentWasInherited();
+  };
+  return has(dyn_cast<TemplateTypeParmDecl>(parameter)) || has(dyn_cast<NonTypeTemplateParmDecl>(parameter));
+}
+
+bool editsGraphs(const Parsed& parsed) {
+  return llvm::any_of(llvm::seq(parsed.tokens.size()), [&](std::size_t position) {
+    if (!parsed.tokens.is(position, tok::identifier)) return false;
+    const llvm::StringRef name = parsed.tokens[position].getIdentifierInfo()->getName();
+    return name.starts_with("cu") && namesGraphEditor(name);
+  });
+}
+
+/// Fills in what it takes to declare a function like the kernel beside it, or throws Refusal.
+class Signature {
+public:
+  Signature(const Parsed& parsed, const FunctionDecl* pattern, Kernel& kernel)
+      : parsed(parsed), pattern(pattern), kernel(kernel) {}
+
+  void describe(const std::vector<const FunctionDecl*>& instantiations) {
+    if (pattern->getQualifier()) refuse("is defined outside its namespace");
+    if (isa<CXXMethodDecl>(pattern) || pattern->isVariadic() || pattern->getTrailingRequiresClause())
+      refuse("is a member, is variadic or has a requires-clause");
+    for (const FunctionDecl* instantiation : instantiations) checkArguments(instantiation);
+    addTemplateArguments();
+    const DeclarationTokens definition = tokensOf(parsed, pattern);
+    addParameters(definition);
+    addDeclarations(definition);
+    checkIsLaunched();
+  }
+
+private:
+  [[noreturn]] void refuse(const std::string& what) const {
+    obstruct(parsed, pattern->getLocation(), text("the kernel '{0}' {1}", kernel.name, what));
+  }
+
+  void checkIsLaunched() const {
+    if (kernel.launches.empty()) refuse("has no <<<>>> launch in this file");
+    if (llvm::any_of(kernel.launches, [](const Launch& launch) { return launch.obstacle.empty(); })) return;
+    const Launch& first = kernel.launches.front();
+    throw Refusal(
+        {.severity = Severity::Remark,
+         .location = first.place.name.location,
+         .message = text("the launch of '{0}' cannot be rewritten: {1}", kernel.name, first.obstacle)});
+  }
+
+  /// A launcher copies each argument once more than the original launch did.
+  void checkArguments(const FunctionDecl* instantiation) const {
+    for (const ParmVarDecl* parameter : instantiation->parameters()) {
+      const QualType type = parameter->getType();
+      const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+      if (!type.isTriviallyCopyableType(*parsed.context) && !(record && isLibrary(record)))
+        refuse(text("takes '{0}', which is not trivially copyable", parameter->getName()));
+    }
+  }
+
+  void addTemplateArguments() {
+    if (pattern->getTemplateSpecializationKind() == TSK_ExplicitSpecialization) refuse("is a specialisation");
+    const FunctionTemplateDecl* described = pattern->getDescribedFunctionTemplate();
+    if (!described) return;
+    for (const FunctionDecl* specialization : described->specializations())
+      if (specialization->getTemplateSpecializationKind() == TSK_ExplicitSpecialization)
+        refuse("has a specialisation");
+    std::vector<std::string> names;
+    bool hasGap = false;
+    for (const NamedDecl* parameter : *described->getTemplateParameters()) {
+      // One with no name, as for SFINAE, is left to its default.
+      if (parameter->getName().empty() && hasOwnDefault(parameter)) {
+        hasGap = true;
+        continue;
+      }
+      if (parameter->getName().empty() || parameter->isParameterPack() || hasGap)
+        refuse("has a template parameter that is a pack or has no name");
+      names.push_back(parameter->getNameAsString());
+    }
+    kernel.templateArguments = "<" + llvm::join(names, ", ") + ">";
+  }
+
+  void addParameters(const DeclarationTokens& definition) {
+    const TokenStream& tokens = parsed.tokens;
+    std::size_t begin = definition.leftParenthesis + 1;
+    for (const auto& [index, parameter] : llvm::enumerate(pattern->parameters())) {
+      if (parameter->getName().empty()) refuse("has a parameter with no name");
+      std::size_t end = definition.rightParenthesis;
+      if (index + 1 < pattern->getNumParams())
+        for (end = tokens.positionOf(pattern->getParamDecl(index + 1)->getBeginLoc());
+             !tokens.is(end, tok::comma);)
+          --end;
+      std::size_t equals = tokens.positionOf(parameter->getLocation());
+      while (equals < end && !tokens.is(equals, tok::equal)) ++equals;
+      kernel.parameters.push_back({parameter->getNameAsString(), withoutAttributes(parsed, {begin, equals})});
+      begin = end + 1;
+    }
+  }
+
+  void addAttributes(const DeclarationTokens& parts) {
+    const TokenStream& tokens = parsed.tokens;
+    for (std::size_t position = tokens.startAround(parts.begin); position < parts.body; ++position) {
+      if (!tokens.is(position, tok::kw___attribute)) continue;
+      // __attribute__ ( ( name ( arguments ) ) )
+      const std::string name = tokens.spellingOf(position + 3);
+      if (name == "launch_bounds")
+        kernel.launchBounds = copyOf(parsed, {position + 5, tokens.endOfAttribute(position) - 3});
+      if (name == "cluster_dims" || name == "block_size") refuse("is launched in clusters");
+    }
+  }
+
+  void addDeclarations(const DeclarationTokens& definition) {
+    std::map<std::size_t, KernelDeclaration> byPosition;
+    bool hasEarlyDefaults = false;
+    for (const FunctionDecl* declaration : pattern->redecls()) {
+      const DeclarationTokens parts = tokensOf(parsed, declaration);
+      addAttributes(parts);
+      const bool hasDefaults =
+          declaration != pattern && llvm::any_of(llvm::seq(parts.begin, parts.body),
+                                                 [&](auto at) { return parsed.tokens.is(at, tok::equal); });
+      if (parts.name > definition.name && hasDefaults) refuse("gets default arguments after its definition");
+      if (parts.name > definition.name) continue;
+      hasEarlyDefaults |= hasDefaults;
+      byPosition[parts.name] = {
+          .end = parts.place,
+          .templateHead = withoutAttributes(parsed, {parts.begin, parts.specifiers}),
+          .parameters = withoutAttributes(parsed, {parts.leftParenthesis + 1, parts.rightParenthesis}),
+          .hasCLinkage = declaration->isInExternCContext()};
+    }
+    const Location& defined = definition.place.name.location;
+    const bool mayBeLaunchedEarly = llvm::any_of(kernel.launches, [&](const Launch& launch) {
+      const Location& launched = launch.place.name.location;
+      return launched.file != defined.file || launched.line <= defined.line;
+    });
+    for (const auto& [position, declaration] : byPosition)
+      if (position == definition.name || hasEarlyDefaults || mayBeLaunchedEarly)
+        kernel.declarations.push_back(declaration);
+  }
+
+  const Parsed& parsed;
+  const FunctionDecl* pattern;
+  Kernel& kernel;
+};
+
+std::vector<std::size_t> regionsReached(const std::vector<const FunctionDecl*>& instantiations,
+                                        const std::vector<Subject>& subjects) {
+  Functions reached;
+  for (const FunctionDecl* instantiation : instantiations) addReached(instantiation, reached);
+  std::vector<std::size_t> regions;
+  for (const auto& [index, subject] : llvm::enumerate(subjects))
+    if (reached.contains(subject.function)) regions.push_back(index);
+  return regions;
+}
+
+} // namespace
+
+void addKernels(TranslationUnit& unit, const Parsed& parsed, const std::vector<Subject>& subjects) {
+  const KernelsAndLaunches found = findKernelsAndLaunches(parsed);
+  llvm::MapVector<const FunctionDecl*, std::vector<const FunctionDecl*>> byPattern;
+  for (const FunctionDecl* kernel : found.kernels)
+    byPattern[cast<FunctionDecl>(patternOf(kernel))].push_back(kernel);
+
+  const bool mayBeEditedInGraph = editsGraphs(parsed);
+  std::map<std::string, unsigned> namesakes;
+  for (const auto& [pattern, instantiations] : byPattern) {
+    Kernel kernel{.name = pattern->getNameAsString(),
+                  .scope = scopeOf(pattern),
+                  .location = locate(parsed.context->getSourceManager(), pattern->getLocation()),
+                  .regions = regionsReached(instantiations, subjects),
+                  .mayBeEditedInGraph = mayBeEditedInGraph};
+    if (kernel.regions.empty()) continue;
+    const unsigned number = ++namesakes[kernel.name];
+    kernel.symbol = number == 1 ? kernel.name : text("{0}_{1}", number, kernel.name);
+    kernel.launches = launchesOf(parsed, pattern, found.launches);
+    try {
+      Signature(parsed, pattern, kernel).describe(instantiations);
+      kernel.deferral = describeDeferral({parsed, unit.regions, subjects}, kernel, instantiations);
+    } catch (const Refusal& refusal) {
+      kernel.obstacle = refusal.diagnostic;
+    }
+    unit.kernels.push_back(std::move(kernel));
+  }
+}
+
+} // namespace approxcc

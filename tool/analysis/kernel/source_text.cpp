@@ -1,0 +1,154 @@
+#include "analysis/kernel/source_text.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Path.h>
+
+namespace approxcc {
+
+using namespace clang;
+
+namespace {
+
+Location whereExpanded(const Parsed& parsed, std::size_t position) {
+  const SourceManager& sources = parsed.context->getSourceManager();
+  return locate(sources, sources.getExpansionLoc(parsed.tokens.locationOf(position)));
+}
+
+void checkNvccReadsTheSame(const Parsed& parsed, const FunctionDecl* function, TokenRange range) {
+  const SourceManager& sources = parsed.context->getSourceManager();
+  const auto holds = [&](SourceLocation location) {
+    return location.isValid() && sources.isPointWithin(location, parsed.tokens.locationOf(range.begin),
+                                                       parsed.tokens.locationOf(range.end - 1));
+  };
+  for (const ParseError& error : parsed.errors)
+    if (holds(error.location))
+      obstruct(parsed, error.location, text("Clang cannot parse this: {0}", error.message));
+  for (const SourceRange conditional : parsed.clangConditionals) {
+    const auto isSpeltInside = [&](std::size_t position) {
+      return sources.isPointWithin(sources.getSpellingLoc(parsed.tokens.locationOf(position)),
+                                   conditional.getBegin(), conditional.getEnd());
+    };
+    if (holds(conditional.getBegin()) || llvm::any_of(llvm::seq(range.begin, range.end), isSpeltInside))
+      obstruct(
+          parsed, conditional.getBegin(),
+          text("the code of '{0}' depends on whether the compiler is Clang", function->getNameAsString()));
+  }
+}
+
+/// Whether two tokens that were not apart may stay so. Next to a macro's edge they could become one.
+bool mayTouch(const Token& left, const Token& right) {
+  const auto standsAlone = [](const Token& token) {
+    return token.isOneOf(tok::l_paren, tok::r_paren, tok::l_square, tok::r_square, tok::comma, tok::semi);
+  };
+  if (right.hasLeadingSpace() || right.isAtStartOfLine()) return false;
+  return left.getEndLoc() == right.getLocation() || standsAlone(left) || standsAlone(right);
+}
+
+} // namespace
+
+void obstruct(const Parsed& parsed, SourceLocation location, const std::string& message) {
+  throw Refusal({.severity = Severity::Remark,
+                 .location = locate(parsed.context->getSourceManager(), location),
+                 .message = message});
+}
+
+Landmark landmarkAt(const Parsed& parsed, std::size_t position) {
+  const TokenStream& tokens = parsed.tokens;
+  Landmark landmark{
+      .word = tokens.spellingOf(position), .location = whereExpanded(parsed, position), .count = 0};
+  for (std::size_t other = 0; other < tokens.size(); ++other) {
+    if (tokens[other].getIdentifierInfo() != tokens[position].getIdentifierInfo()) continue;
+    const Location location = whereExpanded(parsed, other);
+    if (location.line != landmark.location.line ||
+        llvm::sys::path::filename(location.file) != llvm::sys::path::filename(landmark.location.file))
+      continue;
+    ++landmark.count;
+    if (other < position) ++landmark.ordinal;
+  }
+  return landmark;
+}
+
+DeclarationTokens tokensOf(const Parsed& parsed, const FunctionDecl* declaration) {
+  const TokenStream& tokens = parsed.tokens;
+  const auto refuse = [&](const char* what) {
+    obstruct(parsed, declaration->getLocation(), text("'{0}' {1}", declaration->getNameAsString(), what));
+  };
+  const FunctionTypeLoc type = declaration->getFunctionTypeLoc();
+  if (declaration->getFriendObjectKind() != Decl::FOK_None) refuse("is declared as a friend");
+  if (declaration->isLocalExternDecl()) refuse("is declared inside a function");
+  if (!type || type.getLParenLoc().isInvalid()) refuse("is declared through a type's name");
+  if (parsed.context->getSourceManager().isInSystemHeader(declaration->getLocation()))
+    refuse("is declared in a system header");
+
+  DeclarationTokens parts{.begin = tokens.positionOf(declaration->getOuterLocStart()),
+                          .specifiers = tokens.positionOf(declaration->getInnerLocStart()),
+                          .name = tokens.positionOf(declaration->getLocation()),
+                          .leftParenthesis = tokens.positionOf(type.getLParenLoc()),
+                          .rightParenthesis = tokens.positionOf(type.getRParenLoc())};
+  if (const FunctionTemplateDecl* described = declaration->getDescribedFunctionTemplate()) {
+    if (described->isAbbreviated()) refuse("has an `auto` parameter");
+    parts.begin = std::min(parts.begin, tokens.positionOf(described->getBeginLoc()));
+  }
+  if (declaration->doesThisDeclarationHaveABody()) {
+    const TokenRange body = tokens.rangeOf(declaration->getBody()->getSourceRange());
+    parts.body = body.begin;
+    parts.end = body.end;
+  } else {
+    parts.body = parts.rightParenthesis;
+    while (parts.body + 1 < tokens.size() && !tokens.is(parts.body, tok::semi)) ++parts.body;
+    parts.end = parts.body + 1;
+  }
+  const Token& last = tokens[parts.end - 1];
+  parts.place.name = landmarkAt(parsed, parts.name);
+  if (last.getLocation().isMacroID() ||
+      whereExpanded(parsed, parts.end - 1).file != parts.place.name.location.file)
+    refuse("ends inside a macro");
+  parts.place.offset = parsed.context->getSourceManager().getFileOffset(last.getEndLoc());
+  checkNvccReadsTheSame(parsed, declaration, {parts.begin, parts.end});
+  return parts;
+}
+
+void TokenEdits::erase(TokenRange range) {
+  for (std::size_t position = range.begin; position < range.end; ++position) instead[position] = "";
+}
+
+void TokenEdits::eraseAttributes(const Parsed& parsed, TokenRange range) {
+  for (std::size_t position = range.begin; position < range.end; ++position)
+    if (parsed.tokens.is(position, tok::kw___attribute))
+      erase({position, parsed.tokens.endOfAttribute(position)});
+}
+
+std::string copyOf(const Parsed& parsed, TokenRange range, const TokenEdits& edits) {
+  const TokenStream& tokens = parsed.tokens;
+  std::string result;
+  std::string gap;
+  Location previous;
+  for (std::size_t position = range.begin; position < range.end; ++position) {
+    const Location location = whereExpanded(parsed, position);
+    if (location.line != previous.line)
+      gap = "\n" + std::string(location.column - 1, ' ');
+    else if (gap.empty() && !mayTouch(tokens[position - 1], tokens[position]))
+      gap = " ";
+    previous = location;
+
+    const auto before = edits.before.find(position);
+    const auto instead = edits.instead.find(position);
+    const std::string word = (before == edits.before.end() ? "" : before->second) +
+                             (instead == edits.instead.end() ? tokens.spellingOf(position) : instead->second);
+    if (word.empty()) continue;
+    result += (result.empty() || word.front() == '\n' ? "" : gap) + word;
+    gap.clear();
+  }
+  return result;
+}
+
+std::string scopeOf(const FunctionDecl* function) {
+  std::string scope;
+  for (const DeclContext* context = function->getDeclContext(); context; context = context->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(context); space && !space->isAnonymousNamespace())
+      scope.insert(0, space->getNameAsString() + "::");
+  return "::" + scope;
+}
+
+} // namespace approxcc
