@@ -2,11 +2,9 @@
 
 #include "analysis/contraction/matrix.h"
 #include "analysis/describe.h"
-#include "analysis/frontend/clang_arguments.h"
+
 #include "analysis/frontend/templates.h"
 #include "analysis/kernel/kernels.h"
-
-#include <clang/Basic/SourceManager.h>
 
 #include <map>
 
@@ -17,7 +15,7 @@ using namespace clang;
 namespace {
 
 std::optional<Span> bodySpan(const Parsed& parsed, const Subject& subject, const Pragma& pragma) {
-  const SourceManager& sources = parsed.context->getSourceManager();
+  const SourceManager& sources = parsed.sources();
   const SourceRange body = subject.code->getSourceRange();
   if (subject.form != RegionForm::Function || body.getBegin().isMacroID() || body.getEnd().isMacroID() ||
       locate(sources, body.getBegin()).file != pragma.location.file)

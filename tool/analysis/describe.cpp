@@ -5,11 +5,6 @@
 #include "analysis/contraction/matrix.h"
 #include "analysis/frontend/clause_values.h"
 
-#include <clang/AST/ASTLambda.h>
-#include <clang/AST/Attr.h>
-#include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/StringExtras.h>
-
 #include <numeric>
 
 namespace approxcc {
@@ -20,13 +15,6 @@ namespace {
 
 /// An H100 has 132 multiprocessors that each issue 128 lanes a cycle, at 1.755 GHz.
 constexpr double kPicosecondsPerSlot = 1000 / (132 * 128 * 1.755);
-
-PrintingPolicy plainPolicy(const ASTContext& context) {
-  PrintingPolicy policy(context.getLangOpts());
-  policy.SuppressUnwrittenScope = true;
-  policy.AnonymousTagLocations = false;
-  return policy;
-}
 
 void addNames(Region& region, const Subject& subject, const Clauses& clauses) {
   const FunctionDecl* function = subject.namedFunction();
@@ -77,15 +65,12 @@ bool capturesByDefault(const DeclContext* scope) {
 }
 
 void checkPlace(const Region& region, const Mark& mark, const Subject& subject) {
-  const auto refuse = [&](const char* message) {
-    throw Refusal({.location = region.location, .message = message});
-  };
+  const auto refuse = [&](const char* message) { refuseAt(region.location, message); };
   const bool isFunction = subject.form == RegionForm::Function;
   if (!isDeviceCode(subject.function)) refuse("it is not device code; mark its function __device__");
   if (isFunction && subject.function->hasAttr<CUDAGlobalAttr>())
     refuse("it is a whole kernel; put the pragma before the block in it that does the work, or add `matmul` "
-           "if it "
-           "is a matrix product");
+           "if it is a matrix product");
   if (isFunction &&
       (isa<CXXConstructorDecl, CXXDestructorDecl>(subject.function) || !isa<CompoundStmt>(subject.code)))
     refuse("it is a constructor or a destructor; put the pragma before a block in it");
@@ -94,40 +79,20 @@ void checkPlace(const Region& region, const Mark& mark, const Subject& subject) 
     refuse("it is a declaration; declare the variable before the pragma, and assign it in the region");
 }
 
-/// Clang drops or guesses at what it cannot parse, so code with an error in it is not what nvcc compiles.
-void checkParsed(const Parsed& parsed, const std::vector<SourceRange>& code) {
-  const SourceManager& sources = parsed.context->getSourceManager();
-  for (const ParseError& error : parsed.errors)
-    for (const SourceRange range : code)
-      if (error.location.isValid() && range.isValid() &&
-          sources.isPointWithin(error.location, range.getBegin(), range.getEnd()))
-        throw Refusal(explainParseError(parsed, error));
+void checkParsed(const Parsed& parsed, llvm::ArrayRef<SourceRange> code) {
+  if (const ParseError* error = parsed.errorIn(code)) throw Refusal(explainParseError(parsed, *error));
 }
 
-void checkSameForNvcc(const Parsed& parsed, const std::vector<SourceRange>& code) {
-  const SourceManager& sources = parsed.context->getSourceManager();
-  for (const SourceRange conditional : parsed.clangConditionals) {
-    const auto isInside = [&](SourceLocation location) {
-      return sources.isPointWithin(location, conditional.getBegin(), conditional.getEnd());
-    };
-    const auto differs = [&](SourceRange range) {
-      const TokenRange span = parsed.tokens.rangeOf(range);
-      return sources.isPointWithin(conditional.getBegin(), range.getBegin(), range.getEnd()) ||
-             llvm::any_of(llvm::seq(span.begin, span.end), [&](std::size_t i) {
-               return isInside(sources.getSpellingLoc(parsed.tokens.locationOf(i)));
-             });
-    };
-    if (llvm::any_of(code, differs))
-      throw Refusal(
-          {.location = locate(sources, conditional.getBegin()),
-           .message = "its code depends on this condition, which approxcc cannot make Clang decide as nvcc "
-                      "does; test a macro of your own instead"});
-  }
+void checkSameForNvcc(const Parsed& parsed, llvm::ArrayRef<SourceRange> code) {
+  if (const SourceRange* conditional = parsed.conditionalIn(code))
+    refuseAt(parsed.locate(conditional->getBegin()),
+             "its code depends on this condition, which approxcc cannot make Clang decide as nvcc "
+             "does; test a macro of your own instead");
 }
 
 /// The user's macros that the system headers of the code's own callees read. They are part of what it means.
 std::string libraryMacrosOf(const Parsed& parsed, const Reach& reach) {
-  const SourceManager& sources = parsed.context->getSourceManager();
+  const SourceManager& sources = parsed.sources();
   std::string definitions;
   for (const auto& [name, macro] : parsed.libraryMacros)
     if (llvm::any_of(reach.libraryDeclarations, [&](const Decl* declaration) {
@@ -177,8 +142,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
   try {
     if (std::optional<Diagnostic> error = fileWideError(parsed, marks)) throw Refusal(*std::move(error));
     if (!subject.context().getLangOpts().CPlusPlus14)
-      throw Refusal({.location = region.location,
-                     .message = "generated code needs C++14; compile with -std=c++14 or later"});
+      refuseAt(region.location, "generated code needs C++14; compile with -std=c++14 or later");
     if (clauses.isMatrix) {
       describeMatrix(region, parsed, marks, subject, clauses);
       return region;
@@ -206,17 +170,16 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     region.outputs = interface.outputs;
     region.site.mustBeApart = interface.mustBeApart;
     region.site.copies = interface.copies;
+    const std::string ownCode =
+        llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code->getSourceRange())), " ");
     if (executor.firstReturn) {
       addResultType(region.site, subject);
-      region.site.returningCode =
-          llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code->getSourceRange())), " ");
+      region.site.returningCode = ownCode;
     }
     region.exactCost = std::max(0.0, executor.cost - interface.conditionCost) * kPicosecondsPerSlot;
     region.innerPragmas = innerPragmas(marks, pragma, subject, reach);
     applyClauses(region, clauses, values, interface.knownNames);
-    if (capturesByDefault(subject.function))
-      region.site.capturingCode =
-          llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code->getSourceRange())), " ");
+    if (capturesByDefault(subject.function)) region.site.capturingCode = ownCode;
     addFingerprints(region, subject, reach, parsed.tokens, libraryMacrosOf(parsed, reach));
     addHostSource(region, parsed, subject, executor, interface, reach);
   } catch (const Refusal& refusal) {
@@ -226,21 +189,19 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
 }
 
 std::optional<Diagnostic> fileWideError(const Parsed& parsed, const Marks& marks) {
-  const SourceManager& sources = parsed.context->getSourceManager();
   for (const ParseError& error : parsed.errors) {
     const auto holdsError = [&](SourceRange body) {
-      return sources.isPointWithin(error.location, body.getBegin(), body.getEnd());
+      return isWithin(parsed.sources(), error.location, body);
     };
     if (error.isFatal || error.location.isInvalid() ||
-        (!sources.isInSystemHeader(sources.getExpansionLoc(error.location)) &&
-         llvm::none_of(marks.bodies, holdsError)))
+        (!isInLibrary(parsed.sources(), error.location) && llvm::none_of(marks.bodies, holdsError)))
       return explainParseError(parsed, error);
   }
   return std::nullopt;
 }
 
 Diagnostic explainParseError(const Parsed& parsed, const ParseError& error) {
-  const Location location = locate(parsed.context->getSourceManager(), error.location);
+  const Location location = parsed.locate(error.location);
   return {.location = location.line == 0 ? parsed.pragmas.front().pragma.location : location,
           .message = text("Clang, which approxcc reads code with, cannot parse this: {0}", error.message)};
 }

@@ -2,8 +2,6 @@
 
 #include "analysis/call/variables.h"
 
-#include <clang/AST/Attr.h>
-
 namespace approxcc {
 
 using namespace clang;

@@ -1,7 +1,6 @@
 #include "analysis/call/executor.h"
 
 #include <clang/Basic/Builtins.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/Path.h>
 
 namespace approxcc {

@@ -3,8 +3,6 @@
 #include "analysis/call/memory.h"
 #include "analysis/effects/toolkit_functions.h"
 
-#include <clang/AST/ExprCXX.h>
-#include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -68,23 +66,14 @@ private:
     std::deque<Exits> exits;
   };
 
-  struct Loop {
-    const clang::DeclStmt* conditionVariable = nullptr;
-    const clang::Expr* condition = nullptr;
-    const clang::DeclStmt* element = nullptr;
-    const clang::Stmt* body = nullptr;
-    const clang::Expr* increment = nullptr;
-    bool testsLast = false;
-  };
-
   using Arguments = llvm::ArrayRef<const clang::Expr*>;
 
   // statements.cpp
   void execute(const clang::Stmt* statement);
-  void declare(const clang::Decl* declaration);
+  void declare(const clang::VarDecl* variable);
   void executeIf(const clang::IfStmt* statement);
   void executeSwitch(const clang::SwitchStmt* statement);
-  void executeLoop(const clang::Stmt* init, const Loop& loop);
+  void executeLoop(const Loop& loop);
   [[nodiscard]] std::optional<double> expectedIterations(const Sources& bound) const;
   void iterate(const Loop& loop);
   void testLoopCondition(const Loop& loop);

@@ -20,10 +20,7 @@ double operatorCost(BinaryOperatorKind op, const Scalar& left, const Scalar& rig
 
 /// Sees through expressions that only wrap another.
 const Expr* wrapped(const Expr* expression) {
-  if (const auto* parentheses = dyn_cast<ParenExpr>(expression)) return parentheses->getSubExpr();
-  if (const auto* cleanups = dyn_cast<ExprWithCleanups>(expression)) return cleanups->getSubExpr();
-  if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(expression)) return argument->getExpr();
-  if (const auto* initialiser = dyn_cast<CXXDefaultInitExpr>(expression)) return initialiser->getExpr();
+
   if (const auto* parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(expression))
     return parameter->getReplacement();
   if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression))
@@ -34,7 +31,8 @@ const Expr* wrapped(const Expr* expression) {
   if (const auto* list = dyn_cast<InitListExpr>(expression);
       list && list->getNumInits() == 1 && (list->isGLValue() || list->getType()->isScalarType()))
     return list->getInit(0);
-  return nullptr;
+  // A constant expression is evaluated as a whole.
+  return isa<ConstantExpr>(expression) ? nullptr : wrappedBy(expression);
 }
 
 } // namespace

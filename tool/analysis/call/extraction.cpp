@@ -1,10 +1,6 @@
 #include "analysis/call/extraction.h"
 
-#include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
-#include <clang/AST/DeclTemplate.h>
-#include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <map>
 #include <set>
@@ -165,9 +161,7 @@ private:
   /// `using namespace` and namespace aliases, with the namespaces that they name, which may be empty here.
   void addNamespaceNames(const DeclContext* scope) {
     for (const Decl* declaration : scope->decls()) {
-      if (declaration->isImplicit()) continue;
-      const SourceManager& sources = parsed.context->getSourceManager();
-      if (sources.isInSystemHeader(sources.getExpansionLoc(declaration->getLocation()))) continue;
+      if (declaration->isImplicit() || isInLibrary(parsed.sources(), declaration->getLocation())) continue;
       if (isa<NamespaceDecl, LinkageSpecDecl>(declaration)) addNamespaceNames(cast<DeclContext>(declaration));
       const NamespaceDecl* named = nullptr;
       if (const auto* directive = dyn_cast<UsingDirectiveDecl>(declaration))
@@ -182,7 +176,7 @@ private:
 
   /// The nearest header that a program may include for a library's declaration, as an `#include` names it.
   [[nodiscard]] std::string headerOf(const Decl* declaration) const {
-    const SourceManager& sources = parsed.context->getSourceManager();
+    const SourceManager& sources = parsed.sources();
     std::string header;
     for (SourceLocation location = sources.getExpansionLoc(declaration->getLocation());
          location.isValid() && sources.isInSystemHeader(location);) {

@@ -3,8 +3,6 @@
 #include "analysis/frontend/templates.h"
 #include "support/hash.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include <bit>
 
 namespace approxcc {
@@ -80,9 +78,8 @@ std::vector<SourceRange> reachedCode(const Subject& subject, const Reach& reach)
   }
   const SourceManager& sources = subject.context().getSourceManager();
   for (const Expr* expression : reach.defaults) ranges.push_back(expression->getSourceRange());
-  std::erase_if(ranges, [&](SourceRange range) {
-    return range.isInvalid() || sources.isInSystemHeader(sources.getExpansionLoc(range.getBegin()));
-  });
+  std::erase_if(
+      ranges, [&](SourceRange range) { return range.isInvalid() || isInLibrary(sources, range.getBegin()); });
   return ranges;
 }
 

@@ -5,8 +5,6 @@
 #include "analysis/frontend/templates.h"
 #include "support/text_template.h"
 
-#include <clang/Basic/SourceManager.h>
-
 namespace approxcc {
 
 using namespace clang;
@@ -63,10 +61,7 @@ public:
     probe["results"] = std::move(results);
 
     const DeclContext* space = subject.function->getEnclosingNamespaceContext();
-    std::string probeName = "approxcc_probe";
-    for (const DeclContext* scope = space; scope; scope = scope->getParent())
-      if (const auto* named = dyn_cast<NamespaceDecl>(scope); named && !named->isAnonymousNamespace())
-        probeName.insert(0, named->getNameAsString() + "::");
+    const std::string probeName = qualifierOf(space).substr(2) + "approxcc_probe";
     return renderTemplate(
         "host_region",
         llvm::json::Object{{"declarations", llvm::json::fixUTF8(extractDeclarations(parsed, reach))},

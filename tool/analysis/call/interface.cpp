@@ -3,8 +3,6 @@
 #include "analysis/call/aliasing.h"
 #include "analysis/call/variables.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/Regex.h>
 
 #include <set>

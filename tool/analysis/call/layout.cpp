@@ -8,11 +8,6 @@ using namespace clang;
 
 namespace {
 
-bool isRecordNamed(QualType type, llvm::StringRef name) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return record && record->getIdentifier() && record->getName() == name;
-}
-
 /// Such names change between versions of the library.
 bool hidesMembers(const CXXRecordDecl* record) {
   const auto isHidden = [](const FieldDecl* field) {
@@ -30,11 +25,7 @@ bool Layout::isLeaf(QualType type) {
 std::optional<ScalarType> Layout::scalarType(QualType leaf) {
   if (leaf->isBooleanType()) return ScalarType::Bool;
   if (leaf->isIntegralOrEnumerationType()) return ScalarType::Integer;
-  if (leaf->isSpecificBuiltinType(BuiltinType::Float)) return ScalarType::Float;
-  if (leaf->isRealFloatingType()) return ScalarType::Double;
-  if (isRecordNamed(leaf, "__half")) return ScalarType::Half;
-  if (isRecordNamed(leaf, "__nv_bfloat16")) return ScalarType::BFloat16;
-  return std::nullopt;
+  return leaf->isRealFloatingType() ? realTypeOf(leaf).value_or(ScalarType::Double) : realTypeOf(leaf);
 }
 
 NumberType Layout::numberType(QualType leaf) const {

@@ -8,10 +8,7 @@ namespace {
 
 /// Sees through expressions that pass on an object of class type without a copy.
 const Expr* objectSource(const Expr* expression) {
-  if (const auto* parentheses = dyn_cast<ParenExpr>(expression)) return parentheses->getSubExpr();
-  if (const auto* full = dyn_cast<FullExpr>(expression)) return full->getSubExpr();
-  if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(expression)) return argument->getExpr();
-  if (const auto* initialiser = dyn_cast<CXXDefaultInitExpr>(expression)) return initialiser->getExpr();
+
   if (const auto* literal = dyn_cast<CompoundLiteralExpr>(expression)) return literal->getInitializer();
   if (const auto* list = dyn_cast<InitListExpr>(expression); list && list->isTransparent())
     return list->getInit(0);
@@ -19,7 +16,7 @@ const Expr* objectSource(const Expr* expression) {
   if (conversion && llvm::is_contained({CK_NoOp, CK_ConstructorConversion, CK_UserDefinedConversion},
                                        conversion->getCastKind()))
     return conversion->getSubExpr();
-  return nullptr;
+  return wrappedBy(expression);
 }
 
 } // namespace

@@ -1,6 +1,5 @@
 #include "analysis/call/outside.h"
 
-#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace approxcc {
@@ -37,11 +36,10 @@ std::string globalName(const ValueDecl* declaration) {
     return qualifiedTypeName(context, context.getCanonicalTagType(record)) +
            "::" + declaration->getNameAsString();
   }
-  PrintingPolicy policy(declaration->getASTContext().getLangOpts());
-  policy.SuppressUnwrittenScope = true;
+
   std::string name = "::";
   llvm::raw_string_ostream stream(name);
-  declaration->getNameForDiagnostic(stream, policy, /*Qualified=*/true);
+  declaration->getNameForDiagnostic(stream, plainPolicy(declaration->getASTContext()), /*Qualified=*/true);
   return name;
 }
 

@@ -2,23 +2,9 @@
 
 #include "analysis/frontend/templates.h"
 
-#include <clang/AST/ASTLambda.h>
-#include <clang/AST/ExprCXX.h>
-
 namespace approxcc {
 
 using namespace clang;
-
-const Decl* patternOf(const Decl* declaration) {
-  const Decl* pattern = nullptr;
-  if (const auto* function = dyn_cast<FunctionDecl>(declaration))
-    pattern = function->getTemplateInstantiationPattern();
-  else if (const auto* record = dyn_cast<CXXRecordDecl>(declaration))
-    pattern = record->getTemplateInstantiationPattern();
-  else if (const auto* variable = dyn_cast<VarDecl>(declaration))
-    pattern = variable->getTemplateInstantiationPattern();
-  return pattern ? pattern : declaration;
-}
 
 Reach::Reach(const Subject& subject) : context(subject.context()) {
   ShouldVisitImplicitCode = true;

@@ -47,7 +47,4 @@ private:
   llvm::DenseSet<const clang::Decl*> calledPatterns;
 };
 
-/// The declaration as it is written: for an instantiation, the template's.
-const clang::Decl* patternOf(const clang::Decl* declaration);
-
 } // namespace approxcc

@@ -1,10 +1,5 @@
 #include "analysis/call/executor.h"
 
-#include "analysis/call/reach.h"
-
-#include <clang/AST/Attr.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace approxcc {
 
 using namespace clang;
@@ -78,24 +73,12 @@ void Executor::execute(const Stmt* statement) {
   } else if (const auto* block = dyn_cast<CompoundStmt>(statement)) {
     const Memory::Scope scope(memory);
     for (const Stmt* child : block->body()) execute(child);
-  } else if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
-    for (const Decl* declaration : declarations->decls()) declare(declaration);
+  } else if (isa<DeclStmt>(statement)) {
+    for (const VarDecl* variable : variablesDeclaredBy(statement)) declare(variable);
   } else if (const auto* branch = dyn_cast<IfStmt>(statement)) {
     executeIf(branch);
-  } else if (const auto* loop = dyn_cast<ForStmt>(statement)) {
-    executeLoop(loop->getInit(), {loop->getConditionVariableDeclStmt(), loop->getCond(), nullptr,
-                                  loop->getBody(), loop->getInc()});
-  } else if (const auto* loop = dyn_cast<WhileStmt>(statement)) {
-    executeLoop(nullptr, {loop->getConditionVariableDeclStmt(), loop->getCond(), nullptr, loop->getBody()});
-  } else if (const auto* loop = dyn_cast<DoStmt>(statement)) {
-    executeLoop(nullptr, {.condition = loop->getCond(), .body = loop->getBody(), .testsLast = true});
-  } else if (const auto* loop = dyn_cast<CXXForRangeStmt>(statement)) {
-    const Memory::Scope scope(memory);
-    for (const Stmt* step :
-         std::initializer_list<const Stmt*>{loop->getInit(), loop->getRangeStmt(), loop->getBeginStmt()})
-      execute(step);
-    executeLoop(loop->getEndStmt(),
-                {nullptr, loop->getCond(), loop->getLoopVarStmt(), loop->getBody(), loop->getInc()});
+  } else if (const std::optional<Loop> loop = asLoop(statement)) {
+    executeLoop(*loop);
   } else if (const auto* choice = dyn_cast<SwitchStmt>(statement)) {
     executeSwitch(choice);
   } else if (isa<ReturnStmt, BreakStmt, ContinueStmt>(statement)) {
@@ -111,9 +94,8 @@ void Executor::execute(const Stmt* statement) {
   }
 }
 
-void Executor::declare(const Decl* declaration) {
-  const auto* variable = dyn_cast<VarDecl>(declaration);
-  if (!variable || variable->hasExternalStorage()) return;
+void Executor::declare(const VarDecl* variable) {
+  if (variable->hasExternalStorage()) return;
   trace.here = variable->getLocation();
   const QualType type = variable->getType();
   if (variable->hasAttr<CUDASharedAttr>())
@@ -208,9 +190,8 @@ void Executor::executeSwitch(const SwitchStmt* statement) {
     for (; isa<SwitchCase>(child); child = cast<SwitchCase>(child)->getSubStmt())
       state() = join(std::move(entries.extract(cast<SwitchCase>(child)).mapped()), std::move(state()));
     // A declaration that the cases jump over is still in scope for them.
-    const auto* declarations = dyn_cast<DeclStmt>(child);
-    if (declarations && !state().isReachable)
-      for (const Decl* declaration : declarations->decls()) declare(declaration);
+    if (isa<DeclStmt>(child) && !state().isReachable)
+      for (const VarDecl* variable : variablesDeclaredBy(child)) declare(variable);
     else
       execute(child);
   }
@@ -220,9 +201,9 @@ void Executor::executeSwitch(const SwitchStmt* statement) {
   rejoin(breaks, entry, waitingCount() == waitingBefore);
 }
 
-void Executor::executeLoop(const Stmt* init, const Loop& loop) {
+void Executor::executeLoop(const Loop& loop) {
   const Memory::Scope scope(memory);
-  execute(init);
+  for (const Stmt* step : loop.setup) execute(step);
   const Route entry = state().route;
   const std::size_t waitingBefore = waitingCount();
   const std::uint64_t firstStep = steps;

@@ -1,12 +1,10 @@
 #include "analysis/call/trace.h"
 
-#include <clang/Basic/SourceManager.h>
-
 namespace approxcc {
 
 Diagnostic Trace::describe(std::string message) const {
   const auto isLibraryCode = [&](clang::SourceLocation location) {
-    return location.isInvalid() || sources.isInSystemHeader(sources.getExpansionLoc(location));
+    return location.isInvalid() || isInLibrary(sources, location);
   };
   std::size_t depth = calls.size();
   clang::SourceLocation shown = here;

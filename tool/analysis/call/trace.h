@@ -30,10 +30,4 @@ private:
   const clang::SourceManager& sources;
 };
 
-/// Refuses at a place that `Trace::describe` noted earlier.
-template <class... Args> [[noreturn]] void refuseAt(Diagnostic where, const char* pattern, Args&&... args) {
-  where.message = text(pattern, std::forward<Args>(args)...);
-  throw Refusal(std::move(where));
-}
-
 } // namespace approxcc

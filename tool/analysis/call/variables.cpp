@@ -1,10 +1,7 @@
 #include "analysis/call/variables.h"
 
-#include <clang/AST/ExprCXX.h>
 #include <clang/AST/ParentMap.h>
-#include <clang/AST/StmtCXX.h>
 #include <clang/Analysis/CFG.h>
-#include <clang/Basic/SourceManager.h>
 
 #include <set>
 
@@ -15,14 +12,7 @@ using namespace clang;
 namespace {
 
 bool names(const Stmt* statement, const VarDecl* variable) {
-  const auto* name = dyn_cast<DeclRefExpr>(statement);
-  return name && name->getDecl() == variable;
-}
-
-template <class Test> bool anyWithin(const Stmt* statement, Test test) {
-  return statement && (test(statement) || llvm::any_of(statement->children(), [&](const Stmt* child) {
-                         return anyWithin(child, test);
-                       }));
+  return isa<DeclRefExpr>(statement) && variableNamedBy(statement) == variable;
 }
 
 bool holdsPointer(QualType type) {
@@ -68,8 +58,7 @@ bool useEscapes(const ParentMap& parents, const Stmt* use) {
 }
 
 bool overwrites(const Stmt* statement, const VarDecl* variable) {
-  if (const auto* declarations = dyn_cast<DeclStmt>(statement))
-    return llvm::is_contained(declarations->decls(), variable);
+  if (llvm::is_contained(variablesDeclaredBy(statement), variable)) return true;
   const auto* assignment = dyn_cast<BinaryOperator>(statement);
   return assignment && assignment->getOpcode() == BO_Assign &&
          names(assignment->getLHS()->IgnoreParens(), variable);
@@ -128,14 +117,14 @@ private:
 bool isAutomatic(const ValueDecl* declaration) {
   const auto* variable = dyn_cast_or_null<VarDecl>(declaration);
   return isa_and_nonnull<BindingDecl>(declaration) ||
-         (variable && variable->hasLocalStorage() && !variable->hasAttr<CUDASharedAttr>());
+         (variable && variable->hasLocalStorage() && !isShared(variable));
 }
 
 bool addressEscapes(const Subject& subject, const VarDecl* variable) {
   const auto* owner = dyn_cast<FunctionDecl>(variable->getDeclContext());
   if (!owner || !owner->hasBody()) return true;
   const ParentMap parents(owner->getBody());
-  return anyWithin(owner->getBody(), [&](const Stmt* use) {
+  return anyNode(owner->getBody(), [&](const Stmt* use) {
     return names(use, variable) && !subject.holds(use->getBeginLoc()) && useEscapes(parents, use);
   });
 }
@@ -148,22 +137,21 @@ Liveness livenessAfter(const Subject& subject, const VarDecl* variable, bool isR
   const SourceManager& sources = subject.context().getSourceManager();
   const auto repeatsRegion = [&](const Stmt* statement) {
     if (isa<LabelStmt>(statement)) return true;
-    return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement) && statement != subject.code &&
-           sources.isPointWithin(subject.code->getBeginLoc(), statement->getBeginLoc(),
-                                 statement->getEndLoc()) &&
+    return isLoop(statement) && statement != subject.code &&
+           isWithin(sources, subject.code->getBeginLoc(), statement->getSourceRange()) &&
            llvm::none_of(statement->children(), [&](const Stmt* child) {
              return isa_and_nonnull<CompoundStmt>(child) &&
-                    sources.isPointWithin(variable->getLocation(), child->getBeginLoc(), child->getEndLoc());
+                    isWithin(sources, variable->getLocation(), child->getSourceRange());
            });
   };
   const auto capturesVariable = [&](const Stmt* statement) {
     return isa<LambdaExpr>(statement) && !subject.holds(statement->getBeginLoc()) &&
-           anyWithin(statement, [&](const Stmt* use) { return names(use, variable); });
+           mentions(statement, variable);
   };
   const Stmt* body = subject.function->getBody();
-  if (isReadFirst && anyWithin(body, repeatsRegion)) return Liveness::Live;
+  if (isReadFirst && anyNode(body, repeatsRegion)) return Liveness::Live;
   const bool hasDestructor = variable->needsDestruction(subject.context()) != QualType::DK_none;
-  return hasDestructor || addressEscapes(subject, variable) || anyWithin(body, capturesVariable)
+  return hasDestructor || addressEscapes(subject, variable) || anyNode(body, capturesVariable)
              ? Liveness::MaybeLive
              : Liveness::Dead;
 }

@@ -1,6 +1,6 @@
 #include "analysis/contraction/epilogue.h"
 
-#include "analysis/contraction/effects.h"
+#include "analysis/contraction/movability.h"
 #include "analysis/contraction/sum_uses.h"
 
 namespace approxcc::contraction {
@@ -12,7 +12,7 @@ namespace {
 std::set<const VarDecl*> variablesIn(const Stmt* root) {
   std::set<const VarDecl*> variables;
   forEachNode(root, [&](const Stmt* node) {
-    if (isa<DeclRefExpr>(node)) variables.insert(variableNamedBy(cast<Expr>(node)));
+    if (const VarDecl* variable = variableNamedBy(node)) variables.insert(variable);
   });
   return variables;
 }
@@ -135,13 +135,13 @@ private:
   }
 
   void addDeclaration(const DeclStmt* declaration) {
-    const auto isSharedVariable = [](const Decl* one) { return isShared(dyn_cast<VarDecl>(one)); };
+
     for (Step& step : kernel.stepsOf(declaration, [&](const Stmt* node) { return rewritten(node); })) {
       const std::string& name = *step.defines.begin();
       if (step.defines.size() == 1 && request.known.contains(name)) {
         step.code = Words{kernel.nameOf(kernel.variable(name)->getType()), name, "="} +
                     request.known.at(name) + code(";");
-      } else if (!isKnown(step.code) || llvm::any_of(declaration->decls(), isSharedVariable)) {
+      } else if (!isKnown(step.code) || llvm::any_of(variablesDeclaredBy(declaration), isShared)) {
         if (!request.isStated) refuseUnknown(declaration, step.code);
         unknown.insert(step.defines.begin(), step.defines.end());
         continue;
@@ -177,9 +177,9 @@ private:
     const auto found = llvm::find_if(words, [&](const std::string& word) { return unknown.contains(word); });
     const std::string name = found == words.end() ? "an index that changes" : "'" + *found + "'";
     kernel.refuse(statement,
-                  request.isStated
-                      ? text("its output depends on {0}, which the stated indices do not give", name)
-                      : text("it uses {0} after the loop has changed it; declare that in the loop", name));
+                  request.isStated ? "its output depends on {0}, which the stated indices do not give"
+                                   : "it uses {0} after the loop has changed it; declare that in the loop",
+                  name);
   }
 
   Words access(const std::string& kind, const Stmt* lvalue, const Words& value = {}) {
@@ -254,9 +254,8 @@ const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction) {
   for (const Expr* store : stores) {
     if (kernel.wordsOf(targetOf(store)) != kernel.wordsOf(output) ||
         variablesIn(targetOf(store)) != variablesIn(output))
-      kernel.refuse(store,
-                    text("a thread stores to '{0}' as well as to '{1}', and a matrix region has one output",
-                         spell(kernel.wordsOf(targetOf(store))), spell(kernel.wordsOf(output))));
+      kernel.refuse(store, "a thread stores to '{0}' as well as to '{1}', and a matrix region has one output",
+                    spell(kernel.wordsOf(targetOf(store))), spell(kernel.wordsOf(output)));
     if (anyNode(kernel.body(), [&](const Stmt* node) {
           return isLoop(node) && !contains(reduction.nest, node) && !contains(node, reduction.nest) &&
                  contains(node, store);
@@ -268,8 +267,8 @@ const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction) {
     const VarDecl* written = targetOf(node) ? ownerOf(targetOf(node)) : nullptr;
     if (written && written->hasLocalStorage() && used.contains(written) &&
         kernel.rangeOf(node).begin >= kernel.rangeOf(output).begin)
-      kernel.refuse(node, text("it changes '{0}' after its first store, and a matrix region has one output",
-                               written->getNameAsString()));
+      kernel.refuse(node, "it changes '{0}' after its first store, and a matrix region has one output",
+                    written->getNameAsString());
   });
   if (!realTypeOf(output->getType()))
     kernel.refuse(output, "its output is not a float, a double, a half or a bfloat16");

@@ -1,7 +1,7 @@
 #include "analysis/contraction/inferred.h"
 
-#include "analysis/contraction/effects.h"
 #include "analysis/contraction/epilogue.h"
+#include "analysis/contraction/movability.h"
 #include "analysis/contraction/path.h"
 
 namespace approxcc::contraction {
@@ -106,8 +106,8 @@ public:
 
   Outline run() {
     if (reduction.accumulations.size() > 1)
-      kernel.refuse(reduction.accumulations[1].statement,
-                    text("it adds to its sum in several statements; {0}", kStateIt));
+      kernel.refuse(reduction.accumulations[1].statement, "it adds to its sum in several statements; {0}",
+                    kStateIt);
     outline.flow = Flow(kCoordinates);
     outline.expandAll = [&kernel = kernel](const Words& words) { return kernel.expanded(words); };
     outline.expandLoop = [&kernel = kernel, nest = reduction.nest](const Words& words) {
@@ -152,12 +152,12 @@ private:
       kernel.refuse(accumulation.statement, "its loop reads the sum so far");
     for (const Expr* factor : accumulation.factors)
       if (!writesOf(factor).variables.empty() || !writesOf(factor).stores.empty())
-        kernel.refuse(
-            factor, text("an operand changes a variable; compute its index from the loop's variable, or {0}",
-                         kStateIt));
+        kernel.refuse(factor,
+                      "an operand changes a variable; compute its index from the loop's variable, or {0}",
+                      kStateIt);
     if (reduction.variable) return;
     if (isOfLoop(target))
-      kernel.refuse(accumulation.statement, text("a thread adds to several outputs; {0}", kStateIt));
+      kernel.refuse(accumulation.statement, "a thread adds to several outputs; {0}", kStateIt);
     const auto tests = llvm::count_if(steps, [](const Step& step) { return step.test.has_value(); });
     if (tests > std::ssize(outline.loopBounds))
       kernel.refuse(accumulation.statement,
@@ -193,15 +193,14 @@ private:
     constexpr const char* kOwnIndex = "give a batch or a group an index of its own, such as blockIdx.z";
     if (!sides && llvm::none_of(factors, mayFlatten))
       kernel.refuse(accumulation.statement,
-                    text("it is no product of two matrices: each operand needs a thread "
-                         "or block index that the other lacks; {0}",
-                         kOwnIndex));
+                    "it is no product of two matrices: each operand needs a thread "
+                    "or block index that the other lacks; {0}",
+                    kOwnIndex);
     if (!sides || (dependsOnThread(sides->left) && dependsOnThread(sides->right)))
-      kernel.refuse(
-          accumulation.statement,
-          text("its thread and block indices do not part into rows, which only one operand depends on, "
-               "and columns, which only the other does; {0}, or if an index is flattened, {1}",
-               kOwnIndex, kStateIt));
+      kernel.refuse(accumulation.statement,
+                    "its thread and block indices do not part into rows, which only one operand depends on, "
+                    "and columns, which only the other does; {0}, or if an index is flattened, {1}",
+                    kOwnIndex, kStateIt);
     outline.sides = *sides;
   }
 

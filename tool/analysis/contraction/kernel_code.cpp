@@ -23,15 +23,6 @@ std::size_t endOfPath(const Words& words, std::size_t start) {
 
 } // namespace
 
-std::optional<ScalarType> realTypeOf(QualType type) {
-  if (type->isSpecificBuiltinType(BuiltinType::Float)) return ScalarType::Float;
-  if (type->isSpecificBuiltinType(BuiltinType::Double)) return ScalarType::Double;
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record && record->getName() == "__half") return ScalarType::Half;
-  if (record && record->getName() == "__nv_bfloat16") return ScalarType::BFloat16;
-  return std::nullopt;
-}
-
 KernelCode::KernelCode(const Parsed& parsed, const Subject& kernel, Location pragma)
     : parsed(parsed), subject(kernel), pragma(std::move(pragma)) {
   for (const auto& [name, argument] : templateBindings(kernel)) {
@@ -46,7 +37,7 @@ KernelCode::KernelCode(const Parsed& parsed, const Subject& kernel, Location pra
       templateValues[name] =
           isPlain ? llvm::toString(argument.getAsIntegral(), 10) : integerArgument(context(), argument);
     } else {
-      refuse(nullptr, text("its template parameter '{0}' is neither a type nor an integer", name));
+      refuse(nullptr, "its template parameter '{0}' is neither a type nor an integer", name);
     }
   }
   for (const ParmVarDecl* parameter : function()->parameters())
@@ -95,20 +86,16 @@ void KernelCode::checkNameable(QualType type) const {
   if (!tag->getIdentifier() || tag->getParentFunctionOrMethod() ||
       !context().getSourceManager().isBeforeInTranslationUnit(whole->getLocation(), body()->getBeginLoc()))
     refuse(nullptr,
-           text("its template argument '{0}' cannot be named where the kernel is defined; define that type "
-                "before the kernel",
-                type.getAsString()));
+           "its template argument '{0}' cannot be named where the kernel is defined; define that type "
+           "before the kernel",
+           type.getAsString());
   if (const auto* specialization = dyn_cast<ClassTemplateSpecializationDecl>(tag))
     for (const TemplateArgument& argument : specialization->getTemplateArgs().asArray())
       if (argument.getKind() == TemplateArgument::Type) checkNameable(argument.getAsType());
 }
 
 Location KernelCode::locationOf(const Stmt* node) const {
-  return node ? locate(context().getSourceManager(), bare(node)->getBeginLoc()) : pragma;
-}
-
-void KernelCode::refuse(const Stmt* node, const std::string& message) const {
-  throw Refusal({.location = locationOf(node), .message = message});
+  return node ? parsed.locate(bare(node)->getBeginLoc()) : pragma;
 }
 
 TokenRange KernelCode::rangeOf(const Stmt* node) const {

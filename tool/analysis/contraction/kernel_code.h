@@ -1,9 +1,8 @@
 #pragma once
 
+#include "analysis/contraction/accesses.h"
 #include "analysis/contraction/flow.h"
-#include "analysis/contraction/syntax.h"
 #include "analysis/frontend/parse.h"
-#include "analysis/frontend/subject.h"
 
 #include <map>
 
@@ -35,7 +34,10 @@ public:
 
   [[nodiscard]] Location locationOf(const clang::Stmt* node) const;
   /// A null node stands for the pragma.
-  [[noreturn]] void refuse(const clang::Stmt* node, const std::string& message) const;
+  template <class... Args>
+  [[noreturn]] void refuse(const clang::Stmt* node, const char* pattern, Args&&... args) const {
+    refuseAt(locationOf(node), pattern, std::forward<Args>(args)...);
+  }
 
   [[nodiscard]] TokenRange rangeOf(const clang::Stmt* node) const;
   [[nodiscard]] Words wordsOf(TokenRange range) const;
@@ -87,8 +89,5 @@ private:
   /// By the position of its first token: where a cast's type ends, and its word.
   std::map<std::size_t, std::pair<std::size_t, std::string>> castTypes;
 };
-
-/// For float, double, half and bfloat16.
-std::optional<ScalarType> realTypeOf(clang::QualType type);
 
 } // namespace approxcc::contraction

@@ -3,8 +3,6 @@
 #include "analysis/contraction/inferred.h"
 #include "analysis/contraction/stated.h"
 
-#include <clang/AST/Attr.h>
-
 namespace approxcc {
 
 using namespace clang;
@@ -17,7 +15,7 @@ std::vector<ContractionParameter> parametersOf(const KernelCode& kernel) {
   for (const ParmVarDecl* parameter : kernel.function()->parameters()) {
     const QualType type = parameter->getType().getCanonicalType().getUnqualifiedType();
     if (type->isReferenceType())
-      kernel.refuse(nullptr, text("its parameter '{0}' is a reference", parameter->getNameAsString()));
+      kernel.refuse(nullptr, "its parameter '{0}' is a reference", parameter->getNameAsString());
     parameters.push_back({kernel.nameOf(type), parameter->getNameAsString()});
   }
   return parameters;
@@ -46,9 +44,7 @@ std::optional<Diagnostic> obstacleOf(const TranslationUnit& unit, std::size_t nu
 Subject kernelAround(const Subject& marked, const Location& pragma) {
   const bool isOnLoop = marked.form == RegionForm::Statement && isLoop(bare(marked.code));
   if (!marked.function->hasAttr<CUDAGlobalAttr>() || (marked.form == RegionForm::Statement && !isOnLoop))
-    throw Refusal(
-        {.location = pragma,
-         .message = "`matmul` stands before a __global__ kernel, or before the loop of a sum in one"});
+    refuseAt(pragma, "`matmul` stands before a __global__ kernel, or before the loop of a sum in one");
   return {RegionForm::Function, marked.function, marked.function->getBody()};
 }
 

@@ -1,7 +1,5 @@
 #include "analysis/contraction/outline.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace approxcc::contraction {
 namespace {
 
@@ -51,8 +49,7 @@ Words extentOf(const std::vector<Index>& indices) {
 
 std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow,
                                  const std::vector<Words>& factors, const Names& terms, const Words& output) {
-  if (factors.size() > kMostFactors)
-    kernel.refuse(nullptr, text("its product has over {0} factors", kMostFactors));
+  if (factors.size() > kMostFactors) kernel.refuse(nullptr, "its product has over {0} factors", kMostFactors);
   std::optional<Sides> best;
   // A bit is set for each factor on the right. The first is on the left.
   for (unsigned choice = 2; choice < 1U << factors.size(); choice += 2) {

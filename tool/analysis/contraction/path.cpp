@@ -6,12 +6,6 @@ using namespace clang;
 
 namespace {
 
-/// The last statement of a branch.
-const Stmt* lastOf(const Stmt* branch) {
-  const auto* block = dyn_cast_or_null<CompoundStmt>(branch);
-  return block && !block->body_empty() ? lastOf(block->body_back()) : branch;
-}
-
 class PathFollower {
 public:
   PathFollower(const KernelCode& kernel, const Reduction& reduction, Outline& outline)
@@ -50,7 +44,7 @@ private:
     bool isPast = false;
     for (const Stmt* child : childrenOf(block)) {
       if (isPast && wasInLoop && !isa<NullStmt>(child))
-        kernel.refuse(child, text("its loop does more than add up products; {0}", kStateIt));
+        kernel.refuse(child, "its loop does more than add up products; {0}", kStateIt);
       if (isPast) continue;
       isPast = contains(child, goal);
       if (isPast)
@@ -103,7 +97,7 @@ private:
 
   void checkInnerBounds(const CountedLoop& loop) const {
     const auto varies = [&](const Stmt* node) {
-      const VarDecl* used = isa<DeclRefExpr>(node) ? variableNamedBy(cast<Expr>(node)) : nullptr;
+      const VarDecl* used = variableNamedBy(node);
       return used && used != loop.variable &&
              (declares(reduction.nest, used) || outline.terms.contains(used->getNameAsString()));
     };
@@ -139,7 +133,7 @@ private:
   void addExit(const Stmt* statement) {
     const auto* branch = dyn_cast<IfStmt>(statement);
     const Stmt* jump =
-        branch && !branch->hasInitStorage() && !branch->hasVarStorage() ? lastOf(branch->getThen()) : nullptr;
+        branch && !branch->hasInitStorage() && !branch->hasVarStorage() ? lastIn(branch->getThen()) : nullptr;
     const bool isAlone = jump && !anyNode(branch->getThen(), [&](const Stmt* node) {
                            return node != jump && !isa<CompoundStmt>(node);
                          });
@@ -169,9 +163,9 @@ private:
     for (const VarDecl* variable : writes.variables) {
       if (isInLoop() && !declares(loops[entered - 1].statement->getBody(), variable))
         kernel.refuse(statement,
-                      text("its loop carries '{0}' from one term to the next; compute that from the loop's "
-                           "variable, or {1}",
-                           variable->getNameAsString(), kStateIt));
+                      "its loop carries '{0}' from one term to the next; compute that from the loop's "
+                      "variable, or {1}",
+                      variable->getNameAsString(), kStateIt);
       step.defines.insert(variable->getNameAsString());
     }
     flow.add(std::move(step));

@@ -76,7 +76,7 @@ private:
   /// Whether its first value can be computed later in the loop just as well.
   [[nodiscard]] bool keepsValue(const VarDecl* local) const {
     return kernel.isFixed(local->getNameAsString()) && !anyNode(local->getInit(), [&](const Stmt* node) {
-             const VarDecl* used = isa<DeclRefExpr>(node) ? variableNamedBy(cast<Expr>(node)) : nullptr;
+             const VarDecl* used = variableNamedBy(node);
              const auto declaresIt = [&](const Stmt* other) {
                return isa<ForStmt>(other) && declares(cast<ForStmt>(other)->getInit(), used);
              };
@@ -103,17 +103,17 @@ const Stmt* findNest(const KernelCode& kernel, const Stmt* marked) {
   std::vector<const Stmt*> loops;
   addOutermostLoops(kernel.body(), loops);
   if (marked && !llvm::is_contained(loops, marked))
-    kernel.refuse(
-        marked, text("its loop lies in another; put the pragma before the outermost loop of the sum, or if a "
-                     "thread makes several outputs, {0}",
-                     kStateIt));
+    kernel.refuse(marked,
+                  "its loop lies in another; put the pragma before the outermost loop of the sum, or if a "
+                  "thread makes several outputs, {0}",
+                  kStateIt);
   if (marked) return marked;
   std::erase_if(loops, [&](const Stmt* loop) { return !addsProducts(kernel, loop); });
   if (loops.empty())
     kernel.refuse(nullptr,
-                  text("it has no loop that adds up products in a float or a double, one to a term; "
-                       "write the sum so, converting 16-bit operands before they are multiplied, or {0}",
-                       kStateIt));
+                  "it has no loop that adds up products in a float or a double, one to a term; "
+                  "write the sum so, converting 16-bit operands before they are multiplied, or {0}",
+                  kStateIt);
   if (loops.size() > 1)
     kernel.refuse(loops[1],
                   "it has several loops that add up products; put the pragma before the one that is meant");
@@ -130,12 +130,12 @@ Reduction reductionIn(const KernelCode& kernel, const Stmt* nest) {
     if (!reduction.accumulations.empty() && kernel.wordsOf(one.target) != kernel.wordsOf(reduction.target()))
       kernel.refuse(one.statement, "its loop makes a second sum; give that a loop of its own");
     if (owner && owner->hasLocalStorage() && !variableNamedBy(one.target))
-      kernel.refuse(one.statement, text("a thread keeps several sums; {0}", kStateIt));
+      kernel.refuse(one.statement, "a thread keeps several sums; {0}", kStateIt);
     reduction.variable = owner && owner->hasLocalStorage() ? owner : nullptr;
     reduction.accumulations.push_back(one);
   }
   if (reduction.accumulations.empty())
-    kernel.refuse(all.front().statement, text("a thread makes this sum several times; {0}", kStateIt));
+    kernel.refuse(all.front().statement, "a thread makes this sum several times; {0}", kStateIt);
   return reduction;
 }
 
@@ -172,9 +172,9 @@ std::vector<const Expr*> otherStoresIn(const Reduction& reduction) {
 CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop) {
   const auto require = [&](bool holds) {
     if (!holds)
-      kernel.refuse(
-          loop, text("its loop is not of the form `for (int k = begin; k < end; ++k)`; write it so, or {0}",
-                     kStateIt));
+      kernel.refuse(loop,
+                    "its loop is not of the form `for (int k = begin; k < end; ++k)`; write it so, or {0}",
+                    kStateIt);
   };
   CountedLoop counted{.statement = dyn_cast<ForStmt>(loop)};
   const ForStmt* statement = counted.statement;

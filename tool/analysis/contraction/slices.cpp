@@ -30,10 +30,6 @@ public:
   }
 
 private:
-  [[noreturn]] static void refuse(const Step& step, const std::string& message) {
-    throw Refusal({.location = step.location, .message = message});
-  }
-
   [[nodiscard]] bool dependsOnLine(const Facts& facts) const {
     return intersect(facts.indices, outline.sides.rows) || intersect(facts.indices, outline.sides.columns);
   }
@@ -65,16 +61,18 @@ private:
   void addTermTest(std::size_t number) {
     const Step& step = flow.steps[number];
     const Side side = sideOf(step.facts);
-    if (side == Side::Both) refuse(step, "a test in its loop depends on both the row and the column");
+    if (side == Side::Both)
+      refuseAt(step.location, "a test in its loop depends on both the row and the column");
     Share& own = shares[side == Side::Right ? 1 : 0];
     if (const std::optional<Bound> bound = boundOf(number)) {
       own.bounds.push_back(*bound);
       if (!dependsOnLine(step.facts)) return;
     }
     if (hasPairTest)
-      refuse(step, "it has a mask of rows and columns before its loop, and a test or a varying bound in it");
+      refuseAt(step.location,
+               "it has a mask of rows and columns before its loop, and a test or a varying bound in it");
     if (step.facts.readsMemory && !shares[side == Side::Right ? 0 : 1].termTests.empty())
-      refuse(step, "a test in its loop loads from memory after a test of the other operand");
+      refuseAt(step.location, "a test in its loop loads from memory after a test of the other operand");
     own.termTests.insert(number);
   }
 

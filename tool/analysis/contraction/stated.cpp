@@ -1,7 +1,7 @@
 #include "analysis/contraction/stated.h"
 
-#include "analysis/contraction/effects.h"
 #include "analysis/contraction/epilogue.h"
+#include "analysis/contraction/movability.h"
 #include "analysis/contraction/stated_names.h"
 
 namespace approxcc::contraction {
@@ -56,8 +56,8 @@ private:
       const Reduction reduction = findReduction(kernel, marked);
       if (!statement.epilogue.empty() || kernel.wordsOf(reduction.target()) != statement.target)
         kernel.refuse(nullptr,
-                      text("its matmul() must add to '{0}', as its loop does, or to an element of the output",
-                           spell(kernel.wordsOf(reduction.target()))));
+                      "its matmul() must add to '{0}', as its loop does, or to an element of the output",
+                      spell(kernel.wordsOf(reduction.target())));
       const Expr* output = findOutput(kernel, reduction);
       outline.output = inIndices(kernel.wordsOf(output));
       const auto isMoved = [&](const std::string& name) {
@@ -71,8 +71,8 @@ private:
     } else {
       const std::optional<Element> element = kernel.elementOf(statement.target);
       if (!element || !realTypeOf(element->type))
-        kernel.refuse(nullptr, text("'{0}' is not an element of an array of float, double, half or bfloat16",
-                                    spell(statement.target)));
+        kernel.refuse(nullptr, "'{0}' is not an element of an array of float, double, half or bfloat16",
+                      spell(statement.target));
       outline.output = statement.target;
       outline.storedType = element->type;
     }
@@ -104,17 +104,15 @@ private:
     for (const StatedIndex& index : statement.indices) {
       if (outline.terms.contains(index.name)) {
         if (intersect(namesIn(index.end), outline.terms))
-          kernel.refuse(nullptr,
-                        text("the bound of '{0}' depends on a term; make it a condition", index.name));
+          kernel.refuse(nullptr, "the bound of '{0}' depends on a term; make it a condition", index.name);
         terms.push_back(indexOf(index));
         continue;
       }
       if (!isKnownAtLaunch(kernel, index.end) || intersect(namesIn(index.end), indices))
-        kernel.refuse(
-            nullptr,
-            text("the first bound of '{0}' must be computed from the launch's arguments; give it such a "
-                 "bound, and add this one after it",
-                 index.name));
+        kernel.refuse(nullptr,
+                      "the first bound of '{0}' must be computed from the launch's arguments; give it such a "
+                      "bound, and add this one after it",
+                      index.name);
       declareIndex(index.name, {reserved(index.name)});
       // It always holds, and lets the compiler fold the kernel's own test.
       flow.addTests(Words{index.name, "<"} + parenthesised(index.end), false, location);
@@ -168,13 +166,13 @@ private:
     if (array.empty())
       kernel.refuse(nullptr, "its output is not written through one of the kernel's parameters");
     if (joined(statement.factors, "*").holds(outline.outputArray))
-      kernel.refuse(nullptr, text("it reads an operand through '{0}', which it also writes", array));
+      kernel.refuse(nullptr, "it reads an operand through '{0}', which it also writes", array);
     for (const Expr* store : writesOf(kernel.body()).stores)
       if (const Words other = kernel.arrayOf(kernel.wordsOf(targetOf(store)));
           !other.empty() && other != outline.outputArray)
-        kernel.refuse(
-            store, text("the kernel writes to '{0}' as well as to '{1}', and a matrix region has one output",
-                        spell(other), array));
+        kernel.refuse(store,
+                      "the kernel writes to '{0}' as well as to '{1}', and a matrix region has one output",
+                      spell(other), array);
   }
 
   void addFinish() {

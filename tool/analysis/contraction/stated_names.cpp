@@ -1,6 +1,6 @@
 #include "analysis/contraction/stated_names.h"
 
-#include "analysis/contraction/effects.h"
+#include "analysis/contraction/movability.h"
 #include "approxcc/protocol/matrix_report.h"
 #include "support/spelling.h"
 
@@ -31,11 +31,10 @@ void checkName(const KernelCode& kernel, const std::string& name, const Names& i
       isKeyword(kernel, name) || name == "approxcc_sum")
     return;
   if (variable || name.starts_with("threadIdx") || name.starts_with("blockIdx"))
-    kernel.refuse(
-        nullptr,
-        text("its matmul() depends on '{0}', which differs between threads or changes; use the kernel's "
-             "parameters, and indices that have bounds",
-             name));
+    kernel.refuse(nullptr,
+                  "its matmul() depends on '{0}', which differs between threads or changes; use the kernel's "
+                  "parameters, and indices that have bounds",
+                  name);
   const std::vector<const NamedDecl*> outer = kernel.outerDeclarations(name);
   if (outer.empty()) {
     std::vector<std::string> known(indices.begin(), indices.end());
@@ -110,13 +109,13 @@ bool isKnownAtLaunch(const KernelCode& kernel, const Words& expression) {
 
 std::vector<std::string> shapeValuesOf(const KernelCode& kernel, const Names& used) {
   forEachNode(kernel.body(), [&](const Stmt* node) {
-    const VarDecl* variable = isa<DeclRefExpr>(node) ? variableNamedBy(cast<Expr>(node)) : nullptr;
+    const VarDecl* variable = variableNamedBy(node);
     if (!variable || isShared(variable) || isLibrary(variable) || used.contains(variable->getNameAsString()))
       return;
     if (isa<ParmVarDecl>(variable) ? variable->getType()->isPointerType()
                                    : variable->hasGlobalStorage() && !isCompileTimeConstant(variable))
-      kernel.refuse(
-          node, text("the kernel uses '{0}', which its matmul() leaves out", variable->getNameAsString()));
+      kernel.refuse(node, "the kernel uses '{0}', which its matmul() leaves out",
+                    variable->getNameAsString());
   });
   std::vector<std::string> values;
   try {
@@ -124,11 +123,11 @@ std::vector<std::string> shapeValuesOf(const KernelCode& kernel, const Names& us
       if (const std::string name = parameter->getNameAsString(); !name.empty())
         addShapeValues(name, parameter->getType(), used.contains(name), values);
   } catch (const Error& error) {
-    kernel.refuse(nullptr, error.what());
+    kernel.refuse(nullptr, "{0}", error.what());
   }
   constexpr std::size_t kMostValues = matrix::kLongestShape - 6;
   if (values.size() > kMostValues)
-    kernel.refuse(nullptr, text("its parameters hold over {0} integers and pointers", kMostValues));
+    kernel.refuse(nullptr, "its parameters hold over {0} integers and pointers", kMostValues);
   return values;
 }
 

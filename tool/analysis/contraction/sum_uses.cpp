@@ -1,7 +1,5 @@
 #include "analysis/contraction/sum_uses.h"
 
-#include "analysis/contraction/effects.h"
-
 namespace approxcc::contraction {
 
 using namespace clang;
@@ -12,9 +10,7 @@ const Expr* conditionOf(const Stmt* node) {
   if (const auto* branch = dyn_cast<IfStmt>(node)) return branch->getCond();
   if (const auto* choice = dyn_cast<AbstractConditionalOperator>(node)) return choice->getCond();
   if (const auto* choice = dyn_cast<SwitchStmt>(node)) return choice->getCond();
-  if (const auto* loop = dyn_cast<ForStmt>(node)) return loop->getCond();
-  if (const auto* loop = dyn_cast<WhileStmt>(node)) return loop->getCond();
-  if (const auto* loop = dyn_cast<DoStmt>(node)) return loop->getCond();
+  if (isa<ForStmt, WhileStmt, DoStmt>(node)) return asLoop(node)->condition;
   const auto* binary = dyn_cast<BinaryOperator>(node);
   return binary && binary->isLogicalOp() ? binary->getLHS() : nullptr;
 }
@@ -41,8 +37,7 @@ private:
 
   [[nodiscard]] bool isApproximate(const Stmt* root) const {
     return anyNode(root, [&](const Stmt* node) {
-      const bool names = isOutput(node) ||
-                         (isa<DeclRefExpr>(node) && approximate.contains(variableNamedBy(cast<Expr>(node))));
+      const bool names = isOutput(node) || approximate.contains(variableNamedBy(node));
       return names && kernel.rangeOf(node).begin >= nestEnd;
     });
   }
@@ -91,10 +86,8 @@ private:
   }
 
   void spread(const Stmt* node, bool isDecided) {
-    if (const auto* statement = dyn_cast<DeclStmt>(node))
-      for (const Decl* declaration : statement->decls())
-        if (const auto* local = dyn_cast<VarDecl>(declaration); local && isApproximate(local->getInit()))
-          approximate.insert(local);
+    for (const VarDecl* local : variablesDeclaredBy(node))
+      if (isApproximate(local->getInit())) approximate.insert(local);
     if ((targetOf(node) || isa<CallExpr>(node)) && (isDecided || isApproximate(node)))
       for (const VarDecl* written : writesOf(node).variables) approximate.insert(written);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/analysis.h"
+#include "ir/preprocessing.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -8,6 +8,19 @@
 #include <vector>
 
 namespace approxcc {
+
+/// One device pass of nvcc over one source.
+struct ParseRequest {
+  std::string file;
+  /// The flags that nvcc gives its preprocessor: -D, -U, -I, -isystem, -include and -std, nvcc's own among them.
+  /// Each is one element, or two with its value. Others are ignored.
+  std::vector<std::string> preprocessorFlags;
+  /// The directory above the toolkit's bin/nvcc.
+  std::string toolkitRoot;
+  /// The value of `__CUDA_ARCH__`, such as 900.
+  int architecture = 0;
+  Preprocessing preprocessing;
+};
 
 /// The command line with which Clang reads a source as one device pass of nvcc does.
 std::vector<std::string> clangArguments(const ParseRequest& request);

@@ -4,9 +4,6 @@
 #include "analysis/frontend/templates.h"
 #include "support/spelling.h"
 
-#include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/StringExtras.h>
-
 #include <cfloat>
 #include <cmath>
 

@@ -1,9 +1,6 @@
 #include "analysis/frontend/marks.h"
 
-#include <clang/AST/ASTLambda.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <clang/AST/StmtCXX.h>
 
 namespace approxcc {
 
@@ -15,10 +12,7 @@ namespace {
 std::vector<const Stmt*> substatements(const Stmt* statement) {
   if (const auto* block = dyn_cast<CompoundStmt>(statement)) return {block->body_begin(), block->body_end()};
   if (const auto* branch = dyn_cast<IfStmt>(statement)) return {branch->getThen(), branch->getElse()};
-  if (const auto* loop = dyn_cast<ForStmt>(statement)) return {loop->getBody()};
-  if (const auto* loop = dyn_cast<WhileStmt>(statement)) return {loop->getBody()};
-  if (const auto* loop = dyn_cast<DoStmt>(statement)) return {loop->getBody()};
-  if (const auto* loop = dyn_cast<CXXForRangeStmt>(statement)) return {loop->getBody()};
+  if (const std::optional<Loop> loop = asLoop(statement)) return {loop->body};
   if (const auto* choice = dyn_cast<SwitchStmt>(statement)) return {choice->getBody()};
   if (const auto* label = dyn_cast<SwitchCase>(statement)) return {label->getSubStmt()};
   if (const auto* label = dyn_cast<LabelStmt>(statement)) return {label->getSubStmt()};
@@ -93,27 +87,22 @@ private:
     for (const Stmt* statement : substatements(parent)) {
       if (!statement) continue;
       const std::size_t start = tokens.positionOf(statement->getBeginLoc());
+      const auto isLeadingLambda = [&](const Stmt* node) {
+        return isa<LambdaExpr>(node) && tokens.startAround(tokens.positionOf(node->getBeginLoc())) <= start;
+      };
       // In host code, and before a variable, the pragma is meant for a lambda if one follows.
       const bool yieldsToLambda =
-          (isa<DeclStmt>(statement) || !isDeviceCode(function)) && startsWithLambda(statement, start);
+          (isa<DeclStmt>(statement) || !isDeviceCode(function)) && anyNode(statement, isLeadingLambda);
       if (!isa<AttributedStmt>(statement) && !yieldsToLambda)
         for (const std::size_t pragma : pragmasIn(start, start + 1)) {
           marksStatement.insert(pragma);
           if (isa<AttributedStmt>(parent))
             marks.byPragma[pragma].splitsLoopHint =
-                locate(parsed.context->getSourceManager(), parent->getBeginLoc()).line <
-                parsed.pragmas[pragma].pragma.location.line;
+                parsed.locate(parent->getBeginLoc()).line < parsed.pragmas[pragma].pragma.location.line;
           add(pragma, {RegionForm::Statement, function, statement});
         }
       visitStatements(function, statement);
     }
-  }
-
-  [[nodiscard]] bool startsWithLambda(const Stmt* statement, std::size_t start) const {
-    if (isa<LambdaExpr>(statement))
-      return tokens.startAround(tokens.positionOf(statement->getBeginLoc())) <= start;
-    return llvm::any_of(statement->children(),
-                        [&](const Stmt* child) { return child && startsWithLambda(child, start); });
   }
 
   void add(std::size_t pragma, const Subject& subject) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analysis/frontend/parse.h"
-#include "analysis/frontend/subject.h"
 
 #include <vector>
 

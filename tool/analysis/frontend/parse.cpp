@@ -1,8 +1,6 @@
 #include "analysis/frontend/parse.h"
 
-#include "analysis/frontend/clang_arguments.h"
 #include "analysis/frontend/nvcc_macros.h"
-#include "analysis/frontend/subject.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticLex.h>
@@ -28,7 +26,7 @@ public:
     const SourceManager& sources = preprocessor.getSourceManager();
     PragmaTokens found{.position = parsed.tokens.size()};
     found.pragma.location = locate(sources, introducer.Loc);
-    found.isInSystemHeader = sources.isInSystemHeader(sources.getExpansionLoc(introducer.Loc));
+    found.isInSystemHeader = isInLibrary(sources, introducer.Loc);
     for (preprocessor.Lex(token); !token.isOneOf(tok::eod, tok::eof); preprocessor.Lex(token))
       found.clauses.push_back(
           {preprocessor.getSpelling(token),
@@ -170,6 +168,27 @@ private:
 };
 
 } // namespace
+
+const ParseError* Parsed::errorIn(llvm::ArrayRef<SourceRange> code) const {
+  for (const ParseError& error : errors)
+    if (llvm::any_of(code, [&](SourceRange range) { return isWithin(sources(), error.location, range); }))
+      return &error;
+  return nullptr;
+}
+
+const SourceRange* Parsed::conditionalIn(llvm::ArrayRef<SourceRange> code) const {
+  for (const SourceRange& conditional : clangConditionals)
+    for (const SourceRange range : code) {
+      const auto isSpeltInside = [&](std::size_t position) {
+        return isWithin(sources(), sources().getSpellingLoc(tokens.locationOf(position)), conditional);
+      };
+      const TokenRange span = tokens.rangeOf(range);
+      if (isWithin(sources(), conditional.getBegin(), range) ||
+          llvm::any_of(llvm::seq(span.begin, span.end), isSpeltInside))
+        return &conditional;
+    }
+  return nullptr;
+}
 
 void parse(const ParseRequest& request, Conditions conditions, llvm::function_ref<void(const Parsed&)> use) {
   Outcome outcome;

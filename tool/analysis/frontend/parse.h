@@ -1,11 +1,10 @@
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/frontend/clang_arguments.h"
 #include "analysis/frontend/clauses.h"
+#include "analysis/frontend/subject.h"
 #include "analysis/frontend/token_stream.h"
-
-#include <clang/AST/ASTContext.h>
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include "ir/translation_unit.h"
 
 #include <map>
 #include <set>
@@ -39,6 +38,16 @@ struct LibraryMacro {
 /// A source as Clang has read it.
 struct Parsed {
   explicit Parsed(const clang::Preprocessor& preprocessor) : tokens(preprocessor) {}
+
+  [[nodiscard]] const clang::SourceManager& sources() const { return context->getSourceManager(); }
+  [[nodiscard]] Location locate(clang::SourceLocation location) const {
+    return approxcc::locate(sources(), location);
+  }
+  /// The first of `errors` in the code, or null. Clang drops or guesses at what it cannot parse, so such code is not
+  /// what nvcc compiles.
+  [[nodiscard]] const ParseError* errorIn(llvm::ArrayRef<clang::SourceRange> code) const;
+  /// The first of `clangConditionals` that lies in the code or defines one of its macros, or null.
+  [[nodiscard]] const clang::SourceRange* conditionalIn(llvm::ArrayRef<clang::SourceRange> code) const;
 
   clang::ASTContext* context = nullptr;
   TokenStream tokens;

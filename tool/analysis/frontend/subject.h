@@ -1,10 +1,7 @@
 #pragma once
 
-#include "ir/region.h"
+#include "analysis/frontend/syntax.h"
 #include "support/error.h"
-
-#include <clang/AST/ASTContext.h>
-#include <clang/AST/DeclCXX.h>
 
 namespace approxcc {
 
@@ -31,15 +28,15 @@ public:
   Diagnostic diagnostic;
 };
 
-Location locate(const clang::SourceManager& sources, clang::SourceLocation location);
+/// `where` gives the place, the notes and the severity.
+template <class... Args> [[noreturn]] void refuseAt(Diagnostic where, const char* pattern, Args&&... args) {
+  where.message = text(pattern, std::forward<Args>(args)...);
+  throw Refusal(std::move(where));
+}
 
-/// Whether the toolkit, the standard library or the compiler declares it.
-bool isLibrary(const clang::Decl* declaration);
-
-/// Whether it is a `const` variable whose value is known while compiling.
-bool isCompileTimeConstant(const clang::VarDecl* variable);
-
-/// The type as C++ that means the same in any scope.
-std::string qualifiedTypeName(const clang::ASTContext& context, clang::QualType type);
+template <class... Args>
+[[noreturn]] void refuseAt(const Location& where, const char* pattern, Args&&... args) {
+  refuseAt(Diagnostic{.location = where}, pattern, std::forward<Args>(args)...);
+}
 
 } // namespace approxcc

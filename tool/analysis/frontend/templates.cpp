@@ -1,8 +1,5 @@
 #include "analysis/frontend/templates.h"
 
-#include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace approxcc {
 
 using namespace clang;

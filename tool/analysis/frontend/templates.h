@@ -2,8 +2,6 @@
 
 #include "analysis/frontend/subject.h"
 
-#include <clang/AST/DeclTemplate.h>
-
 #include <span>
 #include <string>
 #include <vector>

@@ -1,15 +1,14 @@
 #include "analysis/frontend/token_stream.h"
 
-#include <clang/Basic/SourceManager.h>
+#include "analysis/frontend/syntax.h"
 
 namespace approxcc {
 
 using namespace clang;
 
 void TokenStream::add(const Token& token) {
-  const SourceManager& sources = preprocessor.getSourceManager();
   if (!token.isAnnotation() && token.isNot(tok::eof) &&
-      !sources.isInSystemHeader(sources.getExpansionLoc(token.getLocation())))
+      !isInLibrary(preprocessor.getSourceManager(), token.getLocation()))
     tokens.push_back(token);
 }
 

@@ -1,10 +1,7 @@
 #include "analysis/kernel/copies.h"
 
-#include "analysis/call/reach.h"
 #include "analysis/kernel/source_text.h"
 
-#include <clang/AST/ASTLambda.h>
-#include <clang/AST/Attr.h>
 #include <llvm/ADT/MapVector.h>
 
 namespace approxcc {
@@ -71,10 +68,9 @@ private:
     if (isLibrary(function) || !isPlain || function->getParentFunctionOrMethod() ||
         function->getTemplateSpecializationKind() == TSK_ExplicitSpecialization)
       obstruct(parsed, cause,
-               text("this lies behind '{0}', and a library's function, a constructor, an operator, a "
-                    "specialisation or "
-                    "a local class cannot be copied",
-                    function->getNameAsString()));
+               "this lies behind '{0}', and a library's function, a constructor, an operator, a "
+               "specialisation or a local class cannot be copied",
+               function->getNameAsString());
     copied[writtenAs(function)];
     return writtenAs(function);
   }
@@ -133,7 +129,7 @@ private:
     else if (isa<CXXMethodDecl>(callee))
       replace(owner, cast<DeclRefExpr>(name)->getLocation(), nameOfCopy(callee));
     else
-      replaceName(owner, cast<DeclRefExpr>(name), scopeOf(callee) + nameOfCopy(callee));
+      replaceName(owner, cast<DeclRefExpr>(name), qualifierOf(callee) + nameOfCopy(callee));
   }
 
   void editHeader(const FunctionDecl* declaration, const DeclarationTokens& parts, bool isFirst,
@@ -156,9 +152,7 @@ private:
   }
 
   /// Clang's parser takes these pragmas out of the tokens.
-  void addLoopHints(const Stmt* code, TokenEdits& edits) const {
-    if (!code) return;
-    for (const Stmt* child : code->children()) addLoopHints(child, edits);
+  void addLoopHint(const Stmt* code, TokenEdits& edits) const {
     const auto* attributed = dyn_cast<AttributedStmt>(code);
     const auto* hint = attributed ? getSpecificAttr<LoopHintAttr>(attributed->getAttrs()) : nullptr;
     if (!hint ||
@@ -171,8 +165,7 @@ private:
       hint->getValue()->printPretty(stream << ' ', nullptr, parsed.context->getPrintingPolicy());
     }
     const SourceLocation loop = attributed->getSubStmt()->getBeginLoc();
-    edits.before[tokens.positionOf(loop)] =
-        pragma + "\n" + std::string(locate(parsed.context->getSourceManager(), loop).column - 1, ' ');
+    edits.before[tokens.positionOf(loop)] = pragma + "\n" + std::string(parsed.locate(loop).column - 1, ' ');
   }
 
   /// Marks them in `edits`, and returns them in the order of the marks.
@@ -212,7 +205,7 @@ private:
         for (const std::size_t position : llvm::seq(parts.body, parts.end))
           if (tokens[position].isOneOf(tok::kw___func__, tok::kw___FUNCTION__))
             edits.instead[position] = text("\"{0}\"", function->getNameAsString());
-        addLoopHints(function->getBody(), edits);
+        forEachNode(function->getBody(), [&](const Stmt* node) { addLoopHint(node, edits); });
         copy.slots = addSlots(function, edits);
       }
       copy.code = copyOf(parsed, {parts.begin, parts.end}, edits);

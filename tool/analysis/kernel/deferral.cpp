@@ -5,8 +5,6 @@
 #include "analysis/kernel/launch_checks.h"
 #include "analysis/kernel/source_text.h"
 
-#include <clang/Basic/SourceManager.h>
-
 namespace approxcc {
 
 using namespace clang;
@@ -71,12 +69,11 @@ Verdict judge(const MarkedSource& source, const FunctionDecl* kernel) {
 
 /// Clang may have missed an instantiation, whose copies nothing would have checked.
 void checkAllInstantiationsAreSeen(const Parsed& parsed, const FunctionDecl* kernel) {
-  const SourceManager& sources = parsed.context->getSourceManager();
   if (!kernel->isTemplateInstantiation()) return;
   for (const ParseError& error : parsed.errors)
-    if (error.location.isValid() && !sources.isInSystemHeader(sources.getExpansionLoc(error.location)))
-      obstruct(parsed, error.location,
-               "instantiations may be missed, as Clang cannot parse this: " + error.message);
+    if (error.location.isValid() && !isInLibrary(parsed.sources(), error.location))
+      obstruct(parsed, error.location, "instantiations may be missed, as Clang cannot parse this: {0}",
+               error.message);
   if (!parsed.clangConditionals.empty())
     obstruct(parsed, parsed.clangConditionals.front().getBegin(),
              "instantiations may be missed, as this code depends on whether the compiler is Clang");
@@ -84,12 +81,9 @@ void checkAllInstantiationsAreSeen(const Parsed& parsed, const FunctionDecl* ker
 
 /// An error in a function that is only called leaves no mark in what was traced.
 void checkCalleesParsed(const Parsed& parsed, const ItemTrace& trace) {
-  const SourceManager& sources = parsed.context->getSourceManager();
-  for (const ParseError& error : parsed.errors)
-    for (const CallEdge& edge : trace.calls)
-      if (error.location.isValid() &&
-          sources.isPointWithin(error.location, edge.callee->getBeginLoc(), edge.callee->getEndLoc()))
-        obstruct(parsed, error.location, "Clang cannot parse this: " + error.message);
+  for (const CallEdge& edge : trace.calls)
+    if (const ParseError* error = parsed.errorIn(edge.callee->getSourceRange()))
+      obstruct(parsed, error->location, "Clang cannot parse this: {0}", error->message);
 }
 
 std::vector<LaunchCheck> checksOf(const Parsed& parsed,

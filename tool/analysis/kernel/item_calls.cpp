@@ -2,9 +2,6 @@
 
 #include "analysis/effects/toolkit_functions.h"
 
-#include <clang/AST/ASTLambda.h>
-#include <clang/AST/Attr.h>
-
 namespace approxcc {
 
 using namespace clang;

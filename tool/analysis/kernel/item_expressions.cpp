@@ -1,7 +1,5 @@
 #include "analysis/kernel/item_walk.h"
 
-#include <clang/AST/Attr.h>
-
 #include <cmath>
 
 namespace approxcc {
@@ -60,8 +58,7 @@ Known ItemWalk::evaluate(const Expr* expression) {
   if (isa<IntegerLiteral, CXXBoolLiteralExpr, ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr,
           SubstNonTypeTemplateParmExpr, StringLiteral, PredefinedExpr>(expression))
     return constantOf(context, expression);
-  if (const auto* inner = dyn_cast<ParenExpr>(expression)) return evaluate(inner->getSubExpr());
-  if (const auto* inner = dyn_cast<FullExpr>(expression)) return evaluate(inner->getSubExpr());
+  if (const Expr* inner = wrappedBy(expression)) return evaluate(inner);
   if (const auto* named = dyn_cast<DeclRefExpr>(expression)) return name(named);
   if (const auto* part = dyn_cast<MemberExpr>(expression)) return member(part);
   if (const auto* conversion = dyn_cast<CastExpr>(expression)) return cast(conversion);
@@ -105,9 +102,7 @@ std::vector<Known> ItemWalk::inAnyOrder(llvm::ArrayRef<const Expr*> operands) {
 }
 
 Known ItemWalk::rareExpression(const Expr* expression) {
-  if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(expression)) return evaluate(argument->getExpr());
-  if (const auto* initialiser = dyn_cast<CXXDefaultInitExpr>(expression))
-    return evaluate(initialiser->getExpr());
+
   if (const auto* opaque = dyn_cast<OpaqueValueExpr>(expression); opaque && opaque->getSourceExpr())
     return evaluate(opaque->getSourceExpr());
   if (const auto* list = dyn_cast<InitListExpr>(expression)) {

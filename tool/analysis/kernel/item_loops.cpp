@@ -11,27 +11,17 @@ namespace {
 /// For the cost estimate, where a loop's length is not a constant.
 constexpr double kAssumedRounds = 32;
 
-const VarDecl* variableIn(const Expr* expression) {
-  const auto* name = dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts());
-  return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-}
-
-bool mentions(const Stmt* code, const VarDecl* variable) {
-  if (const auto* name = dyn_cast_or_null<DeclRefExpr>(code)) return name->getDecl() == variable;
-  return code && llvm::any_of(code->children(), [&](const Stmt* child) { return mentions(child, variable); });
-}
-
 bool readStep(const Stmt* code, LoopHeader& header) {
   if (const auto* increment = dyn_cast_or_null<UnaryOperator>(code))
-    return increment->isIncrementOp() && variableIn(increment->getSubExpr()) == header.counter;
+    return increment->isIncrementOp() && variableNamedBy(increment->getSubExpr()) == header.counter;
   const auto* assignment = dyn_cast_or_null<BinaryOperator>(code);
-  if (!assignment || variableIn(assignment->getLHS()) != header.counter) return false;
+  if (!assignment || variableNamedBy(assignment->getLHS()) != header.counter) return false;
   header.step = assignment->getRHS();
   if (assignment->getOpcode() == BO_AddAssign) return true;
   const auto* sum = dyn_cast<BinaryOperator>(header.step->IgnoreParenImpCasts());
   if (assignment->getOpcode() != BO_Assign || !sum || sum->getOpcode() != BO_Add) return false;
   header.step = sum->getRHS();
-  return variableIn(sum->getLHS()) == header.counter;
+  return variableNamedBy(sum->getLHS()) == header.counter;
 }
 
 std::optional<LoopHeader> headerOf(const ASTContext& context, const Stmt* code) {
@@ -53,7 +43,7 @@ std::optional<LoopHeader> headerOf(const ASTContext& context, const Stmt* code) 
   const auto* test = condition ? dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts()) : nullptr;
   if (!test || !test->isRelationalOp()) return std::nullopt;
   const bool isMirrored = test->getOpcode() == BO_GT || test->getOpcode() == BO_GE;
-  header.counter = variableIn(isMirrored ? test->getRHS() : test->getLHS());
+  header.counter = variableNamedBy(isMirrored ? test->getRHS() : test->getLHS());
   header.bound = isMirrored ? test->getLHS() : test->getRHS();
   header.isInclusive = test->getOpcode() == BO_LE || test->getOpcode() == BO_GE;
   const bool isCounter = header.counter && header.counter->isLocalVarDecl() &&
@@ -88,11 +78,10 @@ void ItemWalk::loop(const Stmt* code) {
 
 bool ItemWalk::countedLoop(const Stmt* code) {
   const std::optional<LoopHeader> header = headerOf(context, code);
-  const auto* init = header ? dyn_cast_or_null<DeclStmt>(header->init) : nullptr;
-  if (!init || !llvm::is_contained(init->decls(), header->counter) ||
+  if (!header || !llvm::is_contained(variablesDeclaredBy(header->init), header->counter) ||
       assigned.atAll.contains(header->counter))
     return false;
-  statement(init);
+  statement(header->init);
   const std::optional<Polynomial> first = variables[header->counter].value.number;
   const std::string symbol = text("%counter{0}", steps);
   variables[header->counter].value = numberNamed(symbol);
@@ -129,20 +118,14 @@ void ItemWalk::spreadBody(llvm::ArrayRef<const Stmt*> body) {
   while (!body.empty() && isa<NullStmt>(body.back())) body = body.drop_back();
   if (body.empty()) return;
   for (const Stmt* code : body.drop_back()) {
-    const auto* declarations = dyn_cast<DeclStmt>(code);
-    if (!declarations) {
-      if (!rebind(code)) statement(code);
-      continue;
-    }
-    for (const Decl* declaration : declarations->decls())
-      if (const auto* variable = dyn_cast<VarDecl>(declaration))
-        collectingAxes(variable->getLocation(), [&] { declare(variable); });
+    if (!isa<DeclStmt>(code) && !rebind(code)) statement(code);
+    for (const VarDecl* variable : variablesDeclaredBy(code))
+      collectingAxes(variable->getLocation(), [&] { declare(variable); });
   }
   const Stmt* last = body.back();
   if (regionAt.contains(last)) return statement(last);
   if (const auto* hinted = dyn_cast<AttributedStmt>(last)) return spreadBody({hinted->getSubStmt()});
-  if (const auto* block = dyn_cast<CompoundStmt>(last))
-    return spreadBody(std::vector<const Stmt*>(block->body_begin(), block->body_end()));
+  if (isa<CompoundStmt>(last)) return spreadBody(childrenOf(last));
   if (!spreadLoop(last)) statement(last);
 }
 
@@ -156,7 +139,7 @@ bool ItemWalk::startsAfresh(const BinaryOperator* assignment, const VarDecl* var
 bool ItemWalk::rebind(const Stmt* code) {
   const auto* assignment = dyn_cast<BinaryOperator>(code);
   const VarDecl* variable =
-      assignment && assignment->isAssignmentOp() ? variableIn(assignment->getLHS()) : nullptr;
+      assignment && assignment->isAssignmentOp() ? variableNamedBy(assignment->getLHS()) : nullptr;
   // A lambda may hold a copy of the old value.
   if (!variable || regionAt.contains(code) || !trace.lambdas.empty() || !variables.contains(variable) ||
       (variables[variable].depth != trace.loops.size() && !startsAfresh(assignment, variable)) ||
@@ -185,7 +168,7 @@ bool ItemWalk::spreadLoop(const Stmt* code) {
   collectingAxes(code->getBeginLoc(), [&] {
     const auto* assignment = dyn_cast_or_null<BinaryOperator>(header->init);
     const bool assigns = assignment && assignment->getOpcode() == BO_Assign &&
-                         variableIn(assignment->getLHS()) == header->counter;
+                         variableNamedBy(assignment->getLHS()) == header->counter;
     if (!assigns) statement(header->init);
     start = assigns ? evaluate(assignment->getRHS()).number : variables[header->counter].value.number;
     variables[header->counter].value = {};
@@ -233,8 +216,7 @@ void ItemWalk::useAxes(unsigned axes, SourceLocation location) {
 
 void ItemWalk::keepLoops(SourceLocation location, const std::string& message) {
   if (!trace.loopObstacle)
-    trace.loopObstacle = {.location = locate(context.getSourceManager(), inUsersCode(location)),
-                          .message = message};
+    trace.loopObstacle = {.location = parsed.locate(inUsersCode(location)), .message = message};
 }
 
 void ItemWalk::noteWork(SourceLocation location, const char* what) {

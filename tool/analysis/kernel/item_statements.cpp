@@ -2,25 +2,12 @@
 
 #include "analysis/kernel/source_text.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace approxcc {
 
 using namespace clang;
-
-namespace {
-
-/// The statement with which some code ends.
-const Stmt* lastIn(const Stmt* code) {
-  if (const auto* block = dyn_cast_or_null<CompoundStmt>(code)) return lastIn(block->body_back());
-  if (const auto* label = dyn_cast_or_null<SwitchCase>(code)) return lastIn(label->getSubStmt());
-  return code;
-}
-
-} // namespace
 
 ItemTrace traceItem(const MarkedSource& source, const FunctionDecl* kernel, GridStrideLoops loops) {
   Assigned assigned;
@@ -54,13 +41,11 @@ ItemTrace ItemWalk::run(const FunctionDecl* kernel, GridStrideLoops loops) {
 }
 
 SourceLocation ItemWalk::inUsersCode(SourceLocation location) const {
-  const SourceManager& sources = context.getSourceManager();
-  const bool isOwn = location.isValid() && !sources.isInSystemHeader(sources.getExpansionLoc(location));
-  return isOwn ? location : frames.back().calledAt;
+  return location.isValid() && !isInLibrary(parsed.sources(), location) ? location : frames.back().calledAt;
 }
 
 void ItemWalk::refuse(SourceLocation location, const std::string& message) const {
-  obstruct(parsed, inUsersCode(location), message);
+  obstruct(parsed, inUsersCode(location), "{0}", message);
 }
 
 void ItemWalk::statement(const Stmt* code) {
@@ -80,14 +65,13 @@ void ItemWalk::plainStatement(const Stmt* code) {
   if (const auto* expression = dyn_cast<Expr>(code)) {
     discarded = expression->IgnoreImplicit()->IgnoreParenCasts();
     evaluate(expression);
-  } else if (const auto* declarations = dyn_cast<DeclStmt>(code)) {
-    for (const Decl* declaration : declarations->decls())
-      if (const auto* variable = dyn_cast<VarDecl>(declaration)) declare(variable);
+  } else if (isa<DeclStmt>(code)) {
+    for (const VarDecl* variable : variablesDeclaredBy(code)) declare(variable);
   } else if (const auto* choice = dyn_cast<IfStmt>(code)) {
     ifStatement(choice);
   } else if (const auto* cases = dyn_cast<SwitchStmt>(code)) {
     switchStatement(cases);
-  } else if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(code)) {
+  } else if (isLoop(code)) {
     loop(code);
   } else if (isa<ReturnStmt, BreakStmt, ContinueStmt>(code)) {
     jump(code);

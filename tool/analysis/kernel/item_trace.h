@@ -3,8 +3,6 @@
 #include "analysis/kernel/deferral.h"
 #include "analysis/kernel/polynomial.h"
 
-#include <clang/AST/ExprCXX.h>
-
 #include <array>
 
 /// All that one thread of a kernel may do, in the order of the source, with every call followed.

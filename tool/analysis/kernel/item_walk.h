@@ -2,7 +2,6 @@
 
 #include "analysis/kernel/item_trace.h"
 
-#include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 

@@ -1,16 +1,11 @@
 #include "analysis/kernel/kernels.h"
 
-#include "analysis/call/reach.h"
 #include "analysis/kernel/deferral.h"
 #include "analysis/kernel/launches.h"
 #include "analysis/kernel/source_text.h"
 #include "ir/graph_editors.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/AST/DeclTemplate.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace approxcc {
 
@@ -20,22 +15,17 @@ namespace {
 
 using Functions = llvm::DenseSet<const FunctionDecl*>;
 
-void addNamedIn(const Stmt* code, Functions& reached);
-
 void addReached(const Decl* declaration, Functions& reached) {
   const auto* function = dyn_cast<FunctionDecl>(declaration);
   function = function ? function->getDefinition() : nullptr;
   // Only a library's templates can call back into the user's code.
   if (!function || (isLibrary(function) && !function->isTemplateInstantiation())) return;
-  if (reached.insert(function).second) addNamedIn(function->getBody(), reached);
-}
-
-void addNamedIn(const Stmt* code, Functions& reached) {
-  if (!code) return;
-  if (const auto* name = dyn_cast<DeclRefExpr>(code)) addReached(name->getDecl(), reached);
-  if (const auto* member = dyn_cast<MemberExpr>(code)) addReached(member->getMemberDecl(), reached);
-  if (const auto* made = dyn_cast<CXXConstructExpr>(code)) addReached(made->getConstructor(), reached);
-  for (const Stmt* child : code->children()) addNamedIn(child, reached);
+  if (!reached.insert(function).second) return;
+  forEachNode(function->getBody(), [&](const Stmt* node) {
+    if (const auto* name = dyn_cast<DeclRefExpr>(node)) addReached(name->getDecl(), reached);
+    if (const auto* member = dyn_cast<MemberExpr>(node)) addReached(member->getMemberDecl(), reached);
+    if (const auto* made = dyn_cast<CXXConstructExpr>(node)) addReached(made->getConstructor(), reached);
+  });
 }
 
 std::string withoutAttributes(const Parsed& parsed, TokenRange range) {
@@ -79,17 +69,15 @@ public:
 
 private:
   [[noreturn]] void refuse(const std::string& what) const {
-    obstruct(parsed, pattern->getLocation(), text("the kernel '{0}' {1}", kernel.name, what));
+    obstruct(parsed, pattern->getLocation(), "the kernel '{0}' {1}", kernel.name, what);
   }
 
   void checkIsLaunched() const {
     if (kernel.launches.empty()) refuse("has no <<<>>> launch in this file");
     if (llvm::any_of(kernel.launches, [](const Launch& launch) { return launch.obstacle.empty(); })) return;
     const Launch& first = kernel.launches.front();
-    throw Refusal(
-        {.severity = Severity::Remark,
-         .location = first.place.name.location,
-         .message = text("the launch of '{0}' cannot be rewritten: {1}", kernel.name, first.obstacle)});
+    refuseAt(Diagnostic{Severity::Remark, first.place.name.location},
+             "the launch of '{0}' cannot be rewritten: {1}", kernel.name, first.obstacle);
   }
 
   /// A launcher copies each argument once more than the original launch did.
@@ -208,8 +196,8 @@ void addKernels(TranslationUnit& unit, const Parsed& parsed, const std::vector<S
   std::map<std::string, unsigned> namesakes;
   for (const auto& [pattern, instantiations] : byPattern) {
     Kernel kernel{.name = pattern->getNameAsString(),
-                  .scope = scopeOf(pattern),
-                  .location = locate(parsed.context->getSourceManager(), pattern->getLocation()),
+                  .scope = qualifierOf(pattern),
+                  .location = parsed.locate(pattern->getLocation()),
                   .regions = regionsReached(instantiations, subjects),
                   .mayBeEditedInGraph = mayBeEditedInGraph};
     if (kernel.regions.empty()) continue;

@@ -2,8 +2,6 @@
 
 #include "analysis/kernel/source_text.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace approxcc {
 namespace {
 
@@ -59,20 +57,18 @@ bool LaunchChecks::surelyMeet(const Access& written, const Access& other) const 
 bool LaunchChecks::needsCheck(const Access& written, const Access& other, const char* risk) const {
   for (const Access* access : {&written, &other})
     if (access->place.space == Space::Unknown)
-      obstruct(*parsed, access->location, text("{0}, and it is not known where this pointer points", risk));
+      obstruct(*parsed, access->location, "{0}, and it is not known where this pointer points", risk);
   if (haveOneBase(written, other)) {
     if (!shapeOf(written) || !shapeOf(other))
-      obstruct(
-          *parsed, (shapeOf(written) ? other : written).location,
-          text("{0}, and this index into '{1}' is not linear in the thread's", risk, nameOf(written.place)));
+      obstruct(*parsed, (shapeOf(written) ? other : written).location,
+               "{0}, and this index into '{1}' is not linear in the thread's", risk, nameOf(written.place));
     return true;
   }
   const bool areVariables = written.place.space == Space::Global && other.place.space == Space::Global;
   if (written.place.isRestrict || other.place.isRestrict || areVariables) return false;
   if (written.place.space == Space::Global || other.place.space == Space::Global)
-    obstruct(*parsed, other.location,
-             text("{0}, and '{1}' may alias '{2}'; declare the pointer __restrict__", risk,
-                  nameOf(written.place), nameOf(other.place)));
+    obstruct(*parsed, other.location, "{0}, and '{1}' may alias '{2}'; declare the pointer __restrict__",
+             risk, nameOf(written.place), nameOf(other.place));
   return true;
 }
 
@@ -91,9 +87,8 @@ void LaunchChecks::requireIndependentRounds() {
           !needsCheck(written, other, kRisk))
         continue;
       if (haveOneBase(written, other) && surelyMeet(written, other))
-        obstruct(
-            *parsed, other.location,
-            text("two rounds of the grid-stride loop touch one element of '{0}'", nameOf(written.place)));
+        obstruct(*parsed, other.location, "two rounds of the grid-stride loop touch one element of '{0}'",
+                 nameOf(written.place));
       addCheck("requireOwn", written, other);
     }
   }
@@ -116,8 +111,7 @@ void LaunchChecks::requireRepeatable(const std::set<std::size_t>& accesses) {
         obstruct(*parsed, written.location, "there are too many loads and stores to compare");
       if (read.kind != AccessKind::Read || !needsCheck(written, read, kRisk)) continue;
       if (haveOneBase(written, read) && (shapeOf(written)->first - shapeOf(read)->first).constant())
-        obstruct(*parsed, written.location,
-                 text("{0}, and '{1}' is read as well", kRisk, nameOf(written.place)));
+        obstruct(*parsed, written.location, "{0}, and '{1}' is read as well", kRisk, nameOf(written.place));
       addCheck("requireApart", written, read);
     }
   }

@@ -1,11 +1,9 @@
 #include "analysis/kernel/launches.h"
 
-#include "analysis/call/reach.h"
 #include "analysis/frontend/marks.h"
 #include "analysis/kernel/source_text.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/Basic/SourceManager.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace approxcc {
@@ -68,7 +66,7 @@ bool readPlace(const Parsed& parsed, const CUDAKernelCallExpr* call, std::size_t
   if (opener == 0 || groups == 0 || !tokens.is(arguments - 1, tok::greatergreatergreater)) return false;
   place.parentheses = groups - 1;
 
-  const SourceManager& sources = parsed.context->getSourceManager();
+  const SourceManager& sources = parsed.sources();
   const auto isInMacro = [&](std::size_t position) { return tokens.locationOf(position).isMacroID(); };
   if (llvm::any_of(std::array{whole.begin, name, opener, arguments - 1, whole.end - 1}, isInMacro))
     return true;
@@ -93,7 +91,7 @@ bool isInstantiated(const FunctionDecl* function) {
 Launch describeLaunch(const Parsed& parsed, const LaunchCall& found, std::size_t position) {
   Launch launch;
   const auto* name = dyn_cast<DeclRefExpr>(found.call->getCallee()->IgnoreImpCasts());
-  launch.place.name.location = locate(parsed.context->getSourceManager(), found.call->getBeginLoc());
+  launch.place.name.location = parsed.locate(found.call->getBeginLoc());
   if (!name || !readPlace(parsed, found.call, position, launch.place)) {
     launch.obstacle = "it does not name its kernel plainly";
     return launch;

@@ -2,8 +2,6 @@
 
 #include "analysis/frontend/parse.h"
 
-#include <clang/AST/ExprCXX.h>
-
 #include <vector>
 
 namespace approxcc {

@@ -1,7 +1,5 @@
 #include "analysis/kernel/source_text.h"
 
-#include <clang/AST/DeclTemplate.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/Path.h>
 
 namespace approxcc {
@@ -11,29 +9,7 @@ using namespace clang;
 namespace {
 
 Location whereExpanded(const Parsed& parsed, std::size_t position) {
-  const SourceManager& sources = parsed.context->getSourceManager();
-  return locate(sources, sources.getExpansionLoc(parsed.tokens.locationOf(position)));
-}
-
-void checkNvccReadsTheSame(const Parsed& parsed, const FunctionDecl* function, TokenRange range) {
-  const SourceManager& sources = parsed.context->getSourceManager();
-  const auto holds = [&](SourceLocation location) {
-    return location.isValid() && sources.isPointWithin(location, parsed.tokens.locationOf(range.begin),
-                                                       parsed.tokens.locationOf(range.end - 1));
-  };
-  for (const ParseError& error : parsed.errors)
-    if (holds(error.location))
-      obstruct(parsed, error.location, text("Clang cannot parse this: {0}", error.message));
-  for (const SourceRange conditional : parsed.clangConditionals) {
-    const auto isSpeltInside = [&](std::size_t position) {
-      return sources.isPointWithin(sources.getSpellingLoc(parsed.tokens.locationOf(position)),
-                                   conditional.getBegin(), conditional.getEnd());
-    };
-    if (holds(conditional.getBegin()) || llvm::any_of(llvm::seq(range.begin, range.end), isSpeltInside))
-      obstruct(
-          parsed, conditional.getBegin(),
-          text("the code of '{0}' depends on whether the compiler is Clang", function->getNameAsString()));
-  }
+  return parsed.locate(parsed.sources().getExpansionLoc(parsed.tokens.locationOf(position)));
 }
 
 /// Whether two tokens that were not apart may stay so. Next to a macro's edge they could become one.
@@ -46,12 +22,6 @@ bool mayTouch(const Token& left, const Token& right) {
 }
 
 } // namespace
-
-void obstruct(const Parsed& parsed, SourceLocation location, const std::string& message) {
-  throw Refusal({.severity = Severity::Remark,
-                 .location = locate(parsed.context->getSourceManager(), location),
-                 .message = message});
-}
 
 Landmark landmarkAt(const Parsed& parsed, std::size_t position) {
   const TokenStream& tokens = parsed.tokens;
@@ -72,14 +42,13 @@ Landmark landmarkAt(const Parsed& parsed, std::size_t position) {
 DeclarationTokens tokensOf(const Parsed& parsed, const FunctionDecl* declaration) {
   const TokenStream& tokens = parsed.tokens;
   const auto refuse = [&](const char* what) {
-    obstruct(parsed, declaration->getLocation(), text("'{0}' {1}", declaration->getNameAsString(), what));
+    obstruct(parsed, declaration->getLocation(), "'{0}' {1}", declaration->getNameAsString(), what);
   };
   const FunctionTypeLoc type = declaration->getFunctionTypeLoc();
   if (declaration->getFriendObjectKind() != Decl::FOK_None) refuse("is declared as a friend");
   if (declaration->isLocalExternDecl()) refuse("is declared inside a function");
   if (!type || type.getLParenLoc().isInvalid()) refuse("is declared through a type's name");
-  if (parsed.context->getSourceManager().isInSystemHeader(declaration->getLocation()))
-    refuse("is declared in a system header");
+  if (parsed.sources().isInSystemHeader(declaration->getLocation())) refuse("is declared in a system header");
 
   DeclarationTokens parts{.begin = tokens.positionOf(declaration->getOuterLocStart()),
                           .specifiers = tokens.positionOf(declaration->getInnerLocStart()),
@@ -104,8 +73,13 @@ DeclarationTokens tokensOf(const Parsed& parsed, const FunctionDecl* declaration
   if (last.getLocation().isMacroID() ||
       whereExpanded(parsed, parts.end - 1).file != parts.place.name.location.file)
     refuse("ends inside a macro");
-  parts.place.offset = parsed.context->getSourceManager().getFileOffset(last.getEndLoc());
-  checkNvccReadsTheSame(parsed, declaration, {parts.begin, parts.end});
+  parts.place.offset = parsed.sources().getFileOffset(last.getEndLoc());
+  const SourceRange code(tokens.locationOf(parts.begin), last.getLocation());
+  if (const ParseError* error = parsed.errorIn(code))
+    obstruct(parsed, error->location, "Clang cannot parse this: {0}", error->message);
+  if (const SourceRange* conditional = parsed.conditionalIn(code))
+    obstruct(parsed, conditional->getBegin(), "the code of '{0}' depends on whether the compiler is Clang",
+             declaration->getNameAsString());
   return parts;
 }
 
@@ -141,14 +115,6 @@ std::string copyOf(const Parsed& parsed, TokenRange range, const TokenEdits& edi
     gap.clear();
   }
   return result;
-}
-
-std::string scopeOf(const FunctionDecl* function) {
-  std::string scope;
-  for (const DeclContext* context = function->getDeclContext(); context; context = context->getParent())
-    if (const auto* space = dyn_cast<NamespaceDecl>(context); space && !space->isAnonymousNamespace())
-      scope.insert(0, space->getNameAsString() + "::");
-  return "::" + scope;
 }
 
 } // namespace approxcc

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analysis/frontend/parse.h"
-#include "analysis/frontend/subject.h"
 
 #include <map>
 #include <set>
@@ -9,8 +8,12 @@
 /// The user's declarations as text and as places, for code that is put beside them.
 namespace approxcc {
 
-/// Throws Refusal.
-[[noreturn]] void obstruct(const Parsed& parsed, clang::SourceLocation location, const std::string& message);
+/// Refuses with a remark, because the kernel's regions still work in place.
+template <class... Args>
+[[noreturn]] void obstruct(const Parsed& parsed, clang::SourceLocation location, const char* pattern,
+                           Args&&... args) {
+  refuseAt(Diagnostic{Severity::Remark, parsed.locate(location)}, pattern, std::forward<Args>(args)...);
+}
 
 /// The token at `position` is a name or a keyword.
 Landmark landmarkAt(const Parsed& parsed, std::size_t position);
@@ -43,8 +46,5 @@ struct TokenEdits {
 
 /// The tokens with macros expanded, on their lines and with their indentation.
 std::string copyOf(const Parsed& parsed, TokenRange range, const TokenEdits& edits = {});
-
-/// What makes the name of a function in a namespace valid in any scope: `::`, `::physics::`.
-std::string scopeOf(const clang::FunctionDecl* function);
 
 } // namespace approxcc

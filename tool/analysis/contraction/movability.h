@@ -14,10 +14,4 @@ void checkMovable(const KernelCode& kernel, const clang::FunctionDecl* callee);
 
 bool isBarrier(const clang::Stmt* statement);
 
-/// Whether the node, or a function that it calls, loads through a pointer or at an index.
-bool isAccess(const clang::Stmt* node);
-
-/// Whether the node calls a function of the user's with a loop that real numbers may keep running.
-bool callsOpenLoop(const clang::Stmt* node);
-
 } // namespace approxcc::contraction

@@ -1,7 +1,6 @@
-#include "analysis/contraction/syntax.h"
+#include "analysis/contraction/accesses.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace approxcc::contraction {
 
@@ -18,37 +17,49 @@ bool mayLeave(const Stmt* statement, bool isInLoop, bool isInSwitch) {
   });
 }
 
+/// Tries the nodes of the user's functions that `node` calls, directly or not.
+bool anyNodeInCallees(const Stmt* node, llvm::function_ref<bool(const Stmt*)> holds) {
+  llvm::SetVector<const FunctionDecl*> callees;
+  const auto addCallee = [&](const Stmt* call) {
+    if (const FunctionDecl* callee = calleeOf(call); callee && !isLibrary(callee)) callees.insert(callee);
+  };
+  addCallee(node);
+  for (std::size_t done = 0; done < callees.size();)
+    if (anyNode(callees[done++]->getBody(),
+                [&](const Stmt* inner) { return addCallee(inner), holds(inner); }))
+      return true;
+  return false;
+}
+
+bool isOwnAccess(const Stmt* node) {
+  if (const auto* unary = dyn_cast<UnaryOperator>(node)) return unary->getOpcode() == UO_Deref;
+  if (const auto* member = dyn_cast<MemberExpr>(node))
+    return member->isArrow() && !isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts());
+  const FunctionDecl* callee = calleeOf(node);
+  if (!callee || !isLibrary(callee)) return isa<ArraySubscriptExpr>(node);
+  return callee->getOverloadedOperator() == OO_Subscript ||
+         llvm::any_of(callee->parameters(),
+                      [](const ParmVarDecl* one) { return one->getType()->isPointerType(); });
+}
+
+bool isOpenLoop(const Stmt* node) {
+  const auto* loop = dyn_cast<ForStmt>(node);
+  if (!loop) return isa<WhileStmt, DoStmt>(node);
+  return !loop->getCond() || !loop->getInc() || anyNode(loop->getCond(), [](const Stmt* part) {
+    return isa<Expr>(part) && realTypeOf(cast<Expr>(part)->getType());
+  });
+}
+
 } // namespace
-
-std::vector<const Stmt*> childrenOf(const Stmt* parent) {
-  std::vector<const Stmt*> children;
-  if (!isa<PseudoObjectExpr, LambdaExpr>(parent))
-    llvm::copy_if(parent->children(), std::back_inserter(children), [](const Stmt* child) { return child; });
-  return children;
-}
-
-void forEachNode(const Stmt* root, llvm::function_ref<void(const Stmt*)> visit) {
-  visit(root);
-  for (const Stmt* child : childrenOf(root)) forEachNode(child, visit);
-}
-
-bool anyNode(const Stmt* root, llvm::function_ref<bool(const Stmt*)> holds) {
-  return root && (holds(root) ||
-                  llvm::any_of(childrenOf(root), [&](const Stmt* child) { return anyNode(child, holds); }));
-}
 
 bool contains(const Stmt* root, const Stmt* node) {
   return anyNode(root, [&](const Stmt* other) { return other == node; });
 }
 
 bool declares(const Stmt* root, const VarDecl* variable) {
-  return anyNode(root, [&](const Stmt* node) {
-    const auto* declaration = dyn_cast<DeclStmt>(node);
-    return declaration && llvm::is_contained(declaration->decls(), variable);
-  });
+  return anyNode(root,
+                 [&](const Stmt* node) { return llvm::is_contained(variablesDeclaredBy(node), variable); });
 }
-
-bool isLoop(const Stmt* statement) { return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement); }
 
 const Stmt* bare(const Stmt* statement) {
   if (const auto* attributed = dyn_cast<AttributedStmt>(statement)) return bare(attributed->getSubStmt());
@@ -72,11 +83,6 @@ const Expr* plainlyAssigned(const Stmt* node) {
   return call && call->getOperator() == OO_Equal ? call->getArg(1) : nullptr;
 }
 
-const VarDecl* variableNamedBy(const Expr* expression) {
-  const auto* name = dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts());
-  return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-}
-
 const VarDecl* ownerOf(const Expr* lvalue) {
   lvalue = lvalue->IgnoreParenImpCasts();
   if (const auto* member = dyn_cast<MemberExpr>(lvalue))
@@ -90,8 +96,6 @@ const VarDecl* ownerOf(const Expr* lvalue) {
   const VarDecl* variable = variableNamedBy(lvalue);
   return variable && !variable->getType()->isReferenceType() ? variable : nullptr;
 }
-
-bool isShared(const VarDecl* variable) { return variable && variable->hasAttr<CUDASharedAttr>(); }
 
 Writes writesOf(const Stmt* statement) {
   Writes writes;
@@ -111,5 +115,9 @@ Writes writesOf(const Stmt* statement) {
 }
 
 bool mayLeave(const Stmt* statement) { return mayLeave(statement, false, false); }
+
+bool isAccess(const Stmt* node) { return isOwnAccess(node) || anyNodeInCallees(node, isOwnAccess); }
+
+bool callsOpenLoop(const Stmt* node) { return anyNodeInCallees(node, isOpenLoop); }
 
 } // namespace approxcc::contraction

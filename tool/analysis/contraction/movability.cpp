@@ -1,20 +1,12 @@
-#include "analysis/contraction/effects.h"
+#include "analysis/contraction/movability.h"
 
 #include "analysis/effects/toolkit_functions.h"
-
-#include <clang/AST/StmtCXX.h>
 
 namespace approxcc::contraction {
 
 using namespace clang;
 
 namespace {
-
-const FunctionDecl* calleeOf(const Stmt* node) {
-  if (const auto* construction = dyn_cast<CXXConstructExpr>(node)) return construction->getConstructor();
-  const auto* call = dyn_cast<CallExpr>(node);
-  return call ? call->getDirectCallee() : nullptr;
-}
 
 std::optional<ToolkitFunction> toolkitEntryOf(const FunctionDecl* function) {
   return function && isLibrary(function) ? toolkitFunction(function->getNameAsString()) : std::nullopt;
@@ -63,7 +55,7 @@ public:
   }
 
 private:
-  [[noreturn]] void refuse(const std::string& message) const { kernel.refuse(place, message); }
+  [[noreturn]] void refuse(const std::string& message) const { kernel.refuse(place, "{0}", message); }
 
   [[noreturn]] void refuseThreadIndex() const {
     refuse("a function that it calls reads the thread's index or the launch's shape; read them in the "
@@ -133,12 +125,9 @@ private:
   void checkOwnNode(const Stmt* node) const {
     if (isa<PseudoObjectExpr>(node) && kernel.wordsOf(node).size() != 1)
       refuse("it names the thread's index with `::`");
-    const auto* statement = dyn_cast<DeclStmt>(node);
-    if (!statement) return;
-    for (const Decl* declaration : statement->decls()) {
-      const auto* local = dyn_cast<VarDecl>(declaration);
+    for (const VarDecl* local : variablesDeclaredBy(node)) {
       if (isShared(local)) refuse(text("it uses shared memory; {0}", kStateIt));
-      if (!local || !local->hasInit()) continue;
+      if (!local->hasInit()) continue;
       const bool isAlias = local->getType()->isReferenceType() || local->getType()->isPointerType();
       const Expr* value = local->getInit()->IgnoreParenImpCasts();
       const VarDecl* owner =
@@ -158,35 +147,6 @@ private:
   std::set<const FunctionDecl*> seen;
 };
 
-bool reachesAccess(const Stmt* node, std::set<const FunctionDecl*>& seen) {
-  const auto* unary = dyn_cast<UnaryOperator>(node);
-  const auto* member = dyn_cast<MemberExpr>(node);
-  if (isa<ArraySubscriptExpr>(node) || (unary && unary->getOpcode() == UO_Deref) ||
-      (member && member->isArrow() && !isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts())))
-    return true;
-  const FunctionDecl* callee = calleeOf(node);
-  if (!callee || !seen.insert(callee).second) return false;
-  if (isLibrary(callee))
-    return callee->getOverloadedOperator() == OO_Subscript ||
-           llvm::any_of(callee->parameters(),
-                        [](const ParmVarDecl* one) { return one->getType()->isPointerType(); });
-  return anyNode(callee->getBody(), [&](const Stmt* inner) { return reachesAccess(inner, seen); });
-}
-
-bool reachesOpenLoop(const Stmt* node, std::set<const FunctionDecl*>& seen) {
-  const FunctionDecl* callee = calleeOf(node);
-  if (!callee || isLibrary(callee) || !seen.insert(callee).second) return false;
-  const auto isReal = [](const Stmt* part) {
-    return isa<Expr>(part) && realTypeOf(cast<Expr>(part)->getType());
-  };
-  return anyNode(callee->getBody(), [&](const Stmt* inner) {
-    const auto* counted = dyn_cast<ForStmt>(inner);
-    const bool isCounted =
-        counted && counted->getCond() && counted->getInc() && !anyNode(counted->getCond(), isReal);
-    return (isLoop(inner) && !isCounted && !isa<CXXForRangeStmt>(inner)) || reachesOpenLoop(inner, seen);
-  });
-}
-
 } // namespace
 
 void checkNoOtherEffects(const KernelCode& kernel) { EffectFinder(kernel, false).checkOwn(kernel.body()); }
@@ -202,16 +162,6 @@ void checkMovable(const KernelCode& kernel, const FunctionDecl* callee) {
 bool isBarrier(const Stmt* statement) {
   const std::optional<ToolkitFunction> entry = toolkitEntryOf(calleeOf(bare(statement)));
   return entry && entry->cooperation == Cooperation::Barrier;
-}
-
-bool isAccess(const Stmt* node) {
-  std::set<const FunctionDecl*> seen;
-  return reachesAccess(node, seen);
-}
-
-bool callsOpenLoop(const Stmt* node) {
-  std::set<const FunctionDecl*> seen;
-  return reachesOpenLoop(node, seen);
 }
 
 } // namespace approxcc::contraction
