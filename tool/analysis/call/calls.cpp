@@ -54,10 +54,8 @@ std::string threadIndexName(const FunctionDecl* getter) {
 
 Scalar Executor::call(const CallExpr* expression, const Scalar& target) {
   trace.here = expression->getExprLoc();
-  if (isa<CUDAKernelCallExpr>(expression)) trace.refuse("it launches a kernel; move that out of the region");
+  trace.check(effectOf(expression, frame().function));
   const FunctionDecl* callee = expression->getDirectCallee();
-  if (!callee)
-    trace.refuse("it calls a function through a pointer; call the function by name, or use a functor");
   if (std::optional<Scalar> value = callBuiltin(expression)) return *std::move(value);
 
   Arguments arguments(expression->getArgs(), expression->getNumArgs());
@@ -66,11 +64,7 @@ Scalar Executor::call(const CallExpr* expression, const Scalar& target) {
       method && method->isImplicitObjectMemberFunction()) {
     const auto* memberCall = dyn_cast<CXXMemberCallExpr>(expression);
     const Expr* object = memberCall ? memberCall->getImplicitObjectArgument() : arguments.consume_front();
-    const auto* member = dyn_cast<MemberExpr>(expression->getCallee()->IgnoreParens());
-    if (method->isVirtual() && !(member && member->hasQualifier()) &&
-        method->getDevirtualizedMethod(object, false) != method)
-      trace.refuse("it calls the virtual function '{0}'; make that final, or call it by its class's name",
-                   method->getNameAsString());
+
     if (method->isTrivial() && !arguments.empty()) {
       const Scalar source = evaluate(arguments.front());
       self = evaluate(object);
@@ -122,23 +116,15 @@ Scalar Executor::invoke(const FunctionDecl* callee, const Scalar& self, Argument
   if (const std::optional<ToolkitFunction> function = classify(callee))
     return callToolkit(callee, *function, self, arguments, target);
   const SourceLocation site = trace.here;
-  const FunctionDecl* definition = nullptr;
-  if (!callee->hasBody(definition)) {
-    if (isLibrary(callee))
-      trace.refuse(
-          "it calls '{0}', which approxcc does not know to be free of effects; move that out of the region",
-          callee->getNameAsString());
-    trace.refuse("it calls '{0}', whose body is not visible here; define that in a header",
-                 callee->getNameAsString());
-  }
+  trace.check(effectOfEntering(callee));
+  const FunctionDecl* definition = callee->getDefinition();
   if (definition->isVariadic())
     trace.refuse("it calls '{0}', which takes `...`; use a template", callee->getNameAsString());
   if (frames.size() > kMaxCallDepth) {
     const auto first =
         llvm::find_if(trace.calls, [&](const Trace::Call& outer) { return outer.callee == definition; });
     trace.calls.erase(first == trace.calls.end() ? first : first + 1, trace.calls.end());
-    trace.refuse("'{0}' recurses to a depth that approxcc cannot bound; use a loop",
-                 callee->getNameAsString());
+    trace.check(Finding{Effect::Recursion, callee->getNameAsString()});
   }
 
   const QualType type = definition->getReturnType();
@@ -191,11 +177,10 @@ void Executor::bindCaptures(Frame& callee, const CXXRecordDecl* closure) {
 std::optional<ToolkitFunction> Executor::classify(const FunctionDecl* callee) {
   const auto [entry, isNew] = toolkitFunctions.try_emplace(callee);
   if (!isNew || !isLibrary(callee)) return entry->second;
-  std::optional<ToolkitFunction> function = toolkitFunction(callee->getNameAsString());
-  const bool isComputation = !function || function->effect == ToolkitEffect::Pure ||
-                             function->effect == ToolkitEffect::WritesArgument;
+  std::optional<ToolkitFunction> function = toolkitEntryOf(callee);
+  const bool isComputation = !function || function->isComputation();
   if (isComputation && isSixteenBitArithmetic(callee))
-    function = ToolkitFunction{ToolkitEffect::Pure, 2, {}};
+    function = ToolkitFunction{.cost = 2};
   else if (isComputation && !takesNumbers(callee))
     function.reset();
   return entry->second = function;
@@ -203,14 +188,9 @@ std::optional<ToolkitFunction> Executor::classify(const FunctionDecl* callee) {
 
 Scalar Executor::callToolkit(const FunctionDecl* callee, const ToolkitFunction& function, const Scalar& self,
                              Arguments arguments, const Scalar& target) {
-  if (function.effect == ToolkitEffect::Refused) {
-    const bool isAssert = callee->getName() == "__assert_fail";
-    trace.refuse("it calls '{0}', which is {1}; move that out of the region{2}",
-                 isAssert ? "assert" : callee->getName(), function.what,
-                 isAssert ? ", or define NDEBUG" : "");
-  }
+  trace.check(Finding{function.effect, callee->getNameAsString(), function.what});
   const QualType resultType = callee->getReturnType();
-  if (function.effect == ToolkitEffect::ThreadIndex)
+  if (function.effect == Effect::ThreadIndex)
     return memory.load(Scalar::pointer(memory.outside.threadIndex(threadIndexName(callee))), resultType);
 
   const SourceLocation site = trace.here;
@@ -245,7 +225,7 @@ Scalar Executor::callToolkit(const FunctionDecl* callee, const ToolkitFunction& 
         i < callee->getNumParams() ? callee->getParamDecl(i)->getType() : arguments[i]->getType();
     if (type->isPointerType() || type->isReferenceType()) {
       const bool isConst = type->getPointeeType().isConstQualified();
-      pass(value, type->getPointeeType(), isConst || function.effect == ToolkitEffect::Pure, !isConst);
+      pass(value, type->getPointeeType(), isConst || function.effect == Effect::None, !isConst);
     } else if (type->isRecordType()) {
       pass(value, type, true, false);
     } else {

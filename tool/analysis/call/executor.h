@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analysis/call/memory.h"
-#include "analysis/effects/toolkit_functions.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>

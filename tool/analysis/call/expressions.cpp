@@ -95,9 +95,7 @@ Scalar Executor::evaluateConstant(const Expr* expression) {
   Expr::EvalResult value;
   if (expression->isValueDependent() || !expression->EvaluateAsRValue(value, context) ||
       value.HasSideEffects) {
-    if (const auto* made = dyn_cast<CXXNewExpr>(expression); made && made->getNumPlacementArgs() != 0)
-      trace.refuse("it uses a placement new, which approxcc does not follow");
-    if (isa<CXXNewExpr, CXXDeleteExpr>(expression)) trace.refuse("it uses the heap; use a local array");
+    trace.check(effectOf(expression, frame().function));
     trace.refuse("it has an expression that approxcc does not support ({0})", expression->getStmtClassName());
   }
   const bool isNull = value.Val.isLValue() && value.Val.isNullPointer();

@@ -94,7 +94,7 @@ void Memory::requireTargets(const Scalar& pointer) const {
 }
 
 Scalar Memory::load(const Scalar& pointer, QualType leaf) {
-  if (leaf.isVolatileQualified()) trace.refuse("it reads a volatile value; read that before the region");
+  trace.check(effectOfAccess(leaf, /*isWrite=*/false));
   requireTargets(pointer);
   Scalar value = Scalar::opaque({}, layout.numberType(leaf));
   for (const Target& target : llvm::reverse(pointer.targets)) {
@@ -111,7 +111,7 @@ Scalar Memory::load(const Scalar& pointer, QualType leaf) {
 }
 
 void Memory::store(const Scalar& pointer, QualType leaf, const Scalar& value) {
-  if (leaf.isVolatileQualified()) trace.refuse("it writes a volatile value; write that after the region");
+  trace.check(effectOfAccess(leaf, /*isWrite=*/true));
   requireTargets(pointer);
   for (const Target& target : pointer.targets) {
     if (!target.guard) return storeTo(target.place, leaf, value);
@@ -186,9 +186,8 @@ std::vector<std::size_t> Memory::possibleSlots(const Place& place, QualType leaf
   if (place.arrayBegin == place.arrayEnd ||
       place.arrayEnd - place.arrayBegin > static_cast<std::int64_t>(kMaxValues) * size)
     trace.refuse("it reads '{0}' at an index that is computed in the region, so a model could not follow "
-                 "changes to it; "
-                 "make the table constexpr, look the value up before the region, or give a loop over it a "
-                 "fixed length",
+                 "changes to it; make the table constexpr, look the value up before the region, or give a "
+                 "loop over it a fixed length",
                  outside.nameOf(place));
   std::vector<std::size_t> slots;
   const OuterObject& object = outside.objects[place.object];

@@ -16,21 +16,6 @@ constexpr std::uint64_t kLateLoopSteps = 2'000;
 constexpr std::uint64_t kManySteps = 1'500'000;
 constexpr std::uint64_t kMaxSteps = 30'000'000;
 
-/// Whether PTX holds only arithmetic on its operands.
-bool isArithmetic(llvm::StringRef ptx) {
-  constexpr llvm::StringRef kOpcodes =
-      "abs add and bfe bfi brev clz copysign cos cvt div ex2 fma lg2 lop3 mad max min mov "
-      "mul neg not or popc prmt rcp rem rsqrt selp shf shl shr sin sqrt sub tanh xor";
-  for (llvm::StringRef instruction : llvm::split(ptx, ';')) {
-    instruction = instruction.trim(" \t\r\n{}");
-    if (instruction.empty()) continue;
-    if (!llvm::is_contained(llvm::split(kOpcodes, ' '), instruction.take_while(llvm::isAlnum))) return false;
-    for (const llvm::StringRef operand : llvm::drop_begin(llvm::split(instruction, '%')))
-      if (operand.empty() || !llvm::isDigit(operand.front())) return false;
-  }
-  return true;
-}
-
 } // namespace
 
 Executor::Executor(const Subject& subject, Expectation expectation)
@@ -67,6 +52,7 @@ void Executor::execute(const Stmt* statement) {
   if (!statement || !state().isReachable) return;
   trace.here = statement->getBeginLoc();
   if (++steps > kMaxSteps) trace.refuse("it is too large to analyse; annotate a smaller part");
+  if (!isa<Expr>(statement)) trace.check(effectOf(statement, frame().function));
   if (const auto* expression = dyn_cast<Expr>(statement)) {
     const Memory::Scope temporaries(memory);
     evaluate(expression);
@@ -87,8 +73,8 @@ void Executor::execute(const Stmt* statement) {
     execute(attributed->getSubStmt());
   } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement)) {
     executeAssembly(assembly);
-  } else if (isa<GotoStmt, IndirectGotoStmt, LabelStmt, SwitchCase>(statement)) {
-    trace.refuse("it has a jump or a label that approxcc cannot follow; use loops and branches");
+  } else if (isa<LabelStmt, SwitchCase>(statement)) {
+    trace.check(Finding{Effect::Goto});
   } else if (!isa<NullStmt>(statement)) {
     trace.refuse("it has a statement that approxcc does not support ({0})", statement->getStmtClassName());
   }
@@ -98,15 +84,8 @@ void Executor::declare(const VarDecl* variable) {
   if (variable->hasExternalStorage()) return;
   trace.here = variable->getLocation();
   const QualType type = variable->getType();
-  if (variable->hasAttr<CUDASharedAttr>())
-    trace.refuse("it declares shared memory; declare that before the region");
-  if (variable->isStaticLocal()) {
-    if (!isCompileTimeConstant(variable))
-      trace.refuse("it has the static local '{0}', which keeps state between calls; make that a parameter or "
-                   "a constant",
-                   variable->getName());
-    return;
-  }
+  trace.check(effectsOfDeclaring(variable));
+  if (variable->isStaticLocal()) return;
   if (type->isVariablyModifiedType())
     trace.refuse("it has an array of variable length; give that a fixed length");
   const Scalar address = type->isReferenceType() ? evaluate(variable->getInit()) : memory.allocate();
@@ -297,8 +276,7 @@ void Executor::executeJump(const Stmt* jump) {
 }
 
 void Executor::executeAssembly(const GCCAsmStmt* statement) {
-  if (statement->isVolatile() || statement->getNumClobbers() > 0 || !isArithmetic(statement->getAsmString()))
-    trace.refuse("it has inline assembly that may have an effect; move that out of the region");
+
   usesAssembly = true;
   cost += 4;
   Sources sources;

@@ -23,4 +23,14 @@ Diagnostic Trace::describe(std::string message) const {
   return diagnostic;
 }
 
+void Trace::check(llvm::ArrayRef<Finding> findings) const {
+  using enum Effect;
+  // The executor follows each of these, and notes what it reads and writes.
+  static const EffectPolicy kPolicy{EffectPolicy::Analysis::Call,
+                                    {WritesArgument, ThreadIndex, ResolvedVirtualCall, Lambda, SharedUse,
+                                     Destructor, TemporaryWithDestructor}};
+  if (std::optional<std::string> objection = kPolicy.objectionTo(findings))
+    throw Refusal(describe(*std::move(objection)));
+}
+
 } // namespace approxcc

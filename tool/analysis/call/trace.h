@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/effects/effects.h"
 #include "analysis/frontend/subject.h"
 
 #include <vector>
@@ -22,6 +23,9 @@ public:
   template <class... Args> [[noreturn]] void refuse(const char* pattern, Args&&... args) const {
     throw Refusal(describe(text(pattern, std::forward<Args>(args)...)));
   }
+
+  /// Refuses an effect that a model would drop or could not follow.
+  void check(llvm::ArrayRef<Finding> findings) const;
 
   clang::SourceLocation here;
   std::vector<Call> calls;

@@ -76,6 +76,12 @@ const Expr* targetOf(const Stmt* node) {
   return call && call->isAssignmentOp() ? call->getArg(0)->IgnoreParenImpCasts() : nullptr;
 }
 
+std::vector<const Expr*> targetsOf(const Stmt* node) {
+  if (const auto* assembly = dyn_cast<AsmStmt>(node))
+    return {assembly->begin_outputs(), assembly->end_outputs()};
+  return targetOf(node) ? std::vector{targetOf(node)} : std::vector<const Expr*>();
+}
+
 const Expr* plainlyAssigned(const Stmt* node) {
   if (const auto* binary = dyn_cast<BinaryOperator>(node); binary && binary->getOpcode() == BO_Assign)
     return binary->getRHS();
@@ -100,16 +106,15 @@ const VarDecl* ownerOf(const Expr* lvalue) {
 Writes writesOf(const Stmt* statement) {
   Writes writes;
   forEachNode(statement, [&](const Stmt* node) {
-    const Expr* target = targetOf(node);
-    const auto* unary = dyn_cast<UnaryOperator>(node);
-    const bool takesAddress = unary && unary->getOpcode() == UO_AddrOf;
-    if (!target && !takesAddress) return;
-    const VarDecl* owner = ownerOf(target ? target : unary->getSubExpr());
-    if (owner && owner->hasLocalStorage()) {
-      if (!declares(statement, owner)) writes.variables.push_back(owner);
-    } else if (target && !isShared(owner)) {
-      writes.stores.push_back(cast<Expr>(node));
-    }
+    std::vector<const Expr*> targets = targetsOf(node);
+    if (const auto* unary = dyn_cast<UnaryOperator>(node); unary && unary->getOpcode() == UO_AddrOf)
+      targets = {unary->getSubExpr()};
+    for (const VarDecl* owner : llvm::map_range(targets, ownerOf))
+      if (owner && owner->hasLocalStorage()) {
+        if (!declares(statement, owner)) writes.variables.push_back(owner);
+      } else if (targetOf(node) && !isShared(owner)) {
+        writes.stores.push_back(cast<Expr>(node));
+      }
   });
   return writes;
 }

@@ -13,6 +13,8 @@ const clang::Stmt* bare(const clang::Stmt* statement);
 
 /// What an assignment, an increment or a decrement changes. Null for any other node.
 const clang::Expr* targetOf(const clang::Stmt* node);
+/// That, or the outputs of inline assembly.
+std::vector<const clang::Expr*> targetsOf(const clang::Stmt* node);
 /// What `=` assigns. Null for any other node.
 const clang::Expr* plainlyAssigned(const clang::Stmt* node);
 /// The variable that an lvalue is, or is a part of. Null if a pointer or a reference leads to it.

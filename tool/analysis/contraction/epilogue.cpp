@@ -264,11 +264,12 @@ const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction) {
   }
   const std::set<const VarDecl*> used = variablesIn(output);
   forEachNode(kernel.body(), [&](const Stmt* node) {
-    const VarDecl* written = targetOf(node) ? ownerOf(targetOf(node)) : nullptr;
-    if (written && written->hasLocalStorage() && used.contains(written) &&
-        kernel.rangeOf(node).begin >= kernel.rangeOf(output).begin)
-      kernel.refuse(node, "it changes '{0}' after its first store, and a matrix region has one output",
-                    written->getNameAsString());
+    for (const Expr* target : targetsOf(node))
+      if (const VarDecl* written = ownerOf(target);
+          written && written->hasLocalStorage() && used.contains(written) &&
+          kernel.rangeOf(node).begin >= kernel.rangeOf(output).begin)
+        kernel.refuse(node, "it changes '{0}' after its first store, and a matrix region has one output",
+                      written->getNameAsString());
   });
   if (!realTypeOf(output->getType()))
     kernel.refuse(output, "its output is not a float, a double, a half or a bfloat16");

@@ -50,7 +50,7 @@ KernelCode::KernelCode(const Parsed& parsed, const Subject& kernel, Location pra
         if (const auto* type = dyn_cast<TypeDecl>(declaration)) localTypes[type->getNameAsString()] = type;
       }
     if (const auto* cast = dyn_cast<ExplicitCastExpr>(node)) noteCastType(cast);
-    if (isa<Expr>(node) && (targetOf(node) || isa<UnaryOperator>(node)))
+    if (targetOf(node) || isa<UnaryOperator, AsmStmt>(node))
       for (const VarDecl* written : writesOf(node).variables) changed.insert(written);
   });
 }

@@ -1,6 +1,6 @@
 #include "analysis/contraction/movability.h"
 
-#include "analysis/effects/toolkit_functions.h"
+#include "analysis/effects/effects.h"
 
 namespace approxcc::contraction {
 
@@ -8,11 +8,16 @@ using namespace clang;
 
 namespace {
 
-std::optional<ToolkitFunction> toolkitEntryOf(const FunctionDecl* function) {
-  return function && isLibrary(function) ? toolkitFunction(function->getNameAsString()) : std::nullopt;
-}
+using enum Effect;
 
-bool isCooperation(const ToolkitFunction& function) { return function.cooperation != Cooperation::None; }
+/// For code that the tiled kernel runs. What it writes is checked apart from this.
+const EffectPolicy kMoved{EffectPolicy::Analysis::Contraction,
+                          {WritesArgument, ThreadIndex, HiddenLibraryBody, StaticVariable, StaticConstant,
+                           TemporaryWithDestructor}};
+/// A stated contraction takes the place of the kernel's own way to its sums, and a profile compares the two.
+const EffectPolicy kReplaced{EffectPolicy::Analysis::Contraction,
+                             {WritesArgument, ThreadIndex, HiddenLibraryBody, TemporaryWithDestructor,
+                              Barrier, WarpIntrinsic, LibraryAssembly, SharedUse, VolatileRead}};
 
 bool isWritable(QualType type) {
   return (type->isPointerType() || type->isLValueReferenceType()) &&
@@ -33,20 +38,14 @@ public:
   }
 
   void checkFunction(const FunctionDecl* function) {
-    if (const std::optional<ToolkitFunction> entry = toolkitEntryOf(function)) {
-      if (entry->effect != ToolkitEffect::Refused || (isCooperation(*entry) && !mustMove)) return;
-      if (function->getNameAsString().starts_with("__assert"))
-        refuse("it has an assert, which the tiled kernel would not check; move it to the host, or compile "
-               "with -DNDEBUG");
-      refuse(text("it reaches '{0}', which is {1}{2}", function->getNameAsString(), entry->what,
-                  isCooperation(*entry) ? std::string("; ") + kStateIt : ""));
-    }
+    if (const std::optional<ToolkitFunction> entry = toolkitEntryOf(function))
+      return tolerate(Finding{entry->effect, function->getNameAsString(), entry->what});
     if (mustMove && function->getNameAsString().starts_with("__nvvm_read_ptx_sreg")) refuseThreadIndex();
+    if (function->isTrivial()) return;
+    tolerate(effectOfEntering(function));
     const FunctionDecl* definition = nullptr;
     const Stmt* body = function->getBody(definition);
-    if (!body && !isLibrary(function) && !function->isTrivial())
-      refuse(text("it calls '{0}', whose body is not visible", function->getNameAsString()));
-    if (!body || function->isTrivial() || !seen.insert(definition).second) return;
+    if (!body || !seen.insert(definition).second) return;
     const auto visit = [&](const Stmt* node) { check(node, definition); };
     forEachNode(body, visit);
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition))
@@ -62,32 +61,38 @@ private:
            "kernel, and pass them");
   }
 
+  void tolerate(llvm::ArrayRef<Finding> findings) const {
+    const std::optional<std::string> objection = (mustMove ? kMoved : kReplaced).objectionTo(findings);
+    if (!objection) return;
+    const bool isTiling =
+        llvm::is_contained({Barrier, WarpIntrinsic, SharedDeclaration, SharedUse}, findings.front().effect);
+    refuse(isTiling ? text("{0}; {1}", *objection, kStateIt) : *objection);
+  }
+
   void check(const Stmt* node, const FunctionDecl* function) {
     const bool isOwn = function == kernel.function(), isUsers = !isLibrary(function);
-    if (const auto* assembly = dyn_cast<GCCAsmStmt>(node))
-      if (isUsers ||
-          (mustMove && (assembly->isVolatile() || assembly->getAsmString().find("%%") != std::string::npos)))
-        refuse("it has inline assembly, which may have an effect");
-    if (isa<CXXNewExpr, CXXDeleteExpr, GotoStmt>(node) && isUsers) refuse("it uses the heap, or has a goto");
-    if (isa<LambdaExpr>(node) && isUsers) refuse("it has a lambda; use a function");
-    if (const Expr* target = targetOf(node); target && isUsers) checkWrite(target, function);
+    if (isUsers)
+      for (const Expr* target : targetsOf(node)) checkWrite(node, target, function);
+    if (const auto* lvalue = dyn_cast<Expr>(node); isUsers && lvalue && lvalue->isGLValue())
+      tolerate(effectOfAccess(lvalue->getType(), /*isWrite=*/false));
+    // A library is trusted with the language, but not with the hardware.
+    if (isUsers || isa<AsmStmt, DeclRefExpr>(node)) tolerate(effectOf(node, function));
     // A default argument is written outside the kernel.
     if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(node))
       forEachNode(argument->getExpr(), [&](const Stmt* inner) {
         check(inner, cast<FunctionDecl>(argument->getParam()->getDeclContext()));
       });
 
-    const FunctionDecl* callee = calleeOf(node);
-    const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
-    if (isUsers && isa<CallExpr>(node) && (!callee || (method && method->isVirtual())))
-      refuse("it calls through a pointer, or a virtual function");
-    if (callee) checkFunction(callee);
-    if (mustMove) checkMovableNode(node, isOwn, isUsers);
+    if (const FunctionDecl* callee = calleeOf(node)) checkFunction(callee);
+    if (mustMove && !isOwn && isa<PseudoObjectExpr>(node)) refuseThreadIndex();
+    if (mustMove && isUsers) checkLibraryCall(node);
   }
 
-  void checkWrite(const Expr* target, const FunctionDecl* function) const {
+  void checkWrite(const Stmt* node, const Expr* target, const FunctionDecl* function) const {
     const VarDecl* owner = ownerOf(target);
     if (owner && (owner->hasLocalStorage() || isShared(owner))) return;
+    // Only an assignment can be made to store through the tiled kernel.
+    if (isa<AsmStmt>(node)) tolerate(Finding{Assembly});
     if (owner && (function != kernel.function() || !mustMove))
       refuse(text("it writes the global '{0}'", owner->getNameAsString()));
     const auto* member = dyn_cast<MemberExpr>(target);
@@ -98,19 +103,11 @@ private:
                   function->getNameAsString()));
   }
 
-  void checkMovableNode(const Stmt* node, bool isOwn, bool isUsers) const {
-    const auto* expression = dyn_cast<Expr>(node);
-    if (!expression) return;
-    if (isUsers && expression->isGLValue() && expression->getType().isVolatileQualified())
-      refuse("it has a volatile access");
-    const auto* name = dyn_cast<DeclRefExpr>(node);
-    if (!isOwn && isa<PseudoObjectExpr>(node)) refuseThreadIndex();
-    if (name && isShared(dyn_cast<VarDecl>(name->getDecl())))
-      refuse(text("it uses shared memory; {0}", kStateIt));
+  /// A library's own stores are not looked at, so it may be handed nothing to write but locals.
+  void checkLibraryCall(const Stmt* node) const {
     const auto* call = dyn_cast<CallExpr>(node);
     const FunctionDecl* callee = calleeOf(node);
-    if (!isUsers || !call || !callee || !isLibrary(callee) || targetOf(node)) return;
-    // A library's own stores are not looked at, so it may be handed nothing to write but locals.
+    if (!call || !callee || !isLibrary(callee) || targetOf(node)) return;
     for (const auto& [parameter, argument] : llvm::zip(callee->parameters(), call->arguments())) {
       const auto* address = dyn_cast<UnaryOperator>(argument->IgnoreParenImpCasts());
       const VarDecl* owner =
@@ -126,7 +123,7 @@ private:
     if (isa<PseudoObjectExpr>(node) && kernel.wordsOf(node).size() != 1)
       refuse("it names the thread's index with `::`");
     for (const VarDecl* local : variablesDeclaredBy(node)) {
-      if (isShared(local)) refuse(text("it uses shared memory; {0}", kStateIt));
+      tolerate(effectsOfDeclaring(local));
       if (!local->hasInit()) continue;
       const bool isAlias = local->getType()->isReferenceType() || local->getType()->isPointerType();
       const Expr* value = local->getInit()->IgnoreParenImpCasts();
@@ -135,8 +132,6 @@ private:
       if (!writesOf(value).variables.empty() || (isAlias && owner && owner->hasLocalStorage()))
         refuse(text("the declaration of '{0}' changes another local, or refers to one",
                     local->getNameAsString()));
-      if (local->needsDestruction(kernel.context()) != QualType::DK_none)
-        refuse(text("'{0}' has a destructor, which may have an effect", local->getNameAsString()));
     }
   }
 
@@ -161,7 +156,7 @@ void checkMovable(const KernelCode& kernel, const FunctionDecl* callee) {
 
 bool isBarrier(const Stmt* statement) {
   const std::optional<ToolkitFunction> entry = toolkitEntryOf(calleeOf(bare(statement)));
-  return entry && entry->cooperation == Cooperation::Barrier;
+  return entry && entry->effect == Barrier;
 }
 
 } // namespace approxcc::contraction

@@ -88,7 +88,7 @@ private:
   void spread(const Stmt* node, bool isDecided) {
     for (const VarDecl* local : variablesDeclaredBy(node))
       if (isApproximate(local->getInit())) approximate.insert(local);
-    if ((targetOf(node) || isa<CallExpr>(node)) && (isDecided || isApproximate(node)))
+    if ((targetOf(node) || isa<CallExpr, AsmStmt>(node)) && (isDecided || isApproximate(node)))
       for (const VarDecl* written : writesOf(node).variables) approximate.insert(written);
   }
 

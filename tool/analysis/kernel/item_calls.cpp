@@ -1,7 +1,5 @@
 #include "analysis/kernel/item_walk.h"
 
-#include "analysis/effects/toolkit_functions.h"
-
 namespace approxcc {
 
 using namespace clang;
@@ -10,9 +8,7 @@ namespace {
 
 constexpr std::size_t kDeepestCall = 100;
 
-bool startsWithAny(llvm::StringRef name, std::initializer_list<llvm::StringRef> prefixes) {
-  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
-}
+bool isAddress(const Expr* argument) { return argument->isGLValue() || argument->getType()->isPointerType(); }
 
 /// Its result is its first argument.
 bool passesOn(llvm::StringRef name) {
@@ -25,10 +21,7 @@ bool passesOn(llvm::StringRef name) {
 Known ItemWalk::call(const CallExpr* expression) {
   const SourceLocation location = expression->getExprLoc();
   const FunctionDecl* callee = expression->getDirectCallee();
-  const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
-  if (isa<CUDAKernelCallExpr>(expression)) refuse(location, "it launches a kernel");
-  if (!callee || (method && method->isVirtual()))
-    refuse(location, "a call through a pointer cannot be followed");
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
 
   const Expr* const ownStatement = discarded;
   const auto* named = dyn_cast<MemberExpr>(expression->getCallee()->IgnoreParenImpCasts());
@@ -71,10 +64,6 @@ std::optional<Known> ItemWalk::libraryCall(const CallExpr* expression, const std
   name.consume_front("__builtin_");
   // A reference that such a function returns is to const, and to what it has just read.
   Known result{.place = {.space = expression->isGLValue() ? Space::Own : Space::Unknown}};
-  const bool isOwnRandomState =
-      startsWithAny(name, {"curand", "skipahead"}) &&
-      !llvm::StringRef(callee->getType().getAsString()).contains_insensitive("mtgp");
-  const std::optional<ToolkitFunction> classed = toolkitFunction(name);
 
   if (passesOn(name) && !arguments.empty() && arguments.size() < 3) return arguments.front();
   const auto isUniform = [](const Known& value) { return value.number && value.number->isUniform(); };
@@ -82,26 +71,26 @@ std::optional<Known> ItemWalk::libraryCall(const CallExpr* expression, const std
     return Known{.number = Polynomial::symbol(text("({0} {2} {1} ? {0} : {1})", arguments[0].number->code(),
                                                    arguments[1].number->code(), name == "min" ? '<' : '>')),
                  .isFixed = true};
-  if (name.starts_with("atomic") && !arguments.empty() && expression->getArg(0)->getType()->isPointerType()) {
+  const std::optional<ToolkitFunction> entry = toolkitEntryOf(callee);
+  Effect effect = entry ? entry->effect : Effect::None;
+  // A fence is named as an atomic operation is, but takes no address.
+  if (effect == Effect::Atomic && (arguments.empty() || !expression->getArg(0)->getType()->isPointerType()))
+    effect = Effect::Other;
+  if (entry) check(location, Finding{effect, name.str(), entry->what});
+
+  if (effect == Effect::Atomic) {
     atomic(expression, arguments.front().place);
-  } else if (name == "printf") {
+  } else if (effect == Effect::Print) {
     access(AccessKind::Effect, {}, {}, location);
-  } else if (startsWithAny(name, {"__assert", "__trap", "trap", "unreachable", "tex"})) {
+  } else if (llvm::is_contained({Effect::Assertion, Effect::Trap, Effect::TextureRead}, effect) ||
+             name == "unreachable") {
     access(AccessKind::Read, {.space = Space::Constant}, {}, location);
     touchArguments(expression, arguments, /*mayWrite=*/true);
-  } else if (isOwnRandomState ||
-             llvm::is_contained({"memcpy", "memset", "__stcs", "__stcg", "__stwb", "__stwt"}, name)) {
-    if (isOwnRandomState) touchArguments(expression, arguments, /*mayWrite=*/false);
-    touchArguments(expression, arguments, /*mayWrite=*/true);
-  } else if (classed && classed->effect == ToolkitEffect::Refused) {
-    refuse(location, text("'{0}' is {1}", name, classed->what));
-  } else if (classed && classed->effect != ToolkitEffect::ThreadIndex) {
-    touchArguments(expression, arguments, /*mayWrite=*/classed->effect == ToolkitEffect::WritesArgument);
+  } else if (entry || name == "memcpy" || name == "memset") {
+    if (effect == Effect::RandomState) touchArguments(expression, arguments, /*mayWrite=*/false);
+    touchArguments(expression, arguments, /*mayWrite=*/!entry || effect != Effect::None);
   } else if (callee->isDefined() || name.contains("read_ptx") ||
-             llvm::any_of(expression->arguments(),
-                          [](const Expr* argument) {
-                            return argument->isGLValue() || argument->getType()->isPointerType();
-                          }) ||
+             llvm::any_of(expression->arguments(), isAddress) ||
              !(callee->hasAttr<ConstAttr>() || name.starts_with("__nv_"))) {
     return std::nullopt;
   }
@@ -113,8 +102,8 @@ void ItemWalk::atomic(const CallExpr* expression, const Place& target) {
   // A thread that waits for another would wait for ever if that one were deferred.
   if (isUsed && loopDepth > 0)
     refuse(expression->getExprLoc(), "a loop may wait for another thread's atomic operation");
-  const bool adds =
-      !isUsed && startsWithAny(expression->getDirectCallee()->getName(), {"atomicAdd", "atomicSub"});
+  const llvm::StringRef name = expression->getDirectCallee()->getName();
+  const bool adds = !isUsed && (name.starts_with("atomicAdd") || name.starts_with("atomicSub"));
   access(adds ? AccessKind::Add : AccessKind::Effect, target,
          expression->getArg(0)->getType()->getPointeeType(), expression->getExprLoc());
 }
@@ -122,7 +111,7 @@ void ItemWalk::atomic(const CallExpr* expression, const Place& target) {
 void ItemWalk::touchArguments(const CallExpr* expression, const std::vector<Known>& arguments,
                               bool mayWrite) {
   for (const auto& [argument, value] : llvm::zip(expression->arguments(), arguments)) {
-    if (!argument->isGLValue() && !argument->getType()->isPointerType()) continue;
+    if (!isAddress(argument)) continue;
     const QualType type = argument->isGLValue() ? argument->getType() : argument->getType()->getPointeeType();
     if (mayWrite && !type.isConstQualified())
       store(value.place, type, argument->getExprLoc());
@@ -133,13 +122,14 @@ void ItemWalk::touchArguments(const CallExpr* expression, const std::vector<Know
 
 Known ItemWalk::enter(const Expr* expression, const FunctionDecl* callee, const Place& object,
                       const std::vector<Known>& arguments) {
+
   const FunctionDecl* definition = nullptr;
   const Stmt* body = callee->getBody(definition);
   if (!body || definition->isInvalidDecl())
-    refuse(expression->getExprLoc(), text("the body of '{0}' cannot be seen", callee->getNameAsString()));
+    check(expression->getExprLoc(), Finding{Effect::HiddenBody, callee->getNameAsString()});
   if (frames.size() > kDeepestCall ||
       llvm::any_of(frames, [&](const Frame& frame) { return frame.function == definition; }))
-    refuse(expression->getExprLoc(), text("'{0}' is recursive", callee->getNameAsString()));
+    check(expression->getExprLoc(), Finding{Effect::Recursion, callee->getNameAsString()});
   trace.calls.push_back({frames.back().function, expression, definition});
 
   const std::size_t outerVariables = declared.size();

@@ -55,6 +55,7 @@ std::optional<Polynomial> arithmetic(BinaryOperatorKind operation, const Polynom
 
 Known ItemWalk::evaluate(const Expr* expression) {
   if (++steps > kMostSteps) refuse(frames.front().calledAt, "there is too much code to follow");
+  check(expression->getExprLoc(), effectOf(expression, frames.back().function));
   if (isa<IntegerLiteral, CXXBoolLiteralExpr, ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr,
           SubstNonTypeTemplateParmExpr, StringLiteral, PredefinedExpr>(expression))
     return constantOf(context, expression);
@@ -129,10 +130,9 @@ Known ItemWalk::rareExpression(const Expr* expression) {
     if (variable && isBuiltinIndex(variable->getDecl()))
       return builtinIndex(variable, property->getPropertyDecl()->getName().front() - 'x');
   }
-  if (isa<CXXBindTemporaryExpr>(expression))
-    refuse(expression->getExprLoc(), "this temporary has a destructor");
-  if (isa<PseudoObjectExpr, CXXNewExpr, CXXDeleteExpr, CXXThrowExpr, CXXInheritedCtorInitExpr, AtomicExpr,
-          BinaryConditionalOperator, RecoveryExpr, StmtExpr>(expression))
+
+  if (isa<PseudoObjectExpr, CXXThrowExpr, CXXInheritedCtorInitExpr, AtomicExpr, BinaryConditionalOperator,
+          RecoveryExpr, StmtExpr>(expression))
     refuse(expression->getExprLoc(), "this expression cannot be followed");
   for (const Stmt* child : expression->children())
     if (const auto* operand = dyn_cast_or_null<Expr>(child)) evaluate(operand);
@@ -157,7 +157,6 @@ Known ItemWalk::name(const DeclRefExpr* expression) {
     return evaluate(binding->getBinding());
   const auto* variable = dyn_cast<VarDecl>(expression->getDecl());
   if (!variable) return constantOf(context, expression);
-  if (variable->hasAttr<CUDASharedAttr>()) refuse(expression->getLocation(), "threads share memory");
 
   if (variables.contains(variable)) variables[variable].isMentioned = true;
   const Variable known = variables.lookup(variable);

@@ -59,8 +59,7 @@ void ItemWalk::access(AccessKind kind, const Place& place, QualType type, Source
                                place.variable->getName()));
     return;
   }
-  if (!type.isNull() && type.isVolatileQualified())
-    refuse(location, "threads may signal through volatile memory");
+  check(location, effectOfAccess(type, kind != AccessKind::Read));
   ++effects;
   if (place.space == Space::Constant) return;
   if (kind != AccessKind::Read) noteWork(location, "a store");

@@ -2,7 +2,6 @@
 
 #include "analysis/kernel/source_text.h"
 
-#include <llvm/Support/Regex.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace approxcc {
@@ -48,6 +47,16 @@ void ItemWalk::refuse(SourceLocation location, const std::string& message) const
   obstruct(parsed, inUsersCode(location), "{0}", message);
 }
 
+void ItemWalk::check(SourceLocation location, llvm::ArrayRef<Finding> findings) const {
+  using enum Effect;
+  // None of these makes threads work together. Those that touch memory become accesses of the trace.
+  static const EffectPolicy kPolicy{EffectPolicy::Analysis::Kernel,
+                                    {WritesArgument, ThreadIndex, Atomic, Print, Assertion, Trap, RandomState,
+                                     TextureRead, HintedStore, Lambda, StaticConstant}};
+  if (const std::optional<std::string> objection = kPolicy.objectionTo(findings))
+    refuse(location, *objection);
+}
+
 void ItemWalk::statement(const Stmt* code) {
   if (!code) return;
   const auto region = regionAt.find(code);
@@ -62,6 +71,7 @@ void ItemWalk::statement(const Stmt* code) {
 }
 
 void ItemWalk::plainStatement(const Stmt* code) {
+  if (!isa<Expr>(code)) check(code->getBeginLoc(), effectOf(code, frames.back().function));
   if (const auto* expression = dyn_cast<Expr>(code)) {
     discarded = expression->IgnoreImplicit()->IgnoreParenCasts();
     evaluate(expression);
@@ -80,8 +90,7 @@ void ItemWalk::plainStatement(const Stmt* code) {
   } else if (isa<CompoundStmt, AttributedStmt, SwitchCase, LabelStmt, NullStmt>(code)) {
     for (const Stmt* child : code->children()) statement(child);
   } else {
-    refuse(code->getBeginLoc(),
-           isa<GotoStmt>(code) ? "a `goto` cannot be followed" : "this statement cannot be followed");
+    refuse(code->getBeginLoc(), "this statement cannot be followed");
   }
 }
 
@@ -130,12 +139,7 @@ void ItemWalk::switchStatement(const SwitchStmt* code) {
 }
 
 void ItemWalk::declare(const VarDecl* variable) {
-  if (variable->hasAttr<CUDASharedAttr>()) refuse(variable->getLocation(), "threads share memory");
-  if (!variable->hasLocalStorage() && !context.getBaseElementType(variable->getType()).isConstQualified())
-    refuse(variable->getLocation(),
-           text("a copy would not share the static variable '{0}'", variable->getName()));
-  if (variable->needsDestruction(context) != QualType::DK_none)
-    refuse(variable->getLocation(), text("'{0}' has a destructor", variable->getName()));
+  check(variable->getLocation(), effectsOfDeclaring(variable));
   if (!variable->hasLocalStorage() || variable->isConstexpr()) return;
   bind(variable, variable->hasInit() ? evaluate(variable->getInit()) : Known());
   if (const auto* decomposed = dyn_cast<DecompositionDecl>(variable))
@@ -167,22 +171,8 @@ void ItemWalk::jump(const Stmt* code) {
     keepLoops(code->getBeginLoc(), "the grid-stride loop can end early");
 }
 
-/// The toolkit's arithmetic on 16-bit numbers is written so.
 void ItemWalk::assembly(const GCCAsmStmt* code) {
-  static const llvm::Regex kMoreThanArithmetic(
-      "%[a-z]|(^|[^a-z0-9_.])(ld|ldu|st|atom|red|redux|bar|barrier|mbarrier|membar|fence|shfl|vote|match|"
-      "activemask|"
-      "elect|mma|wmma|wgmma|ldmatrix|stmatrix|movmatrix|cp|tex|tld4|suld|sust|sured|call|ret|exit|bra|"
-      "multimem|"
-      "griddepcontrol|nanosleep|discard|tcgen05|tensormap|clusterlaunchcontrol|setmaxnreg)[^a-z0-9_]");
-  const bool isVolatile = code->isVolatile() && !isLibrary(frames.back().function);
-  if (isVolatile || code->getNumClobbers() > 0 || code->getNumOutputs() == 0 ||
-      kMoreThanArithmetic.match(code->getAsmString()))
-    refuse(code->getBeginLoc(),
-           isLibrary(frames.back().function)
-               ? text("this reaches the library's '{0}', whose assembly may do more than arithmetic",
-                      frames.back().function->getQualifiedNameAsString())
-               : "this inline assembly may do more than arithmetic");
+
   for (const Expr* input : code->inputs()) input->isGLValue() ? read(input) : evaluate(input);
   for (const Expr* output : code->outputs()) {
     const Place place = evaluate(output).place;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/effects/effects.h"
 #include "analysis/kernel/item_trace.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -81,6 +82,7 @@ private:
   void assembly(const clang::GCCAsmStmt* code);
   [[nodiscard]] clang::SourceLocation inUsersCode(clang::SourceLocation location) const;
   [[noreturn]] void refuse(clang::SourceLocation location, const std::string& message) const;
+  void check(clang::SourceLocation location, llvm::ArrayRef<Finding> findings) const;
 
   // item_loops.cpp
   void loop(const clang::Stmt* code);
