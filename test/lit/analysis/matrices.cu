@@ -159,6 +159,12 @@ __global__ void misspelt(ARGUMENTS) {}
 // MALFORMED: :[[@LINE+1]]:{{.*}} error: this matmul() is malformed: what it adds up is not a product
 #pragma approx matmul(c[m * N + n] += a[m * K + k] + b[k * N + n], m < M, n < N, k < K)
 __global__ void adds(ARGUMENTS) {}
+// MALFORMED: :[[@LINE+1]]:{{.*}} error: this matmul() is malformed: expected expression
+#pragma approx matmul(c[m * N + n] += a[m * K +] * b[k * N + n], m < M, n < N, k < K)
+__global__ void unfinished(ARGUMENTS) {}
+// MALFORMED: :[[@LINE+1]]:{{.*}} error: this matmul() is malformed: '++' has no place there
+#pragma approx matmul(c[m * N + n] += a[m * K + k++] * b[k * N + n], m < M, n < N, k < K)
+__global__ void steps(ARGUMENTS) {}
 // MALFORMED: :[[@LINE+1]]:{{.*}} error: 'range' does not go with 'matmul'
 #pragma approx matmul range(a, 0, 1)
 __global__ void ranged(ARGUMENTS) {}

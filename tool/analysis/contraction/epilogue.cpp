@@ -19,7 +19,7 @@ std::set<const VarDecl*> variablesIn(const Stmt* root) {
 
 /// A statement or a brace. One that only computes `defines` can go if nothing else names that.
 struct Piece {
-  Words code;
+  Code code;
   Names defines;
 };
 
@@ -43,7 +43,7 @@ class EpilogueWriter {
 public:
   EpilogueWriter(const KernelCode& kernel, const Reduction& reduction, const EpilogueRequest& request)
       : kernel(kernel), reduction(reduction), request(request),
-        output(kernel.wordsOf(findOutput(kernel, reduction))), mirrors(findMirrors(kernel, reduction)) {
+        output(kernel.codeOf(findOutput(kernel, reduction))), mirrors(findMirrors(kernel, reduction)) {
     if (request.isStated) unknown = {"threadIdx", "blockIdx"};
     if (request.isStated) unknown.insert(kCoordinates.begin(), kCoordinates.end());
   }
@@ -76,9 +76,7 @@ private:
       kernel.refuse(statement, "its sum lies in a statement that is neither a block nor a plain `if`");
     if (const auto* declaration = dyn_cast<DeclStmt>(statement)) return addDeclaration(declaration);
 
-    Piece piece{rewritten(statement), {}};
-    if (isa<Expr>(statement) || (piece.code.back() != ";" && piece.code.back() != "}"))
-      piece.code += code(";");
+    Piece piece{rewritten(kernel.statementOf(statement)), {}};
     const Writes writes = writesOf(statement);
     const auto isGiven = [&](const VarDecl* variable) {
       return request.known.contains(variable->getNameAsString());
@@ -117,7 +115,7 @@ private:
   void addBranch(const IfStmt* branch) {
     if (const auto taken = branch->getNondiscardedCase(kernel.context()))
       return *taken ? addBlock(*taken) : void();
-    const Words condition = rewritten(branch->getCond());
+    const Code condition = rewritten(kernel.codeOf(branch->getCond()));
     if (isKnown(condition)) {
       checkMovable(kernel, branch->getCond());
       pieces.push_back({code("if (") + condition + code(")"), {}});
@@ -136,11 +134,11 @@ private:
 
   void addDeclaration(const DeclStmt* declaration) {
 
-    for (Step& step : kernel.stepsOf(declaration, [&](const Stmt* node) { return rewritten(node); })) {
+    for (Step& step : kernel.stepsOf(declaration, [&](const Code& piece) { return rewritten(piece); })) {
       const std::string& name = *step.defines.begin();
       if (step.defines.size() == 1 && request.known.contains(name)) {
-        step.code = Words{kernel.nameOf(kernel.variable(name)->getType()), name, "="} +
-                    request.known.at(name) + code(";");
+        step.code =
+            declaring(kernel.nameOf(kernel.variable(name)->getType()), name, request.known.at(name)).code;
       } else if (!isKnown(step.code) || llvm::any_of(variablesDeclaredBy(declaration), isShared)) {
         if (!request.isStated) refuseUnknown(declaration, step.code);
         unknown.insert(step.defines.begin(), step.defines.end());
@@ -153,27 +151,27 @@ private:
   }
 
   void addSum() {
-    const Words target = kernel.wordsOf(reduction.target());
-    const Words sum =
-        (reduction.variable ? target : access("update", reduction.target())) + request.addend + code(";");
+    const Code target = kernel.codeOf(reduction.target());
+    const Code sum = (reduction.variable ? target : access("update", target)) + request.addend + code(";");
     if (!isKnown(sum)) refuseUnknown(reduction.nest, sum);
     const bool isTested = !reduction.variable && !request.loopsRun.empty();
-    pieces.push_back({(isTested ? code("if (") + request.loopsRun + code(")") : Words()) + sum, {}});
+    pieces.push_back({(isTested ? code("if (") + request.loopsRun + code(")") : Code()) + sum, {}});
     for (const VarDecl* variable : writesOf(reduction.nest).variables)
       if (variable != reduction.variable) unknown.insert(variable->getNameAsString());
   }
 
-  void leaveOut(const Stmt* statement, const Words& words) {
+  void leaveOut(const Stmt* statement, const Code& piece) {
     const Writes writes = writesOf(statement);
-    if (!request.isStated || !writes.stores.empty() || (mayLeave(statement) && readsMemory(words)))
-      refuseUnknown(statement, words);
+    if (!request.isStated || !writes.stores.empty() || (mayLeave(statement) && readsMemory(piece)))
+      refuseUnknown(statement, piece);
     for (const VarDecl* variable : writes.variables)
       if (!request.known.contains(variable->getNameAsString())) unknown.insert(variable->getNameAsString());
   }
 
-  [[nodiscard]] bool isKnown(const Words& words) const { return !intersect(namesIn(words), unknown); }
+  [[nodiscard]] bool isKnown(const Code& piece) const { return !intersect(namesIn(piece), unknown); }
 
-  [[noreturn]] void refuseUnknown(const Stmt* statement, const Words& words) const {
+  [[noreturn]] void refuseUnknown(const Stmt* statement, const Code& piece) const {
+    const std::vector<std::string> words = piece.tokens();
     const auto found = llvm::find_if(words, [&](const std::string& word) { return unknown.contains(word); });
     const std::string name = found == words.end() ? "an index that changes" : "'" + *found + "'";
     kernel.refuse(statement,
@@ -182,44 +180,35 @@ private:
                   name);
   }
 
-  Words access(const std::string& kind, const Stmt* lvalue, const Words& value = {}) {
+  Code access(const std::string& kind, const Code& lvalue, const Code& value = {}) {
     result.readsOutput |= kind != "store";
     result.readsOldOutput |= kind != "store" && !hasStored;
     hasStored |= kind == "store";
-    const Words element = request.element.empty() ? kernel.wordsOf(lvalue) : request.element;
-    return Words{"approxcc_out", ".", kind, "("} + element + (value.empty() ? value : code(",") + value) +
-           code(")");
+    const Code arguments =
+        (request.element.empty() ? lvalue : request.element) + code(value.empty() ? "" : ",") + value;
+    return {.kind = Kind::Other,
+            .parts = {code("approxcc_out . " + kind + " ("), arguments, code(")")},
+            .loads = true};
   }
 
   /// With each use of the output made through `approxcc_out`.
-  Words rewritten(const Stmt* node) {
-    const auto isOutput = [&](const Stmt* other) {
-      return other && isa<Expr>(other) && kernel.wordsOf(other) == output;
-    };
-    const auto* unary = dyn_cast<UnaryOperator>(node);
-    if (isOutput(node)) return access("load", node);
-    if (unary && unary->getOpcode() == UO_AddrOf) return kernel.wordsOf(node);
-    const Expr* target = isOutput(targetOf(node)) ? targetOf(node) : nullptr;
-    if (target && plainlyAssigned(node)) return access("store", target, rewritten(plainlyAssigned(node)));
-
-    std::map<TokenRange, const Stmt*> parts;
-    for (const Stmt* child : childrenOf(node))
-      if (kernel.wordsOf(child).holds(output)) parts[kernel.rangeOf(child)] = child;
-    Words words;
-    TokenRange rest = kernel.rangeOf(node);
-    for (const auto& [range, child] : parts) {
-      if (range.begin < rest.begin || range.end > rest.end) continue;
-      words += kernel.wordsOf(TokenRange{rest.begin, range.begin});
-      words += target && contains(child, target) ? access("update", target) : rewritten(child);
-      rest.begin = range.end;
-    }
-    return words + kernel.wordsOf(rest);
+  Code rewritten(const Code& whole) {
+    return substituted(whole, [&](const Code& node) -> std::optional<Code> {
+      if (node.kind == Kind::Syntax || node.is(Kind::Prefix, "&")) return node;
+      if (node == output) return access("load", node);
+      if (!isAssignment(node) || withoutParentheses(node.operand(0)) != output) return std::nullopt;
+      if (node.op() == "=") return access("store", output, rewritten(node.operand(1)));
+      Code updating = node;
+      updating.parts[node.kind == Kind::Prefix ? 1 : 0] = access("update", output);
+      if (node.kind == Kind::Binary) updating.parts.back() = rewritten(node.operand(1));
+      return updating;
+    });
   }
 
   const KernelCode& kernel;
   const Reduction& reduction;
   const EpilogueRequest& request;
-  const Words output;
+  const Code output;
   const std::vector<const Expr*> mirrors;
   bool hasStored = false;
   /// Variables that have no value here.
@@ -231,12 +220,12 @@ private:
 } // namespace
 
 std::vector<const Expr*> findMirrors(const KernelCode& kernel, const Reduction& reduction) {
-  const Words sum = kernel.wordsOf(reduction.target());
+  const Code sum = kernel.codeOf(reduction.target());
   std::vector<const Expr*> stores =
       reduction.variable ? std::vector<const Expr*>() : writesOf(kernel.body()).stores;
   std::erase_if(stores, [&](const Expr* store) {
-    const Words target = kernel.wordsOf(targetOf(store));
-    return !plainlyAssigned(store) || kernel.wordsOf(plainlyAssigned(store)->IgnoreParenImpCasts()) != sum ||
+    const Code target = kernel.codeOf(targetOf(store));
+    return !plainlyAssigned(store) || kernel.codeOf(plainlyAssigned(store)->IgnoreParenImpCasts()) != sum ||
            target == sum || kernel.arrayOf(target) != kernel.arrayOf(sum);
   });
   return stores;
@@ -252,10 +241,10 @@ const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction) {
   if (stores.empty()) kernel.refuse(reduction.nest, "it does not store its sum after the loop");
   const Expr* output = targetOf(stores.front());
   for (const Expr* store : stores) {
-    if (kernel.wordsOf(targetOf(store)) != kernel.wordsOf(output) ||
+    if (kernel.codeOf(targetOf(store)) != kernel.codeOf(output) ||
         variablesIn(targetOf(store)) != variablesIn(output))
       kernel.refuse(store, "a thread stores to '{0}' as well as to '{1}', and a matrix region has one output",
-                    spell(kernel.wordsOf(targetOf(store))), spell(kernel.wordsOf(output)));
+                    spell(kernel.codeOf(targetOf(store))), spell(kernel.codeOf(output)));
     if (anyNode(kernel.body(), [&](const Stmt* node) {
           return isLoop(node) && !contains(reduction.nest, node) && !contains(node, reduction.nest) &&
                  contains(node, store);

@@ -12,20 +12,20 @@ std::vector<const clang::Expr*> findMirrors(const KernelCode& kernel, const Redu
 
 struct EpilogueRequest {
   /// What takes the loops' place.
-  Words addend = code("+= approxcc_sum");
+  Code addend = code("+= approxcc_sum");
   /// Holds if the loops run at all. It matters only to a sum in memory.
-  Words loopsRun;
+  Code loopsRun;
 
   /// The thread is unknown: what depends on it is left out, except for the variables in `known`.
   bool isStated = false;
-  std::map<std::string, Words> known;
+  std::map<std::string, Code> known;
   /// What is written in the output's place. It may be empty.
-  Words element;
+  Code element;
 };
 
 struct Epilogue {
   /// A block: the kernel without its loops, and with its store made to `approxcc_out`.
-  Words code;
+  Code code;
   bool readsOutput = false;
   /// It reads the output before it has stored to it.
   bool readsOldOutput = false;

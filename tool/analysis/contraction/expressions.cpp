@@ -7,112 +7,135 @@
 namespace approxcc::contraction {
 namespace {
 
-bool hasUnitStride(const Words& expression, const Names& indices, bool isIndex) {
-  const Words words = isIndex ? withoutIndexCasts(expression) : withoutConversions(expression);
-  const Parts parts = partsOf(words);
-  const auto isUnit = [&](const Words& part) { return hasUnitStride(part, indices, isIndex); };
-  if (parts.binding != Binding::Tight) {
-    if (!isIndex || parts.binding == Binding::Sum || parts.binding == Binding::Choice)
-      return llvm::any_of(parts.operands, isUnit);
-    return (parts.operators == Words{"%"} || parts.operators == Words{"&"}) && isUnit(parts.operands.front());
-  }
-  if (words.size() < 2) return isIndex && !words.empty() && indices.contains(words.front());
-  if (words.front() == "-") return isUnit(words.part(1, words.size()));
-  if (isIndex) return false;
-  if (words.front() == "*") return hasUnitStride(words.part(1, words.size()), indices, true);
-  if (const std::optional<Subscripted> access = asSubscripted(words))
-    return hasUnitStride(access->subscripts.back(), indices, true) ||
-           hasUnitStride(access->base, indices, true);
-  if (words.back() != ")") return false;
-  // A function of elements, or an accessor whose last argument is the fastest.
-  const Parts arguments = partsOf(words.part(llvm::find(words, "(") - words.begin(), words.size()));
-  return llvm::any_of(arguments.operands, isUnit) || hasUnitStride(arguments.operands.back(), indices, true);
+Code withoutRealCasts(const Code& expression) {
+  const Code plain = withoutParentheses(expression);
+  const bool converts = (plain.kind == Kind::Cast && plain.type == TypeClass::Real) ||
+                        isCallOf(plain, "__half2float") || isCallOf(plain, "__bfloat162float");
+  return converts ? withoutRealCasts(plain.operands().back()) : plain;
+}
+
+bool isUnitIndex(const Code& expression, const Names& indices) {
+  const Code index = withoutIndexCasts(expression);
+  const auto isUnit = [&](const Code& part) { return isUnitIndex(part, indices); };
+  if (isSum(index) || index.kind == Kind::Choice || index.is(Kind::Prefix, "-"))
+    return llvm::any_of(index.operands(), isUnit);
+  if (index.is(Kind::Binary, "%") || index.is(Kind::Binary, "&")) return isUnit(index.operand(0));
+  return index.kind == Kind::Name && indices.contains(index.token);
 }
 
 enum class Growth : std::uint8_t { Fixed, WithLine, Linear, Other };
 
-Growth growthOf(const Words& expression, const std::string& term,
-                llvm::function_ref<bool(const Words&)> dependsOnLine) {
-  const Words words = withoutIndexCasts(expression);
-  if (!namesIn(words).contains(term)) return dependsOnLine(words) ? Growth::WithLine : Growth::Fixed;
-  if (words.size() == 1) return Growth::Linear;
-  const Parts parts = partsOf(words);
-  const bool isProduct = parts.binding == Binding::Product &&
-                         llvm::all_of(parts.operators, [](auto& one) { return one == "*"; });
-  if (parts.binding != Binding::Sum && !isProduct) return Growth::Other;
+Growth growthOf(const Code& expression, const std::string& term,
+                llvm::function_ref<bool(const Code&)> dependsOnLine) {
+  const Code index = withoutIndexCasts(expression);
+  if (!namesIn(index).contains(term)) return dependsOnLine(index) ? Growth::WithLine : Growth::Fixed;
+  if (index.isLeaf()) return Growth::Linear;
+  const std::vector<Code> operands = isSum(index) ? index.operands() : factorsOf(index);
+  if (operands.size() == 1) return Growth::Other;
   Growth most = Growth::Fixed;
   int varying = 0;
-  for (const Words& operand : parts.operands) {
+  for (const Code& operand : operands) {
     const Growth growth = growthOf(operand, term, dependsOnLine);
     most = std::max(most, growth);
     varying += growth == Growth::Fixed ? 0 : 1;
   }
-  return isProduct && varying > 1 ? Growth::Other : most;
+  return !isSum(index) && varying > 1 ? Growth::Other : most;
 }
 
 } // namespace
 
-Words withoutConversions(const Words& operand) {
-  Words words = withoutCasts(operand, {"float", "double", "__half2float", "__bfloat162float"});
-  if (words.size() < 4 || words.front() != "__ldg" || closerOf(words, 1) + 1 != words.size()) return words;
-  const Words address = withoutParentheses(words.part(1, words.size()));
-  const bool isElement =
-      address.size() > 1 && address.front() == "&" && partsOf(address).binding == Binding::Tight;
-  return isElement ? withoutParentheses(address.part(1, address.size()))
-                   : parenthesised(address) + code("[ 0 ]");
+Code withoutConversions(const Code& operand) {
+  Code plain = withoutRealCasts(operand);
+  if (!isCallOf(plain, "__ldg")) return plain;
+  const Code address = withoutParentheses(plain.operand(1));
+  if (address.is(Kind::Prefix, "&")) return withoutParentheses(address.operand(0));
+  return {Kind::Subscript, {parenthesised(address), code("["), literal("0"), code("]")}};
 }
 
-Words withoutIndexCasts(const Words& index) { return withoutCasts(index, {"int", "unsigned", "long"}); }
+Code withoutIndexCasts(const Code& index) {
+  const Code plain = withoutParentheses(index);
+  return plain.kind == Kind::Cast && plain.type == TypeClass::Index ? withoutIndexCasts(plain.operand(0))
+                                                                    : plain;
+}
 
-std::optional<Subscripted> asSubscripted(const Words& expression) {
-  const Words words = withoutParentheses(expression);
-  if (words.empty()) return std::nullopt;
-  std::size_t next = words.front() == "(" ? closerOf(words, 0) + 1 : 1;
-  if (next == 1 && !isName(words.front())) return std::nullopt;
-  while (next + 1 < words.size() && (words[next] == "." || words[next] == "->")) next += 2;
-  if (next >= words.size()) return std::nullopt;
-  Subscripted access{words.part(0, next), {}};
-  for (; next < words.size(); next = closerOf(words, next) + 1) {
-    if (words[next] != "[") return std::nullopt;
-    access.subscripts.push_back(words.part(next + 1, closerOf(words, next)));
+bool isCallOf(const Code& expression, std::string_view function) {
+  return expression.kind == Kind::Call && expression.operands().size() == 2 &&
+         expression.operand(0).isName(function);
+}
+
+bool isAssignment(const Code& expression) {
+  return llvm::is_contained({Kind::Binary, Kind::Prefix, Kind::Postfix}, expression.kind) &&
+         llvm::is_contained({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"},
+                            expression.op());
+}
+
+std::vector<Code> factorsOf(const Code& expression) {
+  std::vector<Code> factors = {withoutParentheses(expression)};
+  while (factors.front().is(Kind::Binary, "*")) {
+    const std::vector<Code> operands = factors.front().operands();
+    factors.front() = operands[1];
+    factors.insert(factors.begin(), operands[0]);
   }
+  return factors.size() == 1 || factors.front().kind == Kind::Binary ? std::vector{expression} : factors;
+}
+
+std::optional<Subscripted> asSubscripted(const Code& expression) {
+  Subscripted access{withoutParentheses(expression), {}};
+  for (; access.base.kind == Kind::Subscript; access.base = access.base.operand(0))
+    access.subscripts.insert(access.subscripts.begin(), access.base.operands().back());
+  Code root = access.base;
+  while (root.kind == Kind::Member) root = root.operand(0);
+  if (access.subscripts.empty() || (root.kind != Kind::Name && root.kind != Kind::Parentheses))
+    return std::nullopt;
   return access;
 }
 
-bool hasUnitStride(const Words& access, const Names& indices) {
-  return hasUnitStride(access, indices, false);
+bool hasUnitStride(const Code& access, const Names& indices) {
+  const Code plain = withoutConversions(access);
+  if (const std::optional<Subscripted> element = asSubscripted(plain))
+    return isUnitIndex(element->subscripts.back(), indices) || isUnitIndex(element->base, indices);
+  if (plain.is(Kind::Prefix, "*")) return isUnitIndex(plain.operand(0), indices);
+  std::vector<Code> operands = plain.operands();
+  // A function of elements, or an accessor whose last argument is the fastest.
+  const bool isCall = plain.kind == Kind::Call || (plain.kind == Kind::Cast && plain.op() != "(");
+  if (plain.kind == Kind::Call) operands.erase(operands.begin());
+  // An only argument is taken for an offset that ends in its fastest part.
+  if (isCall && operands.size() == 1 &&
+      llvm::is_contained({Kind::Binary, Kind::Choice}, withoutParentheses(operands[0]).kind))
+    operands = withoutParentheses(operands[0]).operands();
+  if (isCall && !operands.empty() && isUnitIndex(operands.back(), indices)) return true;
+  return (isCall || plain.is(Kind::Prefix, "-") ||
+          llvm::is_contained({Kind::Binary, Kind::Choice, Kind::TemplateCall}, plain.kind)) &&
+         llvm::any_of(operands, [&](const Code& operand) { return hasUnitStride(operand, indices); });
 }
 
-bool isLinear(const std::vector<Words>& offsets, const std::string& term,
-              llvm::function_ref<bool(const Words&)> dependsOnLine) {
+bool isLinear(const std::vector<Code>& offsets, const std::string& term,
+              llvm::function_ref<bool(const Code&)> dependsOnLine) {
   return llvm::none_of(
-      offsets, [&](const Words& offset) { return growthOf(offset, term, dependsOnLine) == Growth::Other; });
+      offsets, [&](const Code& offset) { return growthOf(offset, term, dependsOnLine) == Growth::Other; });
 }
 
-std::vector<Test> conjunctsOf(const Words& condition, bool isNegated) {
-  const Words words = withoutParentheses(condition);
-  const Parts parts = partsOf(words);
-  if (parts.binding == Binding::Tight && words.size() > 1 && words.front() == "!")
-    return conjunctsOf(words.part(1, words.size()), !isNegated);
-  if (parts.binding != (isNegated ? Binding::Or : Binding::And)) return {{words, isNegated}};
-  std::vector<Test> tests;
-  for (const Words& operand : parts.operands) llvm::append_range(tests, conjunctsOf(operand, isNegated));
+std::vector<Test> conjunctsOf(const Code& condition, bool isNegated) {
+  const Code plain = withoutParentheses(condition);
+  if (plain.is(Kind::Prefix, "!")) return conjunctsOf(plain.operand(0), !isNegated);
+  if (!plain.is(Kind::Binary, isNegated ? "||" : "&&")) return {{plain, isNegated}};
+  std::vector<Test> tests = conjunctsOf(plain.operand(0), isNegated);
+  llvm::append_range(tests, conjunctsOf(plain.operand(1), isNegated));
   return tests;
 }
 
 std::optional<Bound> asBound(const Test& test, const std::string& term) {
-  const Parts parts = partsOf(test.condition);
-  if (parts.binding != Binding::Comparison || parts.operators.size() != 1) return std::nullopt;
-  const std::string& comparison = parts.operators.front();
-  const bool isTermFirst = withoutParentheses(parts.operands.front()) == Words{term};
-  const Words& other = parts.operands[isTermFirst ? 1 : 0];
-  if (comparison == "==" || comparison == "!=" || namesIn(other).contains(term) ||
-      withoutParentheses(parts.operands[isTermFirst ? 0 : 1]) != Words{term})
+  const Code comparison = withoutParentheses(test.condition);
+  const std::string op = comparison.op();
+  if (comparison.kind != Kind::Binary || !llvm::is_contained({"<", "<=", ">", ">="}, op)) return std::nullopt;
+  const bool isTermFirst = withoutParentheses(comparison.operand(0)).isName(term);
+  const Code other = comparison.operand(isTermFirst ? 1 : 0);
+  if (namesIn(other).contains(term) ||
+      !(isTermFirst || withoutParentheses(comparison.operand(1)).isName(term)))
     return std::nullopt;
-  const bool isUpper = ((comparison.front() == '<') == isTermFirst) != test.isNegated;
-  const bool includesValue = (comparison.size() == 2) != test.isNegated;
-  return Bound{isUpper == includesValue ? parenthesised(other) + code("+ 1ll") : withoutParentheses(other),
-               isUpper};
+  const bool isUpper = ((op.front() == '<') == isTermFirst) != test.isNegated;
+  const bool includesValue = (op.size() == 2) != test.isNegated;
+  return Bound{isUpper == includesValue ? successorOf(other) : withoutParentheses(other), isUpper};
 }
 
 } // namespace approxcc::contraction

@@ -1,39 +1,50 @@
 #pragma once
 
-#include "analysis/contraction/words.h"
+#include "analysis/contraction/code.h"
 
-// What the words of an operand or a condition say.
+// What an operand or a condition says.
 namespace approxcc::contraction {
 
 /// Without what only turns an element into a float or a double, or picks a cache.
-Words withoutConversions(const Words& operand);
-Words withoutIndexCasts(const Words& index);
+Code withoutConversions(const Code& operand);
+Code withoutIndexCasts(const Code& index);
+
+inline bool isSum(const Code& expression) {
+  return expression.is(Kind::Binary, "+") || expression.is(Kind::Binary, "-");
+}
+/// With one argument.
+bool isCallOf(const Code& expression, std::string_view function);
+/// Compound ones, increments and decrements too.
+bool isAssignment(const Code& expression);
+/// Those of `a * b * c`. Any other expression is its own only factor.
+std::vector<Code> factorsOf(const Code& expression);
+inline Code successorOf(const Code& value) { return binary(parenthesised(value), "+", literal("1ll")); }
 
 /// `base[i][j]`.
 struct Subscripted {
-  Words base;
-  std::vector<Words> subscripts;
+  Code base;
+  std::vector<Code> subscripts;
 };
-std::optional<Subscripted> asSubscripted(const Words& expression);
+std::optional<Subscripted> asSubscripted(const Code& expression);
 
 /// Whether a step in one of `indices` seems to lead to the next element. A wrong answer only costs speed.
-bool hasUnitStride(const Words& access, const Names& indices);
+bool hasUnitStride(const Code& access, const Names& indices);
 
 /// Whether the sum of `offsets` is `term` times a number that `lines` do not change, plus anything without `term`.
-bool isLinear(const std::vector<Words>& offsets, const std::string& term,
-              llvm::function_ref<bool(const Words&)> dependsOnLine);
+bool isLinear(const std::vector<Code>& offsets, const std::string& term,
+              llvm::function_ref<bool(const Code&)> dependsOnLine);
 
 /// Holds if `condition` does, or if negated, if it does not.
 struct Test {
-  Words condition;
+  Code condition;
   bool isNegated = false;
 };
 /// The tests that must all hold, in the order of their evaluation.
-std::vector<Test> conjunctsOf(const Words& condition, bool isNegated);
+std::vector<Test> conjunctsOf(const Code& condition, bool isNegated);
 
 /// `term >= value`, or `term < value`.
 struct Bound {
-  Words value;
+  Code value;
   bool isUpper = false;
 };
 /// For a test that compares `term` itself with an integer.

@@ -10,14 +10,16 @@ void addVariables(Names& variables, const Names& names) {
   for (const std::string& name : names) variables.insert(name.substr(0, name.find('.')));
 }
 
-Words failureOf(const Test& test) {
+Code failureOf(const Test& test) {
   return test.isNegated ? test.condition : code("!") + parenthesised(test.condition);
 }
 
 } // namespace
 
-Step declaring(const std::string& name, Words code) {
-  return {.code = std::move(code), .defines = {name}, .declares = true};
+Step declaring(const std::string& type, const std::string& name, const Code& value) {
+  return {.code = token(type) + named(name) + code(value.empty() ? "" : "=") + value + code(";"),
+          .defines = {name},
+          .declares = true};
 }
 
 Flow::Flow(const Names& indices) {
@@ -35,16 +37,16 @@ void Flow::add(Step step) {
   steps.push_back(std::move(step));
 }
 
-void Flow::addTests(const Words& condition, bool isNegated, const Location& location) {
+void Flow::addTests(const Code& condition, bool isNegated, const Location& location) {
   for (const Test& test : conjunctsOf(condition, isNegated))
     add({.code = test.condition, .test = test, .location = location});
 }
 
 void Flow::markIndex(const std::string& name) { variables[name] = {.indices = {name}}; }
 
-Facts Flow::factsOf(const Words& words) const {
-  Facts facts{.readsMemory = readsMemory(words)};
-  for (const std::string& name : namesIn(words)) {
+Facts Flow::factsOf(const Code& piece) const {
+  Facts facts{.readsMemory = readsMemory(piece)};
+  for (const std::string& name : namesIn(piece)) {
     const auto found = variables.find(name);
     if (found == variables.end()) continue;
     facts.indices.insert(found->second.indices.begin(), found->second.indices.end());
@@ -53,8 +55,8 @@ Facts Flow::factsOf(const Words& words) const {
   return facts;
 }
 
-Words Flow::slice(std::size_t end, const std::set<std::size_t>& tests, const Words& onFailure,
-                  const Names& needs, const Words& last) const {
+Code Flow::slice(std::size_t end, const std::set<std::size_t>& tests, const Code& onFailure,
+                 const Names& needs, const Code& last) const {
   Names needed = {kEverything};
   addVariables(needed, needs);
   std::vector<const Step*> kept;
@@ -67,17 +69,17 @@ Words Flow::slice(std::size_t end, const std::set<std::size_t>& tests, const Wor
       for (const std::string& name : step.defines) needed.erase(name);
   }
 
-  Words words, closers;
+  Code piece, closers;
   Names declared;
   for (const Step* step : llvm::reverse(kept)) {
     if (step->declares && intersect(step->defines, declared)) {
-      words += code("{");
+      piece += code("{");
       closers += code("}");
     }
     if (step->declares) declared.insert(step->defines.begin(), step->defines.end());
-    words += step->test ? code("if (") + failureOf(*step->test) + code(")") + onFailure : step->code;
+    piece += step->test ? code("if (") + failureOf(*step->test) + code(")") + onFailure : step->code;
   }
-  return words + last + closers;
+  return piece + last + closers;
 }
 
 } // namespace approxcc::contraction

@@ -16,7 +16,7 @@ struct Facts {
 
 /// A statement, or a test that a thread must pass to go on.
 struct Step {
-  Words code;
+  Code code;
   /// Holds kEverything for what any later code may need, such as `using namespace`.
   Names defines;
   /// It makes `defines` anew, whatever they were.
@@ -27,7 +27,8 @@ struct Step {
 };
 inline constexpr const char* kEverything = "*";
 
-Step declaring(const std::string& name, Words code);
+/// `type name = value;`. The value may be empty.
+Step declaring(const std::string& type, const std::string& name, const Code& value);
 
 /// The straight way from a kernel's start to its multiplication.
 class Flow {
@@ -36,18 +37,18 @@ public:
   explicit Flow(const Names& indices);
 
   void add(Step step);
-  void addTests(const Words& condition, bool isNegated, const Location& location);
+  void addTests(const Code& condition, bool isNegated, const Location& location);
   /// Makes what the last step declares an index.
   void markIndex(const std::string& name);
   /// For steps that depend on nothing but the launch and `approxcc_at`.
   void prepend(const std::vector<Step>& first) { head.insert(head.begin(), first.begin(), first.end()); }
 
   /// After the last step.
-  [[nodiscard]] Facts factsOf(const Words& words) const;
+  [[nodiscard]] Facts factsOf(const Code& piece) const;
 
   /// The `tests`, each followed by `onFailure`, and what they and `needs` need of the first `end` steps. Then `last`.
-  [[nodiscard]] Words slice(std::size_t end, const std::set<std::size_t>& tests, const Words& onFailure,
-                            const Names& needs, const Words& last) const;
+  [[nodiscard]] Code slice(std::size_t end, const std::set<std::size_t>& tests, const Code& onFailure,
+                           const Names& needs, const Code& last) const;
 
   std::vector<Step> steps;
 

@@ -11,23 +11,20 @@ using namespace clang;
 namespace {
 
 /// The `16` in `blockIdx.x * 16 + threadIdx.x`, if a local has that value.
-Words constantWidth(const KernelCode& kernel, const std::string& thread, const std::string& block) {
-  for (const std::string& name : namesIn(kernel.wordsOf(kernel.body()))) {
-    const Parts sum = partsOf(withoutIndexCasts(kernel.expanded({name})));
-    if (sum.operators != Words{"+"}) continue;
+Code constantWidth(const KernelCode& kernel, const std::string& thread, const std::string& block) {
+  for (const std::string& name : namesIn(kernel.codeOf(kernel.body()))) {
+    const Code sum = withoutIndexCasts(kernel.expanded(named(name)));
+    if (!sum.is(Kind::Binary, "+")) continue;
     for (const int first : {0, 1}) {
-      const Parts product = partsOf(withoutIndexCasts(sum.operands[first]));
-      if (withoutIndexCasts(sum.operands[1 - first]) != Words{thread} || product.operators != Words{"*"})
+      const Code product = withoutIndexCasts(sum.operand(first));
+      if (!withoutIndexCasts(sum.operand(1 - first)).isName(thread) || factorsOf(product).size() != 2)
         continue;
-      const Words width =
-          withoutIndexCasts(product.operands[withoutIndexCasts(product.operands[0]) == Words{block} ? 1 : 0]);
-      if (width.size() != 1 || !namesIn(sum.operands[first]).contains(block) ||
-          kernel.variable(width.front()))
-        continue;
-      const auto outer =
-          isName(width.front()) ? kernel.outerDeclarations(width.front()) : std::vector<const NamedDecl*>();
+      const Code width =
+          withoutIndexCasts(product.operand(withoutIndexCasts(product.operand(0)).isName(block) ? 1 : 0));
+      if (!width.isLeaf() || !namesIn(product).contains(block) || kernel.variable(width.token)) continue;
+      const std::vector<const NamedDecl*> outer = kernel.outerDeclarations(width.token);
       const auto* constant = outer.size() == 1 ? dyn_cast<VarDecl>(outer.front()) : nullptr;
-      if (llvm::isDigit(width.front().front()) || (constant && isCompileTimeConstant(constant))) return width;
+      if (llvm::isDigit(width.token.front()) || (constant && isCompileTimeConstant(constant))) return width;
     }
   }
   return {};
@@ -37,7 +34,7 @@ Words constantWidth(const KernelCode& kernel, const std::string& thread, const s
 class VirtualThread {
 public:
   VirtualThread(const KernelCode& kernel, Outline& outline) : kernel(kernel), outline(outline) {
-    used = Flow(kCoordinates).factsOf(kernel.wordsOf(kernel.body())).indices;
+    used = Flow(kCoordinates).factsOf(kernel.codeOf(kernel.body())).indices;
     for (const char* axis : {".z", ".y", ".x"}) addAxis(axis);
     numberDigits(roles[0], "batch", {});
     numberDigits(roles[1], "row", kernel.expanded(outline.sides.left));
@@ -61,31 +58,30 @@ private:
     const std::string thread = "threadIdx" + axis, block = "blockIdx" + axis, threads = "blockDim" + axis,
                       blocks = "gridDim" + axis;
     if (used.contains(thread) && used.contains(block) && &roleOf(thread) == &roleOf(block)) {
-      const Words width = constantWidth(kernel, thread, block);
-      if (!width.empty()) mismatches.push_back(Words{threads, "!=", "unsigned", "("} + width + code(")"));
-      widths[axis] = width.empty() ? Words{threads} : width;
+      const Code width = constantWidth(kernel, thread, block);
+      if (!width.empty()) mismatches.push_back(code(threads + " != unsigned (") + width + code(")"));
+      widths[axis] = width.empty() ? code(threads) : width;
       return roleOf(thread).push_back(
-          {.names = {thread, block}, .extent = Words{"1ll", "*", blocks, "*"} + widths[axis]});
+          {.names = {thread, block}, .extent = code("1ll * " + blocks + " *") + widths[axis]});
     }
     for (const auto& [coordinate, extent] : {std::pair(block, blocks), std::pair(thread, threads)})
       if (used.contains(coordinate))
-        roleOf(coordinate).push_back({.names = {coordinate}, .extent = {"1ll", "*", extent}});
+        roleOf(coordinate).push_back({.names = {coordinate}, .extent = code("1ll * " + extent)});
       else
-        mismatches.push_back({extent, "!=", "1"});
+        mismatches.push_back(code(extent + " != 1"));
   }
 
   [[nodiscard]] Step stepFor(const std::string& vector, const std::string& operation) const {
-    std::vector<Words> components;
+    std::vector<Code> components;
     for (const std::string axis : {".x", ".y", ".z"}) {
       components.push_back(code("0"));
       for (const std::vector<Index>& role : roles)
         for (const Index& index : role)
           if (index.names.contains(vector + axis))
             components.back() = code("unsigned (") + index.digit + code(")") +
-                                (widths.contains(axis) ? Words{operation} + widths.at(axis) : Words());
+                                (widths.contains(axis) ? code(operation) + widths.at(axis) : Code());
     }
-    return declaring(vector, Words{"const ::uint3", vector, "=", "::make_uint3", "("} +
-                                 joined(components, ",") + code(") ;"));
+    return declaring("const ::uint3", vector, code("::make_uint3 (") + joined(components, ",") + code(")"));
   }
 
   const KernelCode& kernel;
@@ -94,9 +90,9 @@ private:
   /// The batch, the rows and the columns.
   std::array<std::vector<Index>, 3> roles;
   /// By axis, where its two indices count as one.
-  std::map<std::string, Words> widths;
+  std::map<std::string, Code> widths;
   /// Launches in which threads repeat each other's work, or leave gaps.
-  std::vector<Words> mismatches;
+  std::vector<Code> mismatches;
 };
 
 class Inference {
@@ -109,13 +105,13 @@ public:
       kernel.refuse(reduction.accumulations[1].statement, "it adds to its sum in several statements; {0}",
                     kStateIt);
     outline.flow = Flow(kCoordinates);
-    outline.expandAll = [&kernel = kernel](const Words& words) { return kernel.expanded(words); };
-    outline.expandLoop = [&kernel = kernel, nest = reduction.nest](const Words& words) {
-      return kernel.expanded(words, [&](const VarDecl* local) { return declares(nest, local); });
+    outline.expandAll = [&kernel = kernel](const Code& piece) { return kernel.expanded(piece); };
+    outline.expandLoop = [&kernel = kernel, nest = reduction.nest](const Code& piece) {
+      return kernel.expanded(piece, [&](const VarDecl* local) { return declares(nest, local); });
     };
     const std::vector<CountedLoop> loops = followPath(kernel, reduction, outline);
     const Expr* output = findOutput(kernel, reduction);
-    outline.output = kernel.wordsOf(output);
+    outline.output = kernel.codeOf(output);
     outline.outputArray = kernel.arrayOf(outline.output);
     outline.storedType = output->getType().getUnqualifiedType();
     outline.contraction.sumType = kernel.nameOf(reduction.target()->getType().getUnqualifiedType());
@@ -123,7 +119,7 @@ public:
     EpilogueRequest request;
     addSides(request);
     for (const CountedLoop& loop : loops)
-      request.loopsRun += (request.loopsRun.empty() ? Words() : code("&&")) +
+      request.loopsRun += (request.loopsRun.empty() ? Code() : code("&&")) +
                           code("::approxcc::matrix::count (") + joined({loop.begin, loop.end}, ",") +
                           code(") > 0");
 
@@ -136,19 +132,19 @@ public:
   }
 
 private:
-  [[nodiscard]] bool isOfLoop(const Words& words) const {
+  [[nodiscard]] bool isOfLoop(const Code& piece) const {
     return llvm::any_of(llvm::drop_begin(outline.flow.steps, outline.loopStart),
-                        [&](const Step& step) { return intersect(step.defines, namesIn(words)); });
+                        [&](const Step& step) { return intersect(step.defines, namesIn(piece)); });
   }
 
   void checkTarget(const std::vector<CountedLoop>& loops) const {
     const Accumulation& accumulation = reduction.accumulations.front();
-    const Words target = kernel.wordsOf(reduction.target());
+    const Code target = kernel.codeOf(reduction.target());
     const auto steps = llvm::drop_begin(outline.flow.steps, outline.loopStart);
     if (llvm::any_of(steps, [&](const Step& step) { return step.code.holds(target); }) ||
         llvm::any_of(loops, [&](const CountedLoop& loop) { return loop.end.holds(target); }) ||
         llvm::any_of(accumulation.factors,
-                     [&](const Expr* factor) { return kernel.wordsOf(factor).holds(target); }))
+                     [&](const Expr* factor) { return kernel.codeOf(factor).holds(target); }))
       kernel.refuse(accumulation.statement, "its loop reads the sum so far");
     for (const Expr* factor : accumulation.factors)
       if (!writesOf(factor).variables.empty() || !writesOf(factor).stores.empty())
@@ -168,27 +164,27 @@ private:
   void addSides(EpilogueRequest& request) {
     const Accumulation& accumulation = reduction.accumulations.front();
     request.addend = code(accumulation.isSubtracted ? "-= approxcc_sum" : "+= approxcc_sum");
-    std::vector<Words> factors;
+    std::vector<Code> factors;
     for (const Expr* factor : accumulation.factors) {
-      const Words words = kernel.wordsOf(factor);
+      const Code piece = kernel.codeOf(factor);
       const bool divides = llvm::is_contained(accumulation.divisors, factor);
-      if (!isOfLoop(words) && !readsMemory(words))
-        request.addend += code(divides ? "/" : "*") + parenthesised(words);
+      if (!isOfLoop(piece) && !readsMemory(piece))
+        request.addend += code(divides ? "/" : "*") + parenthesised(piece);
       else
         factors.push_back(
-            divides ? Words{outline.contraction.sumType, "(", "1", ")", "/"} + parenthesised(words) : words);
+            divides ? binary(token(outline.contraction.sumType) + code("( 1 )"), "/", parenthesised(piece))
+                    : piece);
     }
     if (factors.size() < 2)
       kernel.refuse(accumulation.statement, "what it adds up is not a product of two operands");
     const std::optional<Sides> sides =
         chooseSides(kernel, outline.flow, factors, outline.terms, kernel.expanded(outline.output));
-    const auto dependsOnThread = [&](const Words& side) {
+    const auto dependsOnThread = [&](const Code& side) {
       return outline.flow.factsOf(side).indices.contains("threadIdx.x");
     };
-    const auto mayFlatten = [&](const Words& factor) {
-      const Words words = kernel.expanded(factor);
-      return llvm::any_of(code("/ % >> &"),
-                          [&](const std::string& one) { return llvm::is_contained(words, one); });
+    const auto mayFlatten = [&](const Code& factor) {
+      return kernel.expanded(factor).any(
+          [](const Code& node) { return llvm::is_contained({"/", "%", ">>", "&"}, node.token); });
     };
     constexpr const char* kOwnIndex = "give a batch or a group an index of its own, such as blockIdx.z";
     if (!sides && llvm::none_of(factors, mayFlatten))

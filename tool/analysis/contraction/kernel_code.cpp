@@ -11,14 +11,8 @@ namespace {
 /// Expanding stops at this size, which only locals that square their length each time reach.
 constexpr std::size_t kLongestExpansion = 4000;
 
-bool isBuiltinVector(const std::string& word) {
-  return word == "threadIdx" || word == "blockIdx" || word == "blockDim" || word == "gridDim";
-}
-
-std::size_t endOfPath(const Words& words, std::size_t start) {
-  std::size_t end = start + 1;
-  while (end + 1 < words.size() && words[end] == ".") end += 2;
-  return end;
+bool isPath(const Code& code) {
+  return code.kind == Kind::Name || (code.is(Kind::Member, ".") && isPath(code.operand(0)));
 }
 
 } // namespace
@@ -30,12 +24,12 @@ KernelCode::KernelCode(const Parsed& parsed, const Subject& kernel, Location pra
       checkNameable(argument.getAsType());
       const std::string type = qualifiedTypeName(context(), argument.getAsType());
       templateValues[name] =
-          type.find(' ') == std::string::npos ? type : text("::approxcc::matrix::Same<{0}>", type);
+          token(type.find(' ') == std::string::npos ? type : text("::approxcc::matrix::Same<{0}>", type));
     } else if (argument.getKind() == TemplateArgument::Integral) {
       const bool isPlain = argument.getIntegralType()->isSpecificBuiltinType(BuiltinType::Int) &&
                            argument.getAsIntegral().isNonNegative();
-      templateValues[name] =
-          isPlain ? llvm::toString(argument.getAsIntegral(), 10) : integerArgument(context(), argument);
+      templateValues[name] = literal(isPlain ? llvm::toString(argument.getAsIntegral(), 10)
+                                             : integerArgument(context(), argument));
     } else {
       refuse(nullptr, "its template parameter '{0}' is neither a type nor an integer", name);
     }
@@ -57,17 +51,21 @@ KernelCode::KernelCode(const Parsed& parsed, const Subject& kernel, Location pra
 
 void KernelCode::noteCastType(const ExplicitCastExpr* cast) {
   const TokenRange range = parsed.tokens.rangeOf(cast->getTypeInfoAsWritten()->getTypeLoc().getSourceRange());
-  Words written = normalised(parsed.tokens.words(range));
-  if (written.empty() || llvm::all_of(written, isTypeWord) || written.back() == "*" || written.back() == "&")
+  Code written{Kind::Other, withTemplateValues(parsed.tokens.words(range))};
+  if (llvm::all_of(written.parts, [](const Code& leaf) { return leaf.kind == Kind::Type; }) ||
+      llvm::is_contained({"*", "&"}, written.parts.back().token))
     return;
-  const std::string canonical = nameOf(cast->getType().getCanonicalType().getUnqualifiedType());
   // The locals that it names need not be declared where it is used.
-  if (llvm::is_contained(written, "decltype")) written = {canonical};
-  castTypes[range.begin] = {range.end, typeWord(written, canonical)};
+  if (llvm::is_contained(written.tokens(), "decltype"))
+    written = token(nameOf(cast->getType().getCanonicalType().getUnqualifiedType()));
+  castTypes[range.begin] = {range.end, {Kind::Type, {written}, spell(written)}};
 }
 
-QualType KernelCode::typeNamed(const Words& name) const {
-  if (variable(name.front())) return {};
+std::optional<TypeClass> KernelCode::typeNamed(const Code& path) const {
+  const std::vector<std::string> name = path.tokens();
+  // A template's argument that is no keyword.
+  if (path.kind == Kind::Syntax && path.token.starts_with("::")) return TypeClass::Other;
+  if (path.leaves().front()->kind != Kind::Name || variable(name.front())) return std::nullopt;
   std::vector<const NamedDecl*> found = outerDeclarations(name.front());
   if (const auto local = localTypes.find(name.front()); local != localTypes.end()) found = {local->second};
   for (std::size_t i = 2; i < name.size() && !found.empty(); i += 2) {
@@ -76,7 +74,7 @@ QualType KernelCode::typeNamed(const Words& name) const {
     if (scope) llvm::append_range(found, scope->getPrimaryContext()->lookup(&context().Idents.get(name[i])));
   }
   const auto* type = found.empty() ? nullptr : dyn_cast<TypeDecl>(found.front()->getUnderlyingDecl());
-  return type ? context().getTypeDeclType(type).getCanonicalType() : QualType();
+  return type ? std::optional(classOf(context().getTypeDeclType(type))) : std::nullopt;
 }
 
 void KernelCode::checkNameable(QualType type) const {
@@ -102,49 +100,40 @@ TokenRange KernelCode::rangeOf(const Stmt* node) const {
   return parsed.tokens.rangeOf(node->getSourceRange());
 }
 
-Words KernelCode::normalised(const std::vector<std::string>& tokens) const {
-  Words words;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const bool isComponent = isBuiltinVector(tokens[i]) && i + 2 < tokens.size() && tokens[i + 1] == ".";
-    words.push_back(isComponent ? tokens[i] + "." + tokens[i + 2] : tokens[i]);
-    if (isComponent) i += 2;
-  }
-  return substituted(words, [&](const std::string& name) {
-    const auto found = templateValues.find(name);
-    return found == templateValues.end() ? std::nullopt : std::optional(Words{found->second});
-  });
+std::vector<Code> KernelCode::withTemplateValues(const std::vector<std::string>& tokens) const {
+  std::vector<Code> leaves = leavesOf(tokens);
+  for (Code& leaf : leaves)
+    if (leaf.kind == Kind::Name && templateValues.contains(leaf.token)) leaf = templateValues.at(leaf.token);
+  return leaves;
 }
 
-Words KernelCode::wordsOf(TokenRange range) const {
-  Words words;
-  for (auto cast = castTypes.lower_bound(range.begin);
-       cast != castTypes.end() && cast->second.first <= range.end;
-       cast = castTypes.lower_bound(range.begin)) {
-    words += normalised(parsed.tokens.words({range.begin, cast->first})) + Words{cast->second.second};
-    range.begin = cast->second.first;
-  }
-  return words + normalised(parsed.tokens.words(range));
+std::vector<Code> KernelCode::leavesIn(TokenRange range) const {
+  const auto cast = castTypes.lower_bound(range.begin);
+  if (cast == castTypes.end() || cast->second.first > range.end)
+    return withTemplateValues(parsed.tokens.words(range));
+  std::vector<Code> leaves = withTemplateValues(parsed.tokens.words({range.begin, cast->first}));
+  leaves.push_back(cast->second.second);
+  llvm::append_range(leaves, leavesIn({cast->second.first, range.end}));
+  return leaves;
 }
 
-Words KernelCode::wordsOf(const ClauseTokens& tokens) const {
+const Code& KernelCode::codeOf(const Stmt* node) const {
+  const auto [entry, isNew] = known.try_emplace(node);
+  if (isNew)
+    entry->second = readCode(node, {[&](const Stmt* part) { return rangeOf(part); },
+                                    [&](TokenRange range) { return leavesIn(range); }});
+  return entry->second;
+}
+
+Code KernelCode::codeOf(const ClauseTokens& tokens) const {
   std::vector<std::string> spellings;
   for (const ClauseToken& token : tokens) spellings.push_back(token.spelling);
-  const Words plain = normalised(spellings);
-  Words words;
-  for (std::size_t begin = 0, end = 1; begin < plain.size(); begin = end++) {
-    while (isFreeName(plain, begin) && end + 1 < plain.size() && plain[end] == "::") end += 2;
-    const Words name = plain.part(begin, end);
-    const QualType type = isFreeName(plain, begin) ? typeNamed(name) : QualType();
-    words += type.isNull() ? name : Words{typeWord(name, nameOf(type))};
-  }
-  return words;
+  return parseExpression(withTemplateValues(spellings), [&](const Code& name) { return typeNamed(name); });
 }
 
-Words KernelCode::statementOf(const Stmt* statement) const {
-  const Words words = wordsOf(statement);
-  const bool isClosed =
-      !words.empty() && (words.back() == ";" || (words.back() == "}" && !isa<Expr>(statement)));
-  return isClosed ? words : words + code(";");
+Code KernelCode::statementOf(const Stmt* statement) const {
+  const std::string last = codeOf(statement).tokens().back();
+  return codeOf(statement) + code(last == ";" || (last == "}" && !isa<Expr>(statement)) ? "" : ";");
 }
 
 std::string KernelCode::nameOf(QualType type) const {
@@ -153,26 +142,26 @@ std::string KernelCode::nameOf(QualType type) const {
 }
 
 std::vector<Step> KernelCode::stepsOf(const DeclStmt* declaration,
-                                      llvm::function_ref<Words(const Stmt*)> wordsFor) const {
+                                      llvm::function_ref<Code(const Code&)> transformed) const {
   std::vector<Step> steps;
   Step whole{.declares = true, .location = locationOf(declaration)};
   bool isPartable = true;
   for (const Decl* one : declaration->decls()) {
-    const auto* named = dyn_cast<NamedDecl>(one);
+
     const auto* local = dyn_cast<VarDecl>(one);
-    whole.defines.insert(local && !isa<DecompositionDecl>(one) ? named->getNameAsString() : kEverything);
+    whole.defines.insert(local && !isa<DecompositionDecl>(one) ? local->getNameAsString() : kEverything);
     isPartable = isPartable && local && local->hasLocalStorage() && local->getType()->isScalarType() &&
                  local->getInitStyle() == VarDecl::CInit && !local->getType()->isEnumeralType();
     if (!isPartable) continue;
     const std::string name = local->getNameAsString();
-    const Words value = local->hasInit() ? code("=") + wordsFor(local->getInit()) : Words();
-    steps.push_back(declaring(name, code(local->isConstexpr() ? "constexpr" : "") +
-                                        Words{nameOf(local->getType()), name} + value + code(";")));
+    const Code value = local->hasInit() ? transformed(codeOf(local->getInit())) : Code();
+    steps.push_back(
+        declaring((local->isConstexpr() ? "constexpr " : "") + nameOf(local->getType()), name, value));
     steps.back().location = whole.location;
   }
   if (isPartable) return steps;
   whole.declares = !whole.defines.contains(kEverything);
-  whole.code = wordsFor(declaration);
+  whole.code = transformed(codeOf(declaration));
   return {whole};
 }
 
@@ -187,7 +176,7 @@ bool KernelCode::isFixed(const std::string& name) const {
          local->hasInit() && local->getInitStyle() == VarDecl::CInit &&
          !isa<InitListExpr>(local->getInit()) &&
          (local->getType()->isScalarType() || realTypeOf(local->getType())) &&
-         !namesIn(wordsOf(local->getInit())).contains(name);
+         !namesIn(codeOf(local->getInit())).contains(name);
 }
 
 std::vector<const NamedDecl*> KernelCode::outerDeclarations(const std::string& name) const {
@@ -203,58 +192,59 @@ std::vector<const NamedDecl*> KernelCode::outerDeclarations(const std::string& n
   return found;
 }
 
-Words KernelCode::expanded(const Words& words, llvm::function_ref<bool(const VarDecl*)> expands) const {
-  Words result = words;
-  for (Words last; result != last && result.size() < kLongestExpansion;) {
+Code KernelCode::expanded(const Code& piece, llvm::function_ref<bool(const VarDecl*)> expands) const {
+  Code result = piece;
+  for (Code last; result != last && result.leaves().size() < kLongestExpansion;) {
     last = result;
-    result = substituted(last, [&](const std::string& name) -> std::optional<Words> {
-      if (!isFixed(name) || !expands(variable(name))) return std::nullopt;
+    result = substituted(last, [&](const Code& node) -> std::optional<Code> {
+      const std::string& name = node.token;
+      if (node.kind != Kind::Name || !isFixed(name) || !expands(variable(name))) return std::nullopt;
       const Expr* value = variable(name)->getInit();
       const QualType type = variable(name)->getType().getUnqualifiedType();
       if (type->isPointerType() ||
           context().hasSameUnqualifiedType(type, value->IgnoreUnlessSpelledInSource()->getType()))
-        return parenthesised(wordsOf(value));
-      return code("static_cast <") + code(nameOf(type)) + code("> (") + wordsOf(value) + code(")");
+        return parenthesised(codeOf(value));
+      return Code{.kind = Kind::Cast,
+                  .parts = {code("static_cast < " + nameOf(type) + " > ("), codeOf(value), code(")")},
+                  .type = classOf(type)};
     });
   }
   return result;
 }
 
-Words KernelCode::expanded(const Words& words) const {
-  return expanded(words, [](const VarDecl*) { return true; });
+Code KernelCode::expanded(const Code& piece) const {
+  return expanded(piece, [](const VarDecl*) { return true; });
 }
 
-QualType KernelCode::typeOf(const Words& path) const {
-  QualType type;
-  if (const VarDecl* local = variable(path.front())) {
-    type = local->getType();
-    const auto isSame = [&](const VarDecl* other) {
-      return context().hasSameUnqualifiedType(type, other->getType());
-    };
-    if (!llvm::all_of(variables.at(path.front()), isSame)) return {};
-  } else if (const auto outer = outerDeclarations(path.front());
-             outer.size() == 1 && isa<ValueDecl>(outer.front())) {
-    type = cast<ValueDecl>(outer.front())->getType();
-  }
-  for (std::size_t i = 2; i < path.size() && !type.isNull(); i += 2) {
-    const RecordDecl* record = type->getPointeeOrArrayElementType()->getAsRecordDecl();
+QualType KernelCode::typeOf(const Code& path) const {
+  if (path.is(Kind::Member, ".")) {
+    const QualType whole = typeOf(path.operand(0));
+    const RecordDecl* record = whole.isNull() ? nullptr : whole->getAsRecordDecl();
     const auto* field =
-        record ? record->lookup(&context().Idents.get(path[i])).find_first<FieldDecl>() : nullptr;
-    type = field ? field->getType() : QualType();
+        record ? record->lookup(&context().Idents.get(path.tokens().back())).find_first<FieldDecl>()
+               : nullptr;
+    return field ? field->getType() : QualType();
   }
-  return type;
+  if (path.kind != Kind::Name) return {};
+  if (const VarDecl* local = variable(path.token)) {
+    const auto isSame = [&](const VarDecl* other) {
+      return context().hasSameUnqualifiedType(local->getType(), other->getType());
+    };
+    return llvm::all_of(variables.at(path.token), isSame) ? local->getType() : QualType();
+  }
+  const std::vector<const NamedDecl*> outer = outerDeclarations(path.token);
+  return outer.size() == 1 && isa<ValueDecl>(outer.front()) ? cast<ValueDecl>(outer.front())->getType()
+                                                            : QualType();
 }
 
-std::optional<Element> KernelCode::elementOf(const Words& access) const {
+std::optional<Element> KernelCode::elementOf(const Code& access) const {
   const std::optional<Subscripted> parts = asSubscripted(access);
   if (!parts) return std::nullopt;
-  const Parts sum = partsOf(parts->base);
-  const Words& path = sum.operands.front();
-  if (sum.binding < Binding::Sum || path.empty() || !isName(path.front()) ||
-      endOfPath(path, 0) != path.size())
-    return std::nullopt;
+  Code path = withoutParentheses(parts->base);
+  while (isSum(path)) path = path.operand(0);
   Element element{typeOf(path)};
-  if (element.type.isNull() || (element.type->isArrayType() && variable(path.front()))) return std::nullopt;
+  if (element.type.isNull() || (element.type->isArrayType() && variable(path.tokens().front())))
+    return std::nullopt;
   for (std::size_t i = 0; i < parts->subscripts.size(); ++i) {
     const ArrayType* array = context().getAsArrayType(element.type);
     if (!array && !element.type->isPointerType()) return std::nullopt;
@@ -268,43 +258,38 @@ std::optional<Element> KernelCode::elementOf(const Words& access) const {
   return element;
 }
 
-Words KernelCode::arrayOf(const Words& words) const {
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const VarDecl* named = isFreeName(words, i) ? variable(words[i]) : nullptr;
-    if (!named) continue;
-    Words path = words.part(i, endOfPath(words, i));
-    const QualType type = typeOf(path);
-    if (isa<ParmVarDecl>(named) && !type.isNull() && type->isObjectPointerType()) return path;
-    // A local that leads to memory, or holds what was loaded from it.
-    if (isa<ParmVarDecl>(named) || !named->hasInit() || named->getType()->isIntegerType()) continue;
-    const Words value = wordsOf(named->getInit());
-    const auto isEarlier = [&](const std::string& name) {
-      return !variable(name) || context().getSourceManager().isBeforeInTranslationUnit(
-                                    variable(name)->getLocation(), named->getLocation());
-    };
-    if (Words array = llvm::all_of(namesIn(value), isEarlier) ? arrayOf(value) : Words(); !array.empty())
-      return array;
+Code KernelCode::arrayOf(const Code& piece) const {
+  if (!isPath(piece)) {
+    for (const Code& part : piece.parts)
+      if (Code array = arrayOf(part); !array.empty()) return array;
+    return {};
   }
-  return {};
+  const VarDecl* root = variable(piece.tokens().front());
+  if (isa_and_nonnull<ParmVarDecl>(root))
+    return !typeOf(piece).isNull() && typeOf(piece)->isObjectPointerType() ? piece : Code();
+  // A local that leads to memory, or holds what was loaded from it.
+  if (!root || !root->hasInit() || root->getType()->isIntegerType()) return {};
+  const auto isEarlier = [&](const std::string& name) {
+    return !variable(name) ||
+           parsed.sources().isBeforeInTranslationUnit(variable(name)->getLocation(), root->getLocation());
+  };
+  const Code& value = codeOf(root->getInit());
+  return llvm::all_of(namesIn(value), isEarlier) ? arrayOf(value) : Code();
 }
 
-bool KernelCode::isInteger(const Words& expression) const {
-  for (std::size_t i = 0; i < expression.size(); ++i) {
-    const std::string& word = expression[i];
-    if ((llvm::isDigit(word.front()) || (word.front() == '.' && word.size() > 1)) &&
-        word.find_first_of(".eEpP") != std::string::npos)
-      return false;
-    const auto isWhole = [](const std::string& part) {
-      return llvm::is_contained({"int", "unsigned", "long"}, part);
-    };
-    if (isTypeWord(word) && !llvm::all_of(meaningOf(word), isWhole)) return false;
-    if (isTypeWord(word) || !isFreeName(expression, i) || word.find('.') != std::string::npos ||
-        llvm::is_contained({"static_cast", "min", "max"}, word))
-      continue;
-    const QualType type = typeOf(expression.part(i, endOfPath(expression, i)));
-    if (type.isNull() || !type->isIntegralOrUnscopedEnumerationType()) return false;
-  }
-  return true;
+bool KernelCode::isInteger(const Code& expression) const {
+  const std::string& word = expression.token;
+  if (expression.kind == Kind::Literal)
+    return word.starts_with("static_cast") || word.find_first_of(".eEpP") == std::string::npos;
+  if (expression.kind == Kind::Name &&
+      (word.find('.') != std::string::npos || word == "min" || word == "max"))
+    return true;
+  if (isPath(expression))
+    return !typeOf(expression).isNull() && typeOf(expression)->isIntegralOrUnscopedEnumerationType();
+  if (expression.kind == Kind::Other ||
+      (expression.kind == Kind::Cast && expression.type != TypeClass::Index))
+    return false;
+  return llvm::all_of(expression.operands(), [&](const Code& operand) { return isInteger(operand); });
 }
 
 } // namespace approxcc::contraction

@@ -2,6 +2,7 @@
 
 #include "analysis/contraction/accesses.h"
 #include "analysis/contraction/flow.h"
+#include "analysis/contraction/reader.h"
 #include "analysis/frontend/parse.h"
 
 #include <map>
@@ -22,7 +23,7 @@ struct Element {
   bool isFlat = true;
 };
 
-/// One instantiation of a kernel, as words that mean the same outside it. Template parameters become their values.
+/// One instantiation of a kernel, as code that means the same outside it. Template parameters become their values.
 class KernelCode {
 public:
   /// `kernel` is the whole function. Throws Refusal.
@@ -40,16 +41,17 @@ public:
   }
 
   [[nodiscard]] TokenRange rangeOf(const clang::Stmt* node) const;
-  [[nodiscard]] Words wordsOf(TokenRange range) const;
-  [[nodiscard]] Words wordsOf(const clang::Stmt* node) const { return wordsOf(rangeOf(node)); }
-  [[nodiscard]] Words wordsOf(const ClauseTokens& tokens) const;
+  [[nodiscard]] const Code& codeOf(const clang::Stmt* node) const;
+  /// Of an argument of `matmul(...)`. Throws Error with Clang's message if it is no expression.
+  [[nodiscard]] Code codeOf(const ClauseTokens& tokens) const;
   /// Ends in `;` or `}`.
-  [[nodiscard]] Words statementOf(const clang::Stmt* statement) const;
+  [[nodiscard]] Code statementOf(const clang::Stmt* statement) const;
   [[nodiscard]] std::string nameOf(clang::QualType type) const;
 
   /// A step for each variable where they can be parted.
-  [[nodiscard]] std::vector<Step> stepsOf(const clang::DeclStmt* declaration,
-                                          llvm::function_ref<Words(const clang::Stmt*)> wordsFor) const;
+  [[nodiscard]] std::vector<Step>
+  stepsOf(const clang::DeclStmt* declaration,
+          llvm::function_ref<Code(const Code&)> transformed = std::identity()) const;
 
   /// The parameter or local of that name, the outermost if there are several, or null.
   [[nodiscard]] const clang::VarDecl* variable(const std::string& name) const;
@@ -60,34 +62,36 @@ public:
   [[nodiscard]] std::vector<const clang::NamedDecl*> outerDeclarations(const std::string& name) const;
 
   /// With the fixed locals for which `expands` holds replaced by their values, again and again.
-  [[nodiscard]] Words expanded(const Words& words,
-                               llvm::function_ref<bool(const clang::VarDecl*)> expands) const;
-  [[nodiscard]] Words expanded(const Words& words) const;
+  [[nodiscard]] Code expanded(const Code& piece,
+                              llvm::function_ref<bool(const clang::VarDecl*)> expands) const;
+  [[nodiscard]] Code expanded(const Code& piece) const;
 
-  /// Of `name.member`, or null.
-  [[nodiscard]] clang::QualType typeOf(const Words& path) const;
-  [[nodiscard]] std::optional<Element> elementOf(const Words& access) const;
-  /// The first pointer among the arguments that the words lead to: `a` or `a.elements`. It may be empty.
-  [[nodiscard]] Words arrayOf(const Words& words) const;
+  /// Of `name` or `name.member`, and null for any other code.
+  [[nodiscard]] clang::QualType typeOf(const Code& path) const;
+  [[nodiscard]] std::optional<Element> elementOf(const Code& access) const;
+  /// The first pointer among the arguments that the code leads to: `a` or `a.elements`. It may be empty.
+  [[nodiscard]] Code arrayOf(const Code& piece) const;
   /// Errs towards no.
-  [[nodiscard]] bool isInteger(const Words& expression) const;
+  [[nodiscard]] bool isInteger(const Code& expression) const;
 
 private:
-  [[nodiscard]] Words normalised(const std::vector<std::string>& tokens) const;
+  [[nodiscard]] std::vector<Code> withTemplateValues(const std::vector<std::string>& tokens) const;
+  [[nodiscard]] std::vector<Code> leavesIn(TokenRange range) const;
   void noteCastType(const clang::ExplicitCastExpr* cast);
-  /// Null unless the words name a type around or in the kernel, as `Count` and `std :: size_t` may.
-  [[nodiscard]] clang::QualType typeNamed(const Words& name) const;
+  /// Nothing unless it names a type around or in the kernel, as `Count` and `std::size_t` may.
+  [[nodiscard]] std::optional<TypeClass> typeNamed(const Code& name) const;
   void checkNameable(clang::QualType type) const;
 
   const Parsed& parsed;
   const Subject& subject;
   Location pragma;
-  std::map<std::string, std::string> templateValues;
+  std::map<std::string, Code> templateValues;
   std::map<std::string, std::vector<const clang::VarDecl*>> variables;
   std::set<const clang::VarDecl*> changed;
   std::map<std::string, const clang::TypeDecl*> localTypes;
-  /// By the position of its first token: where a cast's type ends, and its word.
-  std::map<std::size_t, std::pair<std::size_t, std::string>> castTypes;
+  /// By the position of its first token: where a cast's type ends, and its leaf.
+  std::map<std::size_t, std::pair<std::size_t, Code>> castTypes;
+  mutable std::map<const clang::Stmt*, Code> known;
 };
 
 } // namespace approxcc::contraction

@@ -120,7 +120,7 @@ private:
 
   /// Slices follow variables by name, so none may have another.
   void checkOwnNode(const Stmt* node) const {
-    if (isa<PseudoObjectExpr>(node) && kernel.wordsOf(node).size() != 1)
+    if (isa<PseudoObjectExpr>(node) && !kernel.codeOf(node).isLeaf())
       refuse("it names the thread's index with `::`");
     for (const VarDecl* local : variablesDeclaredBy(node)) {
       tolerate(effectsOfDeclaring(local));

@@ -10,10 +10,12 @@ Names without(Names names, const Names& others) {
   return names;
 }
 
-Words productOf(std::vector<Words> factors) {
+Code productOf(std::vector<Code> factors) {
   if (factors.size() > 1)
-    for (Words& factor : factors)
-      if (partsOf(factor).binding != Binding::Tight) factor = parenthesised(factor);
+    for (Code& factor : factors)
+      if (llvm::is_contained({Kind::Binary, Kind::Choice, Kind::TemplateCall},
+                             withoutParentheses(factor).kind))
+        factor = parenthesised(factor);
   return joined(factors, "*");
 }
 
@@ -25,35 +27,35 @@ std::string listed(const std::vector<Index>& indices) {
 
 } // namespace
 
-void numberDigits(std::vector<Index>& indices, const std::string& role, const Words& access) {
+void numberDigits(std::vector<Index>& indices, const std::string& role, const Code& access) {
   std::vector<Index*> order;
   for (Index& index : llvm::reverse(indices)) order.push_back(&index);
   std::ranges::stable_partition(order,
                                 [&](const Index* index) { return hasUnitStride(access, index->names); });
-  const Words number = {"approxcc_at." + role};
-  std::vector<Words> faster;
+  const Code number = token("approxcc_at." + role);
+  std::vector<Code> faster;
   for (Index* index : order) {
-    const Words arguments = number + code(",") + (faster.empty() ? code("1") : joined(faster, "*")) +
-                            (index == order.back() ? Words() : code(",") + index->extent);
+    const Code arguments = number + code(",") + (faster.empty() ? code("1") : joined(faster, "*")) +
+                           (index == order.back() ? Code() : code(",") + index->extent);
     index->digit = order.size() == 1 ? number : code("::approxcc::matrix::digit (") + arguments + code(")");
     faster.push_back(index->extent);
   }
 }
 
-Words extentOf(const std::vector<Index>& indices) {
-  std::vector<Words> extents;
+Code extentOf(const std::vector<Index>& indices) {
+  std::vector<Code> extents;
   extents.reserve(indices.size());
   for (const Index& index : indices) extents.push_back(index.extent);
   return extents.empty() ? code("1") : joined(extents, "*");
 }
 
-std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow,
-                                 const std::vector<Words>& factors, const Names& terms, const Words& output) {
+std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow, const std::vector<Code>& factors,
+                                 const Names& terms, const Code& output) {
   if (factors.size() > kMostFactors) kernel.refuse(nullptr, "its product has over {0} factors", kMostFactors);
   std::optional<Sides> best;
   // A bit is set for each factor on the right. The first is on the left.
   for (unsigned choice = 2; choice < 1U << factors.size(); choice += 2) {
-    std::array<std::vector<Words>, 2> groups;
+    std::array<std::vector<Code>, 2> groups;
     for (const auto& [number, factor] : llvm::enumerate(factors))
       groups[choice >> number & 1].push_back(factor);
     Sides sides{.left = productOf(groups[0]), .right = productOf(groups[1])};
@@ -74,12 +76,12 @@ std::vector<Step> parameterCopies(const KernelCode& kernel) {
   std::vector<Step> copies;
   for (const clang::ParmVarDecl* parameter : kernel.function()->parameters())
     if (const std::string name = parameter->getNameAsString(); kernel.isChanged(parameter))
-      copies.push_back(declaring(name, {"auto", name, "=", "this", "->", name, ";"}));
+      copies.push_back(declaring("auto", name, code("this -> " + name)));
   return copies;
 }
 
 void addExtents(Outline& outline, const std::vector<Index>& batches, const std::vector<Index>& rows,
-                const std::vector<Index>& columns, const Words& mismatch) {
+                const std::vector<Index>& columns, const Code& mismatch) {
   Contraction& contraction = outline.contraction;
   if (!mismatch.empty()) contraction.extents = text("if ({0}) return {{};\n", spell(mismatch));
   contraction.extents += text("return {{{0}, {1}, {2}};", spell(extentOf(batches)), spell(extentOf(rows)),

@@ -9,26 +9,26 @@ namespace approxcc::contraction {
 struct Index {
   Names names;
   /// How many values it takes, as a `long long`.
-  Words extent;
+  Code extent;
   /// Set by `numberDigits`.
-  Words digit;
+  Code digit;
 };
 
 /// Gives each index its digit of `approxcc_at.ROLE`. The last is the fastest, unless another has a unit stride in `access`.
-void numberDigits(std::vector<Index>& indices, const std::string& role, const Words& access);
-Words extentOf(const std::vector<Index>& indices);
+void numberDigits(std::vector<Index>& indices, const std::string& role, const Code& access);
+Code extentOf(const std::vector<Index>& indices);
 
 /// A product's factors in two groups.
 struct Sides {
-  Words left, right;
+  Code left, right;
   /// The indices that only the left group depends on, and only the right.
   Names rows, columns;
 };
 
 /// Picks the groups with the smallest batch, and has the columns run along `output`. Nothing if there are no rows or
 /// no columns.
-std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow,
-                                 const std::vector<Words>& factors, const Names& terms, const Words& output);
+std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow, const std::vector<Code>& factors,
+                                 const Names& terms, const Code& output);
 
 /// A contraction, inferred or stated, before it is sliced.
 struct Outline {
@@ -39,13 +39,13 @@ struct Outline {
   std::set<std::size_t> loopBounds;
   Names terms;
   /// Empty if there is one variable of the reduction, which is then the term itself.
-  Words termCount;
+  Code termCount;
   Sides sides;
   /// Puts the values of locals in their places: all of them, and those that the loops declare.
-  std::function<Words(const Words&)> expandAll, expandLoop;
+  std::function<Code(const Code&)> expandAll, expandLoop;
 
-  Words output;
-  Words outputArray;
+  Code output;
+  Code outputArray;
   clang::QualType storedType;
   Contraction contraction;
 };
@@ -55,7 +55,7 @@ std::vector<Step> parameterCopies(const KernelCode& kernel);
 
 /// Sets the contraction's `extents` and `roles`. A launch for which `mismatch` holds has no extents.
 void addExtents(Outline& outline, const std::vector<Index>& batches, const std::vector<Index>& rows,
-                const std::vector<Index>& columns, const Words& mismatch);
+                const std::vector<Index>& columns, const Code& mismatch);
 
 /// Sets the contraction's operands and its mask. Throws Refusal.
 void addSlices(const KernelCode& kernel, Outline& outline);

@@ -58,16 +58,15 @@ private:
     if (!isInLoop()) startTerms();
     const CountedLoop& loop = loops[entered];
     const std::string name = loop.variable->getNameAsString();
-    Words value = digits[entered++].digit;
-    if (!outline.termCount.empty() && loop.step != 1) value = Words{std::to_string(loop.step), "*"} + value;
+    Code value = digits[entered++].digit;
+    if (!outline.termCount.empty() && loop.step != 1) value = code(text("{0} *", loop.step)) + value;
     if (!outline.termCount.empty() && loop.begin != code("0"))
       value = parenthesised(loop.begin) + code("+") + value;
-    flow.add(declaring(name, Words{kernel.nameOf(loop.variable->getType().withConst()), name, "="} + value +
-                                 code(";")));
+    flow.add(declaring(kernel.nameOf(loop.variable->getType().withConst()), name, value));
     flow.markIndex(name);
     if (outline.termCount.empty())
-      for (const Words& test :
-           {Words{name, ">="} + parenthesised(loop.begin), Words{name, "<"} + parenthesised(loop.end)}) {
+      for (const Code& test : {binary(named(name), ">=", parenthesised(loop.begin)),
+                               binary(named(name), "<", parenthesised(loop.end))}) {
         outline.loopBounds.insert(flow.steps.size());
         flow.addTests(test, false, kernel.locationOf(loop.statement));
       }
@@ -80,16 +79,16 @@ private:
     for (const CountedLoop& loop : loops) {
       if (!outline.terms.insert(loop.variable->getNameAsString()).second)
         kernel.refuse(loop.statement, "two of its loops have variables of one name");
-      const Words count = code("::approxcc::matrix::count (") +
-                          joined({loop.begin, loop.end, {std::to_string(loop.step)}}, ",") + code(")");
+      const Code count = code("::approxcc::matrix::count (") +
+                         joined({loop.begin, loop.end, literal(std::to_string(loop.step))}, ",") + code(")");
       const std::string name = text("approxcc_count{0}", digits.size());
       if (!digits.empty()) checkInnerBounds(loop);
-      if (!isPlain) flow.add(declaring(name, Words{"const long long", name, "="} + count + code(";")));
-      digits.push_back({.names = {loop.variable->getNameAsString()}, .extent = {name}});
+      if (!isPlain) flow.add(declaring("const long long", name, count));
+      digits.push_back({.names = {loop.variable->getNameAsString()}, .extent = named(name)});
     }
-    std::vector<Words> factors;
+    std::vector<Code> factors;
     for (const Expr* factor : reduction.accumulations.front().factors)
-      factors.push_back(kernel.expanded(kernel.wordsOf(factor)));
+      factors.push_back(kernel.expanded(kernel.codeOf(factor)));
     numberDigits(digits, "term", joined(factors, "*"));
     if (!isPlain) outline.termCount = extentOf(digits);
     outline.loopStart = flow.steps.size();
@@ -112,7 +111,7 @@ private:
     const Writes writes = writesOf(branch->getCond());
     if (!writes.variables.empty() || !writes.stores.empty())
       kernel.refuse(branch, "a condition on the way to its sum assigns");
-    flow.addTests(kernel.wordsOf(branch->getCond()), isNegated, kernel.locationOf(branch));
+    flow.addTests(kernel.codeOf(branch->getCond()), isNegated, kernel.locationOf(branch));
   }
 
   /// A statement that comes before the way goes on.
@@ -121,8 +120,7 @@ private:
     if (const auto* declaration = dyn_cast<DeclStmt>(statement)) {
       if (!writesOf(statement).stores.empty())
         kernel.refuse(statement, "a declaration on the way to its sum stores");
-      for (Step& step : kernel.stepsOf(declaration, [&](const Stmt* node) { return kernel.wordsOf(node); }))
-        flow.add(std::move(step));
+      for (Step& step : kernel.stepsOf(declaration)) flow.add(std::move(step));
     } else if (mayLeave(statement)) {
       addExit(statement);
     } else {
@@ -148,7 +146,7 @@ private:
   /// `if (k > i) break;` skips just the terms that `continue` would.
   [[nodiscard]] bool endsTerms(const IfStmt* branch, const Stmt* jump) const {
     const std::string term = loops[entered - 1].variable->getNameAsString();
-    const std::optional<Bound> bound = asBound({kernel.wordsOf(branch->getCond()), true}, term);
+    const std::optional<Bound> bound = asBound({kernel.codeOf(branch->getCond()), true}, term);
     return isa<BreakStmt>(jump) && !loops[entered - 1].isReversed && bound && bound->isUpper &&
            !flow.factsOf(bound->value).indices.contains(term);
   }

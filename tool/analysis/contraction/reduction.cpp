@@ -25,7 +25,7 @@ private:
     if (!assignment || !assignment->isAssignmentOp() || !assignment->getType()->isRealFloatingType()) return;
     Accumulation one{.statement = assignment, .target = targetOf(node)};
     const auto isTarget = [&](const Expr* other) {
-      return kernel.wordsOf(other->IgnoreParenImpCasts()) == kernel.wordsOf(one.target);
+      return kernel.codeOf(other->IgnoreParenImpCasts()) == kernel.codeOf(one.target);
     };
     const Expr* value = assignment->getRHS();
     const BinaryOperator *sum = asBinary(value, BO_Add), *difference = asBinary(value, BO_Sub);
@@ -127,7 +127,7 @@ Reduction reductionIn(const KernelCode& kernel, const Stmt* nest) {
   for (const Accumulation& one : all) {
     const VarDecl* owner = ownerOf(one.target);
     if (owner && declares(reduction.nest, owner)) continue;
-    if (!reduction.accumulations.empty() && kernel.wordsOf(one.target) != kernel.wordsOf(reduction.target()))
+    if (!reduction.accumulations.empty() && kernel.codeOf(one.target) != kernel.codeOf(reduction.target()))
       kernel.refuse(one.statement, "its loop makes a second sum; give that a loop of its own");
     if (owner && owner->hasLocalStorage() && !variableNamedBy(one.target))
       kernel.refuse(one.statement, "a thread keeps several sums; {0}", kStateIt);
@@ -192,7 +192,7 @@ CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop) {
     begin = braces->getInit(0);
   require(begin && !isa<InitListExpr>(begin) &&
           begin->IgnoreImpCasts()->getType()->isIntegralOrUnscopedEnumerationType());
-  counted.begin = kernel.wordsOf(begin);
+  counted.begin = kernel.codeOf(begin);
 
   const Expr* increment = statement->getInc()->IgnoreParens();
   require(targetOf(increment) && variableNamedBy(targetOf(increment)) == counted.variable);
@@ -204,19 +204,18 @@ CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop) {
 
   const std::string name = counted.variable->getNameAsString();
   const auto* comparison = dyn_cast<BinaryOperator>(statement->getCond()->IgnoreParenImpCasts());
-  Words condition = kernel.wordsOf(statement->getCond());
+  Code condition = kernel.codeOf(statement->getCond());
   // A loop that counts up by one to its end never passes it.
-  if (counted.step == 1 && !counted.isReversed && condition.size() > 2 &&
-      condition.part(0, 2) == Words{name, "!="})
-    condition[1] = "<";
+  if (counted.step == 1 && !counted.isReversed && condition.is(Kind::Binary, "!=") &&
+      condition.operand(0).isName(name))
+    condition = binary(named(name), "<", condition.operand(1));
   const std::optional<Bound> end = asBound({condition}, name);
   require(counted.step > 0 && comparison && comparison->getLHS()->getType()->isIntegerType() && end &&
           end->isUpper != counted.isReversed && !namesIn(counted.begin).contains(name));
   for (const Expr* part : {begin, statement->getCond()})
     require(writesOf(part).variables.empty() && writesOf(part).stores.empty());
   counted.end = end->value;
-  if (counted.isReversed)
-    counted.end = parenthesised(std::exchange(counted.begin, end->value)) + code("+ 1ll");
+  if (counted.isReversed) counted.end = successorOf(std::exchange(counted.begin, end->value));
   return counted;
 }
 

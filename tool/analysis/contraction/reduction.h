@@ -39,7 +39,7 @@ std::vector<const clang::Expr*> otherStoresIn(const Reduction& reduction);
 struct CountedLoop {
   const clang::ForStmt* statement = nullptr;
   const clang::VarDecl* variable = nullptr;
-  Words begin, end;
+  Code begin, end;
   std::int64_t step = 1;
   /// It is written to count down through the same values.
   bool isReversed = false;

@@ -93,55 +93,56 @@ private:
     return spell(flow.slice(flow.steps.size(), tests, code("return false ;"), {}, code("return true ;")));
   }
 
-  [[nodiscard]] std::string returning(std::size_t end, const Words& value) const {
+  [[nodiscard]] std::string returning(std::size_t end, const Code& value) const {
     return spell(flow.slice(end, {}, {}, namesIn(value), code("return") + value + code(";")));
   }
 
-  [[nodiscard]] ContractionOperand operandOf(const Words& value, const Names& lines, const Share& share,
+  [[nodiscard]] ContractionOperand operandOf(const Code& value, const Names& lines, const Share& share,
                                              bool isLeft) const {
     ContractionOperand operand;
     if (!isMasked) operand.reaches = passes(share.reachTests);
     if (!share.termTests.empty()) operand.takes = passes(share.termTests);
-    Words terms = code("::approxcc::matrix::Terms ( )");
+    Code terms = code("::approxcc::matrix::Terms ( )");
     for (const Bound& bound : share.bounds)
       terms += code(bound.isUpper ? ". below (" : ". from (") + bound.value + code(")");
     operand.terms = returning(outline.loopStart, terms);
 
-    const Words access = withoutConversions(value);
+    const Code access = withoutConversions(value);
     const std::optional<Element> element = kernel.elementOf(access);
     const std::string& sum = outline.contraction.sumType;
     operand.type = element ? text("const {0}*", kernel.nameOf(element->type)) : sum;
-    operand.value =
-        returning(flow.steps.size(),
-                  element ? code("&") + access : Words{"static_cast<" + sum + ">", "("} + value + code(")"));
+    operand.value = returning(flow.steps.size(),
+                              element ? code("&") + access
+                                      : token("static_cast<" + sum + ">") + code("(") + value + code(")"));
     operand.isStrided = element && element->isFlat && isStrided(access, lines);
     operand.isArithmetic = element && element->isFlat && isArithmetic(access, share.termTests);
-    const Words expanded = outline.expandAll(value);
+    const Code expanded = outline.expandAll(value);
     operand.isAlongTerms =
         !hasUnitStride(expanded, lines) && (isLeft || hasUnitStride(expanded, outline.terms));
-    if (const Words array = kernel.arrayOf(value); array != outline.outputArray) operand.array = spell(array);
+    if (const Code array = kernel.arrayOf(value); array != outline.outputArray) operand.array = spell(array);
     return operand;
   }
 
-  [[nodiscard]] bool isArithmetic(const Words& access, const std::set<std::size_t>& tests) const {
+  [[nodiscard]] bool isArithmetic(const Code& access, const std::set<std::size_t>& tests) const {
     std::optional<Subscripted> parts = asSubscripted(access);
     if (!parts) return false;
     parts->subscripts.push_back(parts->base);
-    const Words address = joined(parts->subscripts, ",");
-    const Words words = flow.slice(flow.steps.size(), tests, code(";"), namesIn(address), address);
-    return !readsMemory(words) &&
-           llvm::none_of(words, [](const std::string& word) { return word == "for" || word == "while"; });
+    const Code address = joined(parts->subscripts, ",");
+    const Code piece = flow.slice(flow.steps.size(), tests, code(";"), namesIn(address), address);
+    return !readsMemory(piece) && llvm::none_of(piece.tokens(), [](const std::string& word) {
+      return word == "for" || word == "while";
+    });
   }
 
-  [[nodiscard]] bool isStrided(const Words& access, const Names& lines) const {
+  [[nodiscard]] bool isStrided(const Code& access, const Names& lines) const {
     std::optional<Subscripted> parts = asSubscripted(outline.expandLoop(access));
     if (!parts || !outline.termCount.empty()) return false;
     parts->subscripts.push_back(parts->base);
     const std::string& term = *outline.terms.begin();
     for (const std::string& name : namesIn(joined(parts->subscripts, "+")))
-      if (name != term && flow.factsOf({name}).indices.contains(term)) return false;
+      if (name != term && flow.factsOf(named(name)).indices.contains(term)) return false;
     return isLinear(parts->subscripts, term,
-                    [&](const Words& words) { return intersect(flow.factsOf(words).indices, lines); });
+                    [&](const Code& piece) { return intersect(flow.factsOf(piece).indices, lines); });
   }
 
   const KernelCode& kernel;

@@ -32,7 +32,7 @@ public:
         indices(indexNames(this->statement)) {}
 
   Outline run() {
-    outline.expandAll = outline.expandLoop = [](const Words& words) { return words; };
+    outline.expandAll = outline.expandLoop = [](const Code& piece) { return piece; };
     outline.contraction.isStated = true;
     findOutputElement();
     addSteps();
@@ -43,10 +43,10 @@ public:
   }
 
 private:
-  [[nodiscard]] bool namesVariable() const { return statement.target.size() == 1; }
+  [[nodiscard]] bool namesVariable() const { return statement.target.isLeaf(); }
 
-  [[nodiscard]] Words inIndices(const Words& words) const {
-    return kernel.expanded(words,
+  [[nodiscard]] Code inIndices(const Code& piece) const {
+    return kernel.expanded(piece,
                            [&](const VarDecl* local) { return !indices.contains(local->getNameAsString()); });
   }
 
@@ -54,12 +54,12 @@ private:
   void findOutputElement() {
     if (namesVariable()) {
       const Reduction reduction = findReduction(kernel, marked);
-      if (!statement.epilogue.empty() || kernel.wordsOf(reduction.target()) != statement.target)
+      if (!statement.epilogue.empty() || kernel.codeOf(reduction.target()) != statement.target)
         kernel.refuse(nullptr,
                       "its matmul() must add to '{0}', as its loop does, or to an element of the output",
-                      spell(kernel.wordsOf(reduction.target())));
+                      spell(kernel.codeOf(reduction.target())));
       const Expr* output = findOutput(kernel, reduction);
-      outline.output = inIndices(kernel.wordsOf(output));
+      outline.output = inIndices(kernel.codeOf(output));
       const auto isMoved = [&](const std::string& name) {
         return !indices.contains(name) && kernel.isChanged(kernel.variable(name));
       };
@@ -84,13 +84,16 @@ private:
       kernel.refuse(nullptr, "its output depends on every index, so nothing is added up");
   }
 
-  void declareIndex(const std::string& name, const Words& value) {
+  void declareIndex(const std::string& name, const Code& value) {
     const VarDecl* own = kernel.variable(name);
     const bool isWide =
         own && own->getType()->isIntegerType() && kernel.context().getTypeSize(own->getType()) > 32;
-    outline.flow.add(
-        declaring(name, Words{isWide ? "const long long" : "const int", name, "="} + value + code(";")));
+    outline.flow.add(declaring(isWide ? "const long long" : "const int", name, value));
     outline.flow.markIndex(name);
+  }
+
+  static Code belowEnd(const StatedIndex& index) {
+    return binary(named(index.name), "<", parenthesised(index.end));
   }
 
   static Index indexOf(const StatedIndex& index) {
@@ -113,12 +116,12 @@ private:
                       "the first bound of '{0}' must be computed from the launch's arguments; give it such a "
                       "bound, and add this one after it",
                       index.name);
-      declareIndex(index.name, {reserved(index.name)});
+      declareIndex(index.name, named(reserved(index.name)));
       // It always holds, and lets the compiler fold the kernel's own test.
-      flow.addTests(Words{index.name, "<"} + parenthesised(index.end), false, location);
+      flow.addTests(belowEnd(index), false, location);
     }
     const std::size_t firstCondition = flow.steps.size();
-    for (const Words& condition : statement.conditions)
+    for (const Code& condition : statement.conditions)
       if (!intersect(namesIn(condition), outline.terms)) flow.addTests(condition, false, location);
     outline.loopStart = flow.steps.size();
     for (std::size_t i = firstCondition; i < outline.loopStart; ++i) outputConditions.insert(i);
@@ -129,10 +132,10 @@ private:
     for (const StatedIndex& index : statement.indices) {
       if (terms.size() > 1 || !outline.terms.contains(index.name)) continue;
       outline.loopBounds = {flow.steps.size(), flow.steps.size() + 1};
-      flow.addTests(Words{index.name, ">=", "0", "&&", index.name, "<"} + parenthesised(index.end), false,
+      flow.addTests(binary(binary(named(index.name), ">=", literal("0")), "&&", belowEnd(index)), false,
                     location);
     }
-    for (const Words& condition : statement.conditions)
+    for (const Code& condition : statement.conditions)
       if (intersect(namesIn(condition), outline.terms)) flow.addTests(condition, false, location);
   }
 
@@ -155,10 +158,8 @@ private:
     numberDigits(columns, "column", outline.output);
     addExtents(outline, batches, rows, columns, {});
     for (const std::vector<Index>* role : {&batches, &rows, &columns})
-      for (const Index& index : *role) {
-        const std::string name = reserved(*index.names.begin());
-        outline.flow.prepend({declaring(name, Words{"const int", name, "="} + index.digit + code(";"))});
-      }
+      for (const Index& index : *role)
+        outline.flow.prepend({declaring("const int", reserved(*index.names.begin()), index.digit)});
   }
 
   void checkOutputArray() const {
@@ -168,7 +169,7 @@ private:
     if (joined(statement.factors, "*").holds(outline.outputArray))
       kernel.refuse(nullptr, "it reads an operand through '{0}', which it also writes", array);
     for (const Expr* store : writesOf(kernel.body()).stores)
-      if (const Words other = kernel.arrayOf(kernel.wordsOf(targetOf(store)));
+      if (const Code other = kernel.arrayOf(kernel.codeOf(targetOf(store)));
           !other.empty() && other != outline.outputArray)
         kernel.refuse(store,
                       "the kernel writes to '{0}' as well as to '{1}', and a matrix region has one output",
@@ -176,8 +177,8 @@ private:
   }
 
   void addFinish() {
-    const Words element =
-        namesVariable() ? Words() : code("auto& approxcc_element =") + statement.target + code(";");
+    const Code element =
+        namesVariable() ? Code() : code("auto& approxcc_element =") + statement.target + code(";");
     Names needs = namesIn(element);
     Epilogue epilogue;
     if (statement.epilogue.empty()) {
@@ -194,12 +195,12 @@ private:
         flow.slice(outline.loopStart, outputConditions, code("return ;"), needs, element + epilogue.code));
     outline.contraction.readsOutput = epilogue.readsOutput;
 
-    Words used = element + epilogue.code + joined(statement.factors, "*");
+    Code used = element + epilogue.code + joined(statement.factors, "*");
     for (const Step& step : outline.flow.steps) used += step.code;
     outline.contraction.shapeValues = shapeValuesOf(kernel, namesIn(used));
   }
 
-  [[nodiscard]] Epilogue storing(const Words& value) const {
+  [[nodiscard]] Epilogue storing(const Code& value) const {
     return {code("approxcc_out . store ( approxcc_element ,") + value + code(") ;"),
             value.holds(outline.outputArray)};
   }
@@ -224,7 +225,7 @@ private:
   Epilogue epilogueAround(const Reduction& reduction) {
     // The tiled kernel takes the loops' place, and would drop such a store.
     for (const Expr* store : otherStoresIn(reduction))
-      if (!kernel.arrayOf(kernel.wordsOf(targetOf(store))).empty())
+      if (!kernel.arrayOf(kernel.codeOf(targetOf(store))).empty())
         kernel.refuse(store, "it stores to its output in the loop that adds to it");
     EpilogueRequest request{.isStated = true, .known = knownVariables(reduction)};
     if (!namesVariable()) request.element = code("approxcc_element");
@@ -236,7 +237,7 @@ private:
   [[nodiscard]] std::optional<Epilogue> plainEpilogue() const {
     std::vector<const Expr*> stores = writesOf(kernel.body()).stores;
     std::erase_if(stores,
-                  [&](const Expr* store) { return kernel.arrayOf(kernel.wordsOf(targetOf(store))).empty(); });
+                  [&](const Expr* store) { return kernel.arrayOf(kernel.codeOf(targetOf(store))).empty(); });
     const auto additions = llvm::count_if(stores, llvm::IsaPred<CompoundAssignOperator>);
     if (namesVariable() || !llvm::all_of(stores, isPlainStore) ||
         (additions != 0 && additions != std::ssize(stores)) || loadsOutput(kernel.body()))
@@ -249,7 +250,7 @@ private:
     const auto* unary = dyn_cast<UnaryOperator>(node);
     if (unary && unary->getOpcode() == UO_AddrOf) return false;
     const bool isElement = isa<ArraySubscriptExpr>(node) || (unary && unary->getOpcode() == UO_Deref);
-    if (isElement && kernel.arrayOf(kernel.wordsOf(node)) == outline.outputArray) return true;
+    if (isElement && kernel.arrayOf(kernel.codeOf(node)) == outline.outputArray) return true;
     const Expr* target = targetOf(node);
     return llvm::any_of(childrenOf(node), [&](const Stmt* child) {
       return !(target && contains(child, target)) && loadsOutput(child);
@@ -257,37 +258,42 @@ private:
   }
 
   /// The kernel's variables that the indices give: by their names, and by their places in the output's subscript.
-  [[nodiscard]] std::map<std::string, Words> knownVariables(const Reduction& reduction) const {
-    std::map<std::string, Words> known;
+  [[nodiscard]] std::map<std::string, Code> knownVariables(const Reduction& reduction) const {
+    std::map<std::string, Code> known;
     for (const std::string& index : indices)
-      if (!outline.terms.contains(index) && kernel.variable(index)) known[index] = {reserved(index)};
+      if (!outline.terms.contains(index) && kernel.variable(index)) known[index] = named(reserved(index));
     if (namesVariable()) return known;
-    const Words own = kernel.wordsOf(findOutput(kernel, reduction));
+    const Code own = kernel.codeOf(findOutput(kernel, reduction));
     const auto isSubscript = [&](const VarDecl* local) {
-      return own.holds({"[", local->getNameAsString(), "]"});
+      return own.any([&](const Code& node) {
+        return node.kind == Kind::Subscript && node.operands().back().isName(local->getNameAsString());
+      });
     };
-    const Words stated = substituted(statement.target, [&](const std::string& name) {
-      return indices.contains(name) ? std::optional(Words{reserved(name)}) : std::nullopt;
+    const Code stated = substituted(statement.target, [&](const Code& node) {
+      return node.kind == Kind::Name && indices.contains(node.token)
+                 ? std::optional(named(reserved(node.token)))
+                 : std::nullopt;
     });
     const auto isLocal = [&](const std::string& word) {
       return kernel.variable(word) && !isa<ParmVarDecl>(kernel.variable(word));
     };
-    const auto withoutParens = [](Words words) {
+    const auto withoutParens = [](const Code& piece) {
+      std::vector<std::string> words = piece.tokens();
       std::erase_if(words, [](const std::string& word) { return word == "(" || word == ")"; });
       return words;
     };
-    const Words spelt = withoutParens(kernel.expanded(own, isSubscript)), wanted = withoutParens(stated);
-    std::map<std::string, Words> matched;
+    const auto spelt = withoutParens(kernel.expanded(own, isSubscript)), wanted = withoutParens(stated);
+    std::map<std::string, Code> matched;
     bool isAlike = spelt.size() == wanted.size();
     for (const auto& [word, other] : llvm::zip(spelt, wanted)) {
       if (word == other) continue;
       isAlike &= isLocal(word) && other.starts_with(reserved(""));
-      matched[word] = {other};
+      matched[word] = named(other);
     }
     // `c[at]`, where the kernel parts `at` into a row and a column.
-    if (!isAlike && own.size() == 4 && isLocal(own[2]) && own.front() == stated.front() &&
-        closerOf(stated, 1) + 1 == stated.size())
-      known.try_emplace(own[2], stated.part(2, stated.size() - 1));
+    if (!isAlike && own.kind == Kind::Subscript && stated.kind == Kind::Subscript &&
+        own.operand(0).isLeaf() && own.operand(0) == stated.operand(0) && isLocal(own.operand(1).token))
+      known.try_emplace(own.operand(1).token, stated.operand(1));
     if (isAlike) matched.merge(known);
     return isAlike ? matched : known;
   }
@@ -305,10 +311,7 @@ private:
 
 Outline readStated(const KernelCode& kernel, const Stmt* marked, const std::vector<ClauseTokens>& arguments,
                    Reach& reach) {
-  std::vector<Words> words;
-  words.reserve(arguments.size());
-  for (const ClauseTokens& argument : arguments) words.push_back(kernel.wordsOf(argument));
-  Statement statement = parseStatement(words, kernel.locationOf(nullptr));
+  Statement statement = parseStatement(kernel, arguments);
   resolveNames(kernel, statement, reach);
   checkNoOtherEffects(kernel);
   return StatedReader(kernel, marked, std::move(statement)).run();

@@ -10,10 +10,6 @@ using namespace clang;
 
 namespace {
 
-bool isKeyword(const KernelCode& kernel, const std::string& name) {
-  return kernel.context().Idents.get(name).isKeyword(kernel.context().getLangOpts());
-}
-
 bool isLaunchShape(const std::string& name) {
   return name.starts_with("gridDim.") || name.starts_with("blockDim.");
 }
@@ -28,7 +24,7 @@ void checkName(const KernelCode& kernel, const std::string& name, const Names& i
   const Location location = kernel.locationOf(nullptr);
   const VarDecl* variable = kernel.variable(name);
   if (indices.contains(name) || isa_and_nonnull<ParmVarDecl>(variable) || isLaunchShape(name) ||
-      isKeyword(kernel, name) || name == "approxcc_sum")
+      name == "approxcc_sum")
     return;
   if (variable || name.starts_with("threadIdx") || name.starts_with("blockIdx"))
     kernel.refuse(nullptr,
@@ -86,23 +82,23 @@ void resolveNames(const KernelCode& kernel, Statement& statement, Reach& reach) 
     if (isa_and_nonnull<ParmVarDecl>(kernel.variable(index)))
       throw ClauseError(kernel.locationOf(nullptr),
                         text("the index '{0}' has the name of a parameter; give it another", index));
-  const auto resolve = [&](Words& words) {
-    words = kernel.expanded(
-        words, [&](const VarDecl* local) { return !indices.contains(local->getNameAsString()); });
-    for (const std::string& name : namesIn(words)) checkName(kernel, name, indices, reach);
+  const auto resolve = [&](Code& piece) {
+    piece = kernel.expanded(
+        piece, [&](const VarDecl* local) { return !indices.contains(local->getNameAsString()); });
+    for (const std::string& name : namesIn(piece)) checkName(kernel, name, indices, reach);
   };
-  if (statement.target.size() > 1) resolve(statement.target);
+  if (!statement.target.isLeaf()) resolve(statement.target);
   resolve(statement.epilogue);
   llvm::for_each(statement.factors, resolve);
   llvm::for_each(statement.conditions, resolve);
   for (StatedIndex& index : statement.indices) resolve(index.end);
 }
 
-bool isKnownAtLaunch(const KernelCode& kernel, const Words& expression) {
+bool isKnownAtLaunch(const KernelCode& kernel, const Code& expression) {
   return !readsMemory(expression) && llvm::all_of(namesIn(expression), [&](const std::string& name) {
     if (kernel.variable(name)) return isa<ParmVarDecl>(kernel.variable(name));
     const std::vector<const NamedDecl*> outer = kernel.outerDeclarations(name);
-    return isLaunchShape(name) || isKeyword(kernel, name) || name == "min" || name == "max" ||
+    return isLaunchShape(name) || name == "min" || name == "max" ||
            (!outer.empty() && llvm::all_of(outer, isConstant));
   });
 }

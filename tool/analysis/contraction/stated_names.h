@@ -13,7 +13,7 @@ Names indexNames(const Statement& statement);
 void resolveNames(const KernelCode& kernel, Statement& statement, Reach& reach);
 
 /// Whether the host can compute it from the launch.
-bool isKnownAtLaunch(const KernelCode& kernel, const Words& expression);
+bool isKnownAtLaunch(const KernelCode& kernel, const Code& expression);
 
 /// The arguments that a checked launch must repeat. `used` is all that the tiled kernel names. Throws Refusal if the
 /// kernel uses memory that the tiled one would not.

@@ -1,27 +1,26 @@
 #pragma once
 
-#include "analysis/contraction/words.h"
-#include "ir/diagnostic.h"
+#include "analysis/contraction/kernel_code.h"
 
 namespace approxcc::contraction {
 
 struct StatedIndex {
   std::string name;
   /// It runs from 0 up to and without this.
-  Words end;
+  Code end;
 };
 
 /// The arguments of `matmul(...)`.
 struct Statement {
-  Words target;
+  Code target;
   /// For `target = ... sum(product) ...`: that value, with `approxcc_sum` for the sum. Empty for `target += product`.
-  Words epilogue;
-  std::vector<Words> factors;
+  Code epilogue;
+  std::vector<Code> factors;
   std::vector<StatedIndex> indices;
-  std::vector<Words> conditions;
+  std::vector<Code> conditions;
 };
 
-/// There is at least one argument. Throws ClauseError at `location`.
-Statement parseStatement(const std::vector<Words>& arguments, const Location& location);
+/// There is at least one argument. Throws ClauseError.
+Statement parseStatement(const KernelCode& kernel, const std::vector<ClauseTokens>& arguments);
 
 } // namespace approxcc::contraction

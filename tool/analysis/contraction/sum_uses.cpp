@@ -17,7 +17,7 @@ const Expr* conditionOf(const Stmt* node) {
 
 class SumUses {
 public:
-  SumUses(const KernelCode& kernel, const Reduction& reduction, const Words& output)
+  SumUses(const KernelCode& kernel, const Reduction& reduction, const Code& output)
       : kernel(kernel), reduction(reduction), output(output), nestEnd(kernel.rangeOf(reduction.nest).end) {
     if (reduction.variable) approximate.insert(reduction.variable);
   }
@@ -32,7 +32,7 @@ public:
 
 private:
   [[nodiscard]] bool isOutput(const Stmt* node) const {
-    return isa<Expr>(node) && cast<Expr>(node)->isGLValue() && kernel.wordsOf(node) == output;
+    return isa<Expr>(node) && cast<Expr>(node)->isGLValue() && kernel.codeOf(node) == output;
   }
 
   [[nodiscard]] bool isApproximate(const Stmt* root) const {
@@ -94,14 +94,14 @@ private:
 
   const KernelCode& kernel;
   const Reduction& reduction;
-  const Words& output;
+  const Code& output;
   const std::size_t nestEnd;
   std::set<const VarDecl*> approximate;
 };
 
 } // namespace
 
-void checkUsesOfSum(const KernelCode& kernel, const Reduction& reduction, const Words& output) {
+void checkUsesOfSum(const KernelCode& kernel, const Reduction& reduction, const Code& output) {
   SumUses(kernel, reduction, output).check();
 }
 
