@@ -1,6 +1,5 @@
 // The input is what follows `#pragma approx`.
 #include "analysis/frontend/clauses.h"
-#include "analysis/frontend/constant_expression.h"
 #include "expect.h"
 
 #include <llvm/ADT/StringExtras.h>

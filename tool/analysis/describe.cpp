@@ -1,7 +1,7 @@
 #include "analysis/describe.h"
 
-#include "analysis/call/fingerprint.h"
 #include "analysis/call/host_source.h"
+#include "analysis/call/reach.h"
 #include "analysis/contraction/matrix.h"
 #include "analysis/frontend/clause_values.h"
 

@@ -1,5 +1,4 @@
 #include "analysis/frontend/clauses.h"
-#include "analysis/frontend/constant_expression.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/call/aliasing.h"
+#include "analysis/call/interface.h"
 
 #include "analysis/call/variables.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/call/extraction.h"
+#include "analysis/call/host_source.h"
 
 #include <clang/AST/DeclFriend.h>
 

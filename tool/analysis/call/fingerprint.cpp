@@ -1,4 +1,4 @@
-#include "analysis/call/fingerprint.h"
+#include "analysis/call/reach.h"
 
 #include "analysis/frontend/templates.h"
 #include "support/hash.h"

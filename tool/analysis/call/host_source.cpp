@@ -1,6 +1,5 @@
 #include "analysis/call/host_source.h"
 
-#include "analysis/call/extraction.h"
 #include "analysis/call/variables.h"
 #include "analysis/frontend/templates.h"
 #include "support/text_template.h"

@@ -10,4 +10,12 @@ namespace approxcc {
 void addHostSource(Region& region, const Parsed& parsed, const Subject& subject, const Executor& executor,
                    const Interface& interface, Reach& reach);
 
+// extraction.cpp
+/// The includes and the user's declarations that `reach` needs, as plain C++ for the host compiler.
+/// It extends `reach` by what those declarations mention in turn.
+std::string extractDeclarations(const Parsed& parsed, Reach& reach);
+
+/// `code` inside the namespaces and linkage blocks that hold `scope`.
+std::string inNamespacesOf(const clang::DeclContext* scope, std::string code);
+
 } // namespace approxcc

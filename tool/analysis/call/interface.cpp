@@ -1,6 +1,5 @@
 #include "analysis/call/interface.h"
 
-#include "analysis/call/aliasing.h"
 #include "analysis/call/variables.h"
 
 #include <llvm/Support/Regex.h>

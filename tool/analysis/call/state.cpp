@@ -9,36 +9,19 @@ std::size_t sharedTurns(const Route& a, const Route& b) {
   return std::ranges::mismatch(a, b).in1 - a.begin();
 }
 
-/// Merges another state's memory into one, cell by cell.
-template <class MergeValues> struct Merger {
-  State& into;
-  /// What decides between the two states.
-  Sources control;
-  MergeValues mergeValues;
+using MergeValues = llvm::function_ref<Scalar(const Scalar&, const Scalar&)>;
+
+const Cell* find(const Cells& cells, std::int64_t offset) {
+  auto found = cells.find(offset);
+  if (found == cells.end()) found = cells.find(kAnyOffset);
+  return found == cells.end() ? nullptr : &found->second;
+}
+
+/// Merges another state's memory into one, cell by cell, and returns whether that changed it. `control` decides between
+/// the two states.
+bool merge(State& into, const State& other, const Sources& control, MergeValues mergeValues) {
   bool changed = false;
-
-  void mergeAll(const State& other) {
-    for (const auto& entry : other.objects) into.objects.try_emplace(entry.first, std::make_shared<Cells>());
-    for (auto& [object, cells] : into.objects) {
-      const Cells& theirs = other.cells(object);
-      if (cells.get() == &theirs) continue;
-      auto merged = std::make_shared<Cells>();
-      for (const Cells* side : {static_cast<const Cells*>(cells.get()), &theirs})
-        for (const auto& entry : *side)
-          if (!merged->contains(entry.first))
-            merged->emplace(entry.first, mergeCell(object, entry.first, *cells, theirs));
-      cells = std::move(merged);
-    }
-    into.alwaysTouched &= other.alwaysTouched;
-  }
-
-  static const Cell* find(const Cells& cells, std::int64_t offset) {
-    auto found = cells.find(offset);
-    if (found == cells.end()) found = cells.find(kAnyOffset);
-    return found == cells.end() ? nullptr : &found->second;
-  }
-
-  Cell mergeCell(int object, std::int64_t offset, const Cells& ours, const Cells& theirs) {
+  const auto mergeCell = [&](int object, std::int64_t offset, const Cells& ours, const Cells& theirs) {
     const Cell* a = find(ours, offset);
     const Cell* b = find(theirs, offset);
     Cell cell = ours.contains(offset) ? *a : *b;
@@ -61,14 +44,20 @@ template <class MergeValues> struct Merger {
     }
     changed |= !ours.contains(offset) || !(cell.value == a->value) || cell.writtenIf != a->writtenIf;
     return cell;
+  };
+  for (const auto& entry : other.objects) into.objects.try_emplace(entry.first, std::make_shared<Cells>());
+  for (auto& [object, cells] : into.objects) {
+    const Cells& theirs = other.cells(object);
+    if (cells.get() == &theirs) continue;
+    auto merged = std::make_shared<Cells>();
+    for (const Cells* side : {static_cast<const Cells*>(cells.get()), &theirs})
+      for (const auto& entry : *side)
+        if (!merged->contains(entry.first))
+          merged->emplace(entry.first, mergeCell(object, entry.first, *cells, theirs));
+    cells = std::move(merged);
   }
-};
-
-template <class MergeValues>
-bool merge(State& into, const State& other, const Sources& control, MergeValues mergeValues) {
-  Merger<MergeValues> merger{into, control, mergeValues};
-  merger.mergeAll(other);
-  return merger.changed;
+  into.alwaysTouched &= other.alwaysTouched;
+  return changed;
 }
 
 } // namespace

@@ -61,6 +61,11 @@ bool declares(const Stmt* root, const VarDecl* variable) {
                  [&](const Stmt* node) { return llvm::is_contained(variablesDeclaredBy(node), variable); });
 }
 
+const IfStmt* asPlainIf(const Stmt* statement) {
+  const auto* branch = dyn_cast<IfStmt>(statement);
+  return branch && !branch->hasInitStorage() && !branch->hasVarStorage() ? branch : nullptr;
+}
+
 const Stmt* bare(const Stmt* statement) {
   if (const auto* attributed = dyn_cast<AttributedStmt>(statement)) return bare(attributed->getSubStmt());
   const auto* expression = dyn_cast<Expr>(statement);

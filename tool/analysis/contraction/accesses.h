@@ -8,6 +8,8 @@ namespace approxcc::contraction {
 bool contains(const clang::Stmt* root, const clang::Stmt* node);
 bool declares(const clang::Stmt* root, const clang::VarDecl* variable);
 
+/// Null for an `if` that declares something, as for any other statement.
+const clang::IfStmt* asPlainIf(const clang::Stmt* statement);
 /// Without `#pragma unroll`, and without what the compiler wraps a whole expression in.
 const clang::Stmt* bare(const clang::Stmt* statement);
 
@@ -25,6 +27,8 @@ struct Writes {
   std::vector<const clang::VarDecl*> variables;
   /// Its assignments to anything else but shared variables.
   std::vector<const clang::Expr*> stores;
+
+  [[nodiscard]] bool empty() const { return variables.empty() && stores.empty(); }
 };
 Writes writesOf(const clang::Stmt* statement);
 

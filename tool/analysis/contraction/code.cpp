@@ -42,7 +42,8 @@ bool needsSpace(const std::vector<const Code*>& leaves, std::size_t index, bool 
 } // namespace
 
 std::string Code::op() const {
-  const auto syntax = llvm::find_if(parts, [](const Code& part) { return part.kind == Kind::Syntax; });
+  const auto syntax =
+      llvm::find_if(parts, [](const Code& part) { return part.kind == Kind::Syntax && !part.empty(); });
   return syntax == parts.end() ? "" : syntax->leaves().front()->token;
 }
 

@@ -1,7 +1,6 @@
 #include "analysis/contraction/epilogue.h"
 
 #include "analysis/contraction/movability.h"
-#include "analysis/contraction/sum_uses.h"
 
 namespace approxcc::contraction {
 
@@ -69,9 +68,7 @@ private:
         loop && request.isStated && contains(loop, reduction.nest))
       return addOuterLoop(loop);
     if (isa<CompoundStmt>(statement)) return addBlock(statement);
-    if (const auto* branch = dyn_cast<IfStmt>(statement);
-        branch && !branch->hasInitStorage() && !branch->hasVarStorage())
-      return addBranch(branch);
+    if (const IfStmt* branch = asPlainIf(statement)) return addBranch(branch);
     if (contains(statement, reduction.nest))
       kernel.refuse(statement, "its sum lies in a statement that is neither a block nor a plain `if`");
     if (const auto* declaration = dyn_cast<DeclStmt>(statement)) return addDeclaration(declaration);
@@ -151,7 +148,7 @@ private:
   }
 
   void addSum() {
-    const Code target = kernel.codeOf(reduction.target());
+    const Code& target = kernel.codeOf(reduction.target());
     const Code sum = (reduction.variable ? target : access("update", target)) + request.addend + code(";");
     if (!isKnown(sum)) refuseUnknown(reduction.nest, sum);
     const bool isTested = !reduction.variable && !request.loopsRun.empty();
@@ -220,11 +217,11 @@ private:
 } // namespace
 
 std::vector<const Expr*> findMirrors(const KernelCode& kernel, const Reduction& reduction) {
-  const Code sum = kernel.codeOf(reduction.target());
+  const Code& sum = kernel.codeOf(reduction.target());
   std::vector<const Expr*> stores =
       reduction.variable ? std::vector<const Expr*>() : writesOf(kernel.body()).stores;
   std::erase_if(stores, [&](const Expr* store) {
-    const Code target = kernel.codeOf(targetOf(store));
+    const Code& target = kernel.codeOf(targetOf(store));
     return !plainlyAssigned(store) || kernel.codeOf(plainlyAssigned(store)->IgnoreParenImpCasts()) != sum ||
            target == sum || kernel.arrayOf(target) != kernel.arrayOf(sum);
   });

@@ -1,8 +1,7 @@
-#include "analysis/contraction/inferred.h"
+#include "analysis/contraction/outline.h"
 
 #include "analysis/contraction/epilogue.h"
 #include "analysis/contraction/movability.h"
-#include "analysis/contraction/path.h"
 
 namespace approxcc::contraction {
 
@@ -139,7 +138,7 @@ private:
 
   void checkTarget(const std::vector<CountedLoop>& loops) const {
     const Accumulation& accumulation = reduction.accumulations.front();
-    const Code target = kernel.codeOf(reduction.target());
+    const Code& target = kernel.codeOf(reduction.target());
     const auto steps = llvm::drop_begin(outline.flow.steps, outline.loopStart);
     if (llvm::any_of(steps, [&](const Step& step) { return step.code.holds(target); }) ||
         llvm::any_of(loops, [&](const CountedLoop& loop) { return loop.end.holds(target); }) ||
@@ -147,7 +146,7 @@ private:
                      [&](const Expr* factor) { return kernel.codeOf(factor).holds(target); }))
       kernel.refuse(accumulation.statement, "its loop reads the sum so far");
     for (const Expr* factor : accumulation.factors)
-      if (!writesOf(factor).variables.empty() || !writesOf(factor).stores.empty())
+      if (!writesOf(factor).empty())
         kernel.refuse(factor,
                       "an operand changes a variable; compute its index from the loop's variable, or {0}",
                       kStateIt);
@@ -166,7 +165,7 @@ private:
     request.addend = code(accumulation.isSubtracted ? "-= approxcc_sum" : "+= approxcc_sum");
     std::vector<Code> factors;
     for (const Expr* factor : accumulation.factors) {
-      const Code piece = kernel.codeOf(factor);
+      const Code& piece = kernel.codeOf(factor);
       const bool divides = llvm::is_contained(accumulation.divisors, factor);
       if (!isOfLoop(piece) && !readsMemory(piece))
         request.addend += code(divides ? "/" : "*") + parenthesised(piece);

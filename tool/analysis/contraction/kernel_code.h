@@ -79,7 +79,7 @@ private:
   [[nodiscard]] std::vector<Code> leavesIn(TokenRange range) const;
   void noteCastType(const clang::ExplicitCastExpr* cast);
   /// Nothing unless it names a type around or in the kernel, as `Count` and `std::size_t` may.
-  [[nodiscard]] std::optional<TypeClass> typeNamed(const Code& name) const;
+  [[nodiscard]] std::optional<TypeClass> typeNamed(const Code& path) const;
   void checkNameable(clang::QualType type) const;
 
   const Parsed& parsed;

@@ -1,7 +1,6 @@
 #include "analysis/contraction/matrix.h"
 
-#include "analysis/contraction/inferred.h"
-#include "analysis/contraction/stated.h"
+#include "analysis/contraction/outline.h"
 
 namespace approxcc {
 

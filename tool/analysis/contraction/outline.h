@@ -1,6 +1,7 @@
 #pragma once
 
-#include "analysis/contraction/kernel_code.h"
+#include "analysis/call/reach.h"
+#include "analysis/contraction/reduction.h"
 #include "ir/contraction.h"
 
 namespace approxcc::contraction {
@@ -57,6 +58,22 @@ std::vector<Step> parameterCopies(const KernelCode& kernel);
 void addExtents(Outline& outline, const std::vector<Index>& batches, const std::vector<Index>& rows,
                 const std::vector<Index>& columns, const Code& mismatch);
 
+// inferred.cpp
+/// Reads the contraction off a kernel with one output a thread. `marked` is its loop, or null. Throws Refusal.
+Outline infer(const KernelCode& kernel, const clang::Stmt* marked);
+
+// stated.cpp
+/// Takes the contraction from the arguments of `matmul(...)`, and the epilogue from them or from the kernel.
+/// `marked` is the kernel's loop, or null. Throws ClauseError and Refusal.
+Outline readStated(const KernelCode& kernel, const clang::Stmt* marked,
+                   const std::vector<ClauseTokens>& arguments, Reach& reach);
+
+// path.cpp
+/// Fills in the outline's flow and terms, from the kernel's start to its accumulation. Returns the loops, the outermost
+/// first. Throws Refusal.
+std::vector<CountedLoop> followPath(const KernelCode& kernel, const Reduction& reduction, Outline& outline);
+
+// slices.cpp
 /// Sets the contraction's operands and its mask. Throws Refusal.
 void addSlices(const KernelCode& kernel, Outline& outline);
 

@@ -1,4 +1,4 @@
-#include "analysis/contraction/path.h"
+#include "analysis/contraction/outline.h"
 
 namespace approxcc::contraction {
 
@@ -29,8 +29,8 @@ private:
     if (statement == goal) return;
     if (isa<CompoundStmt>(statement)) return followBlock(statement);
     if (isLoop(statement)) return followLoop();
-    const auto* branch = dyn_cast<IfStmt>(statement);
-    if (!branch || branch->hasInitStorage() || branch->hasVarStorage() || contains(branch->getCond(), goal))
+    const IfStmt* branch = asPlainIf(statement);
+    if (!branch || contains(branch->getCond(), goal))
       kernel.refuse(statement, "its sum lies in a statement that is neither a block nor a plain `if`");
     if (isInLoop() && branch->getElse())
       kernel.refuse(branch, "a test in its loop has an `else`; choose the operand with `?:`");
@@ -108,8 +108,7 @@ private:
   }
 
   void addTests(const IfStmt* branch, bool isNegated) {
-    const Writes writes = writesOf(branch->getCond());
-    if (!writes.variables.empty() || !writes.stores.empty())
+    if (!writesOf(branch->getCond()).empty())
       kernel.refuse(branch, "a condition on the way to its sum assigns");
     flow.addTests(kernel.codeOf(branch->getCond()), isNegated, kernel.locationOf(branch));
   }
@@ -129,9 +128,8 @@ private:
   }
 
   void addExit(const Stmt* statement) {
-    const auto* branch = dyn_cast<IfStmt>(statement);
-    const Stmt* jump =
-        branch && !branch->hasInitStorage() && !branch->hasVarStorage() ? lastIn(branch->getThen()) : nullptr;
+    const IfStmt* branch = asPlainIf(statement);
+    const Stmt* jump = branch ? lastIn(branch->getThen()) : nullptr;
     const bool isAlone = jump && !anyNode(branch->getThen(), [&](const Stmt* node) {
                            return node != jump && !isa<CompoundStmt>(node);
                          });

@@ -73,11 +73,9 @@ void addMeaning(Code& made, const Stmt* node) {
 /// After the template arguments that open at `first`, as in `f<T, 2>(x)` and `kWidth<T>`, or `first` for a comparison.
 std::size_t endOfTemplateArguments(const std::vector<Code>& leaves, std::size_t first) {
   int depth = 0;
-
   for (std::size_t i = first; i < leaves.size(); ++i) {
     const std::string& word = leaves[i].token;
     depth += word == "<" ? 1 : word == ">" ? -1 : word == ">>" ? -2 : 0;
-
     const bool isUsed = i + 1 < leaves.size() && llvm::is_contained({"(", "::"}, leaves[i + 1].token);
     if (depth <= 0) return i > first && depth == 0 && (isUsed || i == first + 2) ? i + 1 : first;
     if (llvm::is_contained({"&&", "||", "&", "|", "^", "==", "!=", "?", ")", "]"}, word)) break;

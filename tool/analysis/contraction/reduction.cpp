@@ -212,8 +212,7 @@ CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop) {
   const std::optional<Bound> end = asBound({condition}, name);
   require(counted.step > 0 && comparison && comparison->getLHS()->getType()->isIntegerType() && end &&
           end->isUpper != counted.isReversed && !namesIn(counted.begin).contains(name));
-  for (const Expr* part : {begin, statement->getCond()})
-    require(writesOf(part).variables.empty() && writesOf(part).stores.empty());
+  require(writesOf(begin).empty() && writesOf(statement->getCond()).empty());
   counted.end = end->value;
   if (counted.isReversed) counted.end = successorOf(std::exchange(counted.begin, end->value));
   return counted;

@@ -1,8 +1,8 @@
-#include "analysis/contraction/stated.h"
+#include "analysis/contraction/outline.h"
 
 #include "analysis/contraction/epilogue.h"
 #include "analysis/contraction/movability.h"
-#include "analysis/contraction/stated_names.h"
+#include "analysis/contraction/statement.h"
 
 namespace approxcc::contraction {
 
@@ -263,7 +263,7 @@ private:
     for (const std::string& index : indices)
       if (!outline.terms.contains(index) && kernel.variable(index)) known[index] = named(reserved(index));
     if (namesVariable()) return known;
-    const Code own = kernel.codeOf(findOutput(kernel, reduction));
+    const Code& own = kernel.codeOf(findOutput(kernel, reduction));
     const auto isSubscript = [&](const VarDecl* local) {
       return own.any([&](const Code& node) {
         return node.kind == Kind::Subscript && node.operands().back().isName(local->getNameAsString());

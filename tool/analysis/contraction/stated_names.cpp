@@ -1,4 +1,4 @@
-#include "analysis/contraction/stated_names.h"
+#include "analysis/contraction/statement.h"
 
 #include "analysis/contraction/movability.h"
 #include "approxcc/protocol/matrix_report.h"

@@ -24,6 +24,9 @@ private:
   }
 
   [[nodiscard]] Code expressionOf(const ClauseTokens& tokens) const {
+    for (const ClauseToken& token : tokens)
+      if (llvm::is_contained({";", "{", "}"}, token.spelling))
+        reject(text("'{0}' has no place there", token.spelling));
     try {
       return kernel.codeOf(tokens);
     } catch (const Error& error) {

@@ -1,4 +1,4 @@
-#include "analysis/contraction/sum_uses.h"
+#include "analysis/contraction/epilogue.h"
 
 namespace approxcc::contraction {
 

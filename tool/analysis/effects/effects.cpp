@@ -28,7 +28,7 @@ constexpr const char* kPointerOrVirtual = "it calls through a pointer, or a virt
 
 constexpr auto kReasons = std::to_array<Reason>({
     {Assertion,
-     {"it calls 'assert', which is {1}; move that out of the region, or define NDEBUG", nullptr,
+     {"it calls 'assert', which is {1}; move that out of the region, or define NDEBUG", "'{0}' is {1}",
       "it has an assert, which the tiled kernel would not check; move it to the host, or compile with "
       "-DNDEBUG"}},
     {Assembly,

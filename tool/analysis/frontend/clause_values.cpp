@@ -1,6 +1,5 @@
 #include "analysis/frontend/clause_values.h"
 
-#include "analysis/frontend/constant_expression.h"
 #include "analysis/frontend/templates.h"
 #include "support/spelling.h"
 

@@ -4,6 +4,7 @@
 #include "ir/metric.h"
 #include "support/error.h"
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -61,5 +62,19 @@ bool covers(const ValueName& name, std::string_view value);
 
 /// The index of the range that applies to an input. An element's own range wins over its array's.
 std::optional<std::size_t> rangeClauseOf(const Clauses& clauses, std::string_view input);
+
+// constant_expression.cpp
+/// An integer divides as C++ divides it.
+struct Number {
+  double value = 0;
+  bool isInteger = false;
+};
+
+/// The value of a named constant, given as the parts between `::`.
+using ConstantLookup = std::function<std::optional<Number>(const std::vector<std::string>& name)>;
+
+/// Evaluates a clause's expression, of literals, named constants, arithmetic, casts and a few math functions.
+/// Throws ClauseError unless the result is finite.
+double evaluateConstant(const ClauseTokens& tokens, const ConstantLookup& lookup);
 
 } // namespace approxcc

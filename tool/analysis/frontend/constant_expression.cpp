@@ -1,4 +1,4 @@
-#include "analysis/frontend/constant_expression.h"
+#include "analysis/frontend/clauses.h"
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>

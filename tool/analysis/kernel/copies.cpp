@@ -1,4 +1,4 @@
-#include "analysis/kernel/copies.h"
+#include "analysis/kernel/item_trace.h"
 
 #include "analysis/kernel/source_text.h"
 

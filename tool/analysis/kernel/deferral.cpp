@@ -1,7 +1,7 @@
 #include "analysis/kernel/deferral.h"
 
 #include "analysis/frontend/templates.h"
-#include "analysis/kernel/copies.h"
+#include "analysis/kernel/item_trace.h"
 #include "analysis/kernel/launch_checks.h"
 #include "analysis/kernel/source_text.h"
 

@@ -29,7 +29,7 @@ Known ItemWalk::call(const CallExpr* expression) {
   if (named) operands.insert(operands.begin(), named->getBase());
   std::vector<Known> arguments = inAnyOrder(operands);
   discarded = ownStatement;
-  Place object;
+  Address object;
   if (named || (method && isa<CXXOperatorCallExpr>(expression))) {
     object = arguments.front().place;
     arguments.erase(arguments.begin());
@@ -97,7 +97,7 @@ std::optional<Known> ItemWalk::libraryCall(const CallExpr* expression, const std
   return result;
 }
 
-void ItemWalk::atomic(const CallExpr* expression, const Place& target) {
+void ItemWalk::atomic(const CallExpr* expression, const Address& target) {
   const bool isUsed = expression != discarded;
   // A thread that waits for another would wait for ever if that one were deferred.
   if (isUsed && loopDepth > 0)
@@ -120,7 +120,7 @@ void ItemWalk::touchArguments(const CallExpr* expression, const std::vector<Know
   }
 }
 
-Known ItemWalk::enter(const Expr* expression, const FunctionDecl* callee, const Place& object,
+Known ItemWalk::enter(const Expr* expression, const FunctionDecl* callee, const Address& object,
                       const std::vector<Known>& arguments) {
 
   const FunctionDecl* definition = nullptr;

@@ -174,12 +174,12 @@ Known ItemWalk::name(const DeclRefExpr* expression) {
 }
 
 Known ItemWalk::member(const MemberExpr* expression) {
-  const Place object = evaluate(expression->getBase()).place;
+  const Address object = evaluate(expression->getBase()).place;
   const auto* field = dyn_cast<FieldDecl>(expression->getMemberDecl());
   if (!field) return isa<VarDecl>(expression->getMemberDecl()) ? Known() : constantOf(context, expression);
   if (field->getType()->isReferenceType()) return {};
   const double offset = static_cast<double>(context.getFieldOffset(field)) / context.getCharWidth();
-  Place place =
+  Address place =
       moved(object, field->isBitField() ? std::nullopt : std::optional<Polynomial>(offset), context.CharTy);
   if (object.space == Space::Own && !object.code.empty() && field->getAccess() == AS_public &&
       field->getIdentifier())

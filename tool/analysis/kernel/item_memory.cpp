@@ -4,7 +4,7 @@ namespace approxcc {
 
 using namespace clang;
 
-Place partOf(Place place) {
+Address partOf(Address place) {
   place.isWholeVariable = false;
   if (place.space == Space::Own) place.code.clear();
   return place;
@@ -15,7 +15,7 @@ double ItemWalk::sizeOf(QualType type) const {
   return static_cast<double>(context.getTypeSizeInChars(type).getQuantity());
 }
 
-Place ItemWalk::moved(Place place, const std::optional<Polynomial>& count, QualType element) const {
+Address ItemWalk::moved(Address place, const std::optional<Polynomial>& count, QualType element) const {
   if (place.offset && count && sizeOf(element) > 0)
     place.offset = *place.offset + *count * sizeOf(element);
   else
@@ -32,7 +32,7 @@ Known ItemWalk::argumentValue(const std::string& code, QualType type) {
   return value;
 }
 
-Known ItemWalk::load(const Place& place, QualType type, SourceLocation location) {
+Known ItemWalk::load(const Address& place, QualType type, SourceLocation location) {
   access(AccessKind::Read, place, type, location);
   if (place.space != Space::Own || !place.variable) return {};
   useAxes(variables.lookup(place.variable).axes, location);
@@ -42,7 +42,7 @@ Known ItemWalk::load(const Place& place, QualType type, SourceLocation location)
   return place.isWholeVariable || place.code.empty() ? whole : argumentValue(place.code, type);
 }
 
-void ItemWalk::store(const Place& place, QualType type, SourceLocation location, bool isStep) {
+void ItemWalk::store(const Address& place, QualType type, SourceLocation location, bool isStep) {
   if (place.space == Space::Own && place.variable) {
     ++effects;
     assigned.atAll.insert(place.variable);
@@ -51,7 +51,7 @@ void ItemWalk::store(const Place& place, QualType type, SourceLocation location,
   access(AccessKind::Write, place, type, location);
 }
 
-void ItemWalk::access(AccessKind kind, const Place& place, QualType type, SourceLocation location) {
+void ItemWalk::access(AccessKind kind, const Address& place, QualType type, SourceLocation location) {
   if (place.space == Space::Own) {
     if (assigned.atAll.contains(place.variable) &&
         variables.lookup(place.variable).depth < trace.loops.size())

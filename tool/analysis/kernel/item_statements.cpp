@@ -175,7 +175,7 @@ void ItemWalk::assembly(const GCCAsmStmt* code) {
 
   for (const Expr* input : code->inputs()) input->isGLValue() ? read(input) : evaluate(input);
   for (const Expr* output : code->outputs()) {
-    const Place place = evaluate(output).place;
+    const Address place = evaluate(output).place;
     load(place, output->getType(), code->getBeginLoc());
     store(place, output->getType(), code->getBeginLoc());
   }

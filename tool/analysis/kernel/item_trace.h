@@ -30,7 +30,7 @@ enum class Space : std::uint8_t {
 };
 
 /// Where an object lies, or a pointer points.
-struct Place {
+struct Address {
   Space space = Space::Unknown;
   /// Own or Global. Null for a temporary.
   const clang::VarDecl* variable = nullptr;
@@ -48,7 +48,7 @@ enum class AccessKind : std::uint8_t { Read, Write, Add, Effect };
 struct Access {
   AccessKind kind = AccessKind::Read;
   /// Its offset is that in the first round of the counted loop that it depends on, if any.
-  Place place;
+  Address place;
   std::optional<Polynomial> lastOffset;
   double bytes = 0;
   /// Whether it happens may depend on what a region gave.
@@ -105,5 +105,11 @@ enum class GridStrideLoops : std::uint8_t { Spread, Kept };
 
 /// Throws Refusal if the kernel's threads work together, or it does what cannot be followed.
 ItemTrace traceItem(const MarkedSource& source, const clang::FunctionDecl* kernel, GridStrideLoops loops);
+
+// copies.cpp
+/// Fills `deferral.entry` and `deferral.copies` with the kernel and with each function on its way to a thread index, or
+/// to a region of `deferral.calls`. `traces` has one for each instantiation. Throws Refusal.
+void addCopies(Deferral& deferral, const MarkedSource& source, const Kernel& kernel,
+               const clang::FunctionDecl* instantiation, const std::vector<ItemTrace>& traces);
 
 } // namespace approxcc

@@ -12,7 +12,7 @@ namespace approxcc {
 struct Known {
   std::optional<Polynomial> number;
   /// Of an lvalue, or of what a pointer points at.
-  Place place;
+  Address place;
   /// Host code for an object of class type that equals a part of the kernel's arguments.
   std::string argument;
   /// It follows from the launch, the thread's indices and the counters of loops alone.
@@ -114,11 +114,11 @@ private:
   Known read(const clang::Expr* lvalue);
 
   // item_memory.cpp
-  Known load(const Place& place, clang::QualType type, clang::SourceLocation location);
-  void store(const Place& place, clang::QualType type, clang::SourceLocation location, bool isStep = false);
-  void access(AccessKind kind, const Place& place, clang::QualType type, clang::SourceLocation location);
-  [[nodiscard]] Place moved(Place place, const std::optional<Polynomial>& count,
-                            clang::QualType element) const;
+  Known load(const Address& place, clang::QualType type, clang::SourceLocation location);
+  void store(const Address& place, clang::QualType type, clang::SourceLocation location, bool isStep = false);
+  void access(AccessKind kind, const Address& place, clang::QualType type, clang::SourceLocation location);
+  [[nodiscard]] Address moved(Address place, const std::optional<Polynomial>& count,
+                              clang::QualType element) const;
   [[nodiscard]] double sizeOf(clang::QualType type) const;
   static Known argumentValue(const std::string& code, clang::QualType type);
 
@@ -126,9 +126,9 @@ private:
   Known call(const clang::CallExpr* expression);
   Known construct(const clang::CXXConstructExpr* expression);
   std::optional<Known> libraryCall(const clang::CallExpr* expression, const std::vector<Known>& arguments);
-  void atomic(const clang::CallExpr* expression, const Place& target);
+  void atomic(const clang::CallExpr* expression, const Address& target);
   void touchArguments(const clang::CallExpr* expression, const std::vector<Known>& arguments, bool mayWrite);
-  Known enter(const clang::Expr* expression, const clang::FunctionDecl* callee, const Place& object,
+  Known enter(const clang::Expr* expression, const clang::FunctionDecl* callee, const Address& object,
               const std::vector<Known>& arguments);
 
   const Parsed& parsed;
@@ -141,7 +141,7 @@ private:
   llvm::DenseMap<const clang::VarDecl*, Variable> variables;
   /// In the order of their declarations, to forget them when their function returns.
   std::vector<const clang::VarDecl*> declared;
-  llvm::DenseMap<const clang::FunctionDecl*, Place> objects;
+  llvm::DenseMap<const clang::FunctionDecl*, Address> objects;
   /// The first and last values of the counted loops around, by their symbols.
   std::map<std::string, std::pair<Polynomial, Polynomial>> counters;
   std::vector<const clang::VarDecl*> spreadCounters;
@@ -166,6 +166,6 @@ private:
 };
 
 /// Some part of the place, or the same bytes as another type.
-Place partOf(Place place);
+Address partOf(Address place);
 
 } // namespace approxcc

@@ -1,7 +1,6 @@
 #include "analysis/kernel/kernels.h"
 
 #include "analysis/kernel/deferral.h"
-#include "analysis/kernel/launches.h"
 #include "analysis/kernel/source_text.h"
 #include "ir/graph_editors.h"
 

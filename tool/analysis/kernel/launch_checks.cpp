@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kMostChecks = 200;
 constexpr std::size_t kMostPairs = 1'000'000;
 
-std::string nameOf(const Place& place) {
+std::string nameOf(const Address& place) {
   return place.space == Space::Global ? place.variable->getNameAsString() : place.code;
 }
 

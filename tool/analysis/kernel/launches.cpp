@@ -1,4 +1,4 @@
-#include "analysis/kernel/launches.h"
+#include "analysis/kernel/kernels.h"
 
 #include "analysis/frontend/marks.h"
 #include "analysis/kernel/source_text.h"
