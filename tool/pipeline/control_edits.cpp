@@ -1,6 +1,6 @@
 #include "pipeline/control_edits.h"
 
-#include "analysis/clang_arguments.h"
+#include "analysis/analysis.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/toolkit_functions.h"
+#include "analysis/effects/toolkit_functions.h"
 #include "samples/fixtures.h"
 #include "sampling/host_compiler.h"
 
@@ -22,9 +22,7 @@ std::set<std::string> callableNames() {
     for (const llvm::StringRef beforeBracket : llvm::split(line, '(')) {
       const std::string name = beforeBracket.rsplit(' ').second.str();
       const auto function = toolkitFunction(name);
-      if (function &&
-          (function->effect == ToolkitEffect::Pure || function->effect == ToolkitEffect::WritesArgument))
-        names.insert(name);
+      if (function && function->isComputation()) names.insert(name);
     }
   }
   return names;
