@@ -1,6 +1,5 @@
 // The input is what follows `#pragma approx`.
-#include "analysis/clauses.h"
-#include "analysis/constant_expression.h"
+#include "analysis/frontend/clauses.h"
 #include "expect.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -10,7 +10,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include "analysis/clang_arguments.h"
+#include "analysis/analysis.h"
 #include "rewrite/control_code.h"
 #include "rewrite/rewrite.h"
 #include <algorithm>

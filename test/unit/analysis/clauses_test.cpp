@@ -1,5 +1,4 @@
-#include "analysis/clauses.h"
-#include "analysis/constant_expression.h"
+#include "analysis/frontend/clauses.h"
 
 #include <gtest/gtest.h>
 

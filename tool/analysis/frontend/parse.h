@@ -1,0 +1,70 @@
+#pragma once
+
+#include "analysis/frontend/clang_arguments.h"
+#include "analysis/frontend/clauses.h"
+#include "analysis/frontend/subject.h"
+#include "analysis/frontend/token_stream.h"
+#include "ir/translation_unit.h"
+
+#include <map>
+#include <set>
+
+namespace approxcc {
+
+struct PragmaTokens {
+  Pragma pragma;
+  ClauseTokens clauses;
+  /// Of the token after it, in the TokenStream.
+  std::size_t position = 0;
+  bool isInSystemHeader = false;
+  /// Clang skips it there, and nvcc puts it before the macro.
+  bool isInMacroArgument = false;
+};
+
+struct ParseError {
+  clang::SourceLocation location;
+  std::string message;
+  /// Clang read no further.
+  bool isFatal = false;
+};
+
+/// A macro of the user's that system headers read.
+struct LibraryMacro {
+  /// What follows `#define`.
+  std::string definition;
+  std::set<clang::FileID> readers;
+};
+
+/// A source as Clang has read it.
+struct Parsed {
+  explicit Parsed(const clang::Preprocessor& preprocessor) : tokens(preprocessor) {}
+
+  [[nodiscard]] const clang::SourceManager& sources() const { return context->getSourceManager(); }
+  [[nodiscard]] Location locate(clang::SourceLocation location) const {
+    return approxcc::locate(sources(), location);
+  }
+  /// The first of `errors` in the code, or null. Clang drops or guesses at what it cannot parse, so such code is not
+  /// what nvcc compiles.
+  [[nodiscard]] const ParseError* errorIn(llvm::ArrayRef<clang::SourceRange> code) const;
+  /// The first of `clangConditionals` that lies in the code or defines one of its macros, or null.
+  [[nodiscard]] const clang::SourceRange* conditionalIn(llvm::ArrayRef<clang::SourceRange> code) const;
+
+  clang::ASTContext* context = nullptr;
+  TokenStream tokens;
+  std::vector<PragmaTokens> pragmas;
+  std::vector<ParseError> errors;
+  /// How each `#include` names its file, by the name's location.
+  std::map<clang::SourceLocation, std::string> includeNames;
+  std::vector<std::string> halfMacros;
+  std::map<std::string, LibraryMacro> libraryMacros;
+  /// Conditional code that nvcc's preprocessor treats otherwise.
+  std::vector<clang::SourceRange> clangConditionals;
+};
+
+/// Who decides the conditionals of the user's files.
+enum class Conditions : std::uint8_t { Nvccs, Clangs };
+
+/// Parses the source and calls `use`, during which the syntax tree lives. Throws Error if Clang cannot start.
+void parse(const ParseRequest& request, Conditions conditions, llvm::function_ref<void(const Parsed&)> use);
+
+} // namespace approxcc

@@ -1,0 +1,22 @@
+#include "analysis/frontend/subject.h"
+
+namespace approxcc {
+
+using namespace clang;
+
+const FunctionDecl* Subject::namedFunction() const {
+  const DeclContext* scope = function;
+  while (isLambdaCallOperator(scope)) scope = scope->getParent()->getParent();
+  return dyn_cast<FunctionDecl>(scope);
+}
+
+const CXXRecordDecl* Subject::thisClass() const {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(namedFunction());
+  return method ? method->getParent() : nullptr;
+}
+
+bool Subject::holds(SourceLocation location) const {
+  return isWithin(context().getSourceManager(), location, code->getSourceRange());
+}
+
+} // namespace approxcc
