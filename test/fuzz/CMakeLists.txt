@@ -19,4 +19,5 @@ approxcc_add_fuzzer(model tune)
 approxcc_add_fuzzer(samples samples)
 # These two files of the analysis need no Clang, and the rest of it is slow to build.
 approxcc_add_fuzzer(pragma ir)
-target_sources(pragma_fuzzer PRIVATE ${tool}/analysis/clauses.cpp ${tool}/analysis/constant_expression.cpp)
+target_sources(pragma_fuzzer PRIVATE ${tool}/analysis/frontend/clauses.cpp
+                                     ${tool}/analysis/frontend/constant_expression.cpp)

@@ -5,6 +5,7 @@
 
 #include "analysis/frontend/templates.h"
 #include "analysis/kernel/kernels.h"
+#include "cost/gpu.h"
 
 #include <map>
 
@@ -100,7 +101,7 @@ private:
     Region region;
     region.location = location;
     region.site.pragma = number;
-    region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Network;
+    region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Call;
     region.name = region.qualifiedName = clauses.name.empty() ? text("line{0}", location.line) : clauses.name;
     if (parsed.pragmas[number].isInSystemHeader) {
       region.refusal = {.location = location,
@@ -151,8 +152,10 @@ Reading read(const ParseRequest& request, Conditions conditions) {
     reading.hasErrors = !parsed.errors.empty();
     UnitBuilder(parsed, reading.unit).build();
   });
-  for (Region& region : reading.unit.regions)
+  for (Region& region : reading.unit.regions) {
     region.origin = {request.file, request.architecture, commandLineDefinitions(request)};
+    region.exactCost = region.issueSlots * gpuFor(request.architecture).picosecondsPerSlot();
+  }
   return reading;
 }
 

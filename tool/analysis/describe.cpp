@@ -13,9 +13,6 @@ using namespace clang;
 
 namespace {
 
-/// An H100 has 132 multiprocessors that each issue 128 lanes a cycle, at 1.755 GHz.
-constexpr double kPicosecondsPerSlot = 1000 / (132 * 128 * 1.755);
-
 void addNames(Region& region, const Subject& subject, const Clauses& clauses) {
   const FunctionDecl* function = subject.namedFunction();
   region.name = region.qualifiedName = function ? function->getNameAsString() : "lambda";
@@ -136,7 +133,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
   Region region;
   region.location = parsed.pragmas[pragma].pragma.location;
   region.site.pragma = pragma;
-  region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Network;
+  region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Call;
   addNames(region, subject, clauses);
   addSite(region, parsed, subject);
   try {
@@ -176,7 +173,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
       addResultType(region.site, subject);
       region.site.returningCode = ownCode;
     }
-    region.exactCost = std::max(0.0, executor.cost - interface.conditionCost) * kPicosecondsPerSlot;
+    region.issueSlots = std::max(0.0, executor.cost - interface.conditionCost);
     region.innerPragmas = innerPragmas(marks, pragma, subject, reach);
     applyClauses(region, clauses, values, interface.knownNames);
     if (capturesByDefault(subject.function)) region.site.capturingCode = ownCode;

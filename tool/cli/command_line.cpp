@@ -2,9 +2,11 @@
 
 #include "cli/commands.h"
 #include "compile/invocation.h"
-#include "compile/usage.h"
 #include "nvcc/toolkit.h"
+#include "support/error.h"
 #include "support/installation.h"
+#include "support/spelling.h"
+#include "tune/tuning.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -12,7 +14,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include "tune/tuning.h"
 #include <algorithm>
 
 namespace approxcc {

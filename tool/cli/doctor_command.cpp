@@ -1,12 +1,11 @@
 #include "cli/commands.h"
-
 #include "nvcc/toolkit.h"
 #include "support/error.h"
 #include "support/installation.h"
+#include "technique/table.h"
 
 #include <llvm/Support/raw_ostream.h>
 
-#include "technique/table.h"
 #include <array>
 
 namespace approxcc {

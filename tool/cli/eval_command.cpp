@@ -1,5 +1,4 @@
 #include "cli/commands.h"
-
 #include "formats/csv_output.h"
 #include "program/selection.h"
 #include "samples/sample_cache.h"

@@ -1,9 +1,8 @@
 #include "cli/commands.h"
-
 #include "program/selection.h"
+#include "rewrite/loadable_model.h"
 #include "support/error.h"
 
-#include "rewrite/loadable_model.h"
 #include <llvm/Support/raw_ostream.h>
 
 namespace approxcc {

@@ -1,15 +1,14 @@
 #include "cli/commands.h"
-
 #include "compile/refit.h"
 #include "program/selection.h"
 #include "rewrite/deferred.h"
 #include "samples/gpu/recorded_calls.h"
-#include "store/upgrade.h"
+#include "store/store.h"
 #include "support/error.h"
+#include "technique/table.h"
 
 #include <llvm/Support/raw_ostream.h>
 
-#include "technique/table.h"
 #include <map>
 #include <set>
 

@@ -1,5 +1,4 @@
 #include "cli/commands.h"
-
 #include "program/recording.h"
 #include "samples/sample_cache.h"
 #include "support/error.h"

@@ -39,7 +39,7 @@ std::string fallbackOf(const FoundRegion& found, const Setting& setting) {
 
 std::vector<std::string> obstaclesToDeferring(const FoundRegion& found) {
   std::vector<std::string> obstacles;
-  if (found.region->refusal || found.region->kind != RegionKind::Network) return obstacles;
+  if (found.region->refusal || found.region->kind != RegionKind::Call) return obstacles;
   for (const Diagnostic& obstacle : whyNotDeferred(found.pass->unit, *found.region))
     obstacles.push_back(describe(obstacle.location) + ": " + obstacle.message);
   return obstacles;

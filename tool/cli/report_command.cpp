@@ -1,6 +1,4 @@
 #include "cli/commands.h"
-
-#include "compile/usage.h"
 #include "ir/measure.h"
 #include "report/gather.h"
 #include "support/error.h"

@@ -1,11 +1,10 @@
 #include "cli/commands.h"
-
 #include "compile/planner.h"
 #include "rewrite/control_code.h"
+#include "rewrite/rewrite.h"
 #include "support/error.h"
 #include "support/process.h"
 
-#include "rewrite/rewrite.h"
 #include <llvm/Support/raw_ostream.h>
 
 namespace approxcc {

@@ -1,8 +1,11 @@
 #include "compile/compile.h"
 
+#include "analysis/analysis.h"
 #include "compile/planner.h"
 #include "nvcc/annotations.h"
 #include "nvcc/compile.h"
+#include "rewrite/control_code.h"
+#include "rewrite/rewrite.h"
 #include "support/crash_barrier.h"
 #include "support/error.h"
 
@@ -10,9 +13,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include "analysis/analysis.h"
-#include "rewrite/control_code.h"
-#include "rewrite/rewrite.h"
 #include <algorithm>
 
 namespace approxcc {

@@ -3,8 +3,8 @@
 #include "compile/compile.h"
 #include "compile/reporter.h"
 #include "nvcc/annotations.h"
+#include "nvcc/build.h"
 #include "nvcc/compile.h"
-#include "nvcc/shell.h"
 #include "support/error.h"
 #include "support/installation.h"
 

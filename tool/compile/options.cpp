@@ -1,7 +1,8 @@
 #include "compile/options.h"
 
-#include "compile/usage.h"
+#include "support/error.h"
 #include "support/process.h"
+#include "support/spelling.h"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 #include "compile/reporter.h"
 
+#include "ir/wording.h"
 #include "support/error.h"
 
-#include "ir/wording.h"
 #include <array>
 
 namespace approxcc {

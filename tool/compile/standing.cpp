@@ -1,7 +1,7 @@
 #include "compile/standing.h"
 
 #include "ir/contraction.h"
-#include "store/tuned_program.h"
+#include "store/program_code.h"
 #include "store/tuning/record.h"
 #include "support/error.h"
 #include "technique/table.h"

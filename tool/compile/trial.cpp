@@ -1,11 +1,11 @@
 #include "compile/trial.h"
 
+#include "rewrite/trial_code.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/json.h"
 #include "support/process.h"
 
-#include "rewrite/trial_code.h"
 #include <chrono>
 #include <set>
 

@@ -2,8 +2,8 @@
 
 #include "ir/translation_unit.h"
 #include "support/files.h"
-
 #include "technique/setting.h"
+
 #include <cstdint>
 #include <map>
 #include <optional>

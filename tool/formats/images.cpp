@@ -3,7 +3,6 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringExtras.h>
-
 #include <png.h>
 
 #include <csetjmp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <approxcc/protocol/recording.h>
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>

@@ -1,3 +1,4 @@
+#include "support/text.h"
 #include "formats/csv_number.h"
 #include "formats/readers.h"
 #include "support/unicode.h"
@@ -6,7 +7,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
-#include "support/text.h"
 #include <algorithm>
 #include <array>
 #include <cmath>

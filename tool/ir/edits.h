@@ -30,6 +30,10 @@ struct Addition {
   std::string code;
 };
 
+/// `kernel<<<configuration>>>(arguments)` becomes this, then `configuration), launcher(arguments))`. So the
+/// configuration is still evaluated first, and each argument once.
+inline constexpr const char* kLaunchOpener = "(::approxcc::configure(";
+
 /// Adds kernels beside one of the user's, and turns its launches into calls of a launcher that chooses among them.
 /// It is made in every pass of a source, or in none.
 struct KernelEdits {

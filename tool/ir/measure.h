@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/metric.h"
-
 #include "support/json.h"
+
 #include <span>
 #include <string>
 #include <string_view>

@@ -81,14 +81,14 @@ struct Site {
   std::string capturingCode;
   /// A statement that always ends by returning a value of `resultType`: its own code, with macros expanded.
   std::string returningCode;
-  /// Stores of a constant or of an unchanged value, which need no network. They come before the outputs.
+  /// Stores of a constant or of an unchanged value, which need no model. They come before the outputs.
   std::vector<Copy> copies;
   /// Pairs of lvalues. A call in which the two of a pair are one object must run exactly.
   std::vector<std::pair<std::string, std::string>> mustBeApart;
 };
 
-/// A network region is replaced by a fitted model, and a matrix region by a tiled product.
-enum class RegionKind : std::uint8_t { Network, Matrix };
+/// What an approximation replaces: each call of the region, or each launch of a kernel that is a `matmul`.
+enum class RegionKind : std::uint8_t { Call, Matrix };
 
 /// The compile in which a region was found.
 struct Origin {
@@ -115,7 +115,7 @@ struct Region {
   std::string signature;
   /// The pragma's.
   Location location;
-  RegionKind kind = RegionKind::Network;
+  RegionKind kind = RegionKind::Call;
   Origin origin;
 
   /// Set when the region is unsafe or unsupported. The members below may then be empty.
@@ -133,7 +133,9 @@ struct Region {
   /// Hash of `codeHash` and of the clauses but `name`. Models are keyed by it.
   std::string fingerprint;
 
-  /// Estimated picoseconds a call of the exact code that a network would replace, on a fully loaded H100.
+  /// Estimates for a call of the exact code that a model would replace: where a fused multiply-add takes one slot, and in
+  /// picoseconds on the target when it is fully loaded.
+  double issueSlots = 0;
   double exactCost = 0;
   /// Indices into TranslationUnit::pragmas of the other regions that this one runs.
   std::vector<std::size_t> innerPragmas;

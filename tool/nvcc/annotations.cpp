@@ -1,16 +1,16 @@
 #include "nvcc/annotations.h"
 
 #include "ir/graph_editors.h"
+#include "nvcc/build.h"
 #include "nvcc/conditionals.h"
 #include "nvcc/mentions.h"
 #include "nvcc/preprocessed.h"
 #include "nvcc/preprocessor.h"
-#include "nvcc/shell.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "support/parallel.h"
 #include <functional>
 #include <set>
 

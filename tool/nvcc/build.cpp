@@ -1,11 +1,12 @@
 #include "nvcc/build.h"
 
 #include "nvcc/dry_run.h"
-#include "nvcc/shell.h"
 #include "nvcc/toolkit.h"
 #include "support/installation.h"
 
 #include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
 
 namespace approxcc::nvcc {
 namespace {
@@ -48,6 +49,16 @@ Build describeBuild(const Path& nvcc, const std::vector<std::string>& arguments,
   else
     build.rejection = messagesIn(result.errors + result.output);
   return build;
+}
+
+std::string valueOf(const Words& words, std::string_view option) {
+  for (std::size_t index = words.size(); index >= 2; --index)
+    if (words[index - 2] == option) return words[index - 1];
+  return {};
+}
+
+bool hasWord(const Words& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
 }
 
 } // namespace approxcc::nvcc

@@ -1,13 +1,22 @@
 #pragma once
 
 #include "support/files.h"
+#include "support/shell.h"
 
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace approxcc::nvcc {
+
+using Words = std::vector<std::string>;
+
+/// The word after the last `option`, or nothing.
+std::string valueOf(const Words& words, std::string_view option);
+
+bool hasWord(const Words& words, std::string_view word);
 
 /// One run of the preprocessor over one CUDA source.
 struct Pass {

@@ -1,7 +1,7 @@
 #include "nvcc/dry_run.h"
 
+#include "nvcc/build.h"
 #include "nvcc/lexer.h"
-#include "nvcc/shell.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -5,8 +5,8 @@
 #include "nvcc/mentions.h"
 #include "nvcc/preprocessor.h"
 #include "support/installation.h"
-
 #include "support/parallel.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace approxcc::nvcc {

@@ -1,6 +1,6 @@
 #include "nvcc/kernel_edits.h"
 
-#include "ir/launch_code.h"
+#include "ir/edits.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>

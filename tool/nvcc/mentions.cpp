@@ -1,7 +1,7 @@
 #include "nvcc/mentions.h"
 
 #include "nvcc/lexer.h"
-#include "nvcc/misspelling.h"
+#include "nvcc/preprocessed.h"
 #include "support/process.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,8 +1,9 @@
 #include "nvcc/preprocessed.h"
 
 #include "nvcc/line_markers.h"
-#include "nvcc/misspelling.h"
 #include "support/error.h"
+
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <tuple>
@@ -108,6 +109,14 @@ std::string makeInsertions(std::string_view preprocessed, const Edits& edits,
     replacements.push_back({offset, offset, insertion.anchor, onOneLine(insertion.code)});
   }
   return replace(preprocessed, std::move(replacements));
+}
+
+bool isMisspeltApprox(std::string_view word) {
+  constexpr unsigned kMostSlips = 2;
+  const llvm::StringRef given(word);
+  return given != "approx" &&
+         (given.starts_with_insensitive("approx") || given.starts_with_insensitive("aprox") ||
+          given.edit_distance_insensitive("approx", true, kMostSlips) <= kMostSlips);
 }
 
 } // namespace approxcc::nvcc

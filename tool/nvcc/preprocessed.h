@@ -32,4 +32,7 @@ std::string removePragmas(std::string_view preprocessed);
 std::string makeInsertions(std::string_view preprocessed, const Edits& edits,
                            std::vector<Replacement> replacements = {});
 
+/// Whether a pragma that starts with this word was surely meant to start with `approx`, and does not.
+bool isMisspeltApprox(std::string_view word);
+
 } // namespace approxcc::nvcc

@@ -1,6 +1,6 @@
 #include "nvcc/preprocessor.h"
 
-#include "nvcc/shell.h"
+#include "nvcc/build.h"
 #include "support/error.h"
 
 namespace approxcc::nvcc {

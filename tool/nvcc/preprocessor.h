@@ -1,8 +1,8 @@
 #pragma once
 
 #include "nvcc/build.h"
-
 #include "support/process.h"
+
 #include <string>
 
 namespace approxcc::nvcc {

@@ -2,6 +2,7 @@
 
 #include "nvcc/ptx.h"
 #include "support/error.h"
+#include "support/parallel.h"
 #include "support/process.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -9,7 +10,6 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/MathExtras.h>
 
-#include "support/parallel.h"
 #include <algorithm>
 
 namespace approxcc::nvcc {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nvcc/shell.h"
+#include "nvcc/build.h"
 #include "support/files.h"
 
 #include <optional>

@@ -2,10 +2,10 @@
 
 #include "nvcc/kernel_edits.h"
 #include "nvcc/preprocessor.h"
+#include "support/parallel.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "support/parallel.h"
 #include <deque>
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "nvcc/toolkit.h"
 
-#include "nvcc/shell.h"
+#include "nvcc/build.h"
 #include "support/error.h"
 #include "support/installation.h"
 

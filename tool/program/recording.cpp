@@ -5,8 +5,8 @@
 #include "program/commands.h"
 #include "samples/gpu/profile.h"
 #include "support/error.h"
-
 #include "technique/table.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 

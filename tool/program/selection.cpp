@@ -1,6 +1,7 @@
 #include "program/selection.h"
 
-#include "compile/usage.h"
+#include "support/error.h"
+#include "support/spelling.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "compile/standing.h"
 #include "program/sources.h"
 
-#include "compile/standing.h"
 #include <string>
 #include <vector>
 

@@ -1,12 +1,12 @@
 #include "program/sources.h"
 
+#include "nvcc/preprocessor.h"
 #include "nvcc/toolkit.h"
 #include "program/compilation_database.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "nvcc/preprocessor.h"
 #include <algorithm>
 #include <array>
 

@@ -1,16 +1,16 @@
 #include "report/gather.h"
 
+#include "compile/trial.h"
 #include "ir/measure.h"
 #include "nvcc/lexer.h"
 #include "program/selection.h"
-#include "store/tuned_program.h"
+#include "rewrite/deferred.h"
+#include "rewrite/rewrite.h"
+#include "store/program_code.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "compile/trial.h"
-#include "rewrite/deferred.h"
-#include "rewrite/rewrite.h"
 #include <set>
 
 namespace approxcc {

@@ -1,8 +1,8 @@
 #include "support/json.h"
-#include "report/report.h"
-
 #include "ir/wording.h"
+#include "report/report.h"
 #include "technique/table.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace approxcc::report {

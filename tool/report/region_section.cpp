@@ -1,3 +1,4 @@
+#include "ir/wording.h"
 #include "report/document.h"
 #include "report/wording.h"
 #include "support/error.h"
@@ -5,7 +6,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "ir/wording.h"
 #include <cmath>
 #include <numeric>
 

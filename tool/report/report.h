@@ -3,8 +3,8 @@
 #include "report/excerpt.h"
 #include "samples/gpu/statistics.h"
 #include "store/tuning/record.h"
-
 #include "technique/technique.h"
+
 #include <optional>
 #include <string>
 #include <vector>

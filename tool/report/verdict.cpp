@@ -1,10 +1,10 @@
+#include "ir/wording.h"
 #include "report/document.h"
 #include "report/wording.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "ir/wording.h"
 #include <cmath>
 
 namespace approxcc::report {

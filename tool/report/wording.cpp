@@ -1,10 +1,10 @@
 #include "report/wording.h"
 
+#include "ir/measure.h"
 #include "support/error.h"
 
 #include <llvm/Support/Format.h>
 
-#include "ir/measure.h"
 #include <cmath>
 
 namespace approxcc::report {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/edits.h"
-
 #include "technique/model.h"
+
 #include <map>
 #include <string>
 #include <vector>

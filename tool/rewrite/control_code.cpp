@@ -1,12 +1,12 @@
 #include "rewrite/control_code.h"
 
+#include "ir/scalar.h"
 #include "rewrite/loadable_model.h"
+#include "rewrite/model_code.h"
+#include "rewrite/source_text.h"
 #include "support/error.h"
 #include "support/text_template.h"
 
-#include "ir/scalar.h"
-#include "rewrite/model_code.h"
-#include "rewrite/source_text.h"
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 

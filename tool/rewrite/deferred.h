@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/translation_unit.h"
-
 #include "technique/setting.h"
+
 #include <vector>
 
 /// Whether a region's exact calls can be left to a second kernel, and what that costs. Each region is the unit's own.

@@ -2,8 +2,8 @@
 
 #include "ir/translation_unit.h"
 #include "rewrite/call_site.h"
-
 #include "technique/setting.h"
+
 #include <optional>
 #include <vector>
 

@@ -1,6 +1,5 @@
+#include "ir/edits.h"
 #include "rewrite/rewrite.h"
-
-#include "ir/launch_code.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/unicode.h"

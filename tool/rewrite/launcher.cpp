@@ -1,9 +1,9 @@
 #include "rewrite/launcher.h"
 
 #include "support/error.h"
+#include "support/text.h"
 #include "support/text_template.h"
 
-#include "support/text.h"
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 

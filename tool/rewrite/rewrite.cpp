@@ -4,6 +4,7 @@
 #include "rewrite/deferred_code.h"
 #include "rewrite/launcher.h"
 #include "rewrite/model_code.h"
+#include "rewrite/source_text.h"
 #include "rewrite/trial_code.h"
 #include "support/error.h"
 #include "support/text_template.h"
@@ -11,7 +12,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "rewrite/source_text.h"
 #include <set>
 
 namespace approxcc {

@@ -3,9 +3,10 @@
 #include "support/error.h"
 #include "support/text.h"
 
-#include <functional>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+
+#include <functional>
 
 namespace approxcc {
 

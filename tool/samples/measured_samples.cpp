@@ -1,10 +1,10 @@
 #include "samples/measured_samples.h"
 
+#include "ir/wording.h"
 #include "samples/random.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "ir/wording.h"
 #include <algorithm>
 #include <cmath>
 

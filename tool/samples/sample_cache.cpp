@@ -1,13 +1,13 @@
 #include "samples/sample_cache.h"
 
+#include "samples/gpu/profile.h"
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "samples/gpu/profile.h"
-#include "support/text.h"
 #include <bit>
 
 namespace approxcc {

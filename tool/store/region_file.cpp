@@ -37,7 +37,12 @@ void writeVariant(json::OStream& stream, const Variant& variant, const Path& sto
   stream.attribute("forced", variant.forced);
   if (variant.tuned)
     stream.attributeObject("tuned", [&] { writeTunedChoice(stream, *variant.tuned, storeParent); });
-  if (variant.fits.empty()) stream.attribute("outcome", variant.isUnlaunched ? kUnlaunched : kUnfitted);
+  if (variant.fits.empty()) {
+    stream.attribute("outcome", variant.isUnlaunched ? kUnlaunched : kUnfitted);
+    for (const auto& [member, empty] :
+         {std::pair("reason", R"("")"), {"choice", "null"}, {"candidates", "[]"}})
+      writeRaw(stream, member, empty);
+  }
   for (const SharedFit& fit : variant.fits)
     if (const llvm::StringRef member = fit->technique().names.fitMember; member.empty())
       fit->write(stream);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "store/tuned_choice.h"
-
 #include "technique/technique.h"
+
 #include <map>
 #include <string>
 

@@ -1,12 +1,12 @@
 #include "store/store.h"
 
+#include "store/stored_file.h"
 #include "support/error.h"
 #include "support/hash.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Errno.h>
 
-#include "store/stored_file.h"
 #include <algorithm>
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/json.h"
 
-#include "support/files.h"
 #include <string>
 
 namespace approxcc {

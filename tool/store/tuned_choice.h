@@ -1,9 +1,9 @@
 #pragma once
 
-#include "store/program_code.h"
-
 #include "ir/measure.h"
+#include "store/program_code.h"
 #include "technique/setting.h"
+
 #include <string>
 
 namespace approxcc {

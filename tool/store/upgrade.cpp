@@ -1,11 +1,9 @@
-#include "store/upgrade.h"
 
 #include "store/store.h"
+#include "store/tuning/record.h"
 #include "support/error.h"
 
 #include <llvm/Support/JSON.h>
-
-#include "store/tuning/record.h"
 
 namespace approxcc {
 

@@ -15,6 +15,12 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// A wrong command line, which ends with status 2.
+class UsageError : public Error {
+public:
+  using Error::Error;
+};
+
 /// `llvm::formatv` as a string.
 template <class... Args> std::string text(const char* pattern, Args&&... args) {
   return llvm::formatv(pattern, std::forward<Args>(args)...).str();

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "support/error.h"
+#include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
-#include "support/text.h"
 #include <cmath>
 #include <optional>
 #include <string>

@@ -2,10 +2,10 @@
 
 #include "support/error.h"
 
-#include <charconv>
 #include <llvm/Support/Format.h>
 
 #include <array>
+#include <charconv>
 
 namespace approxcc {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 
-#include <llvm/ADT/ArrayRef.h>
 #include <string>
 
 namespace approxcc {

@@ -38,7 +38,7 @@ public:
   [[nodiscard]] FitResult readResult(const json::Value& object) const;
   [[nodiscard]] SharedFit asFit(FitResult result) const;
 
-  [[nodiscard]] bool suits(const Region& region) const override { return region.kind == RegionKind::Network; }
+  [[nodiscard]] bool suits(const Region& region) const override { return region.kind == RegionKind::Call; }
   [[nodiscard]] bool needsProfile(const SampleCache& cache) const final;
   [[nodiscard]] std::string whyUnprofiled() const final { return "the --run commands never reach it"; }
   [[nodiscard]] bool wasReached(const Region& /*region*/, const Recorded& recorded) const final {

@@ -1,9 +1,9 @@
 #include "tune/tuning.h"
 
-#include "compile/usage.h"
 #include "program/recording.h"
-#include "store/tuned_program.h"
+#include "store/program_code.h"
 #include "store/tuning/variable_values.h"
+#include "support/error.h"
 #include "support/hash.h"
 #include "support/parallel.h"
 #include "support/shell.h"

@@ -1,8 +1,8 @@
 #include "compile/options.h"
 #include "compile/reporter.h"
-#include "compile/usage.h"
 #include "errors.h"
 #include "support/crash_barrier.h"
+#include "support/error.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/raw_ostream.h>

@@ -1,11 +1,11 @@
 #include "compile/fitting.h"
+#include "compile/standing.h"
 #include "errors.h"
 #include "ir/contraction.h"
 #include "technique/matrix/matrix.h"
+#include "technique/matrix/reports.h"
 #include "technique/matrix/tiled.h"
 
-#include "compile/standing.h"
-#include "technique/matrix/reports.h"
 #include <gtest/gtest.h>
 
 namespace approxcc {

@@ -1,5 +1,5 @@
 #include "nvcc/annotations.h"
-#include "nvcc/shell.h"
+#include "nvcc/build.h"
 #include "nvcc/toolkit.h"
 
 #include <gtest/gtest.h>

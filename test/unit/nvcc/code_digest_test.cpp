@@ -1,5 +1,5 @@
 #include "nvcc/code_digest.h"
-#include "nvcc/misspelling.h"
+#include "nvcc/preprocessed.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
+#include "nvcc/build.h"
 #include "nvcc/listings.h"
 #include "nvcc/preprocessed.h"
-#include "nvcc/shell.h"
 #include "support/error.h"
 #include "support/process.h"
 

@@ -1,5 +1,4 @@
 #include "samples/cpu/points.h"
-
 #include "samples/fixtures.h"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 #include "errors.h"
 #include "store/fixtures.h"
+#include "store/stored_file.h"
 
 #include <gtest/gtest.h>
 
-#include "store/stored_file.h"
 #include <random>
 #include <thread>
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "technique/matrix/matrix.h"
 #include "tune/search/choice.h"
 #include "tune/search/search.h"
 
-#include "technique/matrix/matrix.h"
 #include <functional>
 #include <limits>
 #include <random>

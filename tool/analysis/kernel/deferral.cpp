@@ -138,7 +138,7 @@ Deferral describe(const MarkedSource& source, const Kernel& kernel,
 std::shared_ptr<const Deferral> describeDeferral(const MarkedSource& source, const Kernel& kernel,
                                                  const std::vector<const FunctionDecl*>& instantiations) {
   const auto isNetwork = [&](std::size_t index) {
-    return !source.regions[index].refusal && source.regions[index].kind == RegionKind::Network;
+    return !source.regions[index].refusal && source.regions[index].kind == RegionKind::Call;
   };
   try {
     return std::make_shared<Deferral>(

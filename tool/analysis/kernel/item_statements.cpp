@@ -20,7 +20,7 @@ ItemTrace traceItem(const MarkedSource& source, const FunctionDecl* kernel, Grid
 ItemWalk::ItemWalk(const MarkedSource& source, Assigned& assigned)
     : parsed(source.parsed), context(*parsed.context), assigned(assigned) {
   for (const auto& [index, region] : llvm::enumerate(source.regions))
-    if (!region.refusal && region.kind == RegionKind::Network) regionAt[source.subjects[index].code] = index;
+    if (!region.refusal && region.kind == RegionKind::Call) regionAt[source.subjects[index].code] = index;
 }
 
 ItemTrace ItemWalk::run(const FunctionDecl* kernel, GridStrideLoops loops) {

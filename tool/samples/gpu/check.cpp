@@ -1,10 +1,9 @@
 #include "samples/gpu/profile.h"
-
 #include "support/error.h"
+#include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 
-#include "support/text.h"
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>

@@ -1,10 +1,10 @@
 #include "samples/gpu/profile.h"
-
 #include "samples/recording_hash.h"
 #include "support/error.h"
-
 #include "support/text.h"
+
 #include <approxcc/protocol/matrix_report.h>
+
 #include <cstring>
 #include <set>
 

@@ -1,6 +1,5 @@
-#include "samples/gpu/profile.h"
-
 #include "samples/extremes.h"
+#include "samples/gpu/profile.h"
 #include "samples/random.h"
 #include "support/error.h"
 

@@ -1,12 +1,12 @@
 #include "samples/gpu/recorded_calls.h"
 
+#include "ir/measure.h"
 #include "samples/random.h"
 #include "samples/recording_hash.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "ir/measure.h"
 #include <algorithm>
 
 namespace approxcc {

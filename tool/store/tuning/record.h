@@ -1,9 +1,9 @@
 #pragma once
 
+#include "store/tuned_choice.h"
 #include "store/tuning/space.h"
 #include "support/files.h"
 
-#include "store/tuned_choice.h"
 #include <array>
 #include <cstdint>
 #include <optional>

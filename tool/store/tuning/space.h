@@ -1,6 +1,7 @@
 #pragma once
 
 #include "technique/setting.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <string>

@@ -1,5 +1,6 @@
 
 #include "store/tuning/record.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace approxcc::tuning {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "technique/matrix/setting.h"
-
 #include "cost/gpu.h"
 #include "support/json.h"
+#include "technique/matrix/setting.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>

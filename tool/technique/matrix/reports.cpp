@@ -2,10 +2,10 @@
 
 #include "ir/contraction.h"
 #include "support/error.h"
+#include "support/hash.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "support/hash.h"
 #include <cmath>
 #include <cstring>
 #include <map>

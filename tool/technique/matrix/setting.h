@@ -2,9 +2,10 @@
 
 #include "approxcc/protocol/matrix_settings.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <array>
 #include <cstddef>
-#include <llvm/ADT/StringRef.h>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ir/scalar.h"
 #include "technique/network/candidate.h"
 
-#include "ir/scalar.h"
 #include <cstdint>
 
 // The tensor cores' rounding, and the activation functions. docs/runtime.md says how closely they follow it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "technique/model.h"
+
 #include <array>
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,5 @@
-#include "technique/network/candidate.h"
-
 #include "technique/network/arithmetic.h"
+#include "technique/network/candidate.h"
 #include "technique/network/transforms.h"
 
 namespace approxcc {

@@ -1,13 +1,13 @@
 #include "technique/network/trainer.h"
 
+#include "ir/scalar.h"
 #include "samples/samples.h"
 #include "support/installation.h"
 #include "support/process.h"
+#include "technique/network/network.h"
 
 #include <llvm/Support/JSON.h>
 
-#include "ir/scalar.h"
-#include "technique/network/network.h"
 #include <cmath>
 
 namespace approxcc {

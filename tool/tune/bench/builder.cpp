@@ -1,12 +1,12 @@
 #include "tune/bench/builder.h"
 
+#include "nvcc/preprocessor.h"
 #include "program/commands.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/installation.h"
 #include "support/parallel.h"
 
-#include "nvcc/preprocessor.h"
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 

@@ -2,7 +2,7 @@
 
 #include "nvcc/inclusions.h"
 #include "program/commands.h"
-#include "store/tuned_program.h"
+#include "store/program_code.h"
 
 #include <llvm/ADT/STLExtras.h>
 

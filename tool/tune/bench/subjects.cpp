@@ -5,8 +5,8 @@
 #include "support/error.h"
 #include "support/hash.h"
 #include "tune/search/choice.h"
-
 #include "tune/search/options.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace approxcc {

@@ -1,6 +1,6 @@
 #include "tune/bench/targets.h"
 
-#include "compile/usage.h"
+#include "support/error.h"
 #include "support/shell.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "store/tuning/space.h"
-
 #include "technique/technique.h"
+
 #include <optional>
 
 namespace approxcc::tuning {
