@@ -6,12 +6,7 @@
 #include "analysis/frontend/templates.h"
 #include "analysis/kernel/kernels.h"
 
-#include <map>
-
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 std::optional<Span> bodySpan(const Parsed& parsed, const Subject& subject, const Pragma& pragma) {
@@ -42,10 +37,13 @@ void tellApart(std::vector<Region>& regions, const std::vector<Subject>& subject
   }
 }
 
-class UnitBuilder {
-public:
-  UnitBuilder(const Parsed& parsed, TranslationUnit& unit)
-      : parsed(parsed), marks(findMarks(parsed)), unit(unit) {}
+struct UnitBuilder {
+  const Parsed& parsed;
+  const Marks marks;
+  TranslationUnit& unit;
+  /// One for each of `unit.regions`.
+  std::vector<Subject> subjects;
+  std::map<std::string, Location> names;
 
   void build() {
     unit.halfMacros = parsed.halfMacros;
@@ -61,20 +59,18 @@ public:
     checkMatrixLaunches(unit);
   }
 
-private:
   void addRegions(std::size_t number, const Clauses& clauses) {
     const Mark& mark = marks.byPragma[number];
     Pragma& pragma = unit.pragmas.back();
-    if (parsed.pragmas[number].isInMacroArgument) return explainUnmarked(number, clauses);
-    if (!parsed.pragmas[number].isInSystemHeader && number > 0 &&
-        !parsed.pragmas[number - 1].isInMacroArgument &&
-        parsed.pragmas[number - 1].position == parsed.pragmas[number].position)
+    const PragmaTokens& found = parsed.pragmas[number];
+    if (found.isInMacroArgument) return explainUnmarked(number, clauses);
+    if (!found.isInSystemHeader && number > 0 && !parsed.pragmas[number - 1].isInMacroArgument &&
+        parsed.pragmas[number - 1].position == found.position)
       throw ClauseError(
           pragma.location,
           "this is a second pragma for the same code; join the two, continuing the line with a backslash");
     checkNameIsNew(clauses.name, pragma.location);
-    if (mark.subjects.empty() || parsed.pragmas[number].isInSystemHeader)
-      return explainUnmarked(number, clauses);
+    if (mark.subjects.empty() || found.isInSystemHeader) return explainUnmarked(number, clauses);
 
     pragma.body = bodySpan(parsed, mark.subjects.front(), pragma);
     std::vector<Region> regions;
@@ -90,8 +86,8 @@ private:
     if (name.empty()) return;
     const Location& first = names.try_emplace(name, location).first->second;
     if (first.file != location.file || first.line != location.line)
-      throw ClauseError(
-          location, text("the name '{0}' is taken by the region at {1}:{2}", name, first.file, first.line));
+      throw ClauseError(location, "the name '{0}' is taken by the region at {1}:{2}", name, first.file,
+                        first.line);
   }
 
   void explainUnmarked(std::size_t number, const Clauses& clauses) {
@@ -102,17 +98,17 @@ private:
     region.site.pragma = number;
     region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Network;
     region.name = region.qualifiedName = clauses.name.empty() ? text("line{0}", location.line) : clauses.name;
+    const auto because = [&](const char* message) {
+      return Diagnostic{.location = location, .message = message};
+    };
     if (parsed.pragmas[number].isInSystemHeader) {
-      region.refusal = {.location = location,
-                        .message = "it lies in a system header; move it to an ordinary one"};
+      region.refusal = because("it lies in a system header; move it to an ordinary one");
     } else if (parsed.pragmas[number].isInMacroArgument) {
-      region.refusal = {.location = location,
-                        .message = "a #pragma cannot stand in a macro's argument; write APPROX(...), from "
-                                   "<approxcc/approx.h>, or _Pragma(\"approx ...\")"};
+      region.refusal = because("a #pragma cannot stand in a macro's argument; write APPROX(...), from "
+                               "<approxcc/approx.h>, or _Pragma(\"approx ...\")");
     } else if (mark.isOnPrototype) {
-      region.refusal = {.location = location,
-                        .message =
-                            "the pragma stands before a declaration; move it to the function's definition"};
+      region.refusal =
+          because("the pragma stands before a declaration; move it to the function's definition");
     } else if (!parsed.errors.empty()) {
       region.refusal =
           fileWideError(parsed, marks).value_or(explainParseError(parsed, parsed.errors.front()));
@@ -127,13 +123,6 @@ private:
     unit.regions.push_back(region);
     subjects.emplace_back();
   }
-
-  const Parsed& parsed;
-  const Marks marks;
-  TranslationUnit& unit;
-  /// One for each of `unit.regions`.
-  std::vector<Subject> subjects;
-  std::map<std::string, Location> names;
 };
 
 struct Reading {
@@ -149,7 +138,7 @@ Reading read(const ParseRequest& request, Conditions conditions) {
   Reading reading{{.mainFile = request.file, .commandLineMacros = commandLineMacros(request)}};
   parse(request, conditions, [&](const Parsed& parsed) {
     reading.hasErrors = !parsed.errors.empty();
-    UnitBuilder(parsed, reading.unit).build();
+    UnitBuilder{parsed, findMarks(parsed), reading.unit}.build();
   });
   for (Region& region : reading.unit.regions)
     region.origin = {request.file, request.architecture, commandLineDefinitions(request)};

@@ -1,16 +1,12 @@
 #include "analysis/describe.h"
 
 #include "analysis/call/host_source.h"
-#include "analysis/call/reach.h"
 #include "analysis/contraction/matrix.h"
 #include "analysis/frontend/clause_values.h"
 
 #include <numeric>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// An H100 has 132 multiprocessors that each issue 128 lanes a cycle, at 1.755 GHz.
@@ -32,13 +28,11 @@ void addNames(Region& region, const Subject& subject, const Clauses& clauses) {
   const auto typeOf = [&](const ParmVarDecl* parameter) {
     return parameter->getType().getCanonicalType().getAsString(policy);
   };
-  signature << "(" << llvm::join(llvm::to_vector(llvm::map_range(function->parameters(), typeOf)), ", ")
-            << ")";
+  signature << "(" << llvm::join(llvm::map_to_vector(function->parameters(), typeOf), ", ") << ")";
 }
 
 void addResultType(Site& site, const Subject& subject) {
-  const auto* pattern = cast<FunctionDecl>(patternOf(subject.function));
-  const QualType declared = pattern->getDeclaredReturnType();
+  const QualType declared = patternOf(subject.function)->getDeclaredReturnType();
   const QualType type = subject.function->getReturnType();
   site.resultIsDeduced = declared->getContainedDeducedType() != nullptr;
   if (type->isVoidType()) return;
@@ -170,8 +164,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     region.outputs = interface.outputs;
     region.site.mustBeApart = interface.mustBeApart;
     region.site.copies = interface.copies;
-    const std::string ownCode =
-        llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code->getSourceRange())), " ");
+    const std::string ownCode = llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code)), " ");
     if (executor.firstReturn) {
       addResultType(region.site, subject);
       region.site.returningCode = ownCode;

@@ -3,9 +3,6 @@
 #include "analysis/call/variables.h"
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 constexpr std::size_t kMaxComparisons = 64;

@@ -4,9 +4,6 @@
 #include <llvm/Support/Path.h>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 constexpr std::size_t kMaxCallDepth = 64;
@@ -20,26 +17,23 @@ bool isSixteenBitArithmetic(const FunctionDecl* function) {
   return llvm::is_contained({"cuda_fp16", "cuda_bf16"}, llvm::sys::path::stem(file));
 }
 
+/// Canonical, and without qualifiers.
+llvm::ArrayRef<QualType> parameterTypesOf(const FunctionDecl* function) {
+  return function->getType().getCanonicalType()->castAs<FunctionProtoType>()->getParamTypes();
+}
+
 /// Whether it has the form of a C function, and not of an overload for a class.
 bool takesNumbers(const FunctionDecl* function) {
   return !isa<CXXMethodDecl>(function) && !function->getReturnType()->isReferenceType() &&
-         llvm::all_of(function->parameters(),
-                      [](const ParmVarDecl* parameter) { return parameter->getType()->isScalarType(); });
+         llvm::all_of(parameterTypesOf(function), [](QualType type) { return type->isScalarType(); });
 }
 
 /// Whether `::name(arguments)` calls the same function.
 bool isCallableByName(const FunctionDecl* function) {
-  const auto isArithmetic = [](const ParmVarDecl* parameter) {
-    return parameter->getType()->isArithmeticType();
-  };
-  const auto typeOf = [](const ParmVarDecl* parameter) {
-    return parameter->getType().getCanonicalType().getUnqualifiedType();
-  };
-  if (!function->getIdentifier() || !takesNumbers(function) ||
-      !llvm::all_of(function->parameters(), isArithmetic))
-    return false;
-  return function->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
-         llvm::all_equal(llvm::map_range(function->parameters(), typeOf));
+  const llvm::ArrayRef<QualType> types = parameterTypesOf(function);
+  return function->getIdentifier() && takesNumbers(function) &&
+         llvm::all_of(types, [](QualType type) { return type->isArithmeticType(); }) &&
+         (function->getDeclContext()->getRedeclContext()->isTranslationUnit() || llvm::all_equal(types));
 }
 
 /// `threadIdx.x` for Clang's `__cuda_builtin_threadIdx_t::__fetch_builtin_x`.
@@ -98,16 +92,16 @@ std::optional<Scalar> Executor::callBuiltin(const CallExpr* expression) {
   const Scalar size = evaluate(expression->getArg(2));
   const Expr* to = expression->getArg(0)->IgnoreImpCasts();
   const Expr* from = expression->getArg(1)->IgnoreImpCasts();
-  const auto wholeOf = [](const Expr* argument) {
+  const auto objectType = [](const Expr* argument) {
     return argument->getType()->isArrayType() ? argument->getType() : argument->getType()->getPointeeType();
   };
   const Scalar source = evaluate(expression->getArg(1));
   Scalar destination = evaluate(expression->getArg(0));
   trace.here = expression->getExprLoc();
-  if (!size.is(layout.sizeOf(wholeOf(to))) || !size.is(layout.sizeOf(wholeOf(from))) ||
-      wholeOf(to)->isVoidType())
+  if (!size.is(layout.sizeOf(objectType(to))) || !size.is(layout.sizeOf(objectType(from))) ||
+      objectType(to)->isVoidType())
     trace.refuse("it copies part of an object with memcpy; assign the elements");
-  memory.storeAll(destination, wholeOf(to), memory.loadAll(source, wholeOf(from)));
+  memory.storeAll(destination, objectType(to), memory.loadAll(source, objectType(from)));
   return destination;
 }
 

@@ -2,11 +2,7 @@
 
 #include "analysis/call/memory.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
-
-#include <deque>
-#include <functional>
 
 namespace approxcc {
 
@@ -43,7 +39,7 @@ public:
   bool usesAssembly = false;
   /// Set for a statement that returns from the function around it, which it then does on every path.
   std::optional<Diagnostic> firstReturn;
-  llvm::SetVector<const clang::FunctionDecl*> callees;
+  llvm::SetVector<const FunctionDecl*> callees;
 
 private:
   /// The states that wait at the end of a loop or switch, and at the end of its iteration.
@@ -56,28 +52,28 @@ private:
   };
 
   struct Frame {
-    const clang::FunctionDecl* function = nullptr;
+    const FunctionDecl* function = nullptr;
     /// A pointer to each variable, or to what it refers to.
-    std::map<const clang::ValueDecl*, Scalar> variables;
+    std::map<const ValueDecl*, Scalar> variables;
     Scalar self;
     Scalar result;
     std::vector<State> returns;
     std::deque<Exits> exits;
   };
 
-  using Arguments = llvm::ArrayRef<const clang::Expr*>;
+  using Arguments = llvm::ArrayRef<const Expr*>;
 
   // statements.cpp
-  void execute(const clang::Stmt* statement);
-  void declare(const clang::VarDecl* variable);
-  void executeIf(const clang::IfStmt* statement);
-  void executeSwitch(const clang::SwitchStmt* statement);
+  void execute(const Stmt* statement);
+  void declare(const VarDecl* variable);
+  void executeIf(const IfStmt* statement);
+  void executeSwitch(const SwitchStmt* statement);
   void executeLoop(const Loop& loop);
   [[nodiscard]] std::optional<double> expectedIterations(const Sources& bound) const;
   void iterate(const Loop& loop);
   void testLoopCondition(const Loop& loop);
-  void executeJump(const clang::Stmt* jump);
-  void executeAssembly(const clang::GCCAsmStmt* statement);
+  void executeJump(const Stmt* jump);
+  void executeAssembly(const GCCAsmStmt* statement);
   /// Continues where `condition` holds, and returns the state where it does not.
   State fork(const Scalar& condition);
   /// Joins the waiting states into the current one. If `isComplete`, they are all that came by `entry`.
@@ -89,51 +85,49 @@ private:
   /// Adds the cost of computing `value`. An index or a condition that recurs is computed once.
   void charge(double slots, const Scalar& value, llvm::StringRef purpose = {});
   /// A value, or a pointer for an lvalue or an object of class type.
-  Scalar evaluate(const clang::Expr* expression);
-  Scalar evaluateConstant(const clang::Expr* expression);
-  Scalar evaluateName(const clang::ValueDecl* declaration);
-  Scalar evaluateMember(const clang::MemberExpr* expression);
-  Scalar evaluateCast(const clang::CastExpr* expression);
-  Scalar evaluateUnary(const clang::UnaryOperator* expression);
-  Scalar evaluateBinary(const clang::BinaryOperator* expression);
-  Scalar arithmetic(clang::BinaryOperatorKind op, const Scalar& left, clang::QualType leftType,
-                    const Scalar& right, clang::QualType rightType, clang::QualType resultType);
+  Scalar evaluate(const Expr* expression);
+  Scalar evaluateConstant(const Expr* expression);
+  Scalar evaluateName(const ValueDecl* declaration);
+  Scalar evaluateMember(const MemberExpr* expression);
+  Scalar evaluateCast(const CastExpr* expression);
+  Scalar evaluateUnary(const UnaryOperator* expression);
+  Scalar evaluateBinary(const BinaryOperator* expression);
+  Scalar arithmetic(BinaryOperatorKind op, const Scalar& left, QualType leftType, const Scalar& right,
+                    QualType rightType, QualType resultType);
   Scalar choose(const Scalar& condition, llvm::function_ref<Scalar()> whenTrue,
                 llvm::function_ref<Scalar()> whenFalse);
 
   // objects.cpp
   /// Makes the object at `target`, or binds the reference there.
-  void initialise(const Scalar& target, clang::QualType type, const clang::Expr* initialiser);
-  void initialiseFromList(const Scalar& target, clang::QualType type, Arguments elements,
-                          const clang::FieldDecl* unionMember);
-  void initialiseClosure(const Scalar& target, const clang::LambdaExpr* lambda);
-  void construct(const Scalar& target, clang::QualType type, const clang::CXXConstructExpr* expression);
-  void initialiseMembers(const clang::CXXConstructorDecl* constructor);
-  void checkDestructor(clang::QualType type);
+  void initialise(const Scalar& target, QualType type, const Expr* initialiser);
+  void initialiseFromList(const Scalar& target, QualType type, Arguments elements,
+                          const FieldDecl* unionMember);
+  void construct(const Scalar& target, QualType type, const CXXConstructExpr* expression);
+  void initialiseMembers(const CXXConstructorDecl* constructor);
+  void checkDestructor(QualType type);
 
   // calls.cpp
   /// A result of class type is made at `target`.
-  Scalar call(const clang::CallExpr* expression, const Scalar& target);
-  Scalar invoke(const clang::FunctionDecl* callee, const Scalar& self, Arguments arguments,
-                const Scalar& target);
-  void bindCaptures(Frame& callee, const clang::CXXRecordDecl* closure);
-  std::optional<Scalar> callBuiltin(const clang::CallExpr* expression);
-  std::optional<ToolkitFunction> classify(const clang::FunctionDecl* callee);
-  Scalar callToolkit(const clang::FunctionDecl* callee, const ToolkitFunction& function, const Scalar& self,
+  Scalar call(const CallExpr* expression, const Scalar& target);
+  Scalar invoke(const FunctionDecl* callee, const Scalar& self, Arguments arguments, const Scalar& target);
+  void bindCaptures(Frame& callee, const CXXRecordDecl* closure);
+  std::optional<Scalar> callBuiltin(const CallExpr* expression);
+  std::optional<ToolkitFunction> classify(const FunctionDecl* callee);
+  Scalar callToolkit(const FunctionDecl* callee, const ToolkitFunction& function, const Scalar& self,
                      Arguments arguments, const Scalar& target);
 
   Frame& frame() { return frames.back(); }
   State& state() { return memory.state; }
 
   const Subject& subject;
-  const clang::ASTContext& context;
+  const ASTContext& context;
   Expectation expectation;
   std::deque<Frame> frames;
   std::uint64_t steps = 0;
   llvm::StringSet<> charged;
-  llvm::DenseMap<const clang::Expr*, Scalar> constants;
-  llvm::DenseMap<const clang::ValueDecl*, Scalar> outerVariables;
-  llvm::DenseMap<const clang::FunctionDecl*, std::optional<ToolkitFunction>> toolkitFunctions;
+  llvm::DenseMap<const Expr*, Scalar> constants;
+  llvm::DenseMap<const ValueDecl*, Scalar> outerVariables;
+  llvm::DenseMap<const FunctionDecl*, std::optional<ToolkitFunction>> toolkitFunctions;
 };
 
 } // namespace approxcc

@@ -1,9 +1,6 @@
 #include "analysis/call/executor.h"
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// Issue slots on an H100. A sum and a product often fuse, and unrolling removes most work on known numbers.
@@ -20,7 +17,6 @@ double operatorCost(BinaryOperatorKind op, const Scalar& left, const Scalar& rig
 
 /// Sees through expressions that only wrap another.
 const Expr* wrapped(const Expr* expression) {
-
   if (const auto* parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(expression))
     return parameter->getReplacement();
   if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression))

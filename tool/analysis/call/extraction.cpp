@@ -2,13 +2,7 @@
 
 #include <clang/AST/DeclFriend.h>
 
-#include <map>
-#include <set>
-
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 bool isFileScope(const DeclContext* scope) { return scope->isFileContext() || isa<LinkageSpecDecl>(scope); }
@@ -74,10 +68,7 @@ private:
   };
 
   /// The host compiler chooses among them again, and would silently take the primary template for a missing one.
-  template <class Template, class Partial = std::conditional_t<std::is_same_v<Template, ClassTemplateDecl>,
-                                                               ClassTemplatePartialSpecializationDecl,
-                                                               VarTemplatePartialSpecializationDecl>>
-  void addSpecializations(const Template* primary) {
+  template <class Partial, class Template> void addSpecializations(const Template* primary) {
     if (!primary) return;
     llvm::SmallVector<Partial*> partials;
     primary->getPartialSpecializations(partials);
@@ -92,8 +83,8 @@ private:
     if (const auto* specialization = dyn_cast<VarTemplateSpecializationDecl>(reached))
       reach.add(specialization->getSpecializedTemplate());
     if (const auto* function = dyn_cast<FunctionDecl>(reached)) reach.add(function->getPrimaryTemplate());
-    addSpecializations(dyn_cast<ClassTemplateDecl>(reached));
-    addSpecializations(dyn_cast<VarTemplateDecl>(reached));
+    addSpecializations<ClassTemplatePartialSpecializationDecl>(dyn_cast<ClassTemplateDecl>(reached));
+    addSpecializations<VarTemplatePartialSpecializationDecl>(dyn_cast<VarTemplateDecl>(reached));
     const Decl* pattern = patternOf(reached);
     if (pattern != reached && isa<FunctionDecl>(pattern)) reach.TraverseDecl(pattern);
     for (const Decl* declaration : pattern->redecls()) {
@@ -104,14 +95,13 @@ private:
   }
 
   [[nodiscard]] TokenRange statementOf(const Decl* unit) const {
-    TokenRange range = tokens.rangeOf(unit->getSourceRange());
+    TokenRange range = tokens.rangeOf(unit);
     range.begin = tokens.startAround(range.begin);
     const auto* function = dyn_cast<FunctionDecl>(templated(unit));
     if (function && function->doesThisDeclarationHaveABody() && !function->isDefaulted()) return range;
     for (int depth = 0; range.end < tokens.size() && (depth > 0 || !tokens.is(range.end - 1, tok::semi));
          ++range.end)
-      depth += static_cast<int>(tokens.is(range.end, tok::l_brace)) -
-               static_cast<int>(tokens.is(range.end, tok::r_brace));
+      depth += tokens.is(range.end, tok::l_brace) ? 1 : tokens.is(range.end, tok::r_brace) ? -1 : 0;
     return range;
   }
 
@@ -124,7 +114,7 @@ private:
     if (!function || function->isImplicit() || function->isDefaulted() ||
         !function->doesThisDeclarationHaveABody() || reach.calls(function))
       return;
-    TokenRange body = tokens.rangeOf(function->getBody()->getSourceRange());
+    TokenRange body = tokens.rangeOf(function->getBody());
     if (isa<CXXConstructorDecl>(function)) {
       const std::size_t parametersEnd = tokens.positionOf(function->getFunctionTypeLoc().getRParenLoc());
       for (std::size_t i = body.begin; i > parametersEnd; --i)

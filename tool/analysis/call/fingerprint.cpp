@@ -6,9 +6,6 @@
 #include <bit>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// A change to what is hashed makes every stored model stale, so it needs a new version and a migration.
@@ -76,7 +73,7 @@ std::vector<SourceRange> reachedCode(const Subject& subject, const Reach& reach)
     else if (variable && isCompileTimeConstant(variable))
       ranges.push_back(variable->getAnyInitializer()->getSourceRange());
   }
-  const SourceManager& sources = subject.context().getSourceManager();
+  const SourceManager& sources = subject.sources();
   for (const Expr* expression : reach.defaults) ranges.push_back(expression->getSourceRange());
   std::erase_if(
       ranges, [&](SourceRange range) { return range.isInvalid() || isInLibrary(sources, range.getBegin()); });

@@ -5,9 +5,6 @@
 #include "support/text_template.h"
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 llvm::json::Array asLines(const std::vector<std::string>& lines) {
@@ -18,18 +15,19 @@ llvm::json::Array asLines(const std::vector<std::string>& lines) {
 }
 
 std::size_t firstOf(const Sources& sources) {
-  std::size_t first = 0;
-  while (!sources[first]) ++first;
-  return first;
+  return *llvm::find_if(llvm::seq(kMaxSources), [&](std::size_t slot) { return sources[slot]; });
 }
 
 /// Writes the function that gives a region its surroundings and runs it. Throws Error where it cannot.
-class ProbeWriter {
-public:
-  ProbeWriter(const Parsed& parsed, const Subject& subject, const Executor& executor,
-              const Interface& interface, Reach& reach)
-      : parsed(parsed), tokens(parsed.tokens), subject(subject), context(subject.context()),
-        executor(executor), outside(executor.memory.outside), interface(interface), reach(reach) {}
+struct ProbeWriter {
+  const Parsed& parsed;
+  const Subject& subject;
+  const Executor& executor;
+  const Interface& interface;
+  Reach& reach;
+  const TokenStream& tokens = parsed.tokens;
+  const ASTContext& context = subject.context();
+  const Outside& outside = executor.memory.outside;
 
   std::string write() {
     if (executor.usesAssembly) fail("it has inline assembly");
@@ -68,7 +66,6 @@ public:
                            {"probeName", probeName}});
   }
 
-private:
   /// Declares what the region uses of the templates and functions around it.
   std::vector<std::string> locals() {
     std::vector<std::string> lines;
@@ -98,9 +95,7 @@ private:
 
   [[nodiscard]] bool isAround(const Decl* declaration) const {
     const DeclContext* owner = declaration->getLexicalDeclContext();
-    return owner->isFunctionOrMethod() && owner->Encloses(subject.function) &&
-           context.getSourceManager().isBeforeInTranslationUnit(declaration->getLocation(),
-                                                                subject.code->getBeginLoc());
+    return owner->isFunctionOrMethod() && owner->Encloses(subject.function) && subject.follows(declaration);
   }
 
   void declare(const Decl* declaration, std::map<std::size_t, std::string>& byPosition) {
@@ -116,14 +111,14 @@ private:
     const std::size_t position = tokens.positionOf(declaration->getLocation());
     if (isLambda) {
       reach.TraverseStmt(variable->getInit());
-      byPosition[position] = text("auto {0} = {1};", value->getName(),
-                                  tokens.spell(tokens.rangeOf(variable->getInit()->getSourceRange())));
+      byPosition[position] =
+          text("auto {0} = {1};", value->getName(), tokens.spell(tokens.rangeOf(variable->getInit())));
     } else if (value && !(variable && isCompileTimeConstant(variable))) {
       byPosition[position] = blankVariable(value, position);
     } else {
       // The whole statement, so the constants that are declared beside this one come with it.
       if (const auto* shadow = dyn_cast<UsingShadowDecl>(declaration)) declaration = shadow->getIntroducer();
-      TokenRange range = tokens.rangeOf(declaration->getSourceRange());
+      TokenRange range = tokens.rangeOf(declaration);
       range.begin = tokens.startAround(range.begin);
       reach.TraverseDecl(declaration);
       std::string& known = byPosition[range.begin];
@@ -148,11 +143,11 @@ private:
     for (const auto& [number, slot] : llvm::enumerate(outside.slots)) {
       const OuterObject& object = outside.objects[slot.object];
       const std::string& code = slot.term.code.text;
-      const auto input = llvm::find(interface.inputSlots, number);
-      const bool isInput = input != interface.inputSlots.end();
+      const std::size_t input = llvm::find(interface.inputSlots, number) - interface.inputSlots.begin();
+      const bool isInput = input < interface.inputSlots.size();
       if (slot.isNullTest && isInput)
-        last.push_back(text("if (approxcc_inputs[{0}] == 0) approxcc_placement.aim({1}, nullptr);",
-                            input - interface.inputSlots.begin(), object.base.code.text));
+        last.push_back(text("if (approxcc_inputs[{0}] == 0) approxcc_placement.aim({1}, nullptr);", input,
+                            object.base.code.text));
       if (slot.type->isReferenceType()) fail("it uses the reference member '{0}'", slot.term.name.text);
       if (slot.isNullTest) continue;
       if (object.isVariable && object.isSequence)
@@ -160,8 +155,7 @@ private:
             text("approxcc_placement.requireWithin({0}, {1}); if (!approxcc_placement.valid()) return;", code,
                  outside.objects[object.origin].base.code.text));
       if (isInput)
-        lines.push_back(text("approxcc_placement.set({0}, approxcc_inputs[{1}]);", code,
-                             input - interface.inputSlots.begin()));
+        lines.push_back(text("approxcc_placement.set({0}, approxcc_inputs[{1}]);", code, input));
       else if (slot.type->isPointerType())
         lines.push_back(text("approxcc_placement.aim({0}, ::approxcc::host::arena<{1}>());", code, number));
       else if (interface.helpers[number])
@@ -183,22 +177,13 @@ private:
   }
 
   [[nodiscard]] std::string call() const {
-    const std::string code = tokens.spell(tokens.rangeOf(subject.code->getSourceRange()));
+    const std::string code = tokens.spell(tokens.rangeOf(subject.code));
     if (subject.form == RegionForm::Statement && !executor.firstReturn) return code + ";";
     const QualType type = subject.function->getReturnType();
     if (type->isVoidType()) return text("[&] {0}();", code);
     return text("struct {{ {0} value; } approxcc_result{{[&]() -> {0} {{ {1}; }()};",
                 qualifiedTypeName(context, type), code);
   }
-
-  const Parsed& parsed;
-  const TokenStream& tokens;
-  const Subject& subject;
-  const ASTContext& context;
-  const Executor& executor;
-  const Outside& outside;
-  const Interface& interface;
-  Reach& reach;
 };
 
 } // namespace
@@ -206,7 +191,7 @@ private:
 void addHostSource(Region& region, const Parsed& parsed, const Subject& subject, const Executor& executor,
                    const Interface& interface, Reach& reach) {
   try {
-    region.hostSource = ProbeWriter(parsed, subject, executor, interface, reach).write();
+    region.hostSource = ProbeWriter{parsed, subject, executor, interface, reach}.write();
   } catch (const Error& cause) {
     region.whyNotOnHost = cause.what();
   }

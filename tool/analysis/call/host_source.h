@@ -16,6 +16,6 @@ void addHostSource(Region& region, const Parsed& parsed, const Subject& subject,
 std::string extractDeclarations(const Parsed& parsed, Reach& reach);
 
 /// `code` inside the namespaces and linkage blocks that hold `scope`.
-std::string inNamespacesOf(const clang::DeclContext* scope, std::string code);
+std::string inNamespacesOf(const DeclContext* scope, std::string code);
 
 } // namespace approxcc

@@ -4,12 +4,7 @@
 
 #include <llvm/Support/Regex.h>
 
-#include <set>
-
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 Scalar anyOf(const std::vector<Route>& routes) {
@@ -18,11 +13,28 @@ Scalar anyOf(const std::vector<Route>& routes) {
   return any;
 }
 
-class Inference {
-public:
-  Inference(const Subject& subject, Executor& executor, const Clauses& clauses)
-      : subject(subject), executor(executor), clauses(clauses), outside(executor.memory.outside),
-        state(executor.memory.state) {}
+struct Store {
+  Output output;
+  Scalar value;
+  /// Unset for a part of the result.
+  std::optional<std::size_t> slot;
+  Scalar isMade;
+};
+
+struct Inference {
+  const Subject& subject;
+  Executor& executor;
+  const Clauses& clauses;
+  Outside& outside = executor.memory.outside;
+  const State& state = executor.memory.state;
+  Interface result;
+  std::vector<Store> stores;
+  /// Written slots as generated code stores them. Those that end unchanged, which it leaves out, come first.
+  std::vector<std::size_t> storeOrder;
+  /// The slots that the outputs depend on.
+  Sources used;
+  std::set<std::string> conditions;
+  std::map<const VarDecl*, Liveness> liveness;
 
   Interface run() {
     executor.trace.here =
@@ -43,7 +55,9 @@ public:
       result.knownNames.push_back(outside.nameOf(slot));
     }
     addParameterNames();
-    addHelpersOfHelpers();
+    // A slot comes after those that its address needs, so one pass from the last finds the helpers of all helpers.
+    for (std::size_t slot = outside.slots.size(); slot-- > 0;)
+      if (result.helpers[slot]) result.helpers |= outside.objectOf(slot).addressSources;
     checkCounts();
     numberRepeatedNames(result.inputs);
     numberRepeatedNames(result.outputs);
@@ -53,15 +67,6 @@ public:
     result.helpers &= ~used;
     return std::move(result);
   }
-
-private:
-  struct Store {
-    Output output;
-    Scalar value;
-    /// Unset for a part of the result.
-    std::optional<std::size_t> slot;
-    Scalar isMade;
-  };
 
   [[nodiscard]] bool isNamedIn(const std::vector<ValueName>& names, std::size_t slot) const {
     return llvm::any_of(names, [&](const ValueName& name) { return covers(name, outside.nameOf(slot)); });
@@ -77,8 +82,7 @@ private:
     const OuterObject& y = outside.objectOf(b);
     if (rank(x) != rank(y)) return rank(x) < rank(y);
     if (x.root != y.root)
-      return subject.context().getSourceManager().isBeforeInTranslationUnit(x.root->getLocation(),
-                                                                            y.root->getLocation());
+      return subject.sources().isBeforeInTranslationUnit(x.root->getLocation(), y.root->getLocation());
     return std::tie(outside.slots[a].object, outside.slots[a].offset) <
            std::tie(outside.slots[b].object, outside.slots[b].offset);
   }
@@ -267,12 +271,6 @@ private:
     return term.code.text;
   }
 
-  /// A slot comes after those that its address needs, so one pass from the last finds them all.
-  void addHelpersOfHelpers() {
-    for (std::size_t slot = outside.slots.size(); slot-- > 0;)
-      if (result.helpers[slot]) result.helpers |= outside.objectOf(slot).addressSources;
-  }
-
   void addParameterNames() {
     if (subject.form != RegionForm::Function) return;
     for (const ParmVarDecl* parameter : subject.function->parameters()) {
@@ -304,13 +302,12 @@ private:
     }
     Sources written;
     for (const Store& store : stores) {
-      const std::optional<std::size_t> slot = store.slot;
-      if (!slot) continue;
-      if ((outside.objectOf(*slot).addressSources & written).any())
-        refuseAt(outside.slots[*slot].firstWrite,
+      if (!store.slot) continue;
+      if ((outside.objectOf(*store.slot).addressSources & written).any())
+        refuseAt(outside.slots[*store.slot].firstWrite,
                  "the address of '{0}' depends on another output; compute that index before the region",
-                 outside.nameOf(*slot));
-      written.set(*slot);
+                 outside.nameOf(*store.slot));
+      written.set(*store.slot);
     }
   }
 
@@ -320,26 +317,12 @@ private:
     for (Value& value : values)
       if (const int count = ++counts[value.name]; count > 1) value.name += text(".{0}", count);
   }
-
-  const Subject& subject;
-  Executor& executor;
-  const Clauses& clauses;
-  Outside& outside;
-  const State& state;
-  Interface result;
-  std::vector<Store> stores;
-  /// Written slots as generated code stores them. Those that end unchanged, which it leaves out, come first.
-  std::vector<std::size_t> storeOrder;
-  /// The slots that the outputs depend on.
-  Sources used;
-  std::set<std::string> conditions;
-  std::map<const VarDecl*, Liveness> liveness;
 };
 
 } // namespace
 
 Interface inferInterface(const Subject& subject, Executor& executor, const Clauses& clauses) {
-  return Inference(subject, executor, clauses).run();
+  return Inference{subject, executor, clauses}.run();
 }
 
 } // namespace approxcc

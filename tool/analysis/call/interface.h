@@ -3,9 +3,6 @@
 #include "analysis/call/executor.h"
 #include "analysis/frontend/clauses.h"
 
-#include <optional>
-#include <vector>
-
 namespace approxcc {
 
 /// What a region takes and gives, without what its clauses add.

@@ -3,9 +3,6 @@
 #include <clang/AST/RecordLayout.h>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// Such names change between versions of the library.
@@ -95,19 +92,16 @@ std::optional<Part> Layout::findIn(const Part& whole, std::int64_t offset,
   if (inside == 0 && wanted(whole.type)) return whole;
   if (isLeaf(whole.type)) return std::nullopt;
 
-  const auto search = [&](QualType type, std::int64_t start, const std::string& step, auto adjust) {
-    Part part = whole;
-    part.type = type;
-    part.offset += start;
-    part.path += step;
-    part.name += step;
-    adjust(part);
-    return findIn(part, offset, wanted, false);
+  // `part` is given as if `whole` were the outermost object.
+  const auto search = [&](const Part& part) {
+    return findIn({part.type, whole.offset + part.offset, whole.path + part.path, whole.name + part.path,
+                   part.field ? part.field : whole.field, whole.isPublic && part.isPublic,
+                   whole.isOwn && part.isOwn},
+                  offset, wanted, false);
   };
   if (const ArrayType* array = context.getAsArrayType(whole.type)) {
     const std::int64_t stride = sizeOf(array->getElementType());
-    return search(array->getElementType(), inside / stride * stride, text("[{0}]", inside / stride),
-                  [](Part&) {});
+    return search({array->getElementType(), inside / stride * stride, text("[{0}]", inside / stride)});
   }
   const CXXRecordDecl* record = whole.type->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition() || record->isLambda()) return std::nullopt;
@@ -120,19 +114,18 @@ std::optional<Part> Layout::findIn(const Part& whole, std::int64_t offset,
   };
   for (const FieldDecl* field : record->fields()) {
     if (field->isBitField()) continue;
-    const auto enter = [&](Part& part) {
-      part.field = field;
-      part.isPublic &= field->getAccess() == AS_public;
-      part.isOwn &= outermost || field->getAccess() == AS_public;
-    };
+    const bool isPublic = field->getAccess() == AS_public;
     const std::string step = field->getName().empty() ? "" : "." + field->getName().str();
-    if (std::optional<Part> found = search(field->getType(), offsetOf(field), step, enter))
+    if (const auto found =
+            search({field->getType(), offsetOf(field), step, "", field, isPublic, outermost || isPublic}))
       return named(*found);
   }
   // The derived class may hide a base's member, so its name alone is not enough.
-  const auto enterBase = [](Part& part) { part.isPublic = part.isOwn = false; };
   for (const CXXBaseSpecifier& base : record->bases())
-    if (std::optional<Part> found = search(base.getType(), offsetOfBase(record, base), "", enterBase))
+    if (const auto found = search({.type = base.getType(),
+                                   .offset = offsetOfBase(record, base),
+                                   .isPublic = false,
+                                   .isOwn = false}))
       return named(*found);
   return std::nullopt;
 }

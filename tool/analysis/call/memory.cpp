@@ -1,13 +1,6 @@
 #include "analysis/call/memory.h"
 
-#include <clang/AST/APValue.h>
-
-#include <algorithm>
-
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// More routes than this to one access make no condition that is worth evaluating.
@@ -50,8 +43,7 @@ Scalar Memory::constant(const VarDecl* variable) {
   const auto [entry, isNew] =
       constantNumbers.try_emplace(variable, kFirstConstant + static_cast<int>(constants.size()));
   if (isNew) {
-    const VarDecl* definition = nullptr;
-    variable->getAnyInitializer(definition);
+    const VarDecl* definition = variable->getInitializingDeclaration();
     addConstantCells(constants.emplace_back(), *definition->evaluateValue(), definition->getType(), 0);
   }
   return Scalar::pointer({.object = entry->second});

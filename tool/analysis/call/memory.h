@@ -2,8 +2,6 @@
 
 #include "analysis/call/outside.h"
 
-#include <map>
-
 namespace approxcc {
 
 /// A slot was read after another had been written. If they are one address, that changes the result.
@@ -34,22 +32,22 @@ public:
 
   Scalar allocate();
   /// Points at a variable for which `isCompileTimeConstant` holds.
-  Scalar constant(const clang::VarDecl* variable);
-  [[nodiscard]] Scalar literal(const clang::APValue& value, clang::QualType type) const;
+  Scalar constant(const VarDecl* variable);
+  [[nodiscard]] Scalar literal(const APValue& value, QualType type) const;
 
-  Scalar load(const Scalar& pointer, clang::QualType leaf);
-  void store(const Scalar& pointer, clang::QualType leaf, const Scalar& value);
-  void copy(const Scalar& to, const Scalar& from, clang::QualType type);
+  Scalar load(const Scalar& pointer, QualType leaf);
+  void store(const Scalar& pointer, QualType leaf, const Scalar& value);
+  void copy(const Scalar& to, const Scalar& from, QualType type);
   /// What all the leaves of an object depend on.
-  Sources loadAll(const Scalar& pointer, clang::QualType type);
+  Sources loadAll(const Scalar& pointer, QualType type);
   /// Gives each leaf an unknown value that depends on `sources`.
-  void storeAll(const Scalar& pointer, clang::QualType type, const Sources& sources);
-  void zero(const Scalar& pointer, clang::QualType type);
+  void storeAll(const Scalar& pointer, QualType type, const Sources& sources);
+  void zero(const Scalar& pointer, QualType type);
 
   static Scalar member(Scalar pointer, std::int64_t offset);
-  [[nodiscard]] Scalar decay(Scalar pointer, clang::QualType array) const;
-  Scalar advance(Scalar pointer, const Scalar& elements, clang::QualType element);
-  Scalar cast(Scalar pointer, clang::QualType from, clang::QualType to);
+  [[nodiscard]] Scalar decay(Scalar pointer, QualType array) const;
+  Scalar advance(Scalar pointer, const Scalar& elements, QualType element);
+  Scalar cast(Scalar pointer, QualType from, QualType to);
   Scalar isNonNull(const Scalar& pointer);
   /// `a - b` in bytes.
   Scalar distance(const Scalar& a, const Scalar& b);
@@ -63,25 +61,23 @@ private:
   static constexpr int kFirstConstant = kFirstLocal / 2;
 
   void requireTargets(const Scalar& pointer) const;
-  void addConstantCells(Cells& cells, const clang::APValue& value, clang::QualType type,
-                        std::int64_t offset) const;
-  Scalar loadFrom(const Place& place, clang::QualType leaf);
-  void storeTo(const Place& place, clang::QualType leaf, const Scalar& value);
-  [[nodiscard]] Scalar loadOwn(const Cells& cells, const Place& place, clang::QualType leaf) const;
-  void storeLocal(const Place& place, clang::QualType leaf, const Scalar& value);
+  void addConstantCells(Cells& cells, const APValue& value, QualType type, std::int64_t offset) const;
+  Scalar loadFrom(const Place& place, QualType leaf);
+  void storeTo(const Place& place, QualType leaf, const Scalar& value);
+  [[nodiscard]] Scalar loadOwn(const Cells& cells, const Place& place, QualType leaf) const;
+  void storeLocal(const Place& place, QualType leaf, const Scalar& value);
   Scalar loadSlot(std::size_t number);
   void storeSlot(std::size_t number, const Scalar& value);
   void noteReadAfterWrites(std::size_t slot, unsigned since);
   /// The slots that a place with an unknown offset may be.
-  std::vector<std::size_t> possibleSlots(const Place& place, clang::QualType leaf);
-  [[nodiscard]] bool overlaps(const Place& place, clang::QualType leaf, std::int64_t offset,
-                              const Cell& cell) const;
+  std::vector<std::size_t> possibleSlots(const Place& place, QualType leaf);
+  [[nodiscard]] bool overlaps(const Place& place, QualType leaf, std::int64_t offset, const Cell& cell) const;
 
-  const clang::ASTContext& context;
+  const ASTContext& context;
   const Layout& layout;
   const Trace& trace;
   int nextLocal = kFirstLocal;
-  std::map<const clang::VarDecl*, int> constantNumbers;
+  std::map<const VarDecl*, int> constantNumbers;
   std::deque<Cells> constants;
   std::vector<std::size_t> writtenSlots;
   std::set<std::pair<std::size_t, std::size_t>> notedPairs;

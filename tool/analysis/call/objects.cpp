@@ -1,14 +1,10 @@
 #include "analysis/call/executor.h"
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// Sees through expressions that pass on an object of class type without a copy.
 const Expr* objectSource(const Expr* expression) {
-
   if (const auto* literal = dyn_cast<CompoundLiteralExpr>(expression)) return literal->getInitializer();
   if (const auto* list = dyn_cast<InitListExpr>(expression); list && list->isTransparent())
     return list->getInit(0);
@@ -32,18 +28,16 @@ void Executor::initialise(const Scalar& target, QualType type, const Expr* initi
   } else if (const auto* construction = dyn_cast<CXXConstructExpr>(initialiser)) {
     construct(target, type, construction);
   } else if (const auto* list = dyn_cast<InitListExpr>(initialiser)) {
-    if (list->hasArrayFiller()) {
-      const ConstantArrayType* array = context.getAsConstantArrayType(type);
-      std::vector<const Expr*> elements(list->inits().begin(), list->inits().end());
-      elements.resize(array->getZExtSize(), list->getArrayFiller());
-      return initialiseFromList(target, type, elements, nullptr);
-    }
-    initialiseFromList(target, type, list->inits(), list->getInitializedFieldInUnion());
+    std::vector<const Expr*> elements(list->inits().begin(), list->inits().end());
+    if (list->hasArrayFiller())
+      elements.resize(context.getAsConstantArrayType(type)->getZExtSize(), list->getArrayFiller());
+    initialiseFromList(target, type, elements, list->getInitializedFieldInUnion());
   } else if (const auto* list = dyn_cast<CXXParenListInitExpr>(initialiser)) {
     memory.zero(target, type);
     initialiseFromList(target, type, list->getInitExprs(), list->getInitializedFieldInUnion());
   } else if (const auto* lambda = dyn_cast<LambdaExpr>(initialiser)) {
-    initialiseClosure(target, lambda);
+    for (const auto& [field, value] : llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
+      initialise(Memory::member(target, layout.offsetOf(field)), field->getType(), value);
   } else if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(initialiser)) {
     memory.zero(target, type);
   } else if (const auto* loop = dyn_cast<ArrayInitLoopExpr>(initialiser);
@@ -93,12 +87,6 @@ void Executor::initialiseFromList(const Scalar& target, QualType type, Arguments
     if (!record->isUnion() || field == unionMember) initialiseNext(layout.offsetOf(field), field->getType());
 }
 
-void Executor::initialiseClosure(const Scalar& target, const LambdaExpr* lambda) {
-  for (const auto& [field, initialiser] :
-       llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
-    initialise(Memory::member(target, layout.offsetOf(field)), field->getType(), initialiser);
-}
-
 void Executor::construct(const Scalar& target, QualType type, const CXXConstructExpr* expression) {
   if (const ConstantArrayType* array = context.getAsConstantArrayType(type);
       array && (!expression->getConstructor()->isTrivial() || expression->requiresZeroInitialization())) {
@@ -141,14 +129,10 @@ void Executor::initialiseMembers(const CXXConstructorDecl* constructor) {
 /// Runs the destructor on an object of which nothing is known. It can then reach other memory only through
 /// an unknown pointer or a global, and both are refused, so where the object really dies does not matter.
 void Executor::checkDestructor(QualType type) {
-  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!record || record->hasTrivialDestructor()) return;
-  if (const CXXDestructorDecl* destructor = record->getDestructor(); destructor->isUserProvided()) {
+  for (const CXXDestructorDecl* destructor : destructorsOf(type)) {
     const Memory::Scope scope(memory);
-    invoke(destructor, memory.allocate(), {}, {});
+    if (destructor->isUserProvided()) invoke(destructor, memory.allocate(), {}, {});
   }
-  for (const CXXBaseSpecifier& base : record->bases()) checkDestructor(base.getType());
-  for (const FieldDecl* field : record->fields()) checkDestructor(field->getType());
 }
 
 } // namespace approxcc

@@ -1,17 +1,9 @@
 #include "analysis/call/outside.h"
 
-#include <llvm/Support/MathExtras.h>
-
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
-constexpr int kPrefixLooseness = 1;
 constexpr int kComparisonLooseness = 6;
-
-std::string tight(const Text& text) { return text.looseness > 0 ? "(" + text.text + ")" : text.text; }
 
 Term plainTerm(const std::string& code, const std::string& name) { return {{code}, {name}}; }
 
@@ -56,10 +48,9 @@ Place Outside::intern(OuterObject object, bool isNewOrigin) {
 
 Place Outside::variable(const ValueDecl* declaration) {
   const bool isLocal = declaration->getParentFunctionOrMethod(/*LexicalParent=*/true) != nullptr;
-  const SourceManager& sources = subject.context().getSourceManager();
   if (!isLocal && !declaration->isCXXClassMember() &&
-      sources.isBeforeInTranslationUnit(subject.code->getBeginLoc(),
-                                        declaration->getCanonicalDecl()->getLocation()))
+      subject.sources().isBeforeInTranslationUnit(subject.code->getBeginLoc(),
+                                                  declaration->getCanonicalDecl()->getLocation()))
     trace.refuse("it uses '{0}', which is declared after the region; declare that first",
                  declaration->getName());
 
@@ -159,9 +150,9 @@ Place Outside::cast(const Place& place, QualType from, QualType to) {
         from->isVoidType() ? locateIn(place, Layout::isLeaf) : locateIn(place, isOf(from));
     if (!start)
       trace.refuse("it casts a pointer into '{0}' in a way that approxcc cannot follow", nameOf(place));
-    pointer = {{"&" + start->term.code.text, kPrefixLooseness}, start->term.name, start->term.size};
+    pointer = {{"&" + start->term.code.text, kUnaryLooseness}, start->term.name, start->term.size};
   }
-  object.base = {{text("({0}*){1}", qualifiedTypeName(context, to), pointer.code.text), kPrefixLooseness},
+  object.base = {{text("({0}*){1}", qualifiedTypeName(context, to), pointer.code.text), kUnaryLooseness},
                  pointer.name,
                  pointer.size + 1};
   object.type = to;
@@ -182,17 +173,17 @@ std::optional<Outside::Located> Outside::locateIn(const Place& place,
   const bool isThis = object.base.code.text == "this";
   const bool isPointedAt = object.isSequence && object.index.is(0) && elements == 0 && !indexZeroIsNamed;
   if (isPointedAt) {
-    term.code = {"*" + term.code.text, kPrefixLooseness};
+    term.code = {"*" + term.code.text, kUnaryLooseness};
   } else if (object.isSequence) {
     const Term index = indexPlus(object.index, elements).spelt();
-    term = {{tight(term.code) + "[" + index.code.text + "]"},
-            {tight(term.name) + "[" + index.name.text + "]"},
+    term = {{within(term.code) + "[" + index.code.text + "]"},
+            {within(term.name) + "[" + index.name.text + "]"},
             term.size + index.size,
             term.cost + index.cost};
   }
   if (part->path.empty()) return Located{term, *part};
 
-  term.name = {isThis ? part->name.substr(1) : tight(term.name) + part->name};
+  term.name = {isThis ? part->name.substr(1) : within(term.name) + part->name};
   if (!(isThis ? part->isOwn : part->isPublic)) {
     const QualType type =
         part->type->isEnumeralType() ? part->type->getAsEnumDecl()->getIntegerType() : part->type;
@@ -200,11 +191,11 @@ std::optional<Outside::Located> Outside::locateIn(const Place& place,
     const QualType stored = isReference ? subject.context().getPointerType(type->getPointeeType()) : type;
     term.code = {text("{0}::approxcc::member<{1}>({2}, {3})", isReference ? "*" : "",
                       qualifiedTypeName(subject.context(), stored), term.code.text, part->offset),
-                 isReference ? kPrefixLooseness : 0};
+                 isReference ? kUnaryLooseness : 0};
   } else if (isPointedAt && part->path.front() == '.') {
-    term.code = {tight(object.base.code) + "->" + part->path.substr(1)};
+    term.code = {within(object.base.code) + "->" + part->path.substr(1)};
   } else {
-    term.code = {tight(term.code) + part->path};
+    term.code = {within(term.code) + part->path};
   }
   return Located{term, *part};
 }

@@ -4,8 +4,6 @@
 #include "analysis/call/state.h"
 
 #include <deque>
-#include <map>
-#include <optional>
 #include <set>
 
 namespace approxcc {
@@ -15,13 +13,13 @@ struct OuterObject {
   /// The object itself, or for a sequence the pointer or array that `index` is applied to.
   Term base;
   /// Of the object, or of one element of a sequence.
-  clang::QualType type;
+  QualType type;
   bool isSequence = false;
   /// Added to the offset's whole elements. It has no addend of its own.
   Scalar index = Scalar::constant(0, kInt);
 
   /// The variable through which it is reached. Null for `this` and for thread indices.
-  const clang::ValueDecl* root = nullptr;
+  const ValueDecl* root = nullptr;
   /// Objects that are reached from one variable or pointer by indexing and casts share this.
   int origin = 0;
   /// It is a variable's own storage, not something pointed at.
@@ -38,8 +36,8 @@ struct OuterObject {
 struct Slot {
   int object = 0;
   std::int64_t offset = 0;
-  clang::QualType type;
-  const clang::FieldDecl* field = nullptr;
+  QualType type;
+  const FieldDecl* field = nullptr;
   Term term;
   bool isNullTest = false;
 
@@ -59,18 +57,18 @@ public:
   Outside(const Subject& subject, const Layout& layout, const Trace& trace)
       : subject(subject), layout(layout), trace(trace) {}
 
-  Place variable(const clang::ValueDecl* declaration);
+  Place variable(const ValueDecl* declaration);
   Place self();
   /// `name` is `threadIdx.x` or one of its kin.
   Place threadIndex(const std::string& name);
   /// Where the pointer or reference in a slot leads.
   Place pointee(std::size_t slot);
   /// `place` advanced by a constant or expressible number of elements.
-  Place advance(Place place, const Scalar& elements, clang::QualType element);
-  Place cast(const Place& place, clang::QualType from, clang::QualType to);
+  Place advance(Place place, const Scalar& elements, QualType element);
+  Place cast(const Place& place, QualType from, QualType to);
 
   /// Unset where the place lies outside its variable, which no valid call does.
-  std::optional<std::size_t> slotAt(const Place& place, clang::QualType leaf);
+  std::optional<std::size_t> slotAt(const Place& place, QualType leaf);
   /// Unset where the pointer cannot be null.
   std::optional<std::size_t> nullTest(const Place& place);
   /// A slot's value at the region's start.
@@ -94,8 +92,7 @@ private:
   Place intern(OuterObject object, bool isNewOrigin);
   Place element(OuterObject sequence, const Scalar& index);
   std::size_t addSlot(Slot slot);
-  [[nodiscard]] std::optional<Located> locateIn(const Place& place,
-                                                llvm::function_ref<bool(clang::QualType)> wanted,
+  [[nodiscard]] std::optional<Located> locateIn(const Place& place, llvm::function_ref<bool(QualType)> wanted,
                                                 bool indexZeroIsNamed = false) const;
 
   const Subject& subject;

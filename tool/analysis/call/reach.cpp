@@ -4,17 +4,11 @@
 
 namespace approxcc {
 
-using namespace clang;
-
 Reach::Reach(const Subject& subject) : context(subject.context()) {
   ShouldVisitImplicitCode = true;
   for (const TemplateBinding& binding : templateBindings(subject)) add(binding.argument);
   if (subject.form == RegionForm::Function) add(subject.function->getReturnType());
   TraverseStmt(subject.code);
-}
-
-bool Reach::calls(const FunctionDecl* function) const {
-  return calledPatterns.contains(function->getCanonicalDecl());
 }
 
 void Reach::add(const Decl* declaration) {
@@ -73,11 +67,7 @@ void Reach::add(const TemplateArgument& argument) {
 }
 
 void Reach::addDestructor(QualType type) {
-  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition() || record->hasTrivialDestructor()) return;
-  add(record->getDestructor());
-  for (const CXXBaseSpecifier& base : record->bases()) addDestructor(base.getType());
-  for (const FieldDecl* field : record->fields()) addDestructor(field->getType());
+  for (const CXXDestructorDecl* destructor : destructorsOf(type)) add(destructor);
 }
 
 /// Of a function that nothing calls, only the signature counts.

@@ -4,48 +4,49 @@
 #include "analysis/frontend/token_stream.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <llvm/ADT/SetVector.h>
 
 namespace approxcc {
 
 /// All that some code refers to, directly or through the user's other declarations.
-class Reach : public clang::ConstDynamicRecursiveASTVisitor {
+class Reach : public ConstDynamicRecursiveASTVisitor {
 public:
   /// Starts from a region's code and the types of its function.
   explicit Reach(const Subject& subject);
 
-  void add(const clang::Decl* declaration);
-  void add(clang::QualType type);
-  void add(const clang::TemplateArgument& argument);
+  void add(const Decl* declaration);
+  void add(QualType type);
+  void add(const TemplateArgument& argument);
 
   /// Also visits those that `visit` adds.
-  void forEachUserDeclaration(llvm::function_ref<void(const clang::Decl*)> visit) {
+  void forEachUserDeclaration(llvm::function_ref<void(const Decl*)> visit) {
     for (std::size_t done = 0; done < userDeclarations.size();) visit(userDeclarations[done++]);
   }
 
   /// Whether the function, or one that is instantiated from it, is called.
-  [[nodiscard]] bool calls(const clang::FunctionDecl* function) const;
+  [[nodiscard]] bool calls(const FunctionDecl* function) const {
+    return calledPatterns.contains(function->getCanonicalDecl());
+  }
 
   /// In the order in which they are first met.
-  llvm::SetVector<const clang::Decl*> userDeclarations;
-  llvm::SetVector<const clang::Decl*> libraryDeclarations;
+  llvm::SetVector<const Decl*> userDeclarations;
+  llvm::SetVector<const Decl*> libraryDeclarations;
   /// Default arguments and members' default initialisers, which are written elsewhere than they run.
-  llvm::SetVector<const clang::Expr*> defaults;
+  llvm::SetVector<const Expr*> defaults;
 
   /// The values of `sizeof` and `alignof`.
   std::vector<std::uint64_t> sizes;
 
-  bool TraverseDecl(const clang::Decl* declaration) override;
-  bool VisitExpr(const clang::Expr* expression) override;
-  bool VisitValueDecl(const clang::ValueDecl* declaration) override;
-  bool VisitType(const clang::Type* type) override;
+  bool TraverseDecl(const Decl* declaration) override;
+  bool VisitExpr(const Expr* expression) override;
+  bool VisitValueDecl(const ValueDecl* declaration) override;
+  bool VisitType(const Type* type) override;
 
 private:
-  void addParts(const clang::Decl* declaration);
-  void addDestructor(clang::QualType type);
+  void addParts(const Decl* declaration);
+  void addDestructor(QualType type);
 
-  const clang::ASTContext& context;
-  llvm::DenseSet<const clang::Decl*> calledPatterns;
+  const ASTContext& context;
+  llvm::DenseSet<const Decl*> calledPatterns;
 };
 
 // fingerprint.cpp
@@ -56,6 +57,6 @@ void addFingerprints(Region& region, const Subject& subject, const Reach& reach,
                      const std::string& meaning = "");
 
 /// The user's tokens that a region's meaning depends on.
-std::vector<clang::SourceRange> reachedCode(const Subject& subject, const Reach& reach);
+std::vector<SourceRange> reachedCode(const Subject& subject, const Reach& reach);
 
 } // namespace approxcc

@@ -18,7 +18,6 @@ constexpr std::size_t kMaxTargets = 8;
 /// An addend is printed as an `int` literal.
 constexpr std::int64_t kMaxAddend = std::int64_t{1} << 30;
 
-constexpr int kUnaryLooseness = 1;
 constexpr int kSumLooseness = 3;
 constexpr int kChoiceLooseness = 12;
 
@@ -34,10 +33,6 @@ int loosenessOf(std::string_view op) {
       .Case("|", 9)
       .Case("&&", 10)
       .Default(11);
-}
-
-std::string within(const Text& inner, int looseness) {
-  return inner.looseness > looseness ? "(" + inner.text + ")" : inner.text;
 }
 
 /// Builds a term's code and its name in the same way.
@@ -139,6 +134,10 @@ void widenPlace(Place& place, const Place& other, const Sources& control) {
 
 } // namespace
 
+std::string within(const Text& inner, int looseness) {
+  return inner.looseness > looseness ? "(" + inner.text + ")" : inner.text;
+}
+
 std::string_view typeName(NumberType type) {
   if (type.isReal) return type.bits == 32 ? "float" : "double";
   switch (type.bits) {
@@ -151,35 +150,16 @@ std::string_view typeName(NumberType type) {
 }
 
 Scalar Scalar::constant(std::int64_t value, NumberType type) {
-  Scalar result = opaque({}, type);
-  result.isConstant = true;
-  const auto bits = static_cast<std::uint64_t>(value);
-  if (type == kBool)
-    result.addend = value != 0 ? 1 : 0;
-  else if (type.isSigned)
-    result.addend = llvm::SignExtend64(bits, type.bits);
-  else
-    result.addend = static_cast<std::int64_t>(bits & llvm::maxUIntN(type.bits));
-  return result;
-}
-
-Scalar Scalar::opaque(const Sources& sources, NumberType type) {
-  Scalar result;
-  result.sources = sources;
-  result.type = type;
-  return result;
+  const auto bits = static_cast<std::uint64_t>(type == kBool && value != 0 ? 1 : value);
+  const std::int64_t wrapped = type.isSigned ? llvm::SignExtend64(bits, type.bits)
+                                             : static_cast<std::int64_t>(bits & llvm::maxUIntN(type.bits));
+  return {.type = type, .isConstant = true, .addend = wrapped};
 }
 
 Scalar Scalar::symbolic(Term term, const Sources& sources, NumberType type) {
   Scalar result = opaque(sources, type);
   const unsigned most = type.isReal || type == kBool ? kMaxTermSize : kMaxIndexSize;
   if (term.size <= most) result.term = std::make_shared<Term>(std::move(term));
-  return result;
-}
-
-Scalar Scalar::pointer(const Place& place) {
-  Scalar result = opaque({}, kLong);
-  result.targets.push_back({nullptr, place});
   return result;
 }
 
@@ -219,14 +199,14 @@ Scalar applyUnary(std::string_view op, const Scalar& operand) {
   }
   if (!operand.term) return operand;
   const auto build = [&](const Text& inner) {
-    return Text{std::string(op) + within(inner, 0), kUnaryLooseness};
+    return Text{std::string(op) + within(inner), kUnaryLooseness};
   };
   return Scalar::symbolic(compose(build, operand.spelt()), operand.sources, operand.type);
 }
 
 Scalar applyFunction(const std::string& name, const std::vector<Scalar>& arguments, NumberType result,
                      double cost) {
-  if (!result.isReal && llvm::all_of(arguments, [](const Scalar& argument) { return argument.isConstant; })) {
+  if (!result.isReal && llvm::all_of(arguments, std::mem_fn(&Scalar::isConstant))) {
     if (name == "abs") return arguments[0].addend < 0 ? applyUnary("-", arguments[0]) : arguments[0];
     if ((name == "min" || name == "max") && arguments.size() == 2) {
       const Scalar a = convert(arguments[0], result);
@@ -236,8 +216,7 @@ Scalar applyFunction(const std::string& name, const std::vector<Scalar>& argumen
   }
   Sources sources;
   for (const Scalar& argument : arguments) sources |= argument.sources;
-  if (!llvm::all_of(arguments, [](const Scalar& argument) { return argument.isExpressible(); }))
-    return Scalar::opaque(sources, result);
+  if (!llvm::all_of(arguments, std::mem_fn(&Scalar::isExpressible))) return Scalar::opaque(sources, result);
   Term call{{(name.starts_with("__builtin") ? name : "::" + name) + "("}, {name + "("}, 1, cost};
   for (const Scalar& argument : arguments) {
     const Term term = argument.spelt();

@@ -33,6 +33,9 @@ struct Text {
   std::string text;
   int looseness = 0;
 };
+inline constexpr int kUnaryLooseness = 1;
+/// In parentheses if it is looser than that.
+std::string within(const Text& inner, int looseness = 0);
 
 /// An operand of a chain of `&&`.
 struct Conjunct {
@@ -86,9 +89,9 @@ struct Scalar {
   std::vector<Target> targets;
 
   static Scalar constant(std::int64_t value, NumberType type);
-  static Scalar opaque(const Sources& sources, NumberType type = kInt);
+  static Scalar opaque(const Sources& sources, NumberType type = kInt) { return {sources, type}; }
   static Scalar symbolic(Term term, const Sources& sources, NumberType type);
-  static Scalar pointer(const Place& place);
+  static Scalar pointer(const Place& place) { return {.type = kLong, .targets = {{nullptr, place}}}; }
 
   [[nodiscard]] bool isExpressible() const { return isConstant || term; }
   [[nodiscard]] bool is(std::int64_t value) const { return isConstant && addend == value; }

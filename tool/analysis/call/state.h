@@ -6,8 +6,6 @@
 
 #include <limits>
 #include <map>
-#include <memory>
-#include <vector>
 
 namespace approxcc {
 

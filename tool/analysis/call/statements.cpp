@@ -1,9 +1,6 @@
 #include "analysis/call/executor.h"
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// A loop that may end in any iteration is taken to run about this often.
@@ -19,9 +16,8 @@ constexpr std::uint64_t kMaxSteps = 30'000'000;
 } // namespace
 
 Executor::Executor(const Subject& subject, Expectation expectation)
-    : trace(subject.context().getSourceManager()), layout(subject.context(), trace),
-      memory(subject, layout, trace), subject(subject), context(subject.context()),
-      expectation(std::move(expectation)) {}
+    : trace(subject.sources()), layout(subject.context(), trace), memory(subject, layout, trace),
+      subject(subject), context(subject.context()), expectation(std::move(expectation)) {}
 
 void Executor::run() {
   trace.here = subject.code->getBeginLoc();
@@ -276,7 +272,6 @@ void Executor::executeJump(const Stmt* jump) {
 }
 
 void Executor::executeAssembly(const GCCAsmStmt* statement) {
-
   usesAssembly = true;
   cost += 4;
   Sources sources;

@@ -3,11 +3,11 @@
 namespace approxcc {
 
 Diagnostic Trace::describe(std::string message) const {
-  const auto isLibraryCode = [&](clang::SourceLocation location) {
+  const auto isLibraryCode = [&](SourceLocation location) {
     return location.isInvalid() || isInLibrary(sources, location);
   };
   std::size_t depth = calls.size();
-  clang::SourceLocation shown = here;
+  SourceLocation shown = here;
   while (depth > 0 && isLibraryCode(shown)) shown = calls[--depth].site;
 
   Diagnostic diagnostic{Severity::Warning, locate(sources, shown), std::move(message), {}};

@@ -3,19 +3,17 @@
 #include "analysis/effects/effects.h"
 #include "analysis/frontend/subject.h"
 
-#include <vector>
-
 namespace approxcc {
 
 /// Where abstract execution is, and how it got there.
 class Trace {
 public:
   struct Call {
-    clang::SourceLocation site;
-    const clang::FunctionDecl* callee = nullptr;
+    SourceLocation site;
+    const FunctionDecl* callee = nullptr;
   };
 
-  explicit Trace(const clang::SourceManager& sources) : sources(sources) {}
+  explicit Trace(const SourceManager& sources) : sources(sources) {}
 
   /// Points at the last line of the user's own code on the way here, with the calls as notes.
   [[nodiscard]] Diagnostic describe(std::string message = {}) const;
@@ -27,11 +25,11 @@ public:
   /// Refuses an effect that a model would drop or could not follow.
   void check(llvm::ArrayRef<Finding> findings) const;
 
-  clang::SourceLocation here;
+  SourceLocation here;
   std::vector<Call> calls;
 
 private:
-  const clang::SourceManager& sources;
+  const SourceManager& sources;
 };
 
 } // namespace approxcc

@@ -6,13 +6,10 @@
 #include <set>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 bool names(const Stmt* statement, const VarDecl* variable) {
-  return isa<DeclRefExpr>(statement) && variableNamedBy(statement) == variable;
+  return isa_and_nonnull<DeclRefExpr>(statement) && variableNamedBy(statement) == variable;
 }
 
 bool holdsPointer(QualType type) {
@@ -57,18 +54,18 @@ bool useEscapes(const ParentMap& parents, const Stmt* use) {
   return false;
 }
 
-bool overwrites(const Stmt* statement, const VarDecl* variable) {
-  if (llvm::is_contained(variablesDeclaredBy(statement), variable)) return true;
-  const auto* assignment = dyn_cast<BinaryOperator>(statement);
-  return assignment && assignment->getOpcode() == BO_Assign &&
-         names(assignment->getLHS()->IgnoreParens(), variable);
+/// What a built-in `=` assigns to. Null for any other node, and for none.
+const Expr* assignedBy(const Stmt* node) {
+  const auto* assignment = dyn_cast_or_null<BinaryOperator>(node);
+  return assignment && assignment->getOpcode() == BO_Assign ? assignment->getLHS()->IgnoreParens() : nullptr;
 }
 
 /// Searches the control flow, from each use of a variable in the region, for a read outside it.
-class ReadSearch {
-public:
-  ReadSearch(const Subject& subject, const VarDecl* variable)
-      : subject(subject), variable(variable), parents(subject.function->getBody()) {}
+struct ReadSearch {
+  const Subject& subject;
+  const VarDecl* variable;
+  ParentMap parents{subject.function->getBody()};
+  std::set<std::pair<const CFGBlock*, std::size_t>> visited;
 
   bool finds() {
     const std::unique_ptr<CFG> flow =
@@ -78,12 +75,11 @@ public:
     for (const CFGBlock* block : *flow)
       for (std::size_t i = 0; i < block->size(); ++i)
         if (const Stmt* statement = at(block, i);
-            statement && names(statement, variable) && isInside(statement) && findsFrom(block, i))
+            names(statement, variable) && isInside(statement) && findsFrom(block, i))
           return true;
     return false;
   }
 
-private:
   static const Stmt* at(const CFGBlock* block, std::size_t index) {
     const std::optional<CFGStmt> element = (*block)[index].getAs<CFGStmt>();
     return element ? element->getStmt() : nullptr;
@@ -96,20 +92,14 @@ private:
     for (std::size_t i = first; i < block->size(); ++i) {
       const Stmt* statement = at(block, i);
       if (!statement || isInside(statement)) continue;
-      if (overwrites(statement, variable)) return false;
-      if (!names(statement, variable)) continue;
-      const auto* assignment = dyn_cast_or_null<BinaryOperator>(parents.getParentIgnoreParens(statement));
-      if (!assignment || assignment->getOpcode() != BO_Assign ||
-          assignment->getLHS()->IgnoreParens() != statement)
+      if (llvm::is_contained(variablesDeclaredBy(statement), variable) ||
+          names(assignedBy(statement), variable))
+        return false;
+      if (names(statement, variable) && assignedBy(parents.getParentIgnoreParens(statement)) != statement)
         return true;
     }
     return llvm::any_of(block->succs(), [&](const CFGBlock* next) { return next && findsFrom(next, 0); });
   }
-
-  const Subject& subject;
-  const VarDecl* variable;
-  ParentMap parents;
-  std::set<std::pair<const CFGBlock*, std::size_t>> visited;
 };
 
 } // namespace
@@ -132,16 +122,15 @@ bool addressEscapes(const Subject& subject, const VarDecl* variable) {
 Liveness livenessAfter(const Subject& subject, const VarDecl* variable, bool isReadFirst) {
   if (variable->getDeclContext() != subject.function) return Liveness::Live;
   if (subject.form == RegionForm::Function) return Liveness::Dead;
-  if (ReadSearch(subject, variable).finds()) return Liveness::Live;
+  if (ReadSearch{subject, variable}.finds()) return Liveness::Live;
 
-  const SourceManager& sources = subject.context().getSourceManager();
   const auto repeatsRegion = [&](const Stmt* statement) {
     if (isa<LabelStmt>(statement)) return true;
     return isLoop(statement) && statement != subject.code &&
-           isWithin(sources, subject.code->getBeginLoc(), statement->getSourceRange()) &&
+           isWithin(subject.sources(), subject.code->getBeginLoc(), statement->getSourceRange()) &&
            llvm::none_of(statement->children(), [&](const Stmt* child) {
              return isa_and_nonnull<CompoundStmt>(child) &&
-                    isWithin(sources, variable->getLocation(), child->getSourceRange());
+                    isWithin(subject.sources(), variable->getLocation(), child->getSourceRange());
            });
   };
   const auto capturesVariable = [&](const Stmt* statement) {

@@ -1,11 +1,6 @@
 #include "analysis/contraction/accesses.h"
 
-#include <llvm/ADT/SetVector.h>
-
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 bool mayLeave(const Stmt* statement, bool isInLoop, bool isInSwitch) {

@@ -1,14 +1,9 @@
 #include "analysis/contraction/code.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace approxcc::contraction {
 namespace {
-
-bool isOneOf(const std::string& word, std::string_view spaced) {
-  return llvm::is_contained(llvm::split(spaced, ' '), word);
-}
 
 // Spacing goes by neighbouring tokens alone. Operands' names are spelt with it, and fingerprints hold those.
 
@@ -40,6 +35,10 @@ bool needsSpace(const std::vector<const Code*>& leaves, std::size_t index, bool 
 }
 
 } // namespace
+
+bool isOneOf(const std::string& word, std::string_view spaced) {
+  return llvm::is_contained(llvm::split(spaced, ' '), word);
+}
 
 std::string Code::op() const {
   const auto syntax =
@@ -80,7 +79,7 @@ Code& Code::operator+=(const Code& more) {
   return *this;
 }
 
-Code joined(const std::vector<Code>& parts, const std::string& separator) {
+Code joined(llvm::ArrayRef<Code> parts, const std::string& separator) {
   Code all;
   for (const Code& part : parts) all = &part == parts.data() ? part : binary(all, separator, part);
   return all;
@@ -115,10 +114,6 @@ Names namesIn(const Code& code) {
   return names;
 }
 
-bool intersect(const Names& first, const Names& second) {
-  return llvm::any_of(first, [&](const std::string& name) { return second.contains(name); });
-}
-
 Code substituted(const Code& code, llvm::function_ref<std::optional<Code>(const Code&)> replacement) {
   if (std::optional<Code> replaced = replacement(code)) return *std::move(replaced);
   Code result = code;
@@ -146,7 +141,7 @@ std::string spell(const Code& code) {
     else if (needsSpace(leaves, i, isInCast))
       result += ' ';
     result += word;
-    isInCast = isOneOf(word, "static_cast reinterpret_cast const_cast") || (isInCast && word != "(");
+    isInCast = isOneOf(word, kCasts) || (isInCast && word != "(");
     if (word == "{" && brackets == 0) ++blocks;
     startsLine = brackets == 0 && isOneOf(word, "; { }") &&
                  (i + 1 == leaves.size() || !isOneOf(leaves[i + 1]->token, "else ;"));

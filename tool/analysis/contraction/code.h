@@ -1,6 +1,8 @@
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SetOperations.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <cstdint>
 #include <optional>
@@ -45,6 +47,9 @@ enum class TypeClass : std::uint8_t { Other, Index, Real };
 
 using Names = std::set<std::string>;
 
+bool isOneOf(const std::string& word, std::string_view spaced);
+inline constexpr std::string_view kCasts = "static_cast reinterpret_cast const_cast";
+
 struct Code {
   Kind kind = Kind::Other;
   /// In the order of the source. Those of a leaf are not printed: they are the names that a type is spelt with.
@@ -75,7 +80,7 @@ struct Code {
 
 /// One after the other, with no structure between them.
 inline Code operator+(Code first, const Code& second) { return std::move(first += second); }
-Code joined(const std::vector<Code>& parts, const std::string& separator);
+Code joined(llvm::ArrayRef<Code> parts, const std::string& separator);
 
 /// One token, which may hold spaces as a type's name does.
 Code token(const std::string& spelling);
@@ -93,7 +98,7 @@ Code withoutParentheses(const Code& expression);
 
 /// Those that no `.`, `->` or `::` comes before.
 Names namesIn(const Code& code);
-bool intersect(const Names& first, const Names& second);
+inline bool intersect(const Names& first, const Names& second) { return llvm::set_intersects(first, second); }
 /// With each outermost node replaced for which there is a replacement.
 Code substituted(const Code& code, llvm::function_ref<std::optional<Code>(const Code&)> replacement);
 /// Errs towards yes.

@@ -3,9 +3,6 @@
 #include "analysis/contraction/movability.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 std::set<const VarDecl*> variablesIn(const Stmt* root) {
@@ -16,38 +13,38 @@ std::set<const VarDecl*> variablesIn(const Stmt* root) {
   return variables;
 }
 
-/// A statement or a brace. One that only computes `defines` can go if nothing else names that.
-struct Piece {
-  Code code;
-  Names defines;
-};
-
-void removeUnused(std::vector<Piece>& pieces) {
+/// A piece is a statement or a brace. One that only computes what it defines can go if nothing else names that.
+void removeUnused(std::vector<Step>& pieces) {
   const auto isUsed = [&](const std::string& name) {
-    return name == kEverything || llvm::any_of(pieces, [&](const Piece& other) {
+    return name == kEverything || llvm::any_of(pieces, [&](const Step& other) {
              return other.defines != Names{name} && namesIn(other.code).contains(name);
            });
   };
   for (std::size_t count = 0; count != pieces.size();) {
     count = pieces.size();
-    std::vector<Piece> used;
-    llvm::copy_if(pieces, std::back_inserter(used), [&](const Piece& piece) {
+    std::vector<Step> used;
+    llvm::copy_if(pieces, std::back_inserter(used), [&](const Step& piece) {
       return piece.defines.size() != 1 || isUsed(*piece.defines.begin());
     });
     pieces = std::move(used);
   }
 }
 
-class EpilogueWriter {
-public:
-  EpilogueWriter(const KernelCode& kernel, const Reduction& reduction, const EpilogueRequest& request)
-      : kernel(kernel), reduction(reduction), request(request),
-        output(kernel.codeOf(findOutput(kernel, reduction))), mirrors(findMirrors(kernel, reduction)) {
-    if (request.isStated) unknown = {"threadIdx", "blockIdx"};
-    if (request.isStated) unknown.insert(kCoordinates.begin(), kCoordinates.end());
-  }
+struct EpilogueWriter {
+  const KernelCode& kernel;
+  const Reduction& reduction;
+  const EpilogueRequest& request;
+  const Code output = kernel.codeOf(findOutput(kernel, reduction));
+  const std::vector<const Expr*> mirrors = findMirrors(kernel, reduction);
+  bool hasStored = false;
+  /// Variables that have no value here.
+  Names unknown;
+  std::vector<Step> pieces;
+  Epilogue result;
 
   Epilogue write() {
+    if (request.isStated) unknown = {"threadIdx", "blockIdx"};
+    if (request.isStated) unknown.insert(kCoordinates.begin(), kCoordinates.end());
     checkUsesOfSum(kernel, reduction, output);
     add(kernel.body());
     // Each element of the tiled kernel would add to its own old value, and not to its mirror image's.
@@ -55,11 +52,10 @@ public:
       kernel.refuse(mirrors.front(),
                     "a thread copies its output to a second element, and a matrix region has one output");
     removeUnused(pieces);
-    for (const Piece& piece : pieces) result.code += piece.code;
+    for (const Step& piece : pieces) result.code += piece.code;
     return result;
   }
 
-private:
   void add(const Stmt* statement) {
     statement = bare(statement);
     if (statement == reduction.nest) return addSum();
@@ -73,7 +69,7 @@ private:
       kernel.refuse(statement, "its sum lies in a statement that is neither a block nor a plain `if`");
     if (const auto* declaration = dyn_cast<DeclStmt>(statement)) return addDeclaration(declaration);
 
-    Piece piece{rewritten(kernel.statementOf(statement)), {}};
+    Step piece{rewritten(kernel.statementOf(statement))};
     const Writes writes = writesOf(statement);
     const auto isGiven = [&](const VarDecl* variable) {
       return request.known.contains(variable->getNameAsString());
@@ -87,10 +83,10 @@ private:
   }
 
   void addBlock(const Stmt* statement) {
-    pieces.push_back({code("{"), {}});
+    pieces.push_back({code("{")});
     for (const Stmt* child : isa<CompoundStmt>(statement) ? childrenOf(statement) : std::vector{statement})
       add(child);
-    pieces.push_back({code("}"), {}});
+    pieces.push_back({code("}")});
   }
 
   /// The stated indices say which of its rounds makes this output.
@@ -100,13 +96,13 @@ private:
       if (variable != reduction.variable && !request.known.contains(name)) unknown.insert(name);
     };
     llvm::for_each(writesOf(loop).variables, forget);
-    pieces.push_back({code("do {"), {}});
+    pieces.push_back({code("do {")});
     if (const auto* declaration = dyn_cast_or_null<DeclStmt>(loop->getInit())) {
       for (const Decl* counter : declaration->decls()) forget(cast<VarDecl>(counter));
       addDeclaration(declaration);
     }
     addBlock(loop->getBody());
-    pieces.push_back({code("} while ( false ) ;"), {}});
+    pieces.push_back({code("} while ( false ) ;")});
   }
 
   void addBranch(const IfStmt* branch) {
@@ -115,10 +111,10 @@ private:
     const Code condition = rewritten(kernel.codeOf(branch->getCond()));
     if (isKnown(condition)) {
       checkMovable(kernel, branch->getCond());
-      pieces.push_back({code("if (") + condition + code(")"), {}});
+      pieces.push_back({code("if (") + condition + code(")")});
       addBlock(branch->getThen());
       if (!branch->getElse()) return;
-      pieces.push_back({code("else"), {}});
+      pieces.push_back({code("else")});
       return addBlock(branch->getElse());
     }
     // A stated contraction's bounds take the place of the kernel's, and a profile checks that they write the same.
@@ -130,7 +126,6 @@ private:
   }
 
   void addDeclaration(const DeclStmt* declaration) {
-
     for (Step& step : kernel.stepsOf(declaration, [&](const Code& piece) { return rewritten(piece); })) {
       const std::string& name = *step.defines.begin();
       if (step.defines.size() == 1 && request.known.contains(name)) {
@@ -143,7 +138,7 @@ private:
       } else {
         checkMovable(kernel, declaration);
       }
-      pieces.push_back({step.code, step.defines});
+      pieces.push_back(step);
     }
   }
 
@@ -152,7 +147,7 @@ private:
     const Code sum = (reduction.variable ? target : access("update", target)) + request.addend + code(";");
     if (!isKnown(sum)) refuseUnknown(reduction.nest, sum);
     const bool isTested = !reduction.variable && !request.loopsRun.empty();
-    pieces.push_back({(isTested ? code("if (") + request.loopsRun + code(")") : Code()) + sum, {}});
+    pieces.push_back({(isTested ? code("if (") + request.loopsRun + code(")") : Code()) + sum});
     for (const VarDecl* variable : writesOf(reduction.nest).variables)
       if (variable != reduction.variable) unknown.insert(variable->getNameAsString());
   }
@@ -201,17 +196,6 @@ private:
       return updating;
     });
   }
-
-  const KernelCode& kernel;
-  const Reduction& reduction;
-  const EpilogueRequest& request;
-  const Code output;
-  const std::vector<const Expr*> mirrors;
-  bool hasStored = false;
-  /// Variables that have no value here.
-  Names unknown;
-  std::vector<Piece> pieces;
-  Epilogue result;
 };
 
 } // namespace
@@ -263,7 +247,7 @@ const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction) {
 }
 
 Epilogue epilogueOf(const KernelCode& kernel, const Reduction& reduction, const EpilogueRequest& request) {
-  return EpilogueWriter(kernel, reduction, request).write();
+  return EpilogueWriter{kernel, reduction, request}.write();
 }
 
 } // namespace approxcc::contraction

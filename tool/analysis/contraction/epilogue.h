@@ -5,10 +5,10 @@
 namespace approxcc::contraction {
 
 /// The one element that a thread writes. Throws Refusal.
-const clang::Expr* findOutput(const KernelCode& kernel, const Reduction& reduction);
+const Expr* findOutput(const KernelCode& kernel, const Reduction& reduction);
 
 /// The stores that only copy the sum's element to another one, as `c[j][i] = c[i][j]` does.
-std::vector<const clang::Expr*> findMirrors(const KernelCode& kernel, const Reduction& reduction);
+std::vector<const Expr*> findMirrors(const KernelCode& kernel, const Reduction& reduction);
 
 struct EpilogueRequest {
   /// What takes the loops' place.

@@ -14,9 +14,23 @@ Code withoutRealCasts(const Code& expression) {
   return converts ? withoutRealCasts(plain.operands().back()) : plain;
 }
 
+/// Outside all brackets, and outside the type of a cast.
+bool holdsBare(const Code& expression, std::string_view token) {
+  int depth = 0;
+  bool isInCast = false;
+  for (const std::string& word : withoutParentheses(expression).tokens()) {
+    if (word == token && depth == 0 && !isInCast) return true;
+    depth += isOneOf(word, "( [ {") ? 1 : isOneOf(word, ") ] }") ? -1 : 0;
+    isInCast = isOneOf(word, kCasts) || (isInCast && word != "(");
+  }
+  return false;
+}
+
 bool isUnitIndex(const Code& expression, const Names& indices) {
   const Code index = withoutIndexCasts(expression);
   const auto isUnit = [&](const Code& part) { return isUnitIndex(part, indices); };
+  // See hasBareTemplateArguments. A choice and an `&` are taken apart, unless a template has several arguments.
+  if (holdsBare(index, index.kind == Kind::Choice || index.is(Kind::Binary, "&") ? "," : "<")) return false;
   if (isSum(index) || index.kind == Kind::Choice || index.is(Kind::Prefix, "-"))
     return llvm::any_of(index.operands(), isUnit);
   if (index.is(Kind::Binary, "%") || index.is(Kind::Binary, "&")) return isUnit(index.operand(0));
@@ -65,9 +79,10 @@ bool isCallOf(const Code& expression, std::string_view function) {
 
 bool isAssignment(const Code& expression) {
   return llvm::is_contained({Kind::Binary, Kind::Prefix, Kind::Postfix}, expression.kind) &&
-         llvm::is_contained({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"},
-                            expression.op());
+         isOneOf(expression.op(), "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
 }
+
+bool hasBareTemplateArguments(const Code& expression) { return holdsBare(expression, "<"); }
 
 std::vector<Code> factorsOf(const Code& expression) {
   std::vector<Code> factors = {withoutParentheses(expression)};

@@ -16,6 +16,9 @@ inline bool isSum(const Code& expression) {
 bool isCallOf(const Code& expression, std::string_view function);
 /// Compound ones, increments and decrements too.
 bool isAssignment(const Code& expression);
+/// Whether template arguments stand in it outside all brackets, as in `at<N>(i) + j`. Such an expression is not taken
+/// apart to choose the operands, whose names and order the fingerprints of stored measurements hold.
+bool hasBareTemplateArguments(const Code& expression);
 /// Those of `a * b * c`. Any other expression is its own only factor.
 std::vector<Code> factorsOf(const Code& expression);
 inline Code successorOf(const Code& value) { return binary(parenthesised(value), "+", literal("1ll")); }

@@ -4,9 +4,6 @@
 #include "analysis/contraction/movability.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 /// The `16` in `blockIdx.x * 16 + threadIdx.x`, if a local has that value.
@@ -94,20 +91,17 @@ private:
   std::vector<Code> mismatches;
 };
 
-class Inference {
-public:
-  Inference(const KernelCode& kernel, const Stmt* marked)
-      : kernel(kernel), reduction(findReduction(kernel, marked)) {}
+struct Inference {
+  const KernelCode& kernel;
+  const Reduction reduction;
+  Outline outline;
 
   Outline run() {
     if (reduction.accumulations.size() > 1)
       kernel.refuse(reduction.accumulations[1].statement, "it adds to its sum in several statements; {0}",
                     kStateIt);
     outline.flow = Flow(kCoordinates);
-    outline.expandAll = [&kernel = kernel](const Code& piece) { return kernel.expanded(piece); };
-    outline.expandLoop = [&kernel = kernel, nest = reduction.nest](const Code& piece) {
-      return kernel.expanded(piece, [&](const VarDecl* local) { return declares(nest, local); });
-    };
+    outline.nest = reduction.nest;
     const std::vector<CountedLoop> loops = followPath(kernel, reduction, outline);
     const Expr* output = findOutput(kernel, reduction);
     outline.output = kernel.codeOf(output);
@@ -130,7 +124,6 @@ public:
     return std::move(outline);
   }
 
-private:
   [[nodiscard]] bool isOfLoop(const Code& piece) const {
     return llvm::any_of(llvm::drop_begin(outline.flow.steps, outline.loopStart),
                         [&](const Step& step) { return intersect(step.defines, namesIn(piece)); });
@@ -198,17 +191,13 @@ private:
                     kOwnIndex, kStateIt);
     outline.sides = *sides;
   }
-
-  const KernelCode& kernel;
-  const Reduction reduction;
-  Outline outline;
 };
 
 } // namespace
 
 Outline infer(const KernelCode& kernel, const Stmt* marked) {
   checkMovable(kernel, kernel.body());
-  return Inference(kernel, marked).run();
+  return Inference{kernel, findReduction(kernel, marked)}.run();
 }
 
 } // namespace approxcc::contraction

@@ -3,9 +3,6 @@
 #include "analysis/frontend/templates.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 /// Expanding stops at this size, which only locals that square their length each time reach.
@@ -81,8 +78,7 @@ void KernelCode::checkNameable(QualType type) const {
   const TagDecl* tag = type->getPointeeOrArrayElementType()->getAsTagDecl();
   if (!tag) return;
   const TagDecl* whole = tag->getDefinition() ? tag->getDefinition() : tag;
-  if (!tag->getIdentifier() || tag->getParentFunctionOrMethod() ||
-      !context().getSourceManager().isBeforeInTranslationUnit(whole->getLocation(), body()->getBeginLoc()))
+  if (!tag->getIdentifier() || tag->getParentFunctionOrMethod() || !subject.follows(whole))
     refuse(nullptr,
            "its template argument '{0}' cannot be named where the kernel is defined; define that type "
            "before the kernel",
@@ -94,10 +90,6 @@ void KernelCode::checkNameable(QualType type) const {
 
 Location KernelCode::locationOf(const Stmt* node) const {
   return node ? parsed.locate(bare(node)->getBeginLoc()) : pragma;
-}
-
-TokenRange KernelCode::rangeOf(const Stmt* node) const {
-  return parsed.tokens.rangeOf(node->getSourceRange());
 }
 
 std::vector<Code> KernelCode::withTemplateValues(const std::vector<std::string>& tokens) const {
@@ -147,7 +139,6 @@ std::vector<Step> KernelCode::stepsOf(const DeclStmt* declaration,
   Step whole{.declares = true, .location = locationOf(declaration)};
   bool isPartable = true;
   for (const Decl* one : declaration->decls()) {
-
     const auto* local = dyn_cast<VarDecl>(one);
     whole.defines.insert(local && !isa<DecompositionDecl>(one) ? local->getNameAsString() : kEverything);
     isPartable = isPartable && local && local->hasLocalStorage() && local->getType()->isScalarType() &&
@@ -198,7 +189,8 @@ Code KernelCode::expanded(const Code& piece, llvm::function_ref<bool(const VarDe
     last = result;
     result = substituted(last, [&](const Code& node) -> std::optional<Code> {
       const std::string& name = node.token;
-      if (node.kind != Kind::Name || !isFixed(name) || !expands(variable(name))) return std::nullopt;
+      if (node.kind != Kind::Name || !isFixed(name) || (expands && !expands(variable(name))))
+        return std::nullopt;
       const Expr* value = variable(name)->getInit();
       const QualType type = variable(name)->getType().getUnqualifiedType();
       if (type->isPointerType() ||
@@ -210,10 +202,6 @@ Code KernelCode::expanded(const Code& piece, llvm::function_ref<bool(const VarDe
     });
   }
   return result;
-}
-
-Code KernelCode::expanded(const Code& piece) const {
-  return expanded(piece, [](const VarDecl*) { return true; });
 }
 
 QualType KernelCode::typeOf(const Code& path) const {

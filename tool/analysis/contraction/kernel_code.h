@@ -5,8 +5,6 @@
 #include "analysis/contraction/reader.h"
 #include "analysis/frontend/parse.h"
 
-#include <map>
-
 namespace approxcc::contraction {
 
 inline const Names kCoordinates = {"threadIdx.x", "threadIdx.y", "threadIdx.z",
@@ -18,7 +16,7 @@ inline constexpr const char* kStateIt =
 
 /// An access that is nothing but an element of an array in global memory.
 struct Element {
-  clang::QualType type;
+  QualType type;
   /// No pointer is loaded between its subscripts.
   bool isFlat = true;
 };
@@ -29,45 +27,44 @@ public:
   /// `kernel` is the whole function. Throws Refusal.
   KernelCode(const Parsed& parsed, const Subject& kernel, Location pragma);
 
-  [[nodiscard]] const clang::FunctionDecl* function() const { return subject.function; }
-  [[nodiscard]] const clang::Stmt* body() const { return subject.code; }
-  [[nodiscard]] clang::ASTContext& context() const { return subject.context(); }
+  [[nodiscard]] const FunctionDecl* function() const { return subject.function; }
+  [[nodiscard]] const Stmt* body() const { return subject.code; }
+  [[nodiscard]] ASTContext& context() const { return subject.context(); }
 
-  [[nodiscard]] Location locationOf(const clang::Stmt* node) const;
+  [[nodiscard]] Location locationOf(const Stmt* node) const;
   /// A null node stands for the pragma.
   template <class... Args>
-  [[noreturn]] void refuse(const clang::Stmt* node, const char* pattern, Args&&... args) const {
+  [[noreturn]] void refuse(const Stmt* node, const char* pattern, Args&&... args) const {
     refuseAt(locationOf(node), pattern, std::forward<Args>(args)...);
   }
 
-  [[nodiscard]] TokenRange rangeOf(const clang::Stmt* node) const;
-  [[nodiscard]] const Code& codeOf(const clang::Stmt* node) const;
+  [[nodiscard]] TokenRange rangeOf(const Stmt* node) const { return parsed.tokens.rangeOf(node); }
+  [[nodiscard]] const Code& codeOf(const Stmt* node) const;
   /// Of an argument of `matmul(...)`. Throws Error with Clang's message if it is no expression.
   [[nodiscard]] Code codeOf(const ClauseTokens& tokens) const;
   /// Ends in `;` or `}`.
-  [[nodiscard]] Code statementOf(const clang::Stmt* statement) const;
-  [[nodiscard]] std::string nameOf(clang::QualType type) const;
+  [[nodiscard]] Code statementOf(const Stmt* statement) const;
+  [[nodiscard]] std::string nameOf(QualType type) const;
 
   /// A step for each variable where they can be parted.
   [[nodiscard]] std::vector<Step>
-  stepsOf(const clang::DeclStmt* declaration,
+  stepsOf(const DeclStmt* declaration,
           llvm::function_ref<Code(const Code&)> transformed = std::identity()) const;
 
   /// The parameter or local of that name, the outermost if there are several, or null.
-  [[nodiscard]] const clang::VarDecl* variable(const std::string& name) const;
+  [[nodiscard]] const VarDecl* variable(const std::string& name) const;
   /// Whether the name stands for one local alone, which keeps the value that it is declared with.
   [[nodiscard]] bool isFixed(const std::string& name) const;
-  [[nodiscard]] bool isChanged(const clang::VarDecl* variable) const { return changed.contains(variable); }
+  [[nodiscard]] bool isChanged(const VarDecl* variable) const { return changed.contains(variable); }
   /// What the name means around the kernel.
-  [[nodiscard]] std::vector<const clang::NamedDecl*> outerDeclarations(const std::string& name) const;
+  [[nodiscard]] std::vector<const NamedDecl*> outerDeclarations(const std::string& name) const;
 
-  /// With the fixed locals for which `expands` holds replaced by their values, again and again.
+  /// With the fixed locals, or those of them for which `expands` holds, replaced by their values again and again.
   [[nodiscard]] Code expanded(const Code& piece,
-                              llvm::function_ref<bool(const clang::VarDecl*)> expands) const;
-  [[nodiscard]] Code expanded(const Code& piece) const;
+                              llvm::function_ref<bool(const VarDecl*)> expands = nullptr) const;
 
   /// Of `name` or `name.member`, and null for any other code.
-  [[nodiscard]] clang::QualType typeOf(const Code& path) const;
+  [[nodiscard]] QualType typeOf(const Code& path) const;
   [[nodiscard]] std::optional<Element> elementOf(const Code& access) const;
   /// The first pointer among the arguments that the code leads to: `a` or `a.elements`. It may be empty.
   [[nodiscard]] Code arrayOf(const Code& piece) const;
@@ -77,21 +74,21 @@ public:
 private:
   [[nodiscard]] std::vector<Code> withTemplateValues(const std::vector<std::string>& tokens) const;
   [[nodiscard]] std::vector<Code> leavesIn(TokenRange range) const;
-  void noteCastType(const clang::ExplicitCastExpr* cast);
+  void noteCastType(const ExplicitCastExpr* cast);
   /// Nothing unless it names a type around or in the kernel, as `Count` and `std::size_t` may.
   [[nodiscard]] std::optional<TypeClass> typeNamed(const Code& path) const;
-  void checkNameable(clang::QualType type) const;
+  void checkNameable(QualType type) const;
 
   const Parsed& parsed;
   const Subject& subject;
   Location pragma;
   std::map<std::string, Code> templateValues;
-  std::map<std::string, std::vector<const clang::VarDecl*>> variables;
-  std::set<const clang::VarDecl*> changed;
-  std::map<std::string, const clang::TypeDecl*> localTypes;
+  std::map<std::string, std::vector<const VarDecl*>> variables;
+  std::set<const VarDecl*> changed;
+  std::map<std::string, const TypeDecl*> localTypes;
   /// By the position of its first token: where a cast's type ends, and its leaf.
   std::map<std::size_t, std::pair<std::size_t, Code>> castTypes;
-  mutable std::map<const clang::Stmt*, Code> known;
+  mutable std::map<const Stmt*, Code> known;
 };
 
 } // namespace approxcc::contraction

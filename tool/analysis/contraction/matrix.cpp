@@ -4,7 +4,6 @@
 
 namespace approxcc {
 
-using namespace clang;
 using namespace contraction;
 
 namespace {
@@ -44,12 +43,12 @@ Subject kernelAround(const Subject& marked, const Location& pragma) {
   const bool isOnLoop = marked.form == RegionForm::Statement && isLoop(bare(marked.code));
   if (!marked.function->hasAttr<CUDAGlobalAttr>() || (marked.form == RegionForm::Statement && !isOnLoop))
     refuseAt(pragma, "`matmul` stands before a __global__ kernel, or before the loop of a sum in one");
-  return {RegionForm::Function, marked.function, marked.function->getBody()};
+  return wholeOf(marked.function);
 }
 
 std::string addContraction(Region& region, const Parsed& parsed, const Subject& marked,
                            const Clauses& clauses, Reach& reach) {
-  const Subject whole = kernelAround(marked, region.location);
+  const Subject whole = wholeOf(marked.function);
   const KernelCode kernel(parsed, whole, region.location);
   const Stmt* loop = marked.form == RegionForm::Statement ? bare(marked.code) : nullptr;
   Outline outline = clauses.contraction.empty() ? infer(kernel, loop)
@@ -60,12 +59,8 @@ std::string addContraction(Region& region, const Parsed& parsed, const Subject& 
   contraction.parameters = parametersOf(kernel);
   contraction.storedType = kernel.nameOf(outline.storedType);
   contraction.outputArray = spell(outline.outputArray);
-  region.inputs.resize(2);
-  region.inputs[0].name = spell(outline.sides.left);
-  region.inputs[1].name = spell(outline.sides.right);
-  region.outputs.resize(1);
-  region.outputs[0].name = spell(outline.output);
-  region.outputs[0].type = *realTypeOf(outline.storedType);
+  region.inputs = {Input{{.name = spell(outline.sides.left)}}, Input{{.name = spell(outline.sides.right)}}};
+  region.outputs = {Output{{.name = spell(outline.output), .type = *realTypeOf(outline.storedType)}}};
   region.whyNotOnHost = "a matrix region is measured on the GPU";
   region.contraction = std::make_shared<Contraction>(std::move(contraction));
 

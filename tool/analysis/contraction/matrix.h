@@ -2,7 +2,6 @@
 
 #include "analysis/call/reach.h"
 #include "analysis/frontend/parse.h"
-#include "ir/translation_unit.h"
 
 namespace approxcc {
 

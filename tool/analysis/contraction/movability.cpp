@@ -3,9 +3,6 @@
 #include "analysis/effects/effects.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 using enum Effect;
@@ -25,9 +22,12 @@ bool isWritable(QualType type) {
 }
 
 /// Walks code and all that it calls.
-class EffectFinder {
-public:
-  EffectFinder(const KernelCode& kernel, bool mustMove) : kernel(kernel), mustMove(mustMove) {}
+struct EffectFinder {
+  const KernelCode& kernel;
+  const bool mustMove;
+  /// The kernel's own code that leads to what is being checked.
+  const Stmt* place = nullptr;
+  std::set<const FunctionDecl*> seen;
 
   void checkOwn(const Stmt* statement) {
     forEachNode(statement, [&](const Stmt* node) {
@@ -53,8 +53,9 @@ public:
         forEachNode(initialiser->getInit(), visit);
   }
 
-private:
-  [[noreturn]] void refuse(const std::string& message) const { kernel.refuse(place, "{0}", message); }
+  template <class... Args> [[noreturn]] void refuse(const char* pattern, const Args&... args) const {
+    kernel.refuse(place, pattern, args...);
+  }
 
   [[noreturn]] void refuseThreadIndex() const {
     refuse("a function that it calls reads the thread's index or the launch's shape; read them in the "
@@ -66,7 +67,7 @@ private:
     if (!objection) return;
     const bool isTiling =
         llvm::is_contained({Barrier, WarpIntrinsic, SharedDeclaration, SharedUse}, findings.front().effect);
-    refuse(isTiling ? text("{0}; {1}", *objection, kStateIt) : *objection);
+    refuse("{0}", isTiling ? text("{0}; {1}", *objection, kStateIt) : *objection);
   }
 
   void check(const Stmt* node, const FunctionDecl* function) {
@@ -84,8 +85,17 @@ private:
       });
 
     if (const FunctionDecl* callee = calleeOf(node)) checkFunction(callee);
+    if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(node)) checkDestructors(temporary->getType());
+    // A local of the kernel's that must move may have no destructor at all.
+    if (!mustMove || !isOwn)
+      for (const VarDecl* local : variablesDeclaredBy(node)) checkDestructors(local->getType());
     if (mustMove && !isOwn && isa<PseudoObjectExpr>(node)) refuseThreadIndex();
     if (mustMove && isUsers) checkLibraryCall(node);
+  }
+
+  void checkDestructors(QualType type) {
+    for (const CXXDestructorDecl* destructor : destructorsOf(type))
+      if (destructor->isUserProvided()) checkFunction(destructor);
   }
 
   void checkWrite(const Stmt* node, const Expr* target, const FunctionDecl* function) const {
@@ -94,13 +104,15 @@ private:
     // Only an assignment can be made to store through the tiled kernel.
     if (isa<AsmStmt>(node)) tolerate(Finding{Assembly});
     if (owner && (function != kernel.function() || !mustMove))
-      refuse(text("it writes the global '{0}'", owner->getNameAsString()));
+      refuse("it writes the global '{0}'", owner->getNameAsString());
     const auto* member = dyn_cast<MemberExpr>(target);
-    const bool fillsObject =
-        isa<CXXConstructorDecl>(function) && member && isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts());
-    if (mustMove && function != kernel.function() && !fillsObject)
-      refuse(text("it calls '{0}', which writes through a pointer or a reference; return the value instead",
-                  function->getNameAsString()));
+    const bool staysInObject = isa<CXXConstructorDecl, CXXDestructorDecl>(function) && member &&
+                               isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts()) &&
+                               isa<FieldDecl>(member->getMemberDecl()) &&
+                               !member->getMemberDecl()->getType()->isReferenceType();
+    if (mustMove && function != kernel.function() && !staysInObject)
+      refuse("it calls '{0}', which writes through a pointer or a reference; return the value instead",
+             function->getNameAsString());
   }
 
   /// A library's own stores are not looked at, so it may be handed nothing to write but locals.
@@ -113,14 +125,13 @@ private:
       const VarDecl* owner =
           address && address->getOpcode() == UO_AddrOf ? ownerOf(address->getSubExpr()) : nullptr;
       if (isWritable(parameter->getType()) && !(owner && owner->hasLocalStorage()))
-        refuse(text("it calls '{0}', which may write through a pointer or a reference",
-                    callee->getNameAsString()));
+        refuse("it calls '{0}', which may write through a pointer or a reference", callee->getNameAsString());
     }
   }
 
   /// Slices follow variables by name, so none may have another.
   void checkOwnNode(const Stmt* node) const {
-    if (isa<PseudoObjectExpr>(node) && !kernel.codeOf(node).isLeaf())
+    if (isa<PseudoObjectExpr>(node) && !withoutParentheses(kernel.codeOf(node)).isLeaf())
       refuse("it names the thread's index with `::`");
     for (const VarDecl* local : variablesDeclaredBy(node)) {
       tolerate(effectsOfDeclaring(local));
@@ -130,28 +141,21 @@ private:
       const VarDecl* owner =
           local->getType()->isReferenceType() || value->getType()->isArrayType() ? ownerOf(value) : nullptr;
       if (!writesOf(value).variables.empty() || (isAlias && owner && owner->hasLocalStorage()))
-        refuse(text("the declaration of '{0}' changes another local, or refers to one",
-                    local->getNameAsString()));
+        refuse("the declaration of '{0}' changes another local, or refers to one", local->getNameAsString());
     }
   }
-
-  const KernelCode& kernel;
-  const bool mustMove;
-  /// The kernel's own code that leads to what is being checked.
-  const Stmt* place = nullptr;
-  std::set<const FunctionDecl*> seen;
 };
 
 } // namespace
 
-void checkNoOtherEffects(const KernelCode& kernel) { EffectFinder(kernel, false).checkOwn(kernel.body()); }
+void checkNoOtherEffects(const KernelCode& kernel) { EffectFinder{kernel, false}.checkOwn(kernel.body()); }
 
 void checkMovable(const KernelCode& kernel, const Stmt* statement) {
-  EffectFinder(kernel, true).checkOwn(statement);
+  EffectFinder{kernel, true}.checkOwn(statement);
 }
 
 void checkMovable(const KernelCode& kernel, const FunctionDecl* callee) {
-  EffectFinder(kernel, true).checkFunction(callee);
+  EffectFinder{kernel, true}.checkFunction(callee);
 }
 
 bool isBarrier(const Stmt* statement) {

@@ -9,9 +9,9 @@ void checkNoOtherEffects(const KernelCode& kernel);
 
 /// Refuses code of the kernel that cannot run apart from its own thread and block. Its own stores are left to the
 /// caller, and those of what it calls are refused.
-void checkMovable(const KernelCode& kernel, const clang::Stmt* statement);
-void checkMovable(const KernelCode& kernel, const clang::FunctionDecl* callee);
+void checkMovable(const KernelCode& kernel, const Stmt* statement);
+void checkMovable(const KernelCode& kernel, const FunctionDecl* callee);
 
-bool isBarrier(const clang::Stmt* statement);
+bool isBarrier(const Stmt* statement);
 
 } // namespace approxcc::contraction

@@ -5,16 +5,11 @@ namespace {
 
 constexpr std::size_t kMostFactors = 8;
 
-Names without(Names names, const Names& others) {
-  std::erase_if(names, [&](const std::string& name) { return others.contains(name); });
-  return names;
-}
-
 Code productOf(std::vector<Code> factors) {
   if (factors.size() > 1)
     for (Code& factor : factors)
-      if (llvm::is_contained({Kind::Binary, Kind::Choice, Kind::TemplateCall},
-                             withoutParentheses(factor).kind))
+      if (llvm::is_contained({Kind::Binary, Kind::Choice}, withoutParentheses(factor).kind) ||
+          hasBareTemplateArguments(factor))
         factor = parenthesised(factor);
   return joined(factors, "*");
 }
@@ -43,10 +38,8 @@ void numberDigits(std::vector<Index>& indices, const std::string& role, const Co
 }
 
 Code extentOf(const std::vector<Index>& indices) {
-  std::vector<Code> extents;
-  extents.reserve(indices.size());
-  for (const Index& index : indices) extents.push_back(index.extent);
-  return extents.empty() ? code("1") : joined(extents, "*");
+  return indices.empty() ? code("1")
+                         : joined(llvm::map_to_vector<0>(indices, std::mem_fn(&Index::extent)), "*");
 }
 
 std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow, const std::vector<Code>& factors,
@@ -60,8 +53,8 @@ std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow, con
       groups[choice >> number & 1].push_back(factor);
     Sides sides{.left = productOf(groups[0]), .right = productOf(groups[1])};
     const Names left = flow.factsOf(sides.left).indices, right = flow.factsOf(sides.right).indices;
-    sides.rows = without(without(left, right), terms);
-    sides.columns = without(without(right, left), terms);
+    sides.rows = llvm::set_difference(llvm::set_difference(left, right), terms);
+    sides.columns = llvm::set_difference(llvm::set_difference(right, left), terms);
     if (sides.rows.empty() || sides.columns.empty() || !intersect(left, terms) || !intersect(right, terms))
       continue;
     if (!best || sides.rows.size() + sides.columns.size() > best->rows.size() + best->columns.size())
@@ -74,7 +67,7 @@ std::optional<Sides> chooseSides(const KernelCode& kernel, const Flow& flow, con
 
 std::vector<Step> parameterCopies(const KernelCode& kernel) {
   std::vector<Step> copies;
-  for (const clang::ParmVarDecl* parameter : kernel.function()->parameters())
+  for (const ParmVarDecl* parameter : kernel.function()->parameters())
     if (const std::string name = parameter->getNameAsString(); kernel.isChanged(parameter))
       copies.push_back(declaring("auto", name, code("this -> " + name)));
   return copies;

@@ -42,12 +42,12 @@ struct Outline {
   /// Empty if there is one variable of the reduction, which is then the term itself.
   Code termCount;
   Sides sides;
-  /// Puts the values of locals in their places: all of them, and those that the loops declare.
-  std::function<Code(const Code&)> expandAll, expandLoop;
+  /// The kernel's own loops. Null if the contraction is stated, and so names no locals.
+  const Stmt* nest = nullptr;
 
   Code output;
   Code outputArray;
-  clang::QualType storedType;
+  QualType storedType;
   Contraction contraction;
 };
 
@@ -60,13 +60,13 @@ void addExtents(Outline& outline, const std::vector<Index>& batches, const std::
 
 // inferred.cpp
 /// Reads the contraction off a kernel with one output a thread. `marked` is its loop, or null. Throws Refusal.
-Outline infer(const KernelCode& kernel, const clang::Stmt* marked);
+Outline infer(const KernelCode& kernel, const Stmt* marked);
 
 // stated.cpp
 /// Takes the contraction from the arguments of `matmul(...)`, and the epilogue from them or from the kernel.
 /// `marked` is the kernel's loop, or null. Throws ClauseError and Refusal.
-Outline readStated(const KernelCode& kernel, const clang::Stmt* marked,
-                   const std::vector<ClauseTokens>& arguments, Reach& reach);
+Outline readStated(const KernelCode& kernel, const Stmt* marked, const std::vector<ClauseTokens>& arguments,
+                   Reach& reach);
 
 // path.cpp
 /// Fills in the outline's flow and terms, from the kernel's start to its accumulation. Returns the loops, the outermost

@@ -1,27 +1,27 @@
 #include "analysis/contraction/outline.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
-class PathFollower {
-public:
-  PathFollower(const KernelCode& kernel, const Reduction& reduction, Outline& outline)
-      : kernel(kernel), reduction(reduction), goal(reduction.accumulations.front().statement),
-        outline(outline), flow(outline.flow) {
+struct PathFollower {
+  const KernelCode& kernel;
+  const Reduction& reduction;
+  Outline& outline;
+  const Stmt* goal = reduction.accumulations.front().statement;
+  Flow& flow = outline.flow;
+  std::vector<CountedLoop> loops;
+  /// One for each loop.
+  std::vector<Index> digits;
+  std::size_t entered = 0;
+
+  std::vector<CountedLoop> run() {
     forEachNode(reduction.nest, [&](const Stmt* node) {
       if (isLoop(node) && contains(node, goal)) loops.push_back(countedLoop(kernel, node));
     });
-  }
-
-  std::vector<CountedLoop> run() {
     follow(kernel.body());
     return loops;
   }
 
-private:
   [[nodiscard]] bool isInLoop() const { return entered > 0; }
 
   void follow(const Stmt* statement) {
@@ -42,16 +42,13 @@ private:
   void followBlock(const Stmt* block) {
     const bool wasInLoop = isInLoop();
     bool isPast = false;
-    for (const Stmt* child : childrenOf(block)) {
-      if (isPast && wasInLoop && !isa<NullStmt>(child))
+    for (const Stmt* child : childrenOf(block))
+      if (!isPast) {
+        isPast = contains(child, goal);
+        isPast ? follow(child) : add(child);
+      } else if (wasInLoop && !isa<NullStmt>(child)) {
         kernel.refuse(child, "its loop does more than add up products; {0}", kStateIt);
-      if (isPast) continue;
-      isPast = contains(child, goal);
-      if (isPast)
-        follow(child);
-      else
-        add(child);
-    }
+      }
   }
 
   void followLoop() {
@@ -166,22 +163,12 @@ private:
     }
     flow.add(std::move(step));
   }
-
-  const KernelCode& kernel;
-  const Reduction& reduction;
-  const Stmt* goal;
-  Outline& outline;
-  Flow& flow;
-  std::vector<CountedLoop> loops;
-  /// One for each loop.
-  std::vector<Index> digits;
-  std::size_t entered = 0;
 };
 
 } // namespace
 
 std::vector<CountedLoop> followPath(const KernelCode& kernel, const Reduction& reduction, Outline& outline) {
-  return PathFollower(kernel, reduction, outline).run();
+  return PathFollower{kernel, reduction, outline}.run();
 }
 
 } // namespace approxcc::contraction

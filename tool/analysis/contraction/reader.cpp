@@ -9,9 +9,6 @@
 #include <clang/Tooling/Tooling.h>
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 bool isIdentifier(const std::string& word) {
@@ -49,7 +46,9 @@ Kind kindOf(const Stmt* node) {
 std::vector<const Stmt*> writtenChildrenOf(const Stmt* node) {
   if (const auto* call = dyn_cast<CXXOperatorCallExpr>(node)) return {call->arg_begin(), call->arg_end()};
   if (const auto* cast = dyn_cast<ExplicitCastExpr>(node)) return {cast->getSubExprAsWritten()};
-  return childrenOf(node);
+  // Clang's `threadIdx.x` is a property, and parentheses around it are inside that node.
+  if (const auto* property = dyn_cast<PseudoObjectExpr>(node)) return {property->getSyntacticForm()};
+  return isa<MSPropertyRefExpr>(node) ? std::vector<const Stmt*>() : childrenOf(node);
 }
 
 /// Sets what the node's kind alone does not say.

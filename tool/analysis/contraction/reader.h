@@ -9,16 +9,16 @@ namespace approxcc::contraction {
 
 /// The tokens that a syntax tree was parsed from.
 struct TokenSource {
-  llvm::function_ref<TokenRange(const clang::Stmt*)> rangeOf;
+  llvm::function_ref<TokenRange(const Stmt*)> rangeOf;
   llvm::function_ref<std::vector<Code>(TokenRange)> leavesIn;
 };
 
 /// Its leaves are exactly those in the node's range.
-Code readCode(const clang::Stmt* node, const TokenSource& source);
+Code readCode(const Stmt* node, const TokenSource& source);
 
 /// Tells names, literals and syntax apart.
 std::vector<Code> leavesOf(const std::vector<std::string>& tokens);
-TypeClass classOf(clang::QualType type);
+TypeClass classOf(QualType type);
 
 /// Has Clang parse an expression whose names need not be declared, as those of a `matmul` clause are not. `typeNamed`
 /// gives the class of a name that is a type's. Throws Error with Clang's message.

@@ -1,9 +1,6 @@
 #include "analysis/contraction/reduction.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 const BinaryOperator* asBinary(const Expr* expression, BinaryOperatorKind kind) {

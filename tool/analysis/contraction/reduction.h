@@ -6,39 +6,39 @@ namespace approxcc::contraction {
 
 /// `target += a * b`, however it is spelt.
 struct Accumulation {
-  const clang::Expr* statement = nullptr;
-  const clang::Expr* target = nullptr;
-  std::vector<const clang::Expr*> factors;
+  const Expr* statement = nullptr;
+  const Expr* target = nullptr;
+  std::vector<const Expr*> factors;
   /// Those of the factors that divide.
-  std::vector<const clang::Expr*> divisors;
+  std::vector<const Expr*> divisors;
   bool isSubtracted = false;
 };
 
 /// The loops in which a thread adds up its one sum.
 struct Reduction {
-  const clang::Stmt* nest = nullptr;
+  const Stmt* nest = nullptr;
   /// At least one. All have the same target.
   std::vector<Accumulation> accumulations;
   /// Null if the sum is kept in memory.
-  const clang::VarDecl* variable = nullptr;
+  const VarDecl* variable = nullptr;
 
-  [[nodiscard]] const clang::Expr* target() const { return accumulations.front().target; }
+  [[nodiscard]] const Expr* target() const { return accumulations.front().target; }
 };
 
 /// `marked` is the loop that the pragma stands before, or null. Throws Refusal.
-Reduction findReduction(const KernelCode& kernel, const clang::Stmt* marked);
+Reduction findReduction(const KernelCode& kernel, const Stmt* marked);
 
 /// The same, inside the loops in which a thread goes from one output to the next: the outermost loop that does nothing
 /// but add up one sum. Throws Refusal.
-Reduction findInnerReduction(const KernelCode& kernel, const clang::Stmt* marked);
+Reduction findInnerReduction(const KernelCode& kernel, const Stmt* marked);
 
 /// The stores in its loops that are not its additions.
-std::vector<const clang::Expr*> otherStoresIn(const Reduction& reduction);
+std::vector<const Expr*> otherStoresIn(const Reduction& reduction);
 
 /// `for (variable = begin; variable < end; variable += step)`.
 struct CountedLoop {
-  const clang::ForStmt* statement = nullptr;
-  const clang::VarDecl* variable = nullptr;
+  const ForStmt* statement = nullptr;
+  const VarDecl* variable = nullptr;
   Code begin, end;
   std::int64_t step = 1;
   /// It is written to count down through the same values.
@@ -46,6 +46,6 @@ struct CountedLoop {
 };
 
 /// Throws Refusal for any other loop.
-CountedLoop countedLoop(const KernelCode& kernel, const clang::Stmt* loop);
+CountedLoop countedLoop(const KernelCode& kernel, const Stmt* loop);
 
 } // namespace approxcc::contraction

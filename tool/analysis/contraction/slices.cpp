@@ -11,9 +11,14 @@ struct Share {
   std::vector<Bound> bounds;
 };
 
-class Slicer {
-public:
-  Slicer(const KernelCode& kernel, Outline& outline) : kernel(kernel), outline(outline), flow(outline.flow) {}
+struct Slicer {
+  const KernelCode& kernel;
+  Outline& outline;
+  const Flow& flow = outline.flow;
+  std::array<Share, 2> shares;
+  std::set<std::size_t> reachTests;
+  bool isMasked = false;
+  bool hasPairTest = false;
 
   void run() {
     if (!outline.termCount.empty()) addTermCount();
@@ -29,9 +34,12 @@ public:
     outline.contraction.right = operandOf(outline.sides.right, outline.sides.columns, shares[1], false);
   }
 
-private:
   [[nodiscard]] bool dependsOnLine(const Facts& facts) const {
     return intersect(facts.indices, outline.sides.rows) || intersect(facts.indices, outline.sides.columns);
+  }
+
+  [[nodiscard]] Code withLoopLocals(const Code& piece) const {
+    return kernel.expanded(piece, [&](const VarDecl* local) { return declares(outline.nest, local); });
   }
 
   [[nodiscard]] Side sideOf(const Facts& facts) const {
@@ -81,7 +89,7 @@ private:
     const Test& test = *flow.steps[number].test;
     const std::string& term = *outline.terms.begin();
     if (outline.loopBounds.contains(number)) return asBound(test, term);
-    std::optional<Bound> bound = asBound({outline.expandLoop(test.condition), test.isNegated}, term);
+    std::optional<Bound> bound = asBound({withLoopLocals(test.condition), test.isNegated}, term);
     if (!bound || flow.steps[number].facts.readsMemory || !kernel.isInteger(bound->value))
       return std::nullopt;
     for (const Step& step : llvm::drop_begin(flow.steps, outline.loopStart))
@@ -116,7 +124,7 @@ private:
                                       : token("static_cast<" + sum + ">") + code("(") + value + code(")"));
     operand.isStrided = element && element->isFlat && isStrided(access, lines);
     operand.isArithmetic = element && element->isFlat && isArithmetic(access, share.termTests);
-    const Code expanded = outline.expandAll(value);
+    const Code expanded = outline.nest ? kernel.expanded(value) : value;
     operand.isAlongTerms =
         !hasUnitStride(expanded, lines) && (isLeft || hasUnitStride(expanded, outline.terms));
     if (const Code array = kernel.arrayOf(value); array != outline.outputArray) operand.array = spell(array);
@@ -135,7 +143,7 @@ private:
   }
 
   [[nodiscard]] bool isStrided(const Code& access, const Names& lines) const {
-    std::optional<Subscripted> parts = asSubscripted(outline.expandLoop(access));
+    std::optional<Subscripted> parts = asSubscripted(withLoopLocals(access));
     if (!parts || !outline.termCount.empty()) return false;
     parts->subscripts.push_back(parts->base);
     const std::string& term = *outline.terms.begin();
@@ -144,18 +152,10 @@ private:
     return isLinear(parts->subscripts, term,
                     [&](const Code& piece) { return intersect(flow.factsOf(piece).indices, lines); });
   }
-
-  const KernelCode& kernel;
-  Outline& outline;
-  const Flow& flow;
-  std::array<Share, 2> shares;
-  std::set<std::size_t> reachTests;
-  bool isMasked = false;
-  bool hasPairTest = false;
 };
 
 } // namespace
 
-void addSlices(const KernelCode& kernel, Outline& outline) { Slicer(kernel, outline).run(); }
+void addSlices(const KernelCode& kernel, Outline& outline) { Slicer{kernel, outline}.run(); }
 
 } // namespace approxcc::contraction

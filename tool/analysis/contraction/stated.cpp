@@ -5,9 +5,6 @@
 #include "analysis/contraction/statement.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 constexpr const char* kStateEpilogue =
@@ -25,14 +22,16 @@ bool isPlainStore(const Expr* store) {
   return value && ownerOf(value->IgnoreUnlessSpelledInSource()) != nullptr;
 }
 
-class StatedReader {
-public:
-  StatedReader(const KernelCode& kernel, const Stmt* marked, Statement statement)
-      : kernel(kernel), marked(marked), statement(std::move(statement)),
-        indices(indexNames(this->statement)) {}
+struct StatedReader {
+  const KernelCode& kernel;
+  const Stmt* marked;
+  const Statement statement;
+  const Names indices = indexNames(statement);
+  Outline outline;
+  /// The steps that say which outputs are written.
+  std::set<std::size_t> outputConditions;
 
   Outline run() {
-    outline.expandAll = outline.expandLoop = [](const Code& piece) { return piece; };
     outline.contraction.isStated = true;
     findOutputElement();
     addSteps();
@@ -42,12 +41,9 @@ public:
     return std::move(outline);
   }
 
-private:
   [[nodiscard]] bool namesVariable() const { return statement.target.isLeaf(); }
-
-  [[nodiscard]] Code inIndices(const Code& piece) const {
-    return kernel.expanded(piece,
-                           [&](const VarDecl* local) { return !indices.contains(local->getNameAsString()); });
+  [[nodiscard]] Code arrayWrittenBy(const Expr* store) const {
+    return kernel.arrayOf(kernel.codeOf(targetOf(store)));
   }
 
   /// The output is the statement's target, or if that is the kernel's sum, wherever the kernel stores it.
@@ -59,7 +55,7 @@ private:
                       "its matmul() must add to '{0}', as its loop does, or to an element of the output",
                       spell(kernel.codeOf(reduction.target())));
       const Expr* output = findOutput(kernel, reduction);
-      outline.output = inIndices(kernel.codeOf(output));
+      outline.output = inIndices(kernel, kernel.codeOf(output), indices);
       const auto isMoved = [&](const std::string& name) {
         return !indices.contains(name) && kernel.isChanged(kernel.variable(name));
       };
@@ -169,8 +165,7 @@ private:
     if (joined(statement.factors, "*").holds(outline.outputArray))
       kernel.refuse(nullptr, "it reads an operand through '{0}', which it also writes", array);
     for (const Expr* store : writesOf(kernel.body()).stores)
-      if (const Code other = kernel.arrayOf(kernel.codeOf(targetOf(store)));
-          !other.empty() && other != outline.outputArray)
+      if (const Code other = arrayWrittenBy(store); !other.empty() && other != outline.outputArray)
         kernel.refuse(store,
                       "the kernel writes to '{0}' as well as to '{1}', and a matrix region has one output",
                       spell(other), array);
@@ -215,17 +210,15 @@ private:
     try {
       return epilogueAround(findInnerReduction(kernel, marked));
     } catch (const Refusal& refusal) {
-      Diagnostic diagnostic = refusal.diagnostic;
-      diagnostic.message = text("its epilogue cannot be kept: {0}; {1}",
-                                llvm::StringRef(diagnostic.message).split(';').first, kStateEpilogue);
-      throw Refusal(diagnostic);
+      refuseAt(refusal.diagnostic, "its epilogue cannot be kept: {0}; {1}",
+               llvm::StringRef(refusal.diagnostic.message).split(';').first, kStateEpilogue);
     }
   }
 
   Epilogue epilogueAround(const Reduction& reduction) {
     // The tiled kernel takes the loops' place, and would drop such a store.
     for (const Expr* store : otherStoresIn(reduction))
-      if (!kernel.arrayOf(kernel.codeOf(targetOf(store))).empty())
+      if (!arrayWrittenBy(store).empty())
         kernel.refuse(store, "it stores to its output in the loop that adds to it");
     EpilogueRequest request{.isStated = true, .known = knownVariables(reduction)};
     if (!namesVariable()) request.element = code("approxcc_element");
@@ -235,9 +228,8 @@ private:
   }
 
   [[nodiscard]] std::optional<Epilogue> plainEpilogue() const {
-    std::vector<const Expr*> stores = writesOf(kernel.body()).stores;
-    std::erase_if(stores,
-                  [&](const Expr* store) { return kernel.arrayOf(kernel.codeOf(targetOf(store))).empty(); });
+    const auto stores = llvm::filter_to_vector(
+        writesOf(kernel.body()).stores, [&](const Expr* store) { return !arrayWrittenBy(store).empty(); });
     const auto additions = llvm::count_if(stores, llvm::IsaPred<CompoundAssignOperator>);
     if (namesVariable() || !llvm::all_of(stores, isPlainStore) ||
         (additions != 0 && additions != std::ssize(stores)) || loadsOutput(kernel.body()))
@@ -297,14 +289,6 @@ private:
     if (isAlike) matched.merge(known);
     return isAlike ? matched : known;
   }
-
-  const KernelCode& kernel;
-  const Stmt* marked;
-  const Statement statement;
-  const Names indices;
-  Outline outline;
-  /// The steps that say which outputs are written.
-  std::set<std::size_t> outputConditions;
 };
 
 } // namespace
@@ -314,7 +298,7 @@ Outline readStated(const KernelCode& kernel, const Stmt* marked, const std::vect
   Statement statement = parseStatement(kernel, arguments);
   resolveNames(kernel, statement, reach);
   checkNoOtherEffects(kernel);
-  return StatedReader(kernel, marked, std::move(statement)).run();
+  return StatedReader{kernel, marked, std::move(statement)}.run();
 }
 
 } // namespace approxcc::contraction

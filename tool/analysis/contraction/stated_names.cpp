@@ -5,9 +5,6 @@
 #include "support/spelling.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 bool isLaunchShape(const std::string& name) {
@@ -36,9 +33,8 @@ void checkName(const KernelCode& kernel, const std::string& name, const Names& i
     std::vector<std::string> known(indices.begin(), indices.end());
     for (const ParmVarDecl* parameter : kernel.function()->parameters())
       known.push_back(parameter->getNameAsString());
-    throw ClauseError(location,
-                      text("'{0}' is neither an index with a bound nor a name that the kernel knows{1}", name,
-                           suggestion(name, known)));
+    throw ClauseError(location, "'{0}' is neither an index with a bound nor a name that the kernel knows{1}",
+                      name, suggestion(name, known));
   }
   for (const NamedDecl* declaration : outer) {
     const auto* function = dyn_cast<FunctionDecl>(declaration->getUnderlyingDecl());
@@ -47,24 +43,26 @@ void checkName(const KernelCode& kernel, const std::string& name, const Names& i
   }
 }
 
-void addShapeValues(const std::string& path, QualType type, bool isUsed, std::vector<std::string>& values) {
+void addShapeValues(const Location& pragma, const std::string& path, QualType type, bool isUsed,
+                    std::vector<std::string>& values) {
   if (type->isIntegralOrEnumerationType() || type->isObjectPointerType() ||
       (type->isRealFloatingType() && !isUsed)) {
     values.push_back(path);
   } else if (const auto* array = dyn_cast_or_null<ConstantArrayType>(type->getAsArrayTypeUnsafe())) {
     for (std::uint64_t i = 0; i < array->getZExtSize() && values.size() <= matrix::kLongestShape; ++i)
-      addShapeValues(text("{0}[{1}]", path, i), array->getElementType(), isUsed, values);
+      addShapeValues(pragma, text("{0}[{1}]", path, i), array->getElementType(), isUsed, values);
   } else if (const CXXRecordDecl* record = type->getAsCXXRecordDecl();
              record && !(isUsed && realTypeOf(type))) {
     const auto isOpen = [](const FieldDecl* field) {
       return field->getAccess() == AS_public && field->getIdentifier();
     };
     if (record->isUnion() || record->getNumBases() != 0 || !llvm::all_of(record->fields(), isOpen))
-      fail("its parameter '{0}' has members that cannot be named, so a launch cannot be compared with a "
-           "checked one",
-           path);
+      refuseAt(pragma,
+               "its parameter '{0}' has members that cannot be named, so a launch cannot be compared with a "
+               "checked one",
+               path);
     for (const FieldDecl* field : record->fields())
-      addShapeValues(path + "." + field->getNameAsString(), field->getType(), false, values);
+      addShapeValues(pragma, path + "." + field->getNameAsString(), field->getType(), false, values);
   }
 }
 
@@ -76,15 +74,19 @@ Names indexNames(const Statement& statement) {
   return names;
 }
 
+Code inIndices(const KernelCode& kernel, const Code& piece, const Names& indices) {
+  return kernel.expanded(piece,
+                         [&](const VarDecl* local) { return !indices.contains(local->getNameAsString()); });
+}
+
 void resolveNames(const KernelCode& kernel, Statement& statement, Reach& reach) {
   const Names indices = indexNames(statement);
   for (const std::string& index : indices)
     if (isa_and_nonnull<ParmVarDecl>(kernel.variable(index)))
       throw ClauseError(kernel.locationOf(nullptr),
-                        text("the index '{0}' has the name of a parameter; give it another", index));
+                        "the index '{0}' has the name of a parameter; give it another", index);
   const auto resolve = [&](Code& piece) {
-    piece = kernel.expanded(
-        piece, [&](const VarDecl* local) { return !indices.contains(local->getNameAsString()); });
+    piece = inIndices(kernel, piece, indices);
     for (const std::string& name : namesIn(piece)) checkName(kernel, name, indices, reach);
   };
   if (!statement.target.isLeaf()) resolve(statement.target);
@@ -114,13 +116,9 @@ std::vector<std::string> shapeValuesOf(const KernelCode& kernel, const Names& us
                     variable->getNameAsString());
   });
   std::vector<std::string> values;
-  try {
-    for (const ParmVarDecl* parameter : kernel.function()->parameters())
-      if (const std::string name = parameter->getNameAsString(); !name.empty())
-        addShapeValues(name, parameter->getType(), used.contains(name), values);
-  } catch (const Error& error) {
-    kernel.refuse(nullptr, "{0}", error.what());
-  }
+  for (const ParmVarDecl* parameter : kernel.function()->parameters())
+    if (const std::string name = parameter->getNameAsString(); !name.empty())
+      addShapeValues(kernel.locationOf(nullptr), name, parameter->getType(), used.contains(name), values);
   constexpr std::size_t kMostValues = matrix::kLongestShape - 6;
   if (values.size() > kMostValues)
     kernel.refuse(nullptr, "its parameters hold over {0} integers and pointers", kMostValues);

@@ -3,9 +3,9 @@
 namespace approxcc::contraction {
 namespace {
 
-class StatementParser {
-public:
-  explicit StatementParser(const KernelCode& kernel) : kernel(kernel) {}
+struct StatementParser {
+  const KernelCode& kernel;
+  Statement statement;
 
   Statement parse(const std::vector<ClauseTokens>& arguments) {
     readAssignment(expressionOf(arguments.front()));
@@ -14,13 +14,11 @@ public:
     return statement;
   }
 
-private:
   [[noreturn]] void reject(const std::string& cause) const {
-    throw ClauseError(
-        kernel.locationOf(nullptr),
-        text("this matmul() is malformed: {0}; write it as in matmul(c[m * N + n] += a[m * K + k] * "
-             "b[k * N + n], m < M, n < N, k < K)",
-             cause));
+    throw ClauseError(kernel.locationOf(nullptr),
+                      "this matmul() is malformed: {0}; write it as in matmul(c[m * N + n] += a[m * K + k] * "
+                      "b[k * N + n], m < M, n < N, k < K)",
+                      cause);
   }
 
   [[nodiscard]] Code expressionOf(const ClauseTokens& tokens) const {
@@ -65,7 +63,8 @@ private:
   void addFactors(const Code& product) {
     const std::vector<Code> factors = factorsOf(product);
     if (factors.size() == 1) return statement.factors.push_back(product);
-    for (const Code& factor : factors) addFactors(factor);
+    for (const Code& factor : factors)
+      hasBareTemplateArguments(factor) ? statement.factors.push_back(factor) : addFactors(factor);
   }
 
   /// The first upper bound of a name declares it. All else is a condition.
@@ -81,15 +80,12 @@ private:
     else
       statement.conditions.push_back(piece);
   }
-
-  const KernelCode& kernel;
-  Statement statement;
 };
 
 } // namespace
 
 Statement parseStatement(const KernelCode& kernel, const std::vector<ClauseTokens>& arguments) {
-  return StatementParser(kernel).parse(arguments);
+  return StatementParser{kernel}.parse(arguments);
 }
 
 } // namespace approxcc::contraction

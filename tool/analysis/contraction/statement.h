@@ -26,6 +26,8 @@ Statement parseStatement(const KernelCode& kernel, const std::vector<ClauseToken
 
 // stated_names.cpp
 Names indexNames(const Statement& statement);
+/// With the values of the kernel's locals in their places, but for those that have the name of an index.
+Code inIndices(const KernelCode& kernel, const Code& piece, const Names& indices);
 
 /// Puts the values of the kernel's locals in their places, all but the target's if that is a variable, and adds what else
 /// the statement names to `reach`. Throws ClauseError for a name that means nothing there, and Refusal.

@@ -1,9 +1,6 @@
 #include "analysis/contraction/epilogue.h"
 
 namespace approxcc::contraction {
-
-using namespace clang;
-
 namespace {
 
 const Expr* conditionOf(const Stmt* node) {
@@ -15,14 +12,15 @@ const Expr* conditionOf(const Stmt* node) {
   return binary && binary->isLogicalOp() ? binary->getLHS() : nullptr;
 }
 
-class SumUses {
-public:
-  SumUses(const KernelCode& kernel, const Reduction& reduction, const Code& output)
-      : kernel(kernel), reduction(reduction), output(output), nestEnd(kernel.rangeOf(reduction.nest).end) {
-    if (reduction.variable) approximate.insert(reduction.variable);
-  }
+struct SumUses {
+  const KernelCode& kernel;
+  const Reduction& reduction;
+  const Code& output;
+  const std::size_t nestEnd = kernel.rangeOf(reduction.nest).end;
+  std::set<const VarDecl*> approximate;
 
   void check() {
+    if (reduction.variable) approximate.insert(reduction.variable);
     // A loop can carry the sum back to an earlier statement.
     for (std::size_t known = ~std::size_t{0}; known != approximate.size();) {
       known = approximate.size();
@@ -30,7 +28,6 @@ public:
     }
   }
 
-private:
   [[nodiscard]] bool isOutput(const Stmt* node) const {
     return isa<Expr>(node) && cast<Expr>(node)->isGLValue() && kernel.codeOf(node) == output;
   }
@@ -91,18 +88,12 @@ private:
     if ((targetOf(node) || isa<CallExpr, AsmStmt>(node)) && (isDecided || isApproximate(node)))
       for (const VarDecl* written : writesOf(node).variables) approximate.insert(written);
   }
-
-  const KernelCode& kernel;
-  const Reduction& reduction;
-  const Code& output;
-  const std::size_t nestEnd;
-  std::set<const VarDecl*> approximate;
 };
 
 } // namespace
 
 void checkUsesOfSum(const KernelCode& kernel, const Reduction& reduction, const Code& output) {
-  SumUses(kernel, reduction, output).check();
+  SumUses{kernel, reduction, output}.check();
 }
 
 } // namespace approxcc::contraction

@@ -3,9 +3,6 @@
 #include <llvm/Support/FormatVariadic.h>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 using enum Effect;

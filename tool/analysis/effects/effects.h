@@ -17,13 +17,13 @@ struct Finding {
 };
 
 /// Of the node alone, without its children and its callee. `function` holds it.
-Finding effectOf(const clang::Stmt* node, const clang::FunctionDecl* function);
-std::vector<Finding> effectsOfDeclaring(const clang::VarDecl* variable);
-Finding effectOfAccess(clang::QualType type, bool isWrite);
+Finding effectOf(const Stmt* node, const FunctionDecl* function);
+std::vector<Finding> effectsOfDeclaring(const VarDecl* variable);
+Finding effectOfAccess(QualType type, bool isWrite);
 /// Of calling a function that has no entry in the toolkit's table, apart from what its body does.
-Finding effectOfEntering(const clang::FunctionDecl* callee);
+Finding effectOfEntering(const FunctionDecl* callee);
 /// Nothing for the user's functions.
-std::optional<ToolkitFunction> toolkitEntryOf(const clang::FunctionDecl* function);
+std::optional<ToolkitFunction> toolkitEntryOf(const FunctionDecl* function);
 
 /// Whether one `asm` statement's PTX only computes its outputs from its inputs.
 bool isArithmetic(llvm::StringRef ptx);

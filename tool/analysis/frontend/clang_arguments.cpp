@@ -4,7 +4,6 @@
 #include "support/installation.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 
 #include <array>
 

@@ -7,9 +7,6 @@
 #include <cmath>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 Number numberOf(const llvm::APSInt& integer) { return {integer.roundToDouble(integer.isSigned()), true}; }
@@ -31,9 +28,9 @@ std::optional<Number> valueOf(const NamedDecl* declaration) {
   return Number{real.convertToDouble(), false};
 }
 
-class Scopes {
-public:
-  explicit Scopes(const Subject& subject) : subject(subject), bindings(templateBindings(subject)) {}
+struct Scopes {
+  const Subject& subject;
+  std::vector<TemplateBinding> bindings = templateBindings(subject);
 
   std::optional<Number> operator()(const std::vector<std::string>& name) const {
     const DeclContext* scope = nullptr;
@@ -52,7 +49,6 @@ public:
     return valueOf(found);
   }
 
-private:
   static const DeclContext* scopeOf(const NamedDecl* declaration) {
     if (const auto* alias = dyn_cast_or_null<TypedefNameDecl>(declaration))
       return alias->getUnderlyingType()->getAsTagDecl();
@@ -75,18 +71,13 @@ private:
   }
 
   [[nodiscard]] const NamedDecl* findLocal(const DeclContext* function, const std::string& name) const {
-    const SourceManager& sources = subject.context().getSourceManager();
     const NamedDecl* last = nullptr;
     for (const Decl* declaration : function->decls())
       if (const auto* named = dyn_cast<NamedDecl>(declaration);
-          named && named->getNameAsString() == name &&
-          sources.isBeforeInTranslationUnit(named->getLocation(), subject.code->getBeginLoc()))
+          named && named->getNameAsString() == name && subject.follows(named))
         last = named;
     return last;
   }
-
-  const Subject& subject;
-  std::vector<TemplateBinding> bindings;
 };
 
 Range evaluateRange(const RangeClause& clause, const ConstantLookup& lookup) {
@@ -94,10 +85,10 @@ Range evaluateRange(const RangeClause& clause, const ConstantLookup& lookup) {
                     clause.logarithmic};
   const Location& location = clause.low.front().location;
   if (range.low > range.high)
-    throw ClauseError(
-        location, text("the range of '{0}' is empty: its low end is above its high end", clause.input.name));
+    throw ClauseError(location, "the range of '{0}' is empty: its low end is above its high end",
+                      clause.input.name);
   if (range.logarithmic && range.low <= 0)
-    throw ClauseError(location, text("the log range of '{0}' must lie above 0", clause.input.name));
+    throw ClauseError(location, "the log range of '{0}' must lie above 0", clause.input.name);
   return range;
 }
 
@@ -107,8 +98,8 @@ void requireKnown(const ValueName& name, const std::vector<std::string>& known, 
   for (const std::string& value : known)
     if (const std::string whole = value.substr(0, value.find('[')); !llvm::is_contained(candidates, whole))
       candidates.push_back(whole);
-  throw ClauseError(name.location, text("'{0}' is not an {1} of this region{2}", name.name, role,
-                                        suggestion(name.name, candidates)));
+  throw ClauseError(name.location, "'{0}' is not an {1} of this region{2}", name.name, role,
+                    suggestion(name.name, candidates));
 }
 
 /// The part of a range that the input's type can hold.
@@ -121,14 +112,14 @@ Range fitted(Range range, const Input& input, const Location& location) {
   else if (input.type != ScalarType::Double)
     range = {std::max(range.low, -largest), std::min(range.high, largest), range.logarithmic};
   if (range.low > range.high)
-    throw ClauseError(location, text("this range holds no value that '{0}' can have", input.name));
+    throw ClauseError(location, "this range holds no value that '{0}' can have", input.name);
   return range;
 }
 
 } // namespace
 
 ClauseValues evaluateClauses(const Subject& subject, const Clauses& clauses) {
-  const ConstantLookup lookup = Scopes(subject);
+  const ConstantLookup lookup = Scopes{subject};
   ClauseValues values;
   if (!clauses.budget.empty()) {
     const Location& location = clauses.budget.front().location;
@@ -161,9 +152,9 @@ void applyClauses(Region& region, const Clauses& clauses, const ClauseValues& va
   for (Output& output : region.outputs) {
     const bool isDiscrete = output.type == ScalarType::Bool || output.type == ScalarType::Integer;
     if (clauses.metric == Metric::Mismatch && !isDiscrete)
-      throw ClauseError(
-          region.location,
-          text("metric(mismatch) is for bool and integer outputs, and '{0}' is neither", output.name));
+      throw ClauseError(region.location,
+                        "metric(mismatch) is for bool and integer outputs, and '{0}' is neither",
+                        output.name);
     output.metric = clauses.metric.value_or(isDiscrete ? Metric::Mismatch : Metric::L2);
     outputNames.push_back(output.name);
   }

@@ -3,8 +3,6 @@
 #include "analysis/frontend/clauses.h"
 #include "analysis/frontend/subject.h"
 
-#include <vector>
-
 namespace approxcc {
 
 /// A pragma's numbers, in one instantiation.

@@ -16,10 +16,12 @@ struct Clause {
   ClauseToken keyword;
   std::vector<ClauseTokens> arguments;
 
-  [[noreturn]] void reject(const std::string& message) const { throw ClauseError(keyword.location, message); }
+  template <class... Args> [[noreturn]] void reject(const char* pattern, const Args&... args) const {
+    throw ClauseError(keyword.location, pattern, args...);
+  }
 
   [[nodiscard]] const ClauseTokens& onlyArgument(const char* example) const {
-    if (arguments.size() != 1) reject(text("'{0}' takes one argument, as in {1}", keyword.spelling, example));
+    if (arguments.size() != 1) reject("'{0}' takes one argument, as in {1}", keyword.spelling, example);
     return arguments.front();
   }
 };
@@ -40,8 +42,7 @@ Clause takeClause(std::span<const ClauseToken>& rest) {
     const std::string& spelling = rest.front().spelling;
     if (depth == 0 && (spelling == "," || spelling == ")")) {
       if (clause.arguments.back().empty())
-        throw ClauseError(rest.front().location,
-                          text("'{0}' lacks an argument here", clause.keyword.spelling));
+        throw ClauseError(rest.front().location, "'{0}' lacks an argument here", clause.keyword.spelling);
       if (spelling == ")") {
         rest = rest.subspan(1);
         return clause;
@@ -53,7 +54,7 @@ Clause takeClause(std::span<const ClauseToken>& rest) {
     if (spelling == ")" || spelling == "]") --depth;
     clause.arguments.back().push_back(rest.front());
   }
-  clause.reject(text("'{0}(' is never closed", clause.keyword.spelling));
+  clause.reject("'{0}(' is never closed", clause.keyword.spelling);
 }
 
 std::string joined(const ClauseTokens& tokens) {
@@ -73,7 +74,7 @@ ValueName valueName(const ClauseTokens& tokens) {
 void readName(const Clause& clause, Clauses& clauses) {
   const ClauseTokens& argument = clause.onlyArgument("name(put)");
   if (argument.size() != 1 || !isIdentifier(argument.front().spelling))
-    clause.reject(text("a region's name is one identifier, which '{0}' is not", joined(argument)));
+    clause.reject("a region's name is one identifier, which '{0}' is not", joined(argument));
   clauses.name = argument.front().spelling;
 }
 
@@ -88,7 +89,7 @@ void readMetric(const Clause& clause, Clauses& clauses) {
   clauses.metric = regionMetricNamed(name);
   std::vector<std::string> known;
   for (const MetricTraits& each : regionMetrics()) known.emplace_back(each.name);
-  if (!clauses.metric) clause.reject(text("unknown metric '{0}'{1}", name, suggestion(name, known)));
+  if (!clauses.metric) clause.reject("unknown metric '{0}'{1}", name, suggestion(name, known));
 }
 
 void readFloor(const Clause& clause, Clauses& clauses) { clauses.floor = clause.onlyArgument("floor(1e-3)"); }
@@ -100,12 +101,12 @@ void readRange(const Clause& clause, Clauses& clauses) {
     clause.reject("write range(input, low, high) or range(input, low, high, log)");
   const ValueName input = valueName(arguments[0]);
   if (llvm::any_of(clauses.ranges, [&](const RangeClause& range) { return range.input.name == input.name; }))
-    clause.reject(text("'{0}' has a range already", input.name));
+    clause.reject("'{0}' has a range already", input.name);
   clauses.ranges.push_back({input, arguments[1], arguments[2], logarithmic});
 }
 
 template <std::vector<ValueName> Clauses::* Names> void readNames(const Clause& clause, Clauses& clauses) {
-  if (clause.arguments.empty()) clause.reject(text("write {0}(name, ...)", clause.keyword.spelling));
+  if (clause.arguments.empty()) clause.reject("write {0}(name, ...)", clause.keyword.spelling);
   for (const ClauseTokens& argument : clause.arguments) (clauses.*Names).push_back(valueName(argument));
 }
 
@@ -117,18 +118,18 @@ void readMatmul(const Clause& clause, Clauses& clauses) {
 struct ClauseKind {
   const char* keyword;
   void (*read)(const Clause&, Clauses&);
-  bool repeats;
+  bool repeats = false;
 };
 
 constexpr auto kKinds = std::to_array<ClauseKind>({
-    {"name", readName, false},
-    {"error", readError, false},
-    {"metric", readMetric, false},
-    {"floor", readFloor, false},
+    {"name", readName},
+    {"error", readError},
+    {"metric", readMetric},
+    {"floor", readFloor},
     {"range", readRange, true},
     {"in", readNames<&Clauses::inputs>, true},
     {"out", readNames<&Clauses::outputs>, true},
-    {"matmul", readMatmul, false},
+    {"matmul", readMatmul},
 });
 
 const ClauseKind& kindOf(const ClauseToken& keyword) {
@@ -137,8 +138,8 @@ const ClauseKind& kindOf(const ClauseToken& keyword) {
     if (keyword.spelling == kind.keyword) return kind;
     known.emplace_back(kind.keyword);
   }
-  throw ClauseError(keyword.location,
-                    text("unknown clause '{0}'{1}", keyword.spelling, suggestion(keyword.spelling, known)));
+  throw ClauseError(keyword.location, "unknown clause '{0}'{1}", keyword.spelling,
+                    suggestion(keyword.spelling, known));
 }
 
 } // namespace
@@ -150,15 +151,14 @@ Clauses parseClauses(const ClauseTokens& tokens) {
     const ClauseKind& kind = kindOf(rest.front());
     const Clause clause = takeClause(rest);
     if (!seen.insert(kind.keyword).second && !kind.repeats)
-      clause.reject(text("'{0}' is given twice", kind.keyword));
+      clause.reject("'{0}' is given twice", kind.keyword);
     kind.read(clause, clauses);
     if (!rest.empty() && rest.front().spelling == ",") rest = rest.subspan(1);
   }
   for (const char* keyword : {"range", "in", "out"})
     if (clauses.isMatrix && seen.contains(keyword))
-      throw ClauseError(
-          tokens.front().location,
-          text("'{0}' does not go with 'matmul', whose error is measured by a profile", keyword));
+      throw ClauseError(tokens.front().location,
+                        "'{0}' does not go with 'matmul', whose error is measured by a profile", keyword);
   return clauses;
 }
 

@@ -21,8 +21,9 @@ using ClauseTokens = std::vector<ClauseToken>;
 /// A malformed pragma.
 class ClauseError : public Error {
 public:
-  ClauseError(Location location, const std::string& message)
-      : Error(message), location(std::move(location)) {}
+  template <class... Args>
+  ClauseError(Location location, const char* pattern, Args&&... args)
+      : Error(text(pattern, std::forward<Args>(args)...)), location(std::move(location)) {}
   Location location;
 };
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <cmath>
 #include <map>
@@ -11,16 +12,28 @@ namespace {
 
 constexpr int kMaxNesting = 64;
 
-using Conversion = Number (*)(Number);
+struct Operator {
+  llvm::StringRef spelling;
+  int tightness;
+  double (*apply)(double, double);
+};
+constexpr int kShift = 0;
+constexpr auto kOperators = std::to_array<Operator>({
+    {"<<", kShift, [](double a, double b) { return std::floor(a * std::exp2(b)); }},
+    {">>", kShift, [](double a, double b) { return std::floor(a * std::exp2(-b)); }},
+    {"+", 1, [](double a, double b) { return a + b; }},
+    {"-", 1, [](double a, double b) { return a - b; }},
+    {"*", 2, [](double a, double b) { return a * b; }},
+    {"/", 2, [](double a, double b) { return a / b; }},
+});
 
-Number toInteger(Number x) { return {std::trunc(x.value), true}; }
-Number toFloat(Number x) { return {static_cast<float>(x.value), false}; }
-Number toDouble(Number x) { return {x.value, false}; }
+bool isType(const std::string& word) {
+  return llvm::is_contained({"float", "double", "int", "long", "unsigned"}, word);
+}
 
-Conversion conversionTo(const std::string& type) {
-  if (type == "float") return toFloat;
-  if (type == "double") return toDouble;
-  return type == "int" || type == "long" || type == "unsigned" ? toInteger : nullptr;
+Number convert(Number x, const std::string& type) {
+  if (type == "float") return {static_cast<float>(x.value), false};
+  return type == "double" ? Number{x.value, false} : Number{std::trunc(x.value), true};
 }
 
 std::optional<double> applyFunction(llvm::StringRef name, const std::vector<Number>& arguments) {
@@ -49,22 +62,18 @@ std::optional<Number> readLiteral(std::string spelling) {
   return Number{real.convertToDouble(), false};
 }
 
-class Evaluator {
-public:
-  Evaluator(const ClauseTokens& tokens, const ConstantLookup& lookup) : tokens(tokens), lookup(lookup) {}
-
-  double whole() {
-    const double value = shift().value;
-    if (next < tokens.size()) reject(text("unexpected '{0}' in a constant expression", peek()));
-    if (!std::isfinite(value)) throw ClauseError(tokens.front().location, "this expression is not finite");
-    return value;
-  }
-
-private:
+struct Evaluator {
   const ClauseTokens& tokens;
   const ConstantLookup& lookup;
   std::size_t next = 0;
   int nesting = 0;
+
+  double whole() {
+    const double value = binary().value;
+    if (next < tokens.size()) reject("unexpected '{0}' in a constant expression", peek());
+    if (!std::isfinite(value)) throw ClauseError(tokens.front().location, "this expression is not finite");
+    return value;
+  }
 
   [[nodiscard]] std::string peek(std::size_t ahead = 0) const {
     return next + ahead < tokens.size() ? tokens[next + ahead].spelling : "";
@@ -77,75 +86,50 @@ private:
   }
 
   void expect(std::string_view spelling) {
-    if (!take(spelling)) reject(text("expected '{0}' in a constant expression", spelling));
+    if (!take(spelling)) reject("expected '{0}' in a constant expression", spelling);
   }
 
-  [[noreturn]] void reject(const std::string& message) const {
-    throw ClauseError(tokens[std::min(next, tokens.size() - 1)].location, message);
+  template <class... Args> [[noreturn]] void reject(const char* pattern, const Args&... args) const {
+    throw ClauseError(tokens[std::min(next, tokens.size() - 1)].location, pattern, args...);
   }
 
-  Number shift() {
-    Number left = sum();
-    for (bool up = false; (up = take("<<")) || take(">>");) {
-      const Number right = sum();
-      if (!left.isInteger || !right.isInteger) reject("only integers can be shifted");
-      left.value = std::floor(left.value * std::exp2(up ? right.value : -right.value));
+  /// Takes operators that bind at least so tightly, from left to right.
+  Number binary(int tightness = kShift) {
+    for (Number left = unary();;) {
+      const auto* op = std::ranges::find(kOperators, llvm::StringRef(peek()), &Operator::spelling);
+      if (op == kOperators.end() || op->tightness < tightness) return left;
+      ++next;
+      const Number right = binary(op->tightness + 1);
+      left = {op->apply(left.value, right.value), left.isInteger && right.isInteger};
+      if (op->tightness == kShift && !left.isInteger) reject("only integers can be shifted");
+      if (left.isInteger) left.value = std::trunc(left.value);
     }
-    return left;
-  }
-
-  Number sum() {
-    Number left = product();
-    for (bool add = false; (add = take("+")) || take("-");) {
-      const Number right = product();
-      left = {add ? left.value + right.value : left.value - right.value, left.isInteger && right.isInteger};
-    }
-    return left;
-  }
-
-  Number product() {
-    Number left = unary();
-    for (bool multiply = false; (multiply = take("*")) || take("/");) {
-      const Number right = unary();
-      left = {multiply ? left.value * right.value : left.value / right.value,
-              left.isInteger && right.isInteger};
-      if (left.isInteger) left = toInteger(left);
-    }
-    return left;
   }
 
   Number unary() {
-    if (++nesting > kMaxNesting) reject("this expression is nested too deeply");
-    const Number result = signedOrCast();
-    --nesting;
-    return result;
-  }
-
-  Number signedOrCast() {
+    const llvm::SaveAndRestore deeper(nesting, nesting + 1);
+    if (nesting > kMaxNesting) reject("this expression is nested too deeply");
     if (take("+")) return unary();
     if (take("-")) {
       const Number operand = unary();
       return {-operand.value, operand.isInteger};
     }
-    if (const Conversion convert = conversionTo(peek(1)); convert && peek() == "(" && peek(2) == ")") {
+    if (const std::string type = peek(1); isType(type) && peek() == "(" && peek(2) == ")") {
       next += 3;
-      return convert(unary());
+      return convert(unary(), type);
     }
-    if (const Conversion convert = conversionTo(peek(2)); convert && peek() == "static_cast") {
+    if (const std::string type = peek(2); isType(type) && peek() == "static_cast") {
       next += 3;
       expect(">");
-      return convert(parenthesised());
+      return convert(parenthesised(), type);
     }
-    if (const Conversion convert = conversionTo(peek())) {
-      ++next;
-      return convert(parenthesised());
-    }
+    if (const std::string type = peek(); isType(type) && take(type)) return convert(parenthesised(), type);
     return primary();
   }
 
   Number parenthesised() {
     expect("(");
-    const Number inner = shift();
+    const Number inner = binary();
     expect(")");
     return inner;
   }
@@ -157,7 +141,7 @@ private:
     if (take("true") || take("false")) return {first == "true" ? 1.0 : 0.0, true};
     if (!llvm::isDigit(first.front()) && first.front() != '.') return named();
     const std::optional<Number> literal = readLiteral(first);
-    if (!literal) reject(text("'{0}' is not a number", first));
+    if (!literal) reject("'{0}' is not a number", first);
     ++next;
     return *literal;
   }
@@ -172,24 +156,24 @@ private:
     } while (take("::"));
     if (!take("(")) {
       if (const std::optional<Number> constant = lookup(name)) return *constant;
-      throw ClauseError(location, text("'{0}' is not a constant that is known here", llvm::join(name, "::")));
+      throw ClauseError(location, "'{0}' is not a constant that is known here", llvm::join(name, "::"));
     }
     std::vector<Number> arguments;
     if (peek() != ")") do
-        arguments.push_back(shift());
+        arguments.push_back(binary());
       while (take(","));
     expect(")");
     if (const std::optional<double> value = applyFunction(name.back(), arguments)) return {*value, false};
     throw ClauseError(location,
-                      text("a clause cannot call '{0}'; put the value in a constexpr variable and name that",
-                           llvm::join(name, "::")));
+                      "a clause cannot call '{0}'; put the value in a constexpr variable and name that",
+                      llvm::join(name, "::"));
   }
 };
 
 } // namespace
 
 double evaluateConstant(const ClauseTokens& tokens, const ConstantLookup& lookup) {
-  return Evaluator(tokens, lookup).whole();
+  return Evaluator{tokens, lookup}.whole();
 }
 
 } // namespace approxcc

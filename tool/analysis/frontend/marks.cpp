@@ -3,20 +3,15 @@
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// The children that stand where any statement may, and so can be put under an `if`.
 std::vector<const Stmt*> substatements(const Stmt* statement) {
-  if (const auto* block = dyn_cast<CompoundStmt>(statement)) return {block->body_begin(), block->body_end()};
+  if (isa<CompoundStmt, LabelStmt, AttributedStmt>(statement)) return childrenOf(statement);
   if (const auto* branch = dyn_cast<IfStmt>(statement)) return {branch->getThen(), branch->getElse()};
   if (const std::optional<Loop> loop = asLoop(statement)) return {loop->body};
   if (const auto* choice = dyn_cast<SwitchStmt>(statement)) return {choice->getBody()};
   if (const auto* label = dyn_cast<SwitchCase>(statement)) return {label->getSubStmt()};
-  if (const auto* label = dyn_cast<LabelStmt>(statement)) return {label->getSubStmt()};
-  if (const auto* attributed = dyn_cast<AttributedStmt>(statement)) return {attributed->getSubStmt()};
   return {};
 }
 
@@ -79,7 +74,7 @@ private:
   void visitBody(const FunctionDecl* function) {
     const Stmt* body = function->getBody();
     marks.bodies.push_back(body->getSourceRange());
-    const TokenRange range = tokens.rangeOf(body->getSourceRange());
+    const TokenRange range = tokens.rangeOf(body);
     if (!pragmasIn(range.begin + 1, range.end).empty()) visitStatements(function, body);
   }
 

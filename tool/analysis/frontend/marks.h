@@ -2,8 +2,6 @@
 
 #include "analysis/frontend/parse.h"
 
-#include <vector>
-
 namespace approxcc {
 
 /// What one pragma stands before.
@@ -22,12 +20,12 @@ struct Marks {
   /// One for each of `Parsed::pragmas`.
   std::vector<Mark> byPragma;
   /// Of all the user's functions.
-  std::vector<clang::SourceRange> bodies;
+  std::vector<SourceRange> bodies;
 };
 
 Marks findMarks(const Parsed& parsed);
 
 /// Whether the function is compiled for the GPU. A lambda is if it says so, or lies in a function that is.
-bool isDeviceCode(const clang::FunctionDecl* function);
+bool isDeviceCode(const FunctionDecl* function);
 
 } // namespace approxcc

@@ -1,18 +1,10 @@
 #include "analysis/frontend/nvcc_macros.h"
 
-#include "analysis/frontend/clang_arguments.h"
-#include "support/error.h"
-
-#include <clang/Basic/SourceManager.h>
 #include <clang/Lex/MacroInfo.h>
-#include <llvm/ADT/MapVector.h>
 
 #include <span>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 class PredefinedNumbers : public PPCallbacks {

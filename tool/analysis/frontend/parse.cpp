@@ -13,9 +13,6 @@
 #include <exception>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 class ApproxPragmaHandler : public PragmaHandler {
@@ -115,33 +112,40 @@ private:
   }
 };
 
-/// What happened in one parse. An exception must not unwind through Clang, which is built without them.
-struct Outcome {
+/// One parse. An exception must not unwind through Clang, which is built without them.
+struct Job {
+  const ParseRequest& request;
+  Conditions conditions;
+  llvm::function_ref<void(const Parsed&)> use;
   ErrorCollector collector;
   bool wasUsed = false;
   std::exception_ptr failure;
+
+  bool attempt(llvm::function_ref<void()> work) {
+    try {
+      work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    return !failure;
+  }
 };
 
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(const Preprocessing& preprocessing, Conditions conditions, Outcome& outcome,
-              llvm::function_ref<void(const Parsed&)> use)
-      : preprocessing(preprocessing), conditions(conditions), outcome(outcome), use(use) {}
+  explicit ParseAction(Job& job) : job(job) {}
 
 protected:
   bool BeginInvocation(CompilerInstance& compiler) override {
-    try {
-      if (conditions == Conditions::Nvccs) decideConditionals(compiler.getPreprocessorOpts(), preprocessing);
-    } catch (...) {
-      outcome.failure = std::current_exception();
-    }
-    return !outcome.failure;
+    return job.conditions == Conditions::Clangs || job.attempt([&] {
+      decideConditionals(compiler.getPreprocessorOpts(), job.request.preprocessing);
+    });
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    outcome.collector.parsed = &parsed.emplace(preprocessor);
-    followNvcc(preprocessor, preprocessing, *parsed);
+    job.collector.parsed = &parsed.emplace(preprocessor);
+    followNvcc(preprocessor, job.request.preprocessing, *parsed);
     preprocessor.AddPragmaHandler(new ApproxPragmaHandler(*parsed));
     preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, *parsed));
     preprocessor.setTokenWatcher([this](const Token& token) { parsed->tokens.add(token); });
@@ -150,20 +154,13 @@ protected:
 
   void EndSourceFileAction() override {
     parsed->context = &getCompilerInstance().getASTContext();
-    parsed->errors = outcome.collector.errors;
-    outcome.wasUsed = true;
-    try {
-      use(*parsed);
-    } catch (...) {
-      outcome.failure = std::current_exception();
-    }
+    parsed->errors = job.collector.errors;
+    job.wasUsed = true;
+    job.attempt([&] { job.use(*parsed); });
   }
 
 private:
-  const Preprocessing& preprocessing;
-  Conditions conditions;
-  Outcome& outcome;
-  llvm::function_ref<void(const Parsed&)> use;
+  Job& job;
   std::optional<Parsed> parsed;
 };
 
@@ -191,16 +188,15 @@ const SourceRange* Parsed::conditionalIn(llvm::ArrayRef<SourceRange> code) const
 }
 
 void parse(const ParseRequest& request, Conditions conditions, llvm::function_ref<void(const Parsed&)> use) {
-  Outcome outcome;
+  Job job{request, conditions, use};
   const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
-  tooling::ToolInvocation invocation(
-      clangArguments(request), std::make_unique<ParseAction>(request.preprocessing, conditions, outcome, use),
-      files.get());
-  invocation.setDiagnosticConsumer(&outcome.collector);
+  tooling::ToolInvocation invocation(clangArguments(request), std::make_unique<ParseAction>(job),
+                                     files.get());
+  invocation.setDiagnosticConsumer(&job.collector);
   invocation.run();
-  if (outcome.failure) std::rethrow_exception(outcome.failure);
-  const std::vector<ParseError>& errors = outcome.collector.errors;
-  if (!outcome.wasUsed)
+  if (job.failure) std::rethrow_exception(job.failure);
+  const std::vector<ParseError>& errors = job.collector.errors;
+  if (!job.wasUsed)
     fail("Clang cannot read {0}: {1}", request.file,
          errors.empty() ? "it gave no reason" : errors.front().message);
 }

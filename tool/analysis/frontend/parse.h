@@ -22,7 +22,7 @@ struct PragmaTokens {
 };
 
 struct ParseError {
-  clang::SourceLocation location;
+  SourceLocation location;
   std::string message;
   /// Clang read no further.
   bool isFatal = false;
@@ -32,33 +32,33 @@ struct ParseError {
 struct LibraryMacro {
   /// What follows `#define`.
   std::string definition;
-  std::set<clang::FileID> readers;
+  std::set<FileID> readers;
 };
 
 /// A source as Clang has read it.
 struct Parsed {
-  explicit Parsed(const clang::Preprocessor& preprocessor) : tokens(preprocessor) {}
+  explicit Parsed(const Preprocessor& preprocessor) : tokens(preprocessor) {}
 
-  [[nodiscard]] const clang::SourceManager& sources() const { return context->getSourceManager(); }
-  [[nodiscard]] Location locate(clang::SourceLocation location) const {
+  [[nodiscard]] const SourceManager& sources() const { return context->getSourceManager(); }
+  [[nodiscard]] Location locate(SourceLocation location) const {
     return approxcc::locate(sources(), location);
   }
   /// The first of `errors` in the code, or null. Clang drops or guesses at what it cannot parse, so such code is not
   /// what nvcc compiles.
-  [[nodiscard]] const ParseError* errorIn(llvm::ArrayRef<clang::SourceRange> code) const;
+  [[nodiscard]] const ParseError* errorIn(llvm::ArrayRef<SourceRange> code) const;
   /// The first of `clangConditionals` that lies in the code or defines one of its macros, or null.
-  [[nodiscard]] const clang::SourceRange* conditionalIn(llvm::ArrayRef<clang::SourceRange> code) const;
+  [[nodiscard]] const SourceRange* conditionalIn(llvm::ArrayRef<SourceRange> code) const;
 
-  clang::ASTContext* context = nullptr;
+  ASTContext* context = nullptr;
   TokenStream tokens;
   std::vector<PragmaTokens> pragmas;
   std::vector<ParseError> errors;
   /// How each `#include` names its file, by the name's location.
-  std::map<clang::SourceLocation, std::string> includeNames;
+  std::map<SourceLocation, std::string> includeNames;
   std::vector<std::string> halfMacros;
   std::map<std::string, LibraryMacro> libraryMacros;
   /// Conditional code that nvcc's preprocessor treats otherwise.
-  std::vector<clang::SourceRange> clangConditionals;
+  std::vector<SourceRange> clangConditionals;
 };
 
 /// Who decides the conditionals of the user's files.

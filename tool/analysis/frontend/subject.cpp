@@ -2,8 +2,6 @@
 
 namespace approxcc {
 
-using namespace clang;
-
 const FunctionDecl* Subject::namedFunction() const {
   const DeclContext* scope = function;
   while (isLambdaCallOperator(scope)) scope = scope->getParent()->getParent();
@@ -16,7 +14,11 @@ const CXXRecordDecl* Subject::thisClass() const {
 }
 
 bool Subject::holds(SourceLocation location) const {
-  return isWithin(context().getSourceManager(), location, code->getSourceRange());
+  return isWithin(sources(), location, code->getSourceRange());
+}
+
+bool Subject::follows(const Decl* declaration) const {
+  return sources().isBeforeInTranslationUnit(declaration->getLocation(), code->getBeginLoc());
 }
 
 } // namespace approxcc

@@ -9,17 +9,23 @@ namespace approxcc {
 struct Subject {
   RegionForm form = RegionForm::Function;
   /// The annotated function, or the one that holds the annotated statement.
-  const clang::FunctionDecl* function = nullptr;
+  const FunctionDecl* function = nullptr;
   /// The function's body, or the statement.
-  const clang::Stmt* code = nullptr;
+  const Stmt* code = nullptr;
 
-  [[nodiscard]] clang::ASTContext& context() const { return function->getASTContext(); }
+  [[nodiscard]] ASTContext& context() const { return function->getASTContext(); }
+  [[nodiscard]] const SourceManager& sources() const { return context().getSourceManager(); }
   /// `function`, or for a lambda the function around it. Null for a lambda outside any function.
-  [[nodiscard]] const clang::FunctionDecl* namedFunction() const;
+  [[nodiscard]] const FunctionDecl* namedFunction() const;
   /// The class of `this`, or null.
-  [[nodiscard]] const clang::CXXRecordDecl* thisClass() const;
-  [[nodiscard]] bool holds(clang::SourceLocation location) const;
+  [[nodiscard]] const CXXRecordDecl* thisClass() const;
+  [[nodiscard]] bool holds(SourceLocation location) const;
+  [[nodiscard]] bool follows(const Decl* declaration) const;
 };
+
+inline Subject wholeOf(const FunctionDecl* function) {
+  return {RegionForm::Function, function, function->getBody()};
+}
 
 /// A region is unsafe or unsupported.
 class Refusal : public Error {

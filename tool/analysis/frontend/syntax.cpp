@@ -4,8 +4,6 @@
 
 namespace approxcc {
 
-using namespace clang;
-
 Location locate(const SourceManager& sources, SourceLocation location) {
   const PresumedLoc presumed = sources.getPresumedLoc(sources.getFileLoc(location));
   if (presumed.isInvalid()) return {};
@@ -43,6 +41,10 @@ const Decl* patternOf(const Decl* declaration) {
   else if (const auto* variable = dyn_cast<VarDecl>(declaration))
     pattern = variable->getTemplateInstantiationPattern();
   return pattern ? pattern : declaration;
+}
+
+const FunctionDecl* patternOf(const FunctionDecl* function) {
+  return cast<FunctionDecl>(patternOf(cast<Decl>(function)));
 }
 
 bool isCompileTimeConstant(const VarDecl* variable) {
@@ -89,6 +91,16 @@ std::optional<ScalarType> realTypeOf(QualType type) {
   if (record && record->getName() == "__half") return ScalarType::Half;
   if (record && record->getName() == "__nv_bfloat16") return ScalarType::BFloat16;
   return std::nullopt;
+}
+
+std::vector<const CXXDestructorDecl*> destructorsOf(QualType type) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition() || record->hasTrivialDestructor()) return {};
+  std::vector<const CXXDestructorDecl*> all;
+  if (record->getDestructor()) all.push_back(record->getDestructor());
+  for (const CXXBaseSpecifier& base : record->bases()) llvm::append_range(all, destructorsOf(base.getType()));
+  for (const FieldDecl* field : record->fields()) llvm::append_range(all, destructorsOf(field->getType()));
+  return all;
 }
 
 std::vector<const Stmt*> childrenOf(const Stmt* parent) {

@@ -1,9 +1,6 @@
 #include "analysis/frontend/templates.h"
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 struct Level {
@@ -27,18 +24,15 @@ std::optional<Level> levelOf(const DeclContext* scope) {
 }
 
 /// Finds out whether code at a region's start can name a type, and what must be declared for that.
-class Namer {
-public:
-  explicit Namer(const Subject& subject) : subject(subject) {}
+struct Namer {
+  const Subject& subject;
+  std::vector<std::string> declarations;
 
   bool canName(const TemplateArgument& argument) {
     if (argument.getKind() == TemplateArgument::Type) return canName(argument.getAsType());
     return argument.getKind() == TemplateArgument::Integral;
   }
 
-  std::vector<std::string> declarations;
-
-private:
   bool canName(QualType type) {
     type = type.getCanonicalType();
     if (type->isPointerType() || type->isReferenceType()) return canName(type->getPointeeType());
@@ -50,10 +44,10 @@ private:
     const auto* outer = dyn_cast<TagDecl>(tag->getDeclContext());
     if (outer && !canName(subject.context().getCanonicalTagType(outer))) return false;
     if (const auto* specialization = dyn_cast<ClassTemplateSpecializationDecl>(tag))
-      return isDeclaredEarlier(specialization->getSpecializedTemplate()) &&
+      return subject.follows(specialization->getSpecializedTemplate()->getCanonicalDecl()) &&
              llvm::all_of(specialization->getTemplateArgs().asArray(),
                           [&](const TemplateArgument& argument) { return canName(argument); });
-    if (isDeclaredEarlier(tag)) return true;
+    if (subject.follows(tag->getCanonicalDecl())) return true;
     if (outer || tag->isEnum()) return false;
     std::string declaration = text("{0} {1};", tag->getKindName(), tag->getName());
     for (const DeclContext* scope = tag->getDeclContext(); scope; scope = scope->getParent())
@@ -63,13 +57,6 @@ private:
     declarations.push_back(declaration);
     return true;
   }
-
-  [[nodiscard]] bool isDeclaredEarlier(const Decl* declaration) const {
-    return subject.context().getSourceManager().isBeforeInTranslationUnit(
-        declaration->getCanonicalDecl()->getLocation(), subject.code->getBeginLoc());
-  }
-
-  const Subject& subject;
 };
 
 std::string testOf(const ASTContext& context, const TemplateBinding& binding) {
@@ -114,7 +101,7 @@ std::vector<InstantiationTest> instantiationTests(std::span<const Subject> insta
   std::vector<Namer> namers;
   for (const Subject& subject : instantiations) {
     bindings.push_back(templateBindings(subject));
-    namers.emplace_back(subject);
+    namers.push_back({subject});
   }
   std::vector<InstantiationTest> tests(instantiations.size());
   for (std::size_t parameter = 0; !bindings.empty() && parameter < bindings.front().size(); ++parameter) {

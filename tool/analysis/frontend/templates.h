@@ -3,8 +3,6 @@
 #include "analysis/frontend/subject.h"
 
 #include <span>
-#include <string>
-#include <vector>
 
 namespace approxcc {
 
@@ -12,14 +10,14 @@ namespace approxcc {
 struct TemplateBinding {
   /// Empty for an unnamed one.
   std::string name;
-  clang::TemplateArgument argument;
+  TemplateArgument argument;
 };
 
 /// From the outermost template inwards.
 std::vector<TemplateBinding> templateBindings(const Subject& subject);
 
 /// An integer argument as an expression of its own type.
-std::string integerArgument(const clang::ASTContext& context, const clang::TemplateArgument& argument);
+std::string integerArgument(const ASTContext& context, const TemplateArgument& argument);
 
 struct InstantiationTest {
   /// Empty where no parameter can be tested.

@@ -4,8 +4,6 @@
 
 namespace approxcc {
 
-using namespace clang;
-
 void TokenStream::add(const Token& token) {
   if (!token.isAnnotation() && token.isNot(tok::eof) &&
       !isInLibrary(preprocessor.getSourceManager(), token.getLocation()))

@@ -37,6 +37,7 @@ public:
   /// Of the first token that is not before `location`.
   [[nodiscard]] std::size_t positionOf(clang::SourceLocation location) const;
   [[nodiscard]] TokenRange rangeOf(clang::SourceRange range) const;
+  [[nodiscard]] TokenRange rangeOf(const auto* node) const { return rangeOf(node->getSourceRange()); }
   /// Where the declaration or statement that holds `position` starts: after the last `;`, `{` or `}`.
   [[nodiscard]] std::size_t startAround(std::size_t position) const;
 

@@ -2,20 +2,11 @@
 
 #include "analysis/kernel/source_text.h"
 
-#include <llvm/ADT/MapVector.h>
-
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// Stands for a RegionSlot while a copy is made. No token holds it.
 constexpr char kSlotMark = '\0';
-
-const FunctionDecl* writtenAs(const FunctionDecl* function) {
-  return cast<FunctionDecl>(patternOf(function));
-}
 
 class Copier {
 public:
@@ -39,8 +30,8 @@ public:
     giveItem(instantiation, instantiation->getLocation());
     passItemOn();
     for (const auto& [function, edits] : copied)
-      if (function != writtenAs(instantiation)) addCopy(deferral, function, edits);
-    addCopy(deferral, writtenAs(instantiation), copied[writtenAs(instantiation)]);
+      if (function != patternOf(instantiation)) addCopy(deferral, function, edits);
+    addCopy(deferral, patternOf(instantiation), copied[patternOf(instantiation)]);
     deferral.entry = nameOfCopy(instantiation);
   }
 
@@ -71,13 +62,13 @@ private:
                "this lies behind '{0}', and a library's function, a constructor, an operator, a "
                "specialisation or a local class cannot be copied",
                function->getNameAsString());
-    copied[writtenAs(function)];
-    return writtenAs(function);
+    copied[patternOf(function)];
+    return patternOf(function);
   }
 
   void replace(const FunctionDecl* owner, SourceLocation location, const std::string& code) {
     const std::size_t position = tokens.positionOf(location);
-    const TokenRange body = tokens.rangeOf(owner->getBody()->getSourceRange());
+    const TokenRange body = tokens.rangeOf(owner->getBody());
     if (position < body.begin || position >= body.end)
       obstruct(parsed, location, "a default argument or initialiser cannot be copied");
     if (copied[owner].instead.try_emplace(position, code).first->second != code)
@@ -96,7 +87,7 @@ private:
          std::exchange(known, copied.size() + passing.size()) != copied.size() + passing.size();)
       for (const CallEdge& edge : calls) {
         const SourceLocation end = edge.call->getEndLoc();
-        if (!copied.contains(writtenAs(edge.callee)) && !(isa<CallExpr>(edge.call) && passing.contains(end)))
+        if (!copied.contains(patternOf(edge.callee)) && !(isa<CallExpr>(edge.call) && passing.contains(end)))
           continue;
         if (isLambdaCallOperator(edge.callee))
           obstruct(parsed, end, "this calls a lambda in some instantiations only");
@@ -109,11 +100,8 @@ private:
   void passItem(const FunctionDecl* owner, const CallExpr* call, const FunctionDecl* callee) {
     const std::size_t close = tokens.positionOf(call->getRParenLoc());
     std::size_t open = close;
-    for (int depth = 1; depth > 0 && open > 0;) {
-      --open;
-      depth +=
-          static_cast<int>(tokens.is(open, tok::r_paren)) - static_cast<int>(tokens.is(open, tok::l_paren));
-    }
+    for (int depth = 1; depth > 0 && open > 0;)
+      depth += tokens.is(--open, tok::r_paren) ? 1 : tokens.is(open, tok::l_paren) ? -1 : 0;
     const std::string opening = text("({0}{1}", kItemCode, open + 1 == close ? "" : ", ");
     if (isa<CXXOperatorCallExpr>(call))
       return replace(owner, tokens.locationOf(open), "." + nameOfCopy(callee) + opening);
@@ -121,7 +109,7 @@ private:
     const Expr* name = call->getCallee()->IgnoreImpCasts();
     if (!isa<DeclRefExpr, MemberExpr>(name) || !callee->getIdentifier() ||
         (!isa<CXXMethodDecl>(callee) &&
-         tokens.positionOf(writtenAs(callee)->getFirstDecl()->getLocation()) > open))
+         tokens.positionOf(patternOf(callee)->getFirstDecl()->getLocation()) > open))
       obstruct(parsed, call->getExprLoc(), "this call does not name an earlier function plainly");
     replace(owner, tokens.locationOf(open), opening);
     if (const auto* member = dyn_cast<MemberExpr>(name))
@@ -173,9 +161,9 @@ private:
     std::map<std::pair<std::size_t, std::size_t>, Anchor> byPositionAndPragma;
     for (const std::size_t region : regions) {
       const Subject& subject = source.subjects[region];
-      if (!subject.namedFunction() || writtenAs(subject.namedFunction()) != function) continue;
+      if (!subject.namedFunction() || patternOf(subject.namedFunction()) != function) continue;
       const std::size_t pragma = source.regions[region].site.pragma;
-      const TokenRange code = tokens.rangeOf(subject.code->getSourceRange());
+      const TokenRange code = tokens.rangeOf(subject.code);
       if (subject.form == RegionForm::Statement) {
         byPositionAndPragma[{code.begin, pragma}] = Anchor::AtPragma;
       } else {

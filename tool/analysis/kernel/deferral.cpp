@@ -1,14 +1,10 @@
 #include "analysis/kernel/deferral.h"
 
 #include "analysis/frontend/templates.h"
-#include "analysis/kernel/item_trace.h"
 #include "analysis/kernel/launch_checks.h"
 #include "analysis/kernel/source_text.h"
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// What one instantiation of a kernel can defer, with one idea of what an item is.
@@ -79,21 +75,11 @@ void checkAllInstantiationsAreSeen(const Parsed& parsed, const FunctionDecl* ker
              "instantiations may be missed, as this code depends on whether the compiler is Clang");
 }
 
-/// An error in a function that is only called leaves no mark in what was traced.
-void checkCalleesParsed(const Parsed& parsed, const ItemTrace& trace) {
-  for (const CallEdge& edge : trace.calls)
-    if (const ParseError* error = parsed.errorIn(edge.callee->getSourceRange()))
-      obstruct(parsed, error->location, "Clang cannot parse this: {0}", error->message);
-}
-
 std::vector<LaunchCheck> checksOf(const Parsed& parsed,
                                   const std::vector<const FunctionDecl*>& instantiations,
                                   const std::vector<std::string>& codes) {
   if (llvm::all_equal(codes)) return {{.code = codes.front()}};
-  std::vector<Subject> subjects;
-  subjects.reserve(instantiations.size());
-  for (const FunctionDecl* kernel : instantiations)
-    subjects.push_back({RegionForm::Function, kernel, kernel->getBody()});
+  const auto subjects = llvm::map_to_vector(instantiations, wholeOf);
   std::map<std::string, std::string> byTest;
   for (const auto& [test, code] : llvm::zip_equal(instantiationTests(subjects), codes))
     if (!test.declarations.empty() || byTest.try_emplace(test.condition, code).first->second != code)
@@ -116,7 +102,9 @@ Deferral describe(const MarkedSource& source, const Kernel& kernel,
   std::vector<std::string> checks;
   for (const FunctionDecl* instantiation : instantiations) {
     Verdict verdict = judge(source, instantiation);
-    checkCalleesParsed(source.parsed, verdict.trace);
+    // An error in a function that is only called leaves no mark in what was traced.
+    for (const CallEdge& edge : verdict.trace.calls)
+      requireParsed(source.parsed, edge.callee->getSourceRange());
     for (const auto& [region, calls] : verdict.calls)
       deferral.calls[region] = std::max(deferral.calls[region], calls);
     deferral.inPlace.merge(verdict.inPlace);

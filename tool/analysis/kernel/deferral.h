@@ -3,9 +3,6 @@
 #include "analysis/frontend/parse.h"
 #include "ir/deferral.h"
 
-#include <memory>
-#include <vector>
-
 // A deferred launch abandons an item at a region that the network cannot answer, and a second kernel runs that item again
 // from its start. So all that the item did before the region happens twice, and the rest happens later than in its
 // neighbours.
@@ -27,8 +24,7 @@ struct MarkedSource {
 };
 
 /// Works out whether, and how, the kernel's items can be abandoned at a region and replayed later.
-std::shared_ptr<const Deferral>
-describeDeferral(const MarkedSource& source, const Kernel& kernel,
-                 const std::vector<const clang::FunctionDecl*>& instantiations);
+std::shared_ptr<const Deferral> describeDeferral(const MarkedSource& source, const Kernel& kernel,
+                                                 const std::vector<const FunctionDecl*>& instantiations);
 
 } // namespace approxcc

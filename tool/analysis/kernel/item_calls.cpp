@@ -1,20 +1,15 @@
 #include "analysis/kernel/item_walk.h"
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 constexpr std::size_t kDeepestCall = 100;
 
 bool isAddress(const Expr* argument) { return argument->isGLValue() || argument->getType()->isPointerType(); }
 
-/// Its result is its first argument.
-bool passesOn(llvm::StringRef name) {
-  return llvm::is_contained(
-      {"move", "forward", "as_const", "addressof", "__addressof", "launder", "assume_aligned"}, name);
-}
+/// Their result is their first argument.
+constexpr std::array kPassingOn = {"move",        "forward", "as_const",      "addressof",
+                                   "__addressof", "launder", "assume_aligned"};
 
 } // namespace
 
@@ -65,7 +60,8 @@ std::optional<Known> ItemWalk::libraryCall(const CallExpr* expression, const std
   // A reference that such a function returns is to const, and to what it has just read.
   Known result{.place = {.space = expression->isGLValue() ? Space::Own : Space::Unknown}};
 
-  if (passesOn(name) && !arguments.empty() && arguments.size() < 3) return arguments.front();
+  if (llvm::is_contained(kPassingOn, name) && !arguments.empty() && arguments.size() < 3)
+    return arguments.front();
   const auto isUniform = [](const Known& value) { return value.number && value.number->isUniform(); };
   if ((name == "min" || name == "max") && arguments.size() == 2 && llvm::all_of(arguments, isUniform))
     return Known{.number = Polynomial::symbol(text("({0} {2} {1} ? {0} : {1})", arguments[0].number->code(),
@@ -122,7 +118,6 @@ void ItemWalk::touchArguments(const CallExpr* expression, const std::vector<Know
 
 Known ItemWalk::enter(const Expr* expression, const FunctionDecl* callee, const Address& object,
                       const std::vector<Known>& arguments) {
-
   const FunctionDecl* definition = nullptr;
   const Stmt* body = callee->getBody(definition);
   if (!body || definition->isInvalidDecl())

@@ -3,9 +3,6 @@
 #include <cmath>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// Calls are followed at each place where they are made, which some code could make take for ever.
@@ -103,7 +100,6 @@ std::vector<Known> ItemWalk::inAnyOrder(llvm::ArrayRef<const Expr*> operands) {
 }
 
 Known ItemWalk::rareExpression(const Expr* expression) {
-
   if (const auto* opaque = dyn_cast<OpaqueValueExpr>(expression); opaque && opaque->getSourceExpr())
     return evaluate(opaque->getSourceExpr());
   if (const auto* list = dyn_cast<InitListExpr>(expression)) {
@@ -199,10 +195,8 @@ Known ItemWalk::read(const Expr* lvalue) {
     });
     return {};
   }
-  if (const auto* named = dyn_cast<DeclRefExpr>(lvalue))
-    if (const auto* variable = dyn_cast<VarDecl>(named->getDecl());
-        variable && variable->isUsableInConstantExpressions(context))
-      return constantOf(context, lvalue);
+  const VarDecl* variable = isa<DeclRefExpr>(lvalue) ? variableNamedBy(lvalue) : nullptr;
+  if (variable && variable->isUsableInConstantExpressions(context)) return constantOf(context, lvalue);
   return load(evaluate(lvalue).place, lvalue->getType(), lvalue->getExprLoc());
 }
 

@@ -3,13 +3,22 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 /// For the cost estimate, where a loop's length is not a constant.
 constexpr double kAssumedRounds = 32;
+
+/// A loop that reads `counter < bound` or `<=`, and ends each round by adding `step`.
+struct LoopHeader {
+  const VarDecl* counter = nullptr;
+  const Stmt* init = nullptr;
+  const Expr* bound = nullptr;
+  bool isInclusive = false;
+  /// Null for `++`.
+  const Expr* step = nullptr;
+  /// Without the step, in a `while`.
+  std::vector<const Stmt*> body;
+};
 
 bool readStep(const Stmt* code, LoopHeader& header) {
   if (const auto* increment = dyn_cast_or_null<UnaryOperator>(code))

@@ -2,8 +2,6 @@
 
 namespace approxcc {
 
-using namespace clang;
-
 Address partOf(Address place) {
   place.isWholeVariable = false;
   if (place.space == Space::Own) place.code.clear();

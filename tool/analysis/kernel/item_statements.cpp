@@ -6,8 +6,6 @@
 
 namespace approxcc {
 
-using namespace clang;
-
 ItemTrace traceItem(const MarkedSource& source, const FunctionDecl* kernel, GridStrideLoops loops) {
   Assigned assigned;
   while (true) {
@@ -66,11 +64,6 @@ void ItemWalk::statement(const Stmt* code) {
       if (branches == 0) trace.regions.back().accessesBefore.push_back(access);
     noteWork(code->getBeginLoc(), "a region");
   }
-  plainStatement(code);
-  isAfterRegion |= region != regionAt.end();
-}
-
-void ItemWalk::plainStatement(const Stmt* code) {
   if (!isa<Expr>(code)) check(code->getBeginLoc(), effectOf(code, frames.back().function));
   if (const auto* expression = dyn_cast<Expr>(code)) {
     discarded = expression->IgnoreImplicit()->IgnoreParenCasts();
@@ -92,6 +85,7 @@ void ItemWalk::plainStatement(const Stmt* code) {
   } else {
     refuse(code->getBeginLoc(), "this statement cannot be followed");
   }
+  isAfterRegion |= region != regionAt.end();
 }
 
 void ItemWalk::setBypassed(std::size_t begin, std::size_t end, int change) {
@@ -99,15 +93,14 @@ void ItemWalk::setBypassed(std::size_t begin, std::size_t end, int change) {
   for (std::size_t access = begin; access < end && loopDepth == 0; ++access) bypassed[access] += change;
 }
 
-bool ItemWalk::endsItem(const Stmt* code) const {
-  return frames.size() == 1 && frames.back().breakables == 0 &&
-         isa_and_nonnull<ReturnStmt, ContinueStmt>(lastIn(code));
-}
-
 void ItemWalk::ifStatement(const IfStmt* code) {
   statement(code->getInit());
   statement(code->getConditionVariableDeclStmt());
   if (const std::optional<const Stmt*> taken = code->getNondiscardedCase(context)) return statement(*taken);
+  const auto endsItem = [&](const Stmt* side) {
+    return frames.size() == 1 && frames.back().breakables == 0 &&
+           isa_and_nonnull<ReturnStmt, ContinueStmt>(lastIn(side));
+  };
   branch(evaluate(code->getCond()), [&] {
     const std::size_t first = bypassed.size();
     statement(code->getThen());
@@ -172,7 +165,6 @@ void ItemWalk::jump(const Stmt* code) {
 }
 
 void ItemWalk::assembly(const GCCAsmStmt* code) {
-
   for (const Expr* input : code->inputs()) input->isGLValue() ? read(input) : evaluate(input);
   for (const Expr* output : code->outputs()) {
     const Address place = evaluate(output).place;

@@ -3,8 +3,6 @@
 #include "analysis/kernel/deferral.h"
 #include "analysis/kernel/polynomial.h"
 
-#include <array>
-
 /// All that one thread of a kernel may do, in the order of the source, with every call followed.
 namespace approxcc {
 
@@ -33,7 +31,7 @@ enum class Space : std::uint8_t {
 struct Address {
   Space space = Space::Unknown;
   /// Own or Global. Null for a temporary.
-  const clang::VarDecl* variable = nullptr;
+  const VarDecl* variable = nullptr;
   bool isWholeVariable = false;
   /// Host code for the pointer of an Argument, or for an Own object that is part of the kernel's arguments.
   std::string code;
@@ -53,7 +51,7 @@ struct Access {
   double bytes = 0;
   /// Whether it happens may depend on what a region gave.
   bool isSteered = false;
-  clang::SourceLocation location;
+  SourceLocation location;
 };
 
 struct RegionCall {
@@ -75,17 +73,17 @@ struct SpreadLoop {
 };
 
 struct CallEdge {
-  const clang::FunctionDecl* caller = nullptr;
-  const clang::Expr* call = nullptr;
-  const clang::FunctionDecl* callee = nullptr;
+  const FunctionDecl* caller = nullptr;
+  const Expr* call = nullptr;
+  const FunctionDecl* callee = nullptr;
 };
 
 /// A mention of threadIdx, blockIdx, blockDim or gridDim.
 struct IndexUse {
-  const clang::FunctionDecl* function = nullptr;
-  const clang::DeclRefExpr* name = nullptr;
+  const FunctionDecl* function = nullptr;
+  const DeclRefExpr* name = nullptr;
   /// In the user's own code.
-  clang::SourceLocation location;
+  SourceLocation location;
 };
 
 struct ItemTrace {
@@ -98,18 +96,18 @@ struct ItemTrace {
 
   std::vector<CallEdge> calls;
   std::vector<IndexUse> indexUses;
-  std::vector<const clang::LambdaExpr*> lambdas;
+  std::vector<const LambdaExpr*> lambdas;
 };
 
 enum class GridStrideLoops : std::uint8_t { Spread, Kept };
 
 /// Throws Refusal if the kernel's threads work together, or it does what cannot be followed.
-ItemTrace traceItem(const MarkedSource& source, const clang::FunctionDecl* kernel, GridStrideLoops loops);
+ItemTrace traceItem(const MarkedSource& source, const FunctionDecl* kernel, GridStrideLoops loops);
 
 // copies.cpp
 /// Fills `deferral.entry` and `deferral.copies` with the kernel and with each function on its way to a thread index, or
 /// to a region of `deferral.calls`. `traces` has one for each instantiation. Throws Refusal.
 void addCopies(Deferral& deferral, const MarkedSource& source, const Kernel& kernel,
-               const clang::FunctionDecl* instantiation, const std::vector<ItemTrace>& traces);
+               const FunctionDecl* instantiation, const std::vector<ItemTrace>& traces);
 
 } // namespace approxcc

@@ -3,9 +3,6 @@
 #include "analysis/effects/effects.h"
 #include "analysis/kernel/item_trace.h"
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/DenseSet.h>
-
 namespace approxcc {
 
 /// What is known of an expression.
@@ -21,23 +18,11 @@ struct Known {
 
 /// The variables that something assigns to. All others keep the value that they start with.
 struct Assigned {
-  llvm::DenseSet<const clang::VarDecl*> atAll;
+  llvm::DenseSet<const VarDecl*> atAll;
   /// Those that are not only stepped. A stepped pointer stays in its array.
-  llvm::DenseSet<const clang::VarDecl*> anew;
+  llvm::DenseSet<const VarDecl*> anew;
 
   [[nodiscard]] std::size_t size() const { return atAll.size() + anew.size(); }
-};
-
-/// A loop that reads `counter < bound` or `<=`, and ends each round by adding `step`.
-struct LoopHeader {
-  const clang::VarDecl* counter = nullptr;
-  const clang::Stmt* init = nullptr;
-  const clang::Expr* bound = nullptr;
-  bool isInclusive = false;
-  /// Null for `++`.
-  const clang::Expr* step = nullptr;
-  /// Without the step, in a `while`.
-  std::vector<const clang::Stmt*> body;
 };
 
 /// Goes once through a kernel and all that it calls. It is right only if it adds nothing to `assigned`.
@@ -45,13 +30,13 @@ class ItemWalk {
 public:
   ItemWalk(const MarkedSource& source, Assigned& assigned);
 
-  ItemTrace run(const clang::FunctionDecl* kernel, GridStrideLoops loops);
+  ItemTrace run(const FunctionDecl* kernel, GridStrideLoops loops);
 
 private:
   struct Frame {
-    const clang::FunctionDecl* function = nullptr;
+    const FunctionDecl* function = nullptr;
     /// The last place in the user's own code on the way here.
-    clang::SourceLocation calledAt;
+    SourceLocation calledAt;
     std::vector<Known> results;
     /// Loops and switches that a `break` can leave, but for the spread ones.
     unsigned breakables = 0;
@@ -69,86 +54,82 @@ private:
   };
 
   // item_statements.cpp
-  void statement(const clang::Stmt* code);
-  void plainStatement(const clang::Stmt* code);
-  void ifStatement(const clang::IfStmt* code);
-  void switchStatement(const clang::SwitchStmt* code);
-  [[nodiscard]] bool endsItem(const clang::Stmt* code) const;
+  void statement(const Stmt* code);
+  void ifStatement(const IfStmt* code);
+  void switchStatement(const SwitchStmt* code);
   void setBypassed(std::size_t begin, std::size_t end, int change);
-  void declare(const clang::VarDecl* variable);
-  void bind(const clang::VarDecl* variable, const Known& value);
+  void declare(const VarDecl* variable);
+  void bind(const VarDecl* variable, const Known& value);
   void branch(const Known& condition, llvm::function_ref<void()> walk);
-  void jump(const clang::Stmt* code);
-  void assembly(const clang::GCCAsmStmt* code);
-  [[nodiscard]] clang::SourceLocation inUsersCode(clang::SourceLocation location) const;
-  [[noreturn]] void refuse(clang::SourceLocation location, const std::string& message) const;
-  void check(clang::SourceLocation location, llvm::ArrayRef<Finding> findings) const;
+  void jump(const Stmt* code);
+  void assembly(const GCCAsmStmt* code);
+  [[nodiscard]] SourceLocation inUsersCode(SourceLocation location) const;
+  [[noreturn]] void refuse(SourceLocation location, const std::string& message) const;
+  void check(SourceLocation location, llvm::ArrayRef<Finding> findings) const;
 
   // item_loops.cpp
-  void loop(const clang::Stmt* code);
-  bool countedLoop(const clang::Stmt* code);
+  void loop(const Stmt* code);
+  bool countedLoop(const Stmt* code);
   void rounds(std::optional<double> count, bool isFixed, llvm::function_ref<void()> walk);
-  void spreadBody(llvm::ArrayRef<const clang::Stmt*> body);
-  [[nodiscard]] bool startsAfresh(const clang::BinaryOperator* assignment,
-                                  const clang::VarDecl* variable) const;
-  bool rebind(const clang::Stmt* code);
-  bool spreadLoop(const clang::Stmt* code);
-  void collectingAxes(clang::SourceLocation location, llvm::function_ref<void()> walk);
-  void useAxes(unsigned axes, clang::SourceLocation location);
-  void keepLoops(clang::SourceLocation location, const std::string& message);
-  void noteWork(clang::SourceLocation location, const char* what);
+  void spreadBody(llvm::ArrayRef<const Stmt*> body);
+  [[nodiscard]] bool startsAfresh(const BinaryOperator* assignment, const VarDecl* variable) const;
+  bool rebind(const Stmt* code);
+  bool spreadLoop(const Stmt* code);
+  void collectingAxes(SourceLocation location, llvm::function_ref<void()> walk);
+  void useAxes(unsigned axes, SourceLocation location);
+  void keepLoops(SourceLocation location, const std::string& message);
+  void noteWork(SourceLocation location, const char* what);
   void checkSpreadLoops();
 
   // item_expressions.cpp
-  Known evaluate(const clang::Expr* expression);
-  std::vector<Known> inAnyOrder(llvm::ArrayRef<const clang::Expr*> operands);
-  Known name(const clang::DeclRefExpr* expression);
-  Known builtinIndex(const clang::DeclRefExpr* variable, std::optional<unsigned> axis);
-  Known member(const clang::MemberExpr* expression);
-  Known cast(const clang::CastExpr* expression);
-  Known unary(const clang::UnaryOperator* expression);
-  Known binary(const clang::BinaryOperator* expression);
-  Known combine(clang::BinaryOperatorKind operation, const Known& left, const Known& right,
-                const clang::BinaryOperator* expression) const;
-  Known rareExpression(const clang::Expr* expression);
-  Known read(const clang::Expr* lvalue);
+  Known evaluate(const Expr* expression);
+  std::vector<Known> inAnyOrder(llvm::ArrayRef<const Expr*> operands);
+  Known name(const DeclRefExpr* expression);
+  Known builtinIndex(const DeclRefExpr* variable, std::optional<unsigned> axis);
+  Known member(const MemberExpr* expression);
+  Known cast(const CastExpr* expression);
+  Known unary(const UnaryOperator* expression);
+  Known binary(const BinaryOperator* expression);
+  Known combine(BinaryOperatorKind operation, const Known& left, const Known& right,
+                const BinaryOperator* expression) const;
+  Known rareExpression(const Expr* expression);
+  Known read(const Expr* lvalue);
 
   // item_memory.cpp
-  Known load(const Address& place, clang::QualType type, clang::SourceLocation location);
-  void store(const Address& place, clang::QualType type, clang::SourceLocation location, bool isStep = false);
-  void access(AccessKind kind, const Address& place, clang::QualType type, clang::SourceLocation location);
-  [[nodiscard]] Address moved(Address place, const std::optional<Polynomial>& count,
-                              clang::QualType element) const;
-  [[nodiscard]] double sizeOf(clang::QualType type) const;
-  static Known argumentValue(const std::string& code, clang::QualType type);
+  Known load(const Address& place, QualType type, SourceLocation location);
+  void store(const Address& place, QualType type, SourceLocation location, bool isStep = false);
+  void access(AccessKind kind, const Address& place, QualType type, SourceLocation location);
+  [[nodiscard]] Address moved(Address place, const std::optional<Polynomial>& count, QualType element) const;
+  [[nodiscard]] double sizeOf(QualType type) const;
+  static Known argumentValue(const std::string& code, QualType type);
 
   // item_calls.cpp
-  Known call(const clang::CallExpr* expression);
-  Known construct(const clang::CXXConstructExpr* expression);
-  std::optional<Known> libraryCall(const clang::CallExpr* expression, const std::vector<Known>& arguments);
-  void atomic(const clang::CallExpr* expression, const Address& target);
-  void touchArguments(const clang::CallExpr* expression, const std::vector<Known>& arguments, bool mayWrite);
-  Known enter(const clang::Expr* expression, const clang::FunctionDecl* callee, const Address& object,
+  Known call(const CallExpr* expression);
+  Known construct(const CXXConstructExpr* expression);
+  std::optional<Known> libraryCall(const CallExpr* expression, const std::vector<Known>& arguments);
+  void atomic(const CallExpr* expression, const Address& target);
+  void touchArguments(const CallExpr* expression, const std::vector<Known>& arguments, bool mayWrite);
+  Known enter(const Expr* expression, const FunctionDecl* callee, const Address& object,
               const std::vector<Known>& arguments);
 
   const Parsed& parsed;
-  clang::ASTContext& context;
+  ASTContext& context;
   Assigned& assigned;
-  llvm::DenseMap<const clang::Stmt*, std::size_t> regionAt;
+  llvm::DenseMap<const Stmt*, std::size_t> regionAt;
   ItemTrace trace;
 
   std::vector<Frame> frames;
-  llvm::DenseMap<const clang::VarDecl*, Variable> variables;
+  llvm::DenseMap<const VarDecl*, Variable> variables;
   /// In the order of their declarations, to forget them when their function returns.
-  std::vector<const clang::VarDecl*> declared;
-  llvm::DenseMap<const clang::FunctionDecl*, Address> objects;
+  std::vector<const VarDecl*> declared;
+  llvm::DenseMap<const FunctionDecl*, Address> objects;
   /// The first and last values of the counted loops around, by their symbols.
   std::map<std::string, std::pair<Polynomial, Polynomial>> counters;
-  std::vector<const clang::VarDecl*> spreadCounters;
+  std::vector<const VarDecl*> spreadCounters;
   /// For each access, how many branches say that it cannot have come before the code that is being walked.
   std::vector<int> bypassed;
   /// The expression of the statement that is being walked.
-  const clang::Expr* discarded = nullptr;
+  const Expr* discarded = nullptr;
 
   std::size_t steps = 0;
   double times = 1;
@@ -160,9 +141,9 @@ private:
   std::size_t effects = 0;
   /// Set while a declaration gathers the axes that it is made from, which does not count as using them.
   std::optional<unsigned> collectedAxes;
-  std::array<clang::SourceLocation, kAxes> firstUseOfAxis;
+  std::array<SourceLocation, kAxes> firstUseOfAxis;
   /// By the number of spread loops around it: the first thing there that only the innermost may hold.
-  std::map<std::size_t, std::pair<clang::SourceLocation, const char*>> firstWork;
+  std::map<std::size_t, std::pair<SourceLocation, const char*>> firstWork;
 };
 
 /// Some part of the place, or the same bytes as another type.

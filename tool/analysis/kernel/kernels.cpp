@@ -4,12 +4,7 @@
 #include "analysis/kernel/source_text.h"
 #include "ir/graph_editors.h"
 
-#include <llvm/ADT/MapVector.h>
-
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 using Functions = llvm::DenseSet<const FunctionDecl*>;
@@ -49,10 +44,10 @@ bool editsGraphs(const Parsed& parsed) {
 }
 
 /// Fills in what it takes to declare a function like the kernel beside it, or throws Refusal.
-class Signature {
-public:
-  Signature(const Parsed& parsed, const FunctionDecl* pattern, Kernel& kernel)
-      : parsed(parsed), pattern(pattern), kernel(kernel) {}
+struct Signature {
+  const Parsed& parsed;
+  const FunctionDecl* pattern;
+  Kernel& kernel;
 
   void describe(const std::vector<const FunctionDecl*>& instantiations) {
     if (pattern->getQualifier()) refuse("is defined outside its namespace");
@@ -66,7 +61,6 @@ public:
     checkIsLaunched();
   }
 
-private:
   [[noreturn]] void refuse(const std::string& what) const {
     obstruct(parsed, pattern->getLocation(), "the kernel '{0}' {1}", kernel.name, what);
   }
@@ -167,10 +161,6 @@ private:
       if (position == definition.name || hasEarlyDefaults || mayBeLaunchedEarly)
         kernel.declarations.push_back(declaration);
   }
-
-  const Parsed& parsed;
-  const FunctionDecl* pattern;
-  Kernel& kernel;
 };
 
 std::vector<std::size_t> regionsReached(const std::vector<const FunctionDecl*>& instantiations,
@@ -188,8 +178,7 @@ std::vector<std::size_t> regionsReached(const std::vector<const FunctionDecl*>& 
 void addKernels(TranslationUnit& unit, const Parsed& parsed, const std::vector<Subject>& subjects) {
   const KernelsAndLaunches found = findKernelsAndLaunches(parsed);
   llvm::MapVector<const FunctionDecl*, std::vector<const FunctionDecl*>> byPattern;
-  for (const FunctionDecl* kernel : found.kernels)
-    byPattern[cast<FunctionDecl>(patternOf(kernel))].push_back(kernel);
+  for (const FunctionDecl* kernel : found.kernels) byPattern[patternOf(kernel)].push_back(kernel);
 
   const bool mayBeEditedInGraph = editsGraphs(parsed);
   std::map<std::string, unsigned> namesakes;
@@ -204,7 +193,7 @@ void addKernels(TranslationUnit& unit, const Parsed& parsed, const std::vector<S
     kernel.symbol = number == 1 ? kernel.name : text("{0}_{1}", number, kernel.name);
     kernel.launches = launchesOf(parsed, pattern, found.launches);
     try {
-      Signature(parsed, pattern, kernel).describe(instantiations);
+      Signature{parsed, pattern, kernel}.describe(instantiations);
       kernel.deferral = describeDeferral({parsed, unit.regions, subjects}, kernel, instantiations);
     } catch (const Refusal& refusal) {
       kernel.obstacle = refusal.diagnostic;

@@ -8,6 +8,7 @@ namespace {
 /// Each costs the host up to a few hundred nanoseconds in a large launch.
 constexpr std::size_t kMostChecks = 200;
 constexpr std::size_t kMostPairs = 1'000'000;
+constexpr const char* kTooMany = "there are too many loads and stores to compare";
 
 std::string nameOf(const Address& place) {
   return place.space == Space::Global ? place.variable->getNameAsString() : place.code;
@@ -80,8 +81,7 @@ void LaunchChecks::requireIndependentRounds() {
       obstruct(*parsed, written.location, "the order of this in the grid-stride loop may matter");
     if (written.kind == AccessKind::Read) continue;
     for (const Access& other : trace->accesses) {
-      if (++pairs > kMostPairs)
-        obstruct(*parsed, written.location, "there are too many loads and stores to compare");
+      if (++pairs > kMostPairs) obstruct(*parsed, written.location, kTooMany);
       if (other.kind == AccessKind::Effect ||
           (written.kind == AccessKind::Add && other.kind == AccessKind::Add) ||
           !needsCheck(written, other, kRisk))
@@ -107,8 +107,7 @@ void LaunchChecks::requireRepeatable(const std::set<std::size_t>& accesses) {
       obstruct(*parsed, written.location,
                "this store may come before the region, and a replay might not make the same one");
     for (const Access& read : before) {
-      if (++pairs > kMostPairs)
-        obstruct(*parsed, written.location, "there are too many loads and stores to compare");
+      if (++pairs > kMostPairs) obstruct(*parsed, written.location, kTooMany);
       if (read.kind != AccessKind::Read || !needsCheck(written, read, kRisk)) continue;
       if (haveOneBase(written, read) && (shapeOf(written)->first - shapeOf(read)->first).constant())
         obstruct(*parsed, written.location, "{0}, and '{1}' is read as well", kRisk, nameOf(written.place));
@@ -120,10 +119,9 @@ void LaunchChecks::requireRepeatable(const std::set<std::size_t>& accesses) {
 std::size_t LaunchChecks::footprintOf(const Access& access) {
   std::string footprint = text("{0}, 0, 0, 0, {{}", access.place.code);
   if (const std::optional<Shape> shape = shapeOf(access))
-    footprint = text(
-        "{0}, {1:F0}, {2}, {3}, {{{4}}", access.place.code, access.bytes, shape->first.code(),
-        shape->last.code(),
-        llvm::join(llvm::to_vector(llvm::map_range(shape->strides, std::mem_fn(&Polynomial::code))), ", "));
+    footprint = text("{0}, {1:F0}, {2}, {3}, {{{4}}", access.place.code, access.bytes, shape->first.code(),
+                     shape->last.code(),
+                     llvm::join(llvm::map_to_vector(shape->strides, std::mem_fn(&Polynomial::code)), ", "));
   if (!llvm::is_contained(footprints, footprint)) footprints.push_back(footprint);
   return llvm::find(footprints, footprint) - footprints.begin();
 }
@@ -133,8 +131,7 @@ void LaunchChecks::addCheck(const char* function, const Access& written, const A
   const std::size_t b = footprintOf(other);
   checks.insert(text("approxcc_items.{0}(approxcc_use{1}, approxcc_use{2});\n", function, std::min(a, b),
                      std::max(a, b)));
-  if (checks.size() > kMostChecks)
-    obstruct(*parsed, written.location, "there are too many loads and stores to compare");
+  if (checks.size() > kMostChecks) obstruct(*parsed, written.location, kTooMany);
 }
 
 std::string LaunchChecks::code() const {

@@ -2,8 +2,6 @@
 
 #include "analysis/kernel/item_trace.h"
 
-#include <set>
-
 namespace approxcc {
 
 /// Decides which of an item's accesses may be reordered or repeated, and writes the checks that are left for a launch.

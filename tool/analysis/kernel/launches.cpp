@@ -7,9 +7,6 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 class Finder : public ConstDynamicRecursiveASTVisitor {
@@ -49,7 +46,7 @@ private:
 /// Counts the parts between the name and the arguments, and finds them in the file. False if they are not plain.
 bool readPlace(const Parsed& parsed, const CUDAKernelCallExpr* call, std::size_t name, LaunchPlace& place) {
   const TokenStream& tokens = parsed.tokens;
-  const TokenRange whole = tokens.rangeOf(call->getSourceRange());
+  const TokenRange whole = tokens.rangeOf(call);
   for (std::size_t position = whole.begin; position < name; ++position) {
     if (!tokens[position].isOneOf(tok::identifier, tok::coloncolon)) return false;
     ++(tokens.is(position, tok::coloncolon) ? place.separators : place.qualifiers);
@@ -128,9 +125,8 @@ std::vector<Launch> launchesOf(const Parsed& parsed, const FunctionDecl* pattern
     const auto [known, isNew] = byPosition.try_emplace(position);
     if (isNew || known->second.obstacle.empty()) known->second = describeLaunch(parsed, found, position);
   }
-  std::vector<Launch> launches;
-  llvm::append_range(launches, llvm::make_second_range(byPosition));
-  return launches;
+  const auto launches = llvm::make_second_range(byPosition);
+  return {launches.begin(), launches.end()};
 }
 
 } // namespace approxcc

@@ -3,9 +3,6 @@
 #include <llvm/Support/Path.h>
 
 namespace approxcc {
-
-using namespace clang;
-
 namespace {
 
 Location whereExpanded(const Parsed& parsed, std::size_t position) {
@@ -22,6 +19,11 @@ bool mayTouch(const Token& left, const Token& right) {
 }
 
 } // namespace
+
+void requireParsed(const Parsed& parsed, SourceRange code) {
+  if (const ParseError* error = parsed.errorIn(code))
+    obstruct(parsed, error->location, "Clang cannot parse this: {0}", error->message);
+}
 
 Landmark landmarkAt(const Parsed& parsed, std::size_t position) {
   const TokenStream& tokens = parsed.tokens;
@@ -60,7 +62,7 @@ DeclarationTokens tokensOf(const Parsed& parsed, const FunctionDecl* declaration
     parts.begin = std::min(parts.begin, tokens.positionOf(described->getBeginLoc()));
   }
   if (declaration->doesThisDeclarationHaveABody()) {
-    const TokenRange body = tokens.rangeOf(declaration->getBody()->getSourceRange());
+    const TokenRange body = tokens.rangeOf(declaration->getBody());
     parts.body = body.begin;
     parts.end = body.end;
   } else {
@@ -75,8 +77,7 @@ DeclarationTokens tokensOf(const Parsed& parsed, const FunctionDecl* declaration
     refuse("ends inside a macro");
   parts.place.offset = parsed.sources().getFileOffset(last.getEndLoc());
   const SourceRange code(tokens.locationOf(parts.begin), last.getLocation());
-  if (const ParseError* error = parsed.errorIn(code))
-    obstruct(parsed, error->location, "Clang cannot parse this: {0}", error->message);
+  requireParsed(parsed, code);
   if (const SourceRange* conditional = parsed.conditionalIn(code))
     obstruct(parsed, conditional->getBegin(), "the code of '{0}' depends on whether the compiler is Clang",
              declaration->getNameAsString());

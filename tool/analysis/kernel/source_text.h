@@ -2,18 +2,18 @@
 
 #include "analysis/frontend/parse.h"
 
-#include <map>
-#include <set>
-
 /// The user's declarations as text and as places, for code that is put beside them.
 namespace approxcc {
 
 /// Refuses with a remark, because the kernel's regions still work in place.
 template <class... Args>
-[[noreturn]] void obstruct(const Parsed& parsed, clang::SourceLocation location, const char* pattern,
+[[noreturn]] void obstruct(const Parsed& parsed, SourceLocation location, const char* pattern,
                            Args&&... args) {
   refuseAt(Diagnostic{Severity::Remark, parsed.locate(location)}, pattern, std::forward<Args>(args)...);
 }
+
+/// Throws Refusal if Clang has an error in the code.
+void requireParsed(const Parsed& parsed, SourceRange code);
 
 /// The token at `position` is a name or a keyword.
 Landmark landmarkAt(const Parsed& parsed, std::size_t position);
@@ -33,7 +33,7 @@ struct DeclarationTokens {
 };
 
 /// Throws Refusal if no declaration like this one can follow it, or if nvcc may read other tokens than Clang did.
-DeclarationTokens tokensOf(const Parsed& parsed, const clang::FunctionDecl* declaration);
+DeclarationTokens tokensOf(const Parsed& parsed, const FunctionDecl* declaration);
 
 /// Changes to a copy of some tokens, by position.
 struct TokenEdits {
