@@ -9,7 +9,7 @@
 #ifndef APPROXCC_CONTROL_H
 #define APPROXCC_CONTROL_H
 
-#include "control/registry.h"
+#include "control/region_table.h"
 
 namespace approxcc {
 namespace control {
@@ -25,7 +25,7 @@ inline bool isDone(const std::string& action, const std::string& problem, std::s
 
 inline std::string setShare(const std::string& name, double Setting::* member, double share) {
   if (!isShare(share)) return "a share must lie from 0 to 1";
-  return registry().change(name, [&](const Variants& variants) {
+  return regionTable().change(name, [&](const Variants& variants) {
     for (Variant* variant : variants) {
       variant->setting.*member = share;
       variant->setting.isCounted |= variant->setting.audit > 0;
@@ -51,7 +51,7 @@ inline std::string useModel(const Variants& variants, const ModelFile& model) {
 template <class Unused> struct Counting {
   static const bool isOn;
 };
-template <class Unused> const bool Counting<Unused>::isOn = registry().countAllCalls();
+template <class Unused> const bool Counting<Unused>::isOn = regionTable().countAllCalls();
 
 } // namespace control
 
@@ -72,7 +72,7 @@ inline bool load_model(const std::string& name, const std::string& path, std::st
   control::ModelFile model;
   std::string problem = control::readModelFile(path, model);
   if (problem.empty())
-    problem = control::registry().change(
+    problem = control::regionTable().change(
         name, [&](const control::Variants& variants) { return control::useModel(variants, model); });
   return control::isDone("load " + path + " into '" + name + "'", problem, why);
 }
@@ -80,7 +80,7 @@ inline bool load_model(const std::string& name, const std::string& path, std::st
 /// The region's calls so far, on all GPUs. Waits for the launches that are in flight.
 template <class Unused = void> Statistics stats(const std::string& name) {
   static_cast<void>(&control::Counting<Unused>::isOn);
-  return control::registry().statisticsOf(name);
+  return control::regionTable().statisticsOf(name);
 }
 
 /// Forgets the region's calls so far, as one may want to after `load_model`.
@@ -92,7 +92,7 @@ inline bool reset_stats(const std::string& name, std::string* why = nullptr) {
     }
     return std::string();
   };
-  return control::isDone("reset the statistics of '" + name + "'", control::registry().change(name, reset),
+  return control::isDone("reset the statistics of '" + name + "'", control::regionTable().change(name, reset),
                          why);
 }
 

@@ -2,142 +2,97 @@
 #ifndef APPROXCC_CONTROL_HOST_H
 #define APPROXCC_CONTROL_HOST_H
 
-#include "control/context.h"
-#include "launch_hooks.h"
+#include "control/controlled_context.h"
 
 #pragma GCC visibility push(hidden)
 namespace approxcc {
 namespace control {
 
 /// The controlled regions of one executable or shared library.
-class Library final : launches::Observer, Backend {
+class Library final : registry::ClientWith<ControlledContext>, Backend {
 public:
-  /// Never destroyed: static destructors may still launch kernels.
-  static Library& instance() {
-    static Library* const library = new Library;
-    return *library;
-  }
+  static Library& instance() { return registry::instanceOf<Library>(); }
+
+  /// A process that launches nothing writes its statistics too.
+  Library() { registry::Registry::instance().join(*this, registry::WithoutLaunch::AtExit); }
 
   /// Runs before main.
   bool add(const Description& description, const Switch& symbol) {
-    const Unit unit{&registry().add(description, *this), &symbol};
-    const Lock lock(mutex);
+    const Unit unit{&regionTable().add(description, *this), &symbol};
+    const registry::Lock lock(mutex);
     units.push_back(unit);
-    for (const auto& context : contexts) context.second->add(unit);
+    for (auto& state : states) state.second.add(unit);
     return true;
   }
 
 private:
-  using Lock = std::lock_guard<std::mutex>;
-
-  Library() {
-    launches::observe(*this);
-    std::atexit([] { instance().retire(); });
+  void start(const registry::Context&) override { regionTable().noteLaunch(); }
+  void before(const registry::Context& context, cudaStream_t) override { controlled(context).enter(); }
+  void after(const registry::Context& context, cudaStream_t stream) override {
+    controlled(context).leave(stream);
   }
 
-  static Context*& launchContext() {
-    static thread_local Context* context = nullptr;
-    return context;
+  void finish() override {
+    if (isRetired) return;
+    isRetired = true;
+    regionTable().retire(
+        *this, [&](const Variant& variant, Statistics& statistics) { addFinalCalls(variant, statistics); });
   }
 
-  void before(cudaStream_t) override {
-    const InternalCallScope internalCalls;
-    launchContext() = currentContext();
-    if (launchContext() != nullptr) launchContext()->enter();
+  /// It has a lock of its own, so that a change that waits on one GPU holds up no other.
+  ControlledContext& controlled(const registry::Context& context) {
+    const registry::Lock lock(mutex);
+    const bool isNew = states.count(context.identity) == 0;
+    ControlledContext& state = stateIn(context);
+    if (isNew)
+      for (const Unit& unit : units) state.add(unit);
+    return state;
   }
 
-  void after(cudaStream_t stream) override {
-    const InternalCallScope internalCalls;
-    if (launchContext() != nullptr) launchContext()->leave(stream);
-  }
-
-  Context* currentContext() {
-    Word identity = 0;
-    int device = 0;
-    // This makes the context that the launch was about to make.
-    if (!identifyContext(identity) && (cudaFree(nullptr) != cudaSuccess || !identifyContext(identity)))
-      return nullptr;
-    const Lock lock(mutex);
-    const auto known = contexts.find(identity);
-    if (known != contexts.end()) return known->second;
-    if (cudaGetDevice(&device) != cudaSuccess) return nullptr;
-    if (contexts.empty()) start();
-    Context* context = contexts[identity] = new Context(device, identity);
-    for (const Unit& unit : units) context->add(unit);
-    return context;
-  }
-
-  void start() {
-    __atomic_store_n(&owner, recording::processId(), __ATOMIC_RELAXED);
-    registry().noteLaunch();
-    // Registered after the CUDA runtime's own handlers, this runs before them.
-    std::atexit([] { instance().retire(); });
-  }
-
-  /// A forked child inherits all this, but not the GPU.
-  bool isForked() const {
-    const int launcher = __atomic_load_n(&owner, __ATOMIC_RELAXED);
-    return launcher != 0 && launcher != recording::processId();
-  }
-
-  std::vector<Context*> allContexts() {
-    std::vector<Context*> all;
-    if (isForked()) return all;
-    const Lock lock(mutex);
-    for (const auto& context : contexts) all.push_back(context.second);
+  std::vector<ControlledContext*> allContexts() {
+    std::vector<ControlledContext*> all;
+    if (registry::Registry::instance().isForked()) return all;
+    const registry::Lock lock(mutex);
+    for (auto& state : states) all.push_back(&state.second);
     return all;
   }
 
   /// A context that this cannot reach catches up at its next launch.
   void catchUp() override {
-    const std::vector<Context*> all = allContexts();
+    const std::vector<ControlledContext*> all = allContexts();
     if (all.empty()) return;
     runAside([&] {
-      for (Context* context : all)
-        if (isDeviceInUse(context->device) && cudaSetDevice(context->device) == cudaSuccess &&
-            context->isCurrent())
-          context->catchUp();
+      for (ControlledContext* each : all)
+        if (each->context.makeCurrent()) each->catchUp();
     });
   }
 
   void addCalls(const Variant& variant, Statistics& statistics) override {
-    for (Context* context : allContexts())
-      if (context->counts(variant))
+    for (ControlledContext* each : allContexts())
+      if (each->counts(variant))
         runAside([&] {
-          cudaSetDevice(context->device);
-          context->addCalls(variant, statistics, false);
+          cudaSetDevice(each->context.device);
+          each->addCalls(variant, statistics, false);
         });
   }
 
   /// Not aside: a library that is being unloaded holds a lock that a new thread may need.
   void addFinalCalls(const Variant& variant, Statistics& statistics) {
-    for (Context* context : allContexts()) {
-      if (!context->counts(variant)) continue;
+    for (ControlledContext* each : allContexts()) {
+      if (!each->counts(variant)) continue;
       const InternalCallScope internalCalls;
-      Word identity = 0;
-      int device = context->device;
+      Identity identity = 0;
+      int device = each->context.device;
       if (identifyContext(identity)) cudaGetDevice(&device);
-      cudaSetDevice(context->device);
+      cudaSetDevice(each->context.device);
       // For the graph replays that no hook saw.
       cudaDeviceSynchronize();
-      context->addCalls(variant, statistics, true);
+      each->addCalls(variant, statistics, true);
       cudaSetDevice(device);
     }
   }
 
-  void retire() {
-    if (isRetired || isForked()) return;
-    isRetired = true;
-    registry().retire(
-        *this, [&](const Variant& variant, Statistics& statistics) { addFinalCalls(variant, statistics); });
-  }
-
-  std::mutex mutex;
   std::vector<Unit> units;
-  /// By identity. One that was reset stays, for its tallies.
-  std::map<Word, Context*> contexts;
-  /// The process that made the first launch, or 0.
-  int owner = 0;
   bool isRetired = false;
 };
 

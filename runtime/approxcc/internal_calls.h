@@ -53,15 +53,6 @@ inline bool isDeviceInUse(int device) {
   return getState != nullptr && getState(device, &flags, &isActive) == 0 && isActive != 0;
 }
 
-/// A pool's memory outlives a cudaDeviceReset, which may be in a file that approxcc never saw.
-inline cudaError_t createPool(cudaMemPool_t& pool, int device) {
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location.type = cudaMemLocationTypeDevice;
-  properties.location.id = device;
-  return cudaMemPoolCreate(&pool, &properties);
-}
-
 } // namespace approxcc
 #pragma GCC visibility pop
 

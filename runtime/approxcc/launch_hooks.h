@@ -1,72 +1,11 @@
-// For nvcc's host pass: hooks each way in which this file can launch a kernel, for the recorder, the tuner's clock
-// and run-time control. All is hidden, so each shared library has its own observers: it may have its own copy of
-// the CUDA runtime too.
+// For nvcc's host pass: hooks each way in which this file can launch a kernel, and tells the registry.
 #ifndef APPROXCC_LAUNCH_HOOKS_H
 #define APPROXCC_LAUNCH_HOOKS_H
 
-#pragma GCC visibility push(hidden)
+#include "registry/launch_scope.h"
+
 namespace approxcc {
 namespace launches {
-
-/// All calls come on the launching thread. The stream is never null.
-class Observer {
-public:
-  /// First, and within a Scope too. `kernel` is what cudaFuncGetAttributes takes.
-  virtual void prepare(const void* /*kernel*/) {}
-  virtual void before(cudaStream_t stream) = 0;
-  virtual void after(cudaStream_t) {}
-
-  Observer* next = nullptr;
-
-protected:
-  ~Observer() = default;
-};
-
-inline Observer*& firstObserver() {
-  static Observer* first = nullptr;
-  return first;
-}
-
-/// Call it before main, with an observer that is never destroyed. The latest one is nearest to the launch.
-inline bool observe(Observer& observer) {
-  Observer** end = &firstObserver();
-  while (*end != nullptr) end = &(*end)->next;
-  *end = &observer;
-  return true;
-}
-
-/// Launches that are made while it lives are observed as one.
-class Scope {
-public:
-  explicit Scope(cudaStream_t stream, const void* kernel = nullptr) : stream(stream) {
-    for (Observer* observer = firstObserver(); kernel != nullptr && observer != nullptr;
-         observer = observer->next)
-      observer->prepare(kernel);
-    if (depth()++ != 0) return;
-    for (Observer* observer = firstObserver(); observer != nullptr; observer = observer->next)
-      observer->before(stream);
-  }
-  ~Scope() {
-    if (depth() == 1) finish(firstObserver());
-    --depth();
-  }
-  Scope(const Scope&) = delete;
-  Scope& operator=(const Scope&) = delete;
-
-private:
-  static unsigned& depth() {
-    static thread_local unsigned scopes = 0;
-    return scopes;
-  }
-
-  void finish(Observer* observer) const {
-    if (observer == nullptr) return;
-    finish(observer->next);
-    observer->after(stream);
-  }
-
-  cudaStream_t stream;
-};
 
 /// Static, like the functions below, because what the null stream means is a setting of each file.
 static inline cudaStream_t resolved(cudaStream_t stream) {
@@ -79,7 +18,6 @@ static inline cudaStream_t resolved(cudaStream_t stream) {
 
 } // namespace launches
 } // namespace approxcc
-#pragma GCC visibility pop
 
 #define APPROXCC_OBSERVED(stream, kernel)                                                                    \
   const ::approxcc::launches::Scope scope(::approxcc::launches::resolved(stream), (const void*)(kernel))

@@ -7,7 +7,8 @@
 #include "matrix/measure/capture.h"
 #include "matrix/measure/schedule.h"
 #include "matrix/measure/writes.h"
-#include "record/output.h"
+#include "registry/instance.h"
+#include "run_folder.h"
 
 #include <memory>
 
@@ -140,14 +141,13 @@ private:
 /// Returns whether the exact kernel was launched. `runExact` launches it with a problem's arguments.
 template <class Problem, class RunExact>
 bool measure(const Problem& problem, const Subject& subject, cudaStream_t stream, RunExact runExact) {
-  static Schedule& schedule = *new Schedule;
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  if (std::getenv(recording::kFolderVariable) == nullptr ||
-      !succeeded(cudaStreamIsCapturing(stream, &capture)) || capture != cudaStreamCaptureStatusNone ||
-      !canTile(problem.approxcc_extents()) || !areApart(problem.approxcc_arrays()))
+  if (recording::runFolder() == nullptr || !succeeded(cudaStreamIsCapturing(stream, &capture)) ||
+      capture != cudaStreamCaptureStatusNone || !canTile(problem.approxcc_extents()) ||
+      !areApart(problem.approxcc_arrays()))
     return false;
   const std::vector<long long> shape = matrix::shapeWords(problem, When<Problem::approxcc_isStated>());
-  const long long launches = schedule.add(shape);
+  const long long launches = registry::instanceOf<Schedule, Problem>().add(shape);
   if (launches == 0) return false;
   const InternalCallScope internalCalls;
   return Measurement<Problem>(problem, subject, stream).run(runExact, launches, shape);

@@ -3,10 +3,10 @@
 #define APPROXCC_NETWORK_H
 
 #include "network/guard.h"
-#include "network/shape.h"
 #include "network/thread.h"
 #include "network/transforms.h"
 #include "network/warp.h"
+#include "protocol/network_layout.h"
 
 namespace approxcc {
 namespace device {

@@ -2,7 +2,7 @@
 #ifndef APPROXCC_RECORD_HOST_H
 #define APPROXCC_RECORD_HOST_H
 
-#include "record/registry.h"
+#include "record/recorder.h"
 #include "record/unit_state.h"
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef APPROXCC_CONTROL_DEVICE_STATE_H
 #define APPROXCC_CONTROL_DEVICE_STATE_H
 
-#include "../internal_calls.h"
+#include "../registry/registry.h"
 #include "read_tally.h"
-#include "registry.h"
+#include "region_table.h"
 
 #pragma GCC visibility push(hidden)
 namespace approxcc {
@@ -16,17 +16,6 @@ struct Unit {
   /// The host's stand-in for its Switch.
   const void* symbol;
 };
-
-/// One for each device, for all its contexts.
-inline cudaError_t poolOf(int device, cudaMemPool_t& pool) {
-  static auto* const mutex = new std::mutex;
-  static auto* const pools = new std::map<int, cudaMemPool_t>;
-  const std::lock_guard<std::mutex> lock(*mutex);
-  cudaMemPool_t& known = (*pools)[device];
-  const cudaError_t result = known != nullptr ? cudaSuccess : createPool(known, device);
-  pool = known;
-  return result;
-}
 
 class DeviceState {
 public:
@@ -54,7 +43,7 @@ public:
   const Word* tallyOf(const Variant& variant) const {
     const auto found = tallies.find(&variant);
     const bool isCurrent =
-        found != tallies.end() && found->second.resets == registry().settingOf(variant).resets;
+        found != tallies.end() && found->second.resets == regionTable().settingOf(variant).resets;
     return isCurrent ? found->second.words : nullptr;
   }
 
@@ -87,7 +76,7 @@ private:
   static unsigned limitOf(double share) { return static_cast<unsigned>(std::ceil(share * kDrawLimit)); }
 
   Switch switchFor(const Variant& variant, cudaStream_t stream) {
-    const Setting setting = registry().settingOf(variant);
+    const Setting setting = regionTable().settingOf(variant);
     const bool isLoaded = setting.model != &variant.description.builtIn;
     Switch result{};
     if (isLoaded || setting.isCounted) result.model = upload(*setting.model, stream);
@@ -102,11 +91,9 @@ private:
 
   void* allocate(std::size_t bytes, cudaStream_t stream) {
     const char* action = "get memory, so calls go uncounted and a loaded model's run exactly";
-    cudaMemPool_t pool = nullptr;
     void* memory = nullptr;
-    const bool isReady = succeeds(poolOf(device, pool), action) &&
-                         succeeds(cudaMallocFromPoolAsync(&memory, bytes, pool, stream), action);
-    return isReady ? memory : nullptr;
+    const cudaError_t result = registry::Registry::instance().allocate(memory, bytes, device, stream);
+    return succeeds(result, action) ? memory : nullptr;
   }
 
   /// Never freed or written again, because a graph's replay may be reading it at any time.

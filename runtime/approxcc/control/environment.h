@@ -3,7 +3,7 @@
 #define APPROXCC_CONTROL_ENVIRONMENT_H
 
 #include "../protocol/control.h"
-#include "../record/process_id.h"
+#include "../registry/process_id.h"
 #include "shares.h"
 
 #include <cstdio>
@@ -53,8 +53,8 @@ public:
     std::string path = directory;
     for (std::size_t i = 0; i < pattern.size(); ++i) {
       const std::string pair = pattern.substr(i, 2);
-      if (pair == "%p" || pair == "%h") {
-        path += pair == "%p" ? std::to_string(recording::processId()) : hostName();
+      if (pair == kProcessField || pair == kHostField) {
+        path += pair == kProcessField ? std::to_string(registry::processId()) : hostName();
         ++i;
       } else {
         path += pattern[i];

@@ -35,7 +35,7 @@ struct Setting {
   Word resets = 0;
 };
 
-/// The description and each model never change. The registry's mutex guards the rest.
+/// The description and each model never change. The region table's mutex guards the rest.
 struct Variant {
   explicit Variant(const Description& description) : description(description) {
     setting.model = &this->description.builtIn;

@@ -1,7 +1,8 @@
-// Runs a region on the CPU: `PROGRAM INPUTS OUTPUTS`, where both files are rows of raw doubles.
+// Runs a region on the CPU, as protocol/sampler.h describes.
 // Calls run in worker processes, so that this one can name the inputs of a call that crashes or never ends.
 // It is compiled with every region, and uses only C headers to keep that quick.
 #include <approxcc/host/hosted_region.h>
+#include <approxcc/protocol/sampler.h>
 
 #include <errno.h>
 #include <sched.h>
@@ -20,15 +21,15 @@
 
 namespace {
 
-constexpr uint64_t kUnwrittenBits = 0x7ff8000000ab5e17;
+using approxcc::host::kFailedCallStatus;
+using approxcc::recording::kUnwrittenBits;
+
 constexpr int kMaxWorkers = 16;
 constexpr size_t kMaxBatch = 256;
 constexpr size_t kNoRow = SIZE_MAX;
 constexpr int kSecondsForACall = 4;
 constexpr int kTicksASecond = 4;
 constexpr int kStuckStatus = 113;
-/// Tells a fault of the region from one of the machine, such as a full disk.
-constexpr int kFailedCallStatus = 3;
 
 /// Lies in memory that all workers share.
 struct Job {

@@ -2,6 +2,7 @@
 #ifndef APPROXCC_MATRIX_GUARD_H
 #define APPROXCC_MATRIX_GUARD_H
 
+#include "../protocol/matrix_report.h"
 #include "problem.h"
 
 #include <string.h>
@@ -53,7 +54,8 @@ inline long long wordOf(double real) {
 }
 inline long long wordOf(float real) { return wordOf(static_cast<double>(real)); }
 
-template <class... Values> Shape<6 + sizeof...(Values)> shapeOf(dim3 grid, dim3 block, Values... values) {
+template <class... Values>
+Shape<kLaunchWords + sizeof...(Values)> shapeOf(dim3 grid, dim3 block, Values... values) {
   return {{grid.x, grid.y, grid.z, block.x, block.y, block.z, matrix::wordOf(values)...}};
 }
 

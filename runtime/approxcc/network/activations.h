@@ -3,7 +3,7 @@
 #ifndef APPROXCC_NETWORK_ACTIVATIONS_H
 #define APPROXCC_NETWORK_ACTIVATIONS_H
 
-#include "shape.h"
+#include "../protocol/network_layout.h"
 
 namespace approxcc {
 namespace device {

@@ -3,8 +3,8 @@
 #ifndef APPROXCC_NETWORK_THREAD_H
 #define APPROXCC_NETWORK_THREAD_H
 
+#include "../protocol/network_layout.h"
 #include "activations.h"
-#include "shape.h"
 
 namespace approxcc {
 namespace device {

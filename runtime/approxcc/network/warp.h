@@ -7,8 +7,8 @@
 #ifndef APPROXCC_NETWORK_WARP_H
 #define APPROXCC_NETWORK_WARP_H
 
+#include "../protocol/network_layout.h"
 #include "activations.h"
-#include "shape.h"
 #include "tensor_core.h"
 
 namespace approxcc {

@@ -1,6 +1,6 @@
 // What the device, the host and approxcc agree on. Plain C++14.
-#ifndef APPROXCC_CONTROL_CONSTANTS_H
-#define APPROXCC_CONTROL_CONSTANTS_H
+#ifndef APPROXCC_PROTOCOL_CONTROL_H
+#define APPROXCC_PROTOCOL_CONTROL_H
 
 namespace approxcc {
 namespace control {
@@ -13,6 +13,9 @@ constexpr int kModelFileVersion = 1;
 constexpr const char* kMixVariable = "APPROXCC_MIX";
 constexpr const char* kAuditVariable = "APPROXCC_AUDIT";
 constexpr const char* kStatisticsVariable = "APPROXCC_STATS";
+/// In that file's name, these stand for the process's number and the host's name.
+constexpr const char* kProcessField = "%p";
+constexpr const char* kHostField = "%h";
 
 // The histogram of relative errors. A bin is at most 1/32 of its start wide.
 constexpr unsigned kBinsPerOctave = 32;

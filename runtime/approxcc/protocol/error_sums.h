@@ -1,6 +1,6 @@
 // One output's audited error, as sums from which every metric follows and which merge in any order.
-#ifndef APPROXCC_CONTROL_ERROR_SUMS_H
-#define APPROXCC_CONTROL_ERROR_SUMS_H
+#ifndef APPROXCC_PROTOCOL_ERROR_SUMS_H
+#define APPROXCC_PROTOCOL_ERROR_SUMS_H
 
 #include "control.h"
 

@@ -1,6 +1,6 @@
 // What a profiled program tells approxcc about one launch of a matrix region. Plain C++14, which both include.
-#ifndef APPROXCC_MATRIX_MEASURE_REPORT_H
-#define APPROXCC_MATRIX_MEASURE_REPORT_H
+#ifndef APPROXCC_PROTOCOL_MATRIX_REPORT_H
+#define APPROXCC_PROTOCOL_MATRIX_REPORT_H
 
 #include "matrix_settings.h"
 
@@ -10,10 +10,14 @@ namespace matrix {
 /// Of a file in the profile's folder that holds one Report.
 constexpr const char* kReportPrefix = "matrix-";
 
-/// l2, l1, mean_rel, p99_rel, max_rel and max_abs.
-constexpr int kMetrics = 6;
+/// The places of a report's errors.
+enum ReportedMetric : int { kL2, kL1, kMeanRel, kP99Rel, kMaxRel, kMaxAbs };
+constexpr int kMetrics = kMaxAbs + 1;
 /// Outputs fall at random into a half that chooses the precision, and a half that is held out.
-constexpr int kHalves = 2;
+constexpr int kChoosingHalf = 0, kHeldOutHalf = 1, kHalves = 2;
+
+/// A stated contraction's shape starts with the three sizes of its grid, and the three of its block.
+constexpr int kLaunchWords = 6;
 constexpr int kLongestShape = 64;
 constexpr int kMostShapes = 64;
 

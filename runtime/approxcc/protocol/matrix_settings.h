@@ -1,6 +1,6 @@
 // The tuner's two settings. Plain C++14, which approxcc includes too.
-#ifndef APPROXCC_MATRIX_SETTINGS_H
-#define APPROXCC_MATRIX_SETTINGS_H
+#ifndef APPROXCC_PROTOCOL_MATRIX_SETTINGS_H
+#define APPROXCC_PROTOCOL_MATRIX_SETTINGS_H
 
 namespace approxcc {
 namespace matrix {

@@ -1,6 +1,6 @@
 // The file that `approxcc export` writes and load_model reads. docs/formats.md describes it. Plain C++14.
-#ifndef APPROXCC_CONTROL_MODEL_FILE_H
-#define APPROXCC_CONTROL_MODEL_FILE_H
+#ifndef APPROXCC_PROTOCOL_MODEL_FILE_H
+#define APPROXCC_PROTOCOL_MODEL_FILE_H
 
 #include "control.h"
 

@@ -1,6 +1,6 @@
 // How a region's setting, model and tally lie in device memory.
-#ifndef APPROXCC_CONTROL_LAYOUT_H
-#define APPROXCC_CONTROL_LAYOUT_H
+#ifndef APPROXCC_PROTOCOL_MODEL_LAYOUT_H
+#define APPROXCC_PROTOCOL_MODEL_LAYOUT_H
 
 #include "control.h"
 

@@ -1,6 +1,6 @@
 // What a profiled program and approxcc agree on. Plain C++14, which both include.
-#ifndef APPROXCC_RECORD_PROTOCOL_H
-#define APPROXCC_RECORD_PROTOCOL_H
+#ifndef APPROXCC_PROTOCOL_RECORDING_H
+#define APPROXCC_PROTOCOL_RECORDING_H
 
 namespace approxcc {
 namespace recording {

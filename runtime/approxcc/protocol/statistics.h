@@ -1,6 +1,6 @@
 // What run-time control knows of a region's calls. Plain C++14, which programs and approxcc both include.
-#ifndef APPROXCC_CONTROL_STATISTICS_H
-#define APPROXCC_CONTROL_STATISTICS_H
+#ifndef APPROXCC_PROTOCOL_STATISTICS_H
+#define APPROXCC_PROTOCOL_STATISTICS_H
 
 #include "error_sums.h"
 

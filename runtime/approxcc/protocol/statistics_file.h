@@ -1,6 +1,6 @@
 // Writes the JSON of docs/formats.md, "Statistics". Plain C++14.
-#ifndef APPROXCC_CONTROL_STATISTICS_FILE_H
-#define APPROXCC_CONTROL_STATISTICS_FILE_H
+#ifndef APPROXCC_PROTOCOL_STATISTICS_FILE_H
+#define APPROXCC_PROTOCOL_STATISTICS_FILE_H
 
 #include "recording.h"
 #include "statistics.h"

@@ -1,6 +1,8 @@
 // What a timed program and approxcc agree on, besides recording.h. Plain C++14, which both include.
-#ifndef APPROXCC_TIMING_PROTOCOL_H
-#define APPROXCC_TIMING_PROTOCOL_H
+#ifndef APPROXCC_PROTOCOL_TIMING_H
+#define APPROXCC_PROTOCOL_TIMING_H
+
+#include <string>
 
 namespace approxcc {
 namespace timing {
@@ -14,8 +16,7 @@ constexpr const char* kAtOnce = "at-once";
 /// Times nothing, and only names the GPU.
 constexpr const char* kNever = "never";
 
-/// Text, made at the first launch and filled at exit. Its first line has the members of Totals, and its second
-/// the GPU's name.
+/// Text, made at the first launch and filled at exit. See printTimes.
 constexpr const char* kTimePrefix = "time-";
 
 struct Totals {
@@ -27,6 +28,12 @@ struct Totals {
   /// Launches whose events could not be read.
   unsigned long long lost = 0;
 };
+
+/// A line with the totals, and one with the GPU's name.
+inline std::string printTimes(const Totals& totals, const std::string& gpu) {
+  return std::to_string(totals.nanoseconds) + " " + std::to_string(totals.timed) + " " +
+         std::to_string(totals.captured) + " " + std::to_string(totals.lost) + "\n" + gpu + "\n";
+}
 
 } // namespace timing
 } // namespace approxcc

@@ -2,7 +2,8 @@
 #ifndef APPROXCC_RECORD_DEVICE_ACCESS_H
 #define APPROXCC_RECORD_DEVICE_ACCESS_H
 
-#include "../internal_calls.h"
+#include "../registry/registry.h"
+#include "../run_folder.h"
 #include "output.h"
 
 #pragma GCC visibility push(hidden)
@@ -19,11 +20,9 @@ inline bool succeeds(cudaError_t result, const char* action) {
 inline Arena* createArena(int device, const Geometry& geometry, cudaStream_t stream) {
   const std::size_t size = sizeof(Arena) + geometry.offsetOf(geometry.tapeCount, 0) * sizeof(Word);
   const char* action = "get its memory, and keeps few calls; try a smaller APPROXCC_PROFILE_MB";
-  cudaMemPool_t pool = nullptr;
   void* memory = nullptr;
   const bool isReady =
-      succeeds(createPool(pool, device), action) &&
-      succeeds(cudaMallocFromPoolAsync(&memory, size, pool, stream), action) &&
+      succeeds(registry::Registry::instance().allocate(memory, size, device, stream), action) &&
       succeeds(cudaMemsetAsync(memory, 0, size, stream), action) &&
       succeeds(cudaMemcpyAsync(memory, &geometry, sizeof geometry, cudaMemcpyHostToDevice, stream), action);
   return isReady ? static_cast<Arena*>(memory) : nullptr;

@@ -3,6 +3,7 @@
 #define APPROXCC_TIMING_TIMELINE_H
 
 #include "../protocol/timing.h"
+#include "../registry/client.h"
 
 #include <algorithm>
 #include <deque>
@@ -17,6 +18,8 @@ namespace timing {
 /// Its members are called with its context current.
 class Timeline {
 public:
+  explicit Timeline(const registry::Context& context) : context(context) {}
+
   /// Loads a kernel that is new, which its first launch would otherwise do between its two events.
   void load(const void* kernel) {
     cudaFuncAttributes attributes;
@@ -59,7 +62,7 @@ public:
     totals.lost += pending.size() + unreadable;
   }
 
-  int device = 0;
+  const registry::Context context;
 
 private:
   static constexpr std::size_t kBatch = 256;

@@ -47,12 +47,12 @@ struct ErrorSums {
 
   void writeMetrics(double (&metrics)[kMetrics]) const {
     const auto ratio = [](double part, double whole) { return part == 0 ? 0 : part / whole; };
-    metrics[0] = sqrt(ratio(squares, exactSquares));
-    metrics[1] = ratio(magnitudes, exactMagnitudes);
-    metrics[2] = ratio(relatives, count);
-    metrics[3] = percentile99();
-    metrics[4] = relative.value();
-    metrics[5] = absolute.value();
+    metrics[kL2] = sqrt(ratio(squares, exactSquares));
+    metrics[kL1] = ratio(magnitudes, exactMagnitudes);
+    metrics[kMeanRel] = ratio(relatives, count);
+    metrics[kP99Rel] = percentile99();
+    metrics[kMaxRel] = relative.value();
+    metrics[kMaxAbs] = absolute.value();
   }
 };
 

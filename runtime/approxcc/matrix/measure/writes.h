@@ -56,7 +56,7 @@ __global__ void compareOnOld(const Place<Stored>* places, const Stored* tiled, C
     const double exact = valueOf(standIn[element]);
     largest = fmax(largest, fabs(valueOf(tiled[i]) - exact) - fabs(exact) / 64);
   });
-  tally->errors[static_cast<int>(Precision::Split)][0].absolute.add(largest);
+  tally->errors[static_cast<int>(Precision::Split)][kChoosingHalf].absolute.add(largest);
 }
 
 /// A kernel that adds to its output leaves it as it was wherever a sum is zero.

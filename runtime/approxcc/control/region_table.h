@@ -1,7 +1,7 @@
-// The process's one list of controlled regions, with the versioned copy of their settings from which each GPU
-// catches up. Plain C++14, with no CUDA call.
-#ifndef APPROXCC_CONTROL_REGISTRY_H
-#define APPROXCC_CONTROL_REGISTRY_H
+// The process's one table of controlled regions, with the versioned copy of their settings from which each GPU
+// catches up. All libraries share it, and files that are not CUDA use it. So it is plain C++14, with no CUDA call.
+#ifndef APPROXCC_CONTROL_REGION_TABLE_H
+#define APPROXCC_CONTROL_REGION_TABLE_H
 
 #include "../protocol/statistics_file.h"
 #include "environment.h"
@@ -23,7 +23,7 @@ protected:
 };
 
 /// It never calls a backend while it holds its mutex, and never forgets a variant.
-class Registry {
+class RegionTable {
 public:
   Variant& add(const Description& description, Backend& backend) {
     const Lock lock(mutex);
@@ -164,14 +164,14 @@ private:
   bool hasLaunched = false;
 };
 
-/// Visible whatever the program's own setting, so that the dynamic linker makes one of it. The number goes up
-/// whenever the layout of anything in the registry changes. Never destroyed: static destructors may launch kernels.
+/// Unlike a registry::instanceOf, it is visible whatever the program's own setting, so that the dynamic linker makes
+/// one of it. The number goes up whenever the layout of anything in the table changes.
 __attribute__((visibility("default"))) inline void* sharedRegistry1() {
-  static void* const registry = new Registry;
+  static void* const registry = new RegionTable;
   return registry;
 }
 
-inline Registry& registry() { return *static_cast<Registry*>(sharedRegistry1()); }
+inline RegionTable& regionTable() { return *static_cast<RegionTable*>(sharedRegistry1()); }
 
 } // namespace control
 } // namespace approxcc

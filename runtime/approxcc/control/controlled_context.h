@@ -1,6 +1,6 @@
-// A CUDA context in which a library has launched kernels.
-#ifndef APPROXCC_CONTROL_CONTEXT_H
-#define APPROXCC_CONTROL_CONTEXT_H
+// Keeps a library's regions in one CUDA context up to date, and reads their counts.
+#ifndef APPROXCC_CONTROL_CONTROLLED_CONTEXT_H
+#define APPROXCC_CONTROL_CONTROLLED_CONTEXT_H
 
 #include "device_state.h"
 #include "launch_log.h"
@@ -13,42 +13,36 @@ namespace approxcc {
 namespace control {
 
 /// Callers hold an InternalCallScope, and have made its device current.
-class Context {
+class ControlledContext {
 public:
-  Context(int device, Word identity) : device(device), identity(identity), state(device) {}
-
-  /// False after a cudaDeviceReset, and for a context that the program made itself on another thread.
-  bool isCurrent() const {
-    Word current = 0;
-    return identifyContext(current) && current == identity;
-  }
+  explicit ControlledContext(const registry::Context& context) : context(context), state(context.device) {}
 
   void add(const Unit& unit) {
-    const Lock lock(mutex);
+    const registry::Lock lock(mutex);
     units.push_back(unit);
     version = 0;
   }
 
   /// The launch itself runs with no lock held, but no change starts until `leave`.
   void enter() {
-    const Lock lock(mutex);
+    const registry::Lock lock(mutex);
     catchUpLocked();
     ++launching;
   }
 
   void leave(cudaStream_t stream) {
-    const Lock lock(mutex);
+    const registry::Lock lock(mutex);
     log.noteLaunch(stream);
     if (--launching == 0) ::pthread_cond_broadcast(&noneLaunching);
   }
 
   void catchUp() {
-    const Lock lock(mutex);
+    const registry::Lock lock(mutex);
     catchUpLocked();
   }
 
   bool counts(const Variant& variant) {
-    const Lock lock(mutex);
+    const registry::Lock lock(mutex);
     return state.tallyOf(variant) != nullptr;
   }
 
@@ -59,7 +53,7 @@ public:
     std::unique_lock<std::mutex> lock(mutex);
     const Word* tally = state.tallyOf(variant);
     if (tally == nullptr) return;
-    EarlierLaunches earlier = isCurrent() ? log.soFar() : EarlierLaunches();
+    EarlierLaunches earlier = context.isCurrent() ? log.soFar() : EarlierLaunches();
     lock.unlock();
     earlier.endWithin(kPatienceSeconds);
     cudaStream_t reader = nullptr;
@@ -70,17 +64,16 @@ public:
     if (result == cudaSuccess) result = cudaStreamSynchronize(reader);
     if (reader != nullptr) cudaStreamDestroy(reader);
     if (result == cudaSuccess) return addTally(statistics, words);
-    warn("the statistics lack GPU " + std::to_string(device) + "'s calls: " + cudaGetErrorString(result));
+    warn("the statistics lack GPU " + std::to_string(context.device) +
+         "'s calls: " + cudaGetErrorString(result));
   }
 
-  const int device;
+  const registry::Context context;
 
 private:
-  using Lock = std::lock_guard<std::mutex>;
-
   /// Each new launch waits here too, so those that are being made run out.
   void catchUpLocked() {
-    for (Word wanted = 0; (wanted = registry().currentVersion()) != version && overdue.haveEnded();) {
+    for (Word wanted = 0; (wanted = regionTable().currentVersion()) != version && overdue.haveEnded();) {
       if (launching != 0) {
         ::pthread_cond_wait(&noneLaunching, mutex.native_handle());
         continue;
@@ -99,7 +92,8 @@ private:
       patience = kPatienceSeconds;
       return true;
     }
-    warn("on GPU " + std::to_string(device) + ", launches are still running " + std::to_string(patience) +
+    warn("on GPU " + std::to_string(context.device) + ", launches are still running " +
+         std::to_string(patience) +
          " s after a change. Later ones keep the old setting until those have ended.");
     // Or a program that always has this much work queued would never get its change.
     patience *= 2;
@@ -115,7 +109,6 @@ private:
     cudaStreamSynchronize(stream);
   }
 
-  const Word identity;
   std::mutex mutex;
   pthread_cond_t noneLaunching = PTHREAD_COND_INITIALIZER;
   unsigned launching = 0;

@@ -1,62 +1,52 @@
 // Gives each GPU its arena before a launch, and saves the calls at exit.
-// It is hidden, so each shared library has its own: each may hold its own copy of the CUDA runtime too.
-#ifndef APPROXCC_RECORD_REGISTRY_H
-#define APPROXCC_RECORD_REGISTRY_H
+#ifndef APPROXCC_RECORD_RECORDER_H
+#define APPROXCC_RECORD_RECORDER_H
 
-#include "../launch_hooks.h"
 #include "device_access.h"
-#include "process_id.h"
-
-#include <map>
-#include <mutex>
 
 #pragma GCC visibility push(hidden)
 namespace approxcc {
 namespace recording {
 
-class Registry final : launches::Observer {
+/// How many of the units know their arena in one context.
+struct Connection {
+  explicit Connection(const registry::Context&) {}
+
+  std::size_t units = 0;
+};
+
+class Recorder final : registry::ClientWith<Connection> {
 public:
-  /// Never destroyed: static destructors may still launch kernels.
-  static Registry& instance() {
-    static Registry* const registry = new Registry;
-    return *registry;
+  static Recorder& instance() { return registry::instanceOf<Recorder>(); }
+
+  /// Launches that no hook sees make calls too.
+  Recorder() {
+    if (isProfiling) registry::Registry::instance().join(*this, registry::WithoutLaunch::WhileCudaWorks);
   }
 
   /// Runs before main, and makes no CUDA call.
   bool add(const UnitState& unit, const char* trial) {
     if (!isProfiling) return false;
     writeText(kTrialPrefix, trial);
-    const std::lock_guard<std::mutex> lock(mutex);
-    if (units.empty()) launches::observe(*this);
+    const registry::Lock lock(mutex);
     units.push_back(&unit);
-    // If no hook ever runs, an atexit from here would come after the driver's own. A thread_local goes first.
-    struct LastChance {
-      ~LastChance() {
-        if (instance().owner == 0) instance().save();
-      }
-    };
-    static thread_local LastChance lastChance;
-    static_cast<void>(lastChance);
     return true;
   }
 
-  void before(cudaStream_t) override {
-    const std::lock_guard<std::mutex> lock(mutex);
-    Word context = 0;
-    if (owner != 0 && identifyContext(context) && connectedUnits[context] == units.size()) return;
-    const InternalCallScope internalCalls;
-    // This makes the context that the launch was about to make.
-    if (!identifyContext(context) && (cudaFree(nullptr) != cudaSuccess || !identifyContext(context))) return;
-    if (connectedUnits[context] == units.size()) return;
-    connectedUnits[context] = units.size();
-    connect();
-    if (owner != 0) return;
-    owner = processId();
+private:
+  void start(const registry::Context&) override {
+    const registry::Lock lock(mutex);
     if (callsFile == nullptr) callsFile = createFile(kCallsPrefix);
-    std::atexit([] { instance().save(); });
   }
 
-private:
+  void before(const registry::Context& context, cudaStream_t) override {
+    const registry::Lock lock(mutex);
+    Connection& connection = stateIn(context);
+    if (connection.units == units.size()) return;
+    connection.units = units.size();
+    connect(context.device);
+  }
+
   static Word numberIn(const char* variable, Word otherwise) {
     const char* value = std::getenv(variable);
     const Word number = value == nullptr ? 0 : std::strtoull(value, nullptr, 10);
@@ -76,12 +66,9 @@ private:
   }
 
   /// Points all units of the current context at their GPU's arena.
-  void connect() {
-    int device = 0;
+  void connect(int device) {
     cudaStream_t stream = nullptr;
-    if (!succeeds(cudaGetDevice(&device), "start") ||
-        !succeeds(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "start"))
-      return;
+    if (!succeeds(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "start")) return;
     if (arenas.empty()) geometry = chooseGeometry();
     Arena*& arena = arenas[device];
     if (arena == nullptr) arena = createArena(device, geometry, stream);
@@ -108,11 +95,9 @@ private:
     }
   }
 
-  /// A second save replaces the first.
-  void save() {
-    // A forked child inherits the exit handler, but not the GPU.
-    if (owner != 0 && owner != processId()) return;
-    const std::lock_guard<std::mutex> lock(mutex);
+  /// Saves the calls. A second time replaces the first.
+  void finish() override {
+    const registry::Lock lock(mutex);
     const InternalCallScope internalCalls;
     int deviceCount = 0;
     if (cudaGetDeviceCount(&deviceCount) != cudaSuccess) return;
@@ -127,18 +112,16 @@ private:
       std::perror("approxcc: cannot save the recorded calls");
   }
 
-  const bool isProfiling = std::getenv(kFolderVariable) != nullptr;
-  std::mutex mutex;
+  const bool isProfiling = runFolder() != nullptr;
   std::vector<const UnitState*> units;
-  /// By context.
-  std::map<Word, std::size_t> connectedUnits;
   /// By device.
   std::map<int, Arena*> arenas;
   Geometry geometry{};
-  /// The process that made the first hooked launch, or 0.
-  int owner = 0;
   std::FILE* callsFile = nullptr;
 };
+
+/// As generated code names it.
+using Registry = Recorder;
 
 } // namespace recording
 } // namespace approxcc

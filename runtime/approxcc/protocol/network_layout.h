@@ -1,6 +1,6 @@
-// A network's shape, and where its weights lie.
-#ifndef APPROXCC_NETWORK_SHAPE_H
-#define APPROXCC_NETWORK_SHAPE_H
+// A network's shape, and where approxcc puts its weights. Plain C++14.
+#ifndef APPROXCC_PROTOCOL_NETWORK_LAYOUT_H
+#define APPROXCC_PROTOCOL_NETWORK_LAYOUT_H
 
 namespace approxcc {
 namespace device {
