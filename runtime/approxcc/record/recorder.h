@@ -69,7 +69,7 @@ private:
   void connect(int device) {
     cudaStream_t stream = nullptr;
     if (!succeeds(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "start")) return;
-    if (arenas.empty()) geometry = chooseGeometry();
+    if (geometry.tapeCount == 0) geometry = chooseGeometry();
     Arena*& arena = arenas[device];
     if (arena == nullptr) arena = createArena(device, geometry, stream);
     // A unit with no code for this GPU has no state on it, and makes no calls there.
