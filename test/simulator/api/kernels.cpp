@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 
 namespace simulator {
 namespace {
@@ -64,6 +65,14 @@ double millisecondsOf(const Effort& effort) {
          std::max(cycles / kCyclesPerMillisecond, effort.uncachedBytes / kDeviceBytesPerMillisecond);
 }
 
+/// After each kernel, since a reset forgets the program, and a process may end in any way.
+void appendCoverage(const Program& program) {
+  std::ofstream file(settings().coverageFile, std::ios::app);
+  for (const std::string& line : program.linesThatRan())
+    if (lasting<std::set<std::string>>().insert(line).second) file << line + "\n" << std::flush;
+  if (!file) report("cannot write to " + settings().coverageFile);
+}
+
 double run(Launch launch, bool isCooperative) {
   constexpr Word kWorkspaceBytes = 64;
   const std::string name(launch.kernel->definition->name);
@@ -81,6 +90,7 @@ double run(Launch launch, bool isCooperative) {
     fail(failure.code, failure.what() + ("\n  in kernel " + name));
   }
   if (workspace) memory().release(*workspace);
+  if (!settings().coverageFile.empty()) appendCoverage(*launch.program);
   if (settings().traces)
     report("kernel " + name + " device=" + std::to_string(launch.program->device) +
            " grid=" + launch.grid.text() + " block=" + launch.block.text() + " instructions=" +

@@ -167,7 +167,7 @@ private:
 
   /// What the simulator lacks is an error only if it is reached.
   Instruction decodeOrDefer(const Statement& statement) {
-    Instruction instruction{.text = statement.text, .opcode = statement.opcode};
+    Instruction instruction{.text = statement.text, .opcode = statement.opcode, .sources = statement.sources};
     if (statement.guard) instruction.guard = operandOf(*statement.guard, statement.scope, {});
     try {
       decodeOpcode(instruction);

@@ -76,6 +76,8 @@ struct Instruction {
   std::vector<unsigned> targets;
   std::vector<Slot> arguments, results; ///< Of a call.
   std::string_view text, opcode;
+  std::vector<SourceLine> sources;
+  mutable bool hasRun = false;
 };
 
 struct Function {

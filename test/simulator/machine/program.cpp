@@ -107,4 +107,19 @@ Word Program::staticSharedBytes(const Function& kernel) {
   return bytes;
 }
 
+std::set<std::string> Program::linesThatRan() const {
+  std::set<std::string> lines;
+  for (const Code& code : functions) {
+    if (!code.decoded) continue;
+    const auto& files = units[code.unit].files;
+    for (const Instruction& instruction : code.decoded->code) {
+      if (!instruction.hasRun) continue;
+      for (const SourceLine& source : instruction.sources)
+        if (const auto file = files.find(source.file); file != files.end())
+          lines.insert(std::string(file->second) + ":" + std::to_string(source.line));
+    }
+  }
+  return lines;
+}
+
 } // namespace simulator

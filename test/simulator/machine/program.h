@@ -4,6 +4,7 @@
 #include "ptx/fat_binary.h"
 
 #include <memory>
+#include <set>
 
 namespace simulator {
 
@@ -31,6 +32,8 @@ public:
   /// Decodes it on first use.
   const Function& functionAt(Word address);
   Word staticSharedBytes(const Function& kernel);
+  /// Each `FILE:LINE` of which an instruction has run so far. Empty without -lineinfo or -G.
+  std::set<std::string> linesThatRan() const;
 
   const Symbol& sharedVariable(Word range) const { return sharedVariables[range]; }
   Word sharedVariableCount() const { return sharedVariables.size(); }

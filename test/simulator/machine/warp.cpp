@@ -133,6 +133,7 @@ void Warp::runBasicBlock() {
       pollsWhileDiverged += instruction->modes.polls;
       active = instruction->guard ? path.lanes & holds(*instruction->guard) : path.lanes;
       if (active == 0) continue;
+      instruction->hasRun = true;
       faultingLane = std::countr_zero(active);
       if (instruction->meeting == Meeting::None)
         instruction->run(*this, *instruction);

@@ -2,6 +2,8 @@
 #include "ptx/tokens.h"
 #include "support/failure.h"
 
+#include <utility>
+
 namespace simulator {
 namespace {
 
@@ -139,7 +141,7 @@ void takeLabel(Tokens& tokens, std::string_view name, Scope& scope, unsigned pla
   scope.labels[name] = place;
 }
 
-void takeStatementOrLabel(Tokens& tokens, Body& body, int scope) {
+void takeStatementOrLabel(Tokens& tokens, Body& body, int scope, std::vector<SourceLine>& sources) {
   Statement statement{.scope = scope};
   const char* const begin = tokens.peek().data();
   if (tokens.accept("@")) statement.guard = takeTerm(tokens);
@@ -148,6 +150,7 @@ void takeStatementOrLabel(Tokens& tokens, Body& body, int scope) {
     return takeLabel(tokens, statement.opcode, body.scopes[scope], body.statements.size());
   for (; tokens.peek() != ";"; tokens.accept(",")) statement.arguments.push_back(takeArgument(tokens));
   statement.text = {begin, tokens.take().begin()};
+  statement.sources = std::exchange(sources, {});
   body.statements.push_back(std::move(statement));
 }
 
@@ -168,8 +171,11 @@ Unit parseUnit(std::string_view text) {
       unit.variables.back().isVisible = isVisible;
     } else if (word == ".section") {
       tokens.skipPast("}");
-    } else if (word == ".version" || word == ".target" || word == ".address_size" || word == ".file" ||
-               word == ".pragma") {
+    } else if (tokens.accept(".file")) {
+      const Word number = takeNumber(tokens);
+      unit.files[number] = tokens.peek().substr(1, tokens.peek().size() - 2);
+      tokens.skipLine();
+    } else if (word == ".version" || word == ".target" || word == ".address_size" || word == ".pragma") {
       tokens.skipLine();
     } else {
       unsupported("directive", word);
@@ -181,20 +187,22 @@ Unit parseUnit(std::string_view text) {
 Body parseBody(std::string_view text) {
   Body body;
   int scope = -1;
+  std::vector<SourceLine> sources;
   for (Tokens tokens(text); !tokens.peek().empty();) {
     if (tokens.accept("{")) {
       body.scopes.push_back({.parent = scope});
       scope = static_cast<int>(body.scopes.size()) - 1;
     } else if (tokens.accept("}")) {
       scope = body.scopes[scope].parent;
-    } else if (tokens.peek() == ".loc") {
+    } else if (tokens.accept(".loc")) {
+      sources.push_back({takeNumber(tokens), takeNumber(tokens)});
       tokens.skipLine();
     } else if (tokens.peek() == ".pragma" || tokens.peek() == ";") {
       tokens.skipPast(";");
     } else if (startsVariable(tokens.peek())) {
       takeVariables(tokens, body.scopes[scope].variables);
     } else {
-      takeStatementOrLabel(tokens, body, scope);
+      takeStatementOrLabel(tokens, body, scope, sources);
     }
   }
   // A function may run off its end.

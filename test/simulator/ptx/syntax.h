@@ -56,11 +56,17 @@ struct Argument {
   char opener = 0;
 };
 
+/// From a `.loc`.
+struct SourceLine {
+  Word file = 0, line = 0;
+};
+
 struct Statement {
   std::string_view text, opcode;
   std::optional<Term> guard;
   std::vector<Argument> arguments;
   int scope = 0;
+  std::vector<SourceLine> sources; ///< Its own, and those of the inlined calls that start here.
 };
 
 struct Scope {
@@ -86,6 +92,7 @@ struct Definition {
 struct Unit {
   std::vector<Variable> variables;
   std::vector<Definition> functions;
+  std::map<Word, std::string_view> files;
 };
 
 /// Leaves the functions' bodies as text, since most are never called.

@@ -33,7 +33,8 @@ Settings read() {
           .traces = number("SIMULATOR_TRACE", 0) != 0,
           .tracesCalls = number("SIMULATOR_TRACE", 0) >= 2,
           .launchesBlock = number("CUDA_LAUNCH_BLOCKING", 0) != 0,
-          .failingFunctions = "," + text("SIMULATOR_FAIL", "") + ","};
+          .failingFunctions = "," + text("SIMULATOR_FAIL", "") + ",",
+          .coverageFile = text("SIMULATOR_COVERAGE", "")};
 }
 
 } // namespace

@@ -15,6 +15,7 @@ struct Settings {
   bool traces, tracesCalls;
   bool launchesBlock;
   std::string failingFunctions; ///< With a comma before and after each.
+  std::string coverageFile;
 };
 
 const Settings& settings();
