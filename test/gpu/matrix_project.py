@@ -12,6 +12,9 @@ import toolkit
 from matrix_cases import View
 
 WARNINGS = ["-std=c++14", "-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
+TILES = ["128x128x32", "128x64x32", "64x128x32", "64x64x32", "64x64x64", "16x64x64"]
+# The band of each precision's l2 error on normal operands.
+BANDS = {"split": (0, 5e-6), "tf32": (1e-4, 5e-4), "fp16": (1e-4, 5e-4), "bf16": (1e-3, 4e-3)}
 
 
 def relative_error(result, expected, axis=None):
@@ -30,9 +33,12 @@ class Project:
         self.store = folder / "store"
         self.flags = [device.arch, *WARNINGS, "--approx-force"]
         self.program = folder / "program"
+        # For builds with many tiled kernels, whose machine code the simulator would not read.
+        self.quick_flags = [device.pick(real=device.arch, simulated="-arch=compute_90"), *self.flags[1:]]
 
     def command(self, *words, store=None):
-        flags = [*self.flags, f"--approx-store={store or self.store}"]
+        flags = self.quick_flags if words[0] == "profile" else self.flags
+        flags = [*flags, f"--approx-store={store or self.store}"]
         return toolkit.run([self.approxcc, words[0], self.source, *words[1:], "--", *flags], timeout=900)
 
     def stage(self, case):
@@ -57,7 +63,7 @@ class Project:
         return self.command("profile", "--run", self.run_command(cases))
 
     def build(self, setting=None, flags=None):
-        """With a setting, every region is made to use it, whatever its budget."""
+        """With a setting, or a dict of them by name, every region is made to use it, whatever its budget."""
         store, program = self.store, self.program
         if setting or flags:
             program = Path(tempfile.mkdtemp(dir=self.folder)) / "program"
@@ -66,9 +72,10 @@ class Project:
             store = shutil.copytree(self.store, f"{program.parent}.store")
             for file in Path(store).glob("*.json"):
                 contents = json.loads(file.read_text())
+                choice = setting[contents["region"].split("::")[-1]] if isinstance(setting, dict) else setting
                 for variant in contents["variants"]:
-                    variant["matrix"]["choice"] = setting
-                    variant["matrix"].get(setting.split()[0], {})["held_out_error"] = 0
+                    variant["matrix"]["choice"] = choice
+                    variant["matrix"].get(choice.split()[0], {})["held_out_error"] = 0
                 file.write_text(json.dumps(contents))
         done = toolkit.run(
             [self.approxcc, self.source, *(flags or self.flags), f"--approx-store={store}", "-o", program],

@@ -289,7 +289,7 @@ def test_a_refit_needs_statistics_that_it_can_use(project):
     assert project.store_file("blend").read_text() == kept
 
 
-def test_one_registry_serves_linked_files_and_a_shared_library(project, gpu):
+def test_one_registry_serves_linked_files_and_a_shared_library(project):
     library = ["-shared", "-Xcompiler", "-fPIC,-fvisibility=hidden", "-o", "libblend.so"]
     project.tool("library.cu", *project.flags, "-std=c++14", *WARNINGS, *library)
     sources = ["plain_main.cpp", "linked_kernel.cu", "linked_region.cu"]

@@ -18,7 +18,7 @@ SANITIZERS = ["memcheck", "racecheck", "synccheck"]
 
 
 @pytest.fixture(scope="module")
-def workspace(tmp_path_factory, approxcc):
+def workspace(device, tmp_path_factory, approxcc):
     """A folder, and an environment whose store holds the region's model."""
     folder = tmp_path_factory.mktemp("guard")
     environment = {**os.environ, "APPROXCC_STORE": str(folder / "store")}
@@ -27,14 +27,13 @@ def workspace(tmp_path_factory, approxcc):
 
 
 @pytest.fixture(scope="module")
-def programs(gpu, workspace, approxcc):
+def programs(device, workspace, approxcc):
     folder, environment = workspace
-    builds = [
-        [approxcc, SOURCE, "-O2", "--approx-strict", *flags, "-o", folder / name]
-        for name, flags in TARGETS.items()
-    ]
+    targets = device.pick(real=TARGETS, simulated=["sm_90"])
+    flags = ["-O2", "--approx-strict", *device.pick(real=[], simulated=["-DMOST_CALLS=2051"])]
+    builds = [[approxcc, SOURCE, *flags, *TARGETS[name], "-o", folder / name] for name in targets]
     toolkit.run_all(builds, env=environment)
-    return {name: folder / name for name in TARGETS}
+    return {name: folder / name for name in targets}
 
 
 def test_the_cap_is_what_keeps_a_block_of_1024_launchable(workspace, approxcc, nvcc):
@@ -54,10 +53,12 @@ def test_the_cap_is_what_keeps_a_block_of_1024_launchable(workspace, approxcc, n
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_launch_gives_right_results(programs, target):
+    if target not in programs:
+        pytest.skip("without a GPU, only test_network.py runs each way of compiling")
     assert toolkit.run([programs[target]]).stdout == ""
 
 
-def test_every_launch_is_clean_under_the_sanitizers(programs, sanitizer):
+def test_every_launch_is_clean_under_the_sanitizers(sanitizer, programs):
     runs = [(tool, program) for tool in SANITIZERS for program in programs.values()]
     for done in toolkit.in_parallel(lambda run: toolkit.run_sanitized(run[0], [run[1]]), runs):
         assert re.search(r"ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards", done.stdout)

@@ -4,7 +4,7 @@ import matrix_cases as cases
 import numpy as np
 import pytest
 import toolkit
-from matrix_project import Project, relative_error
+from matrix_project import BANDS, Project, relative_error
 
 BUDGET = 1e-3
 # An error above this shows that a launch was tiled in fp16, and one below it that it ran exactly.
@@ -101,6 +101,32 @@ def test_random_sizes_work(project, make):
     for multiple in (1, 1, 4, 4):
         sizes = [int(size) for size in multiple * random.integers(2, 140 // multiple, 3)]
         assert EXACT < project.error(make(*sizes)) < BUDGET, sizes
+
+
+@pytest.mark.parametrize(
+    ("target", "precisions"),
+    [
+        ([], ["split", "tf32", "fp16", "bf16", "tf32"]),
+        # Turing splits in the place of tf32 and bf16. The macro leaves the layout of fragments to wmma.
+        (["-arch=compute_75", "-DAPPROXCC_MMA_SYNC"], ["fp16", "bf16", "tf32", "split", "fp16"]),
+    ],
+    ids=["own", "turing"],
+)
+def test_each_precision_and_tile_has_its_error(project, target, precisions):
+    """test_matrix_shapes.py tries each pair of them with each kernel."""
+    tiled = [
+        (cases.gemm(150, 137, 75), "128x128x32"),
+        (cases.weigh(2, 150, 48), "64x64x64"),
+        (cases.smooth(150, 22, 70), "128x64x32"),
+        (cases.gather(70, 132, 72), "64x128x32"),
+        (cases.pointwise(70, 40, 50), "16x64x64"),
+    ]
+    pairs = list(zip(tiled, precisions, strict=True))
+    settings = {case.kernel: f"{precision} {tile}" for (case, tile), precision in pairs}
+    program = project.build(settings, flags=target and [*target, "--approx-force"])
+    for (case, _), precision in pairs:
+        low, high = BANDS["split" if target and precision != "fp16" else precision]
+        assert low < project.error(case, program=program) < high, settings[case.kernel]
 
 
 def test_a_small_grid_leaves_the_rest_alone(project):

@@ -1,4 +1,4 @@
-"""More kernels, every precision and tile, and compute-sanitizer. Too slow to simulate in every run."""
+"""Larger sizes, each pair of precision and tile, and compute-sanitizer. Too slow to simulate."""
 
 import json
 
@@ -6,11 +6,7 @@ import matrix_cases as cases
 import numpy as np
 import pytest
 import toolkit
-from matrix_project import Project, relative_error
-
-TILES = ["128x128x32", "128x64x32", "64x128x32", "64x64x32", "64x64x64", "16x64x64"]
-# The band of each precision's l2 error on normal operands.
-BANDS = {"split": (0, 5e-6), "tf32": (1e-4, 5e-4), "fp16": (1e-4, 5e-4), "bf16": (1e-3, 4e-3)}
+from matrix_project import BANDS, TILES, Project, relative_error
 
 
 def core_cases(device):

@@ -59,10 +59,10 @@ def project(gpu, approxcc, nvcc, tmp_path):
     return Project(approxcc, tmp_path / "project", gpu.arch)
 
 
-def check_ramp(project, done, *, runs=1, least_rows=200_000):
+def check_ramp(project, done, *, runs=1, least_rows=200_000, calls_a_run=CALLS):
     extremes, rows, calls = project.samples(done)
     assert "warning" not in done.stderr
-    assert calls == runs * CALLS
+    assert calls == runs * calls_a_run
     assert (extremes["x"].min(), extremes["x"].max()) == (-5, 9)
     assert (extremes["step"].min(), extremes["step"].max()) == (0, STEPS - 1)
     assert len(rows) >= least_rows
@@ -96,7 +96,9 @@ def test_samples_the_whole_run_evenly(project, way):
 def test_samples_several_devices_evenly(simulate, approxcc, nvcc, tmp_path):
     with toolkit.simulated_device() as simulated:
         project = Project(approxcc, tmp_path / "project", simulated.arch)
-        check_ramp(project, project.profile(LAUNCHES, "SIMULATOR_DEVICES=3 SIMULATOR_SHUFFLE=1 {} threads"))
+        command = "SIMULATOR_DEVICES=3 SIMULATOR_SHUFFLE=1 {} threads"
+        done = project.profile(LAUNCHES, command, flags=["-DTHREADS=20011"])
+        check_ramp(project, done, calls_a_run=STEPS * 20011)
 
 
 @pytest.mark.parametrize("flag", ["-G", "-rdc=true", "--default-stream=per-thread"])

@@ -1,28 +1,26 @@
 """What the clock of a trial counts, for each way of launching."""
 
-import json
 import os
 
 import pytest
 import toolkit
+import trials
 
 from tuning import SOURCES
 
 
 @pytest.fixture(scope="module", params=["legacy", "per-thread"])
-def program(request, gpu, approxcc, tmp_path_factory):
+def program(request, device, approxcc, tmp_path_factory):
     folder = tmp_path_factory.mktemp("clock")
-    plan = {"version": 1, "name": "clock", "purpose": 1, "fast_math": False, "others": False, "settings": []}
-    (folder / "trial").write_text(json.dumps(plan))
     flags = [
-        gpu.arch,
-        f"-DSTEPS={gpu.pick(real=200000, simulated=5000)}",
+        device.arch,
+        f"-DSTEPS={device.pick(real=200000, simulated=5000)}",
         f"--default-stream={request.param}",
     ]
     flags += ["-std=c++14", "-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
     toolkit.run(
         [approxcc, SOURCES / "launches.cu", *flags, f"--approx-store={folder}", "-o", folder / "program"],
-        env=os.environ | {"APPROXCC_TRIAL": str(folder / "trial")},
+        env=os.environ | trials.variables(folder, trials.TIME),
     )
     return folder / "program"
 
@@ -60,3 +58,10 @@ def test_a_reset_loses_only_what_was_not_waited_for(program, tmp_path, mode, cou
 def test_an_abrupt_end_leaves_a_trace(program, tmp_path):
     toolkit.run([program, "abrupt"], env=os.environ | {"APPROXCC_RECORD_FOLDER": str(tmp_path)})
     assert [report.read_text() for report in tmp_path.glob("time-*")] == [""]
+
+
+def test_a_launch_without_a_gpu_is_reported_once(program, tmp_path):
+    variables = {"APPROXCC_RECORD_FOLDER": str(tmp_path), "CUDA_VISIBLE_DEVICES": ""}
+    with pytest.raises(AssertionError):
+        toolkit.run([program, "plain"], env=os.environ | variables)
+    assert sorted(file.name.split("-")[0] for file in tmp_path.iterdir()) == ["problem", "trial"]

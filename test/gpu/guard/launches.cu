@@ -6,6 +6,10 @@
 #include <random>
 #include <vector>
 
+#ifndef MOST_CALLS
+#define MOST_CALLS 1000003
+#endif
+
 constexpr double kBudget = 0.02;
 
 template <class Real> __host__ __device__ Real exactRipple(Real x, Real y) {
@@ -148,7 +152,7 @@ void checkFlow(const std::vector<float2>& inputs, const std::vector<dim3>& block
 
 int main() {
   const std::vector<dim3> blocks = {16, 100, 256, 1024, {7, 5}, {8, 8, 2}};
-  for (const int count : {1, 31, 33, 129, 1000003}) {
+  for (const int count : {1, 31, 33, 129, MOST_CALLS}) {
     const std::vector<float2> inputs = randomInputs(count);
     checkFlow<Flow::Straight>(inputs, blocks, "wrong after an early return");
     checkFlow<Flow::Branch>(inputs, blocks, "wrong under a branch");

@@ -129,6 +129,7 @@ void launchStep(const std::string& way, int step) {
 
 int main(int, char** arguments) {
   const std::string way = arguments[1];
+  if (way == "at-exit") return std::atexit([] { launchSteps(0, kSteps); });
   if (way == "threads")
     fromThreads();
   else if (way == "graph")

@@ -1,8 +1,12 @@
 // A region whose every call the tests can predict, and a kernel's worth of calls to it.
 #pragma once
 
+#ifndef THREADS
+#define THREADS 100003
+#endif
+
 constexpr int kSteps = 40;
-constexpr int kThreads = 100003;
+constexpr int kThreads = THREADS;
 
 #ifdef RAMP_IS_EXTERNAL
 __device__ float ramp(float x, int step);
