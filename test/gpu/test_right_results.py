@@ -71,7 +71,8 @@ def test_a_stated_sum_holds_whatever_the_output_held(sums):
 
 
 def test_an_instantiation_that_was_not_launched_stays_exact_until_it_is(sums):
-    sums.edit("sums.cu", "#pragma approx matmul(g[p * N + q] = sum", "// ")
+    # Only the template stays a region.
+    sums.edit("sums.cu", "#pragma approx matmul(g", "// ")
     assert "remark: 'sized<16>" in sums.build("sums.cu", "--approx-strict").stderr
     assert "never launched" in sums.regions("sums.cu")[-1]["reason"]
     sums.approxcc("profile", "sums.cu", "--run", "{} 0 both >/dev/null")
