@@ -2,7 +2,7 @@
 #ifndef APPROXCC_CALL_H
 #define APPROXCC_CALL_H
 
-#include "network/guard.h"
-#include "network/transforms.h"
+#include "call/guard.h"
+#include "call/results.h"
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef APPROXCC_NETWORK_H
 #define APPROXCC_NETWORK_H
 
-#include "network/guard.h"
+#include "call.h"
 #include "network/thread.h"
 #include "network/transforms.h"
 #include "network/warp.h"

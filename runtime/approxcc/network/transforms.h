@@ -98,27 +98,6 @@ __device__ __forceinline__ Real bestClass(const float* scores, const Real (&clas
   return choice;
 }
 
-__device__ __forceinline__ float atLeast(float y, float low) {
-  asm("max.f32 %0, %0, %1;" : "+f"(y) : "f"(low));
-  return y;
-}
-__device__ __forceinline__ double atLeast(double y, double low) { return y < low ? low : y; }
-
-__device__ __forceinline__ float atMost(float y, float high) {
-  asm("min.f32 %0, %0, %1;" : "+f"(y) : "f"(high));
-  return y;
-}
-__device__ __forceinline__ double atMost(double y, double high) { return y > high ? high : y; }
-
-__device__ __forceinline__ bool nearestBool(float y) { return y > 0.5f; }
-__device__ __forceinline__ long long nearestInteger(double y) { return __double2ll_rn(y); }
-__device__ __forceinline__ float nearestHalf(float y) { return toFloats(toHalves(float2{y, 0})).x; }
-
-__device__ __forceinline__ float nearestBFloat16(float y) {
-  const unsigned bits = __float_as_uint(y);
-  return __uint_as_float((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000);
-}
-
 } // namespace device
 } // namespace approxcc
 

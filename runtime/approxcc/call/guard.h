@@ -1,7 +1,7 @@
 // The tests that send a call to exact code. NaN fails each. Those on a float input are PTX, because
 // --use_fast_math would take a subnormal number for zero.
-#ifndef APPROXCC_NETWORK_GUARD_H
-#define APPROXCC_NETWORK_GUARD_H
+#ifndef APPROXCC_CALL_GUARD_H
+#define APPROXCC_CALL_GUARD_H
 
 namespace approxcc {
 namespace device {
