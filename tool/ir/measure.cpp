@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 #include <unordered_map>
 
 namespace approxcc {
@@ -22,7 +23,11 @@ constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 double errorOfValue(const Measure& measure, double exact, double approximate) {
   if (exact == approximate || (std::isnan(exact) && std::isnan(approximate))) return 0;
   double error = std::abs(approximate - exact);
-  if (traitsOf(measure.metric).isRelative) error /= std::max(std::abs(exact), measure.floor);
+  if (measure.metric == Metric::Each && std::isfinite(error)) {
+    error -= std::max(measure.step.absolute, measure.step.relative * std::abs(exact));
+    if (error <= 0) return 0;
+  }
+  if (traitsOf(measure.metric).isRelative) error /= std::max(std::abs(exact), measure.floor.value_or(0));
   return std::isnan(error) ? kUnbounded : error;
 }
 
@@ -47,10 +52,20 @@ template <class Size> Averages averagesOf(std::size_t count, Size size) {
   return {largest * (sum / count), largest * std::sqrt(squares / count), largest};
 }
 
-double percentile99(std::vector<double> errors) {
-  const auto rank = errors.begin() + static_cast<std::ptrdiff_t>(((99 * errors.size() + 99) / 100) - 1);
-  std::ranges::nth_element(errors, rank);
+/// The least of the numbers that so many of each thousand do not exceed.
+double quantile(std::vector<double> numbers, std::size_t perThousand) {
+  const auto rank =
+      numbers.begin() + static_cast<std::ptrdiff_t>(llvm::divideCeil(perThousand * numbers.size(), 1000) - 1);
+  std::ranges::nth_element(numbers, rank);
   return *rank;
+}
+
+std::vector<double> errorsOfValues(const Measure& measure, Values exact, Values approximate) {
+  std::vector<double> errors;
+  errors.reserve(exact.size());
+  for (const auto& [wanted, given] : llvm::zip_equal(exact, approximate))
+    errors.push_back(errorOfValue(measure, wanted, given));
+  return errors;
 }
 
 double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
@@ -112,6 +127,48 @@ bool fromJSON(const json::Value& value, Metric& metric, json::Path path) {
   return require(found != kMetrics.end(), path, "expected a metric");
 }
 
+double defaultFloor(Values exact) {
+  std::vector<double> sizes;
+  bool reachesDown = false;
+  bool reachesUp = false;
+  for (const double value : exact) {
+    if (!std::isfinite(value)) continue;
+    reachesDown |= value <= 0;
+    reachesUp |= value >= 0;
+    if (value != 0) sizes.push_back(std::abs(value));
+  }
+  return reachesDown && reachesUp && !sizes.empty() ? quantile(std::move(sizes), 500) : 0;
+}
+
+each::Step stepOf(ScalarType type, Values exact) {
+  switch (type) {
+  case ScalarType::Half: return {0x1p-10, 0x1p-24};
+  case ScalarType::BFloat16: return {0x1p-7, 0x1p-133};
+  case ScalarType::Float: return {0x1p-23, 0x1p-149};
+  case ScalarType::Double: return {0x1p-52, 0x1p-1074};
+  case ScalarType::Bool:
+  case ScalarType::Integer: break;
+  }
+  std::set<double> levels;
+  for (const double value : exact)
+    if (!std::isnan(value) && levels.insert(value).second && levels.size() > each::kMostCodes) return {0, 1};
+  return {};
+}
+
+Tail measureTail(const Measure& measure, Values exact, Values approximate) {
+  const double floor = measure.floor ? *measure.floor : defaultFloor(exact);
+  if (exact.empty()) return {.floor = floor};
+  std::vector<double> errors =
+      errorsOfValues({.metric = Metric::Each, .floor = floor, .step = measure.step}, exact, approximate);
+  const double worst = std::ranges::max(errors);
+  return {quantile(std::move(errors), each::kPerThousand), worst, floor};
+}
+
+std::string describeTail(const Tail& tail) {
+  return text("99.9% within {0}, worst {1}, floor {2}", describeError(Metric::Each, tail.p999),
+              describeError(Metric::Each, tail.worst), withDigits(tail.floor, 3));
+}
+
 double measureError(const Measure& measure, Values exact, Values approximate) {
   const std::size_t count = exact.size();
   if (count == 0) return 0;
@@ -132,11 +189,10 @@ double measureError(const Measure& measure, Values exact, Values approximate) {
   case Metric::Mismatch: return largestMissedShare(exact, approximate);
   case Metric::Rmse: return errors().rms;
   case Metric::Psnr: return ratio(errors().rms, measure.peak > 0 ? measure.peak : sizes().largest);
-  case Metric::P99Rel: break;
+  case Metric::P99Rel: return quantile(errorsOfValues(measure, exact, approximate), 990);
+  case Metric::Each: break;
   }
-  std::vector<double> each(count);
-  for (std::size_t i = 0; i < count; ++i) each[i] = error(i);
-  return percentile99(std::move(each));
+  return measureTail(measure, exact, approximate).figure();
 }
 
 std::vector<double> parseBudgets(std::string_view list, Metric metric) {

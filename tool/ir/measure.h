@@ -1,7 +1,9 @@
 #pragma once
 
-#include "ir/metric.h"
+#include "ir/region.h"
 #include "support/json.h"
+
+#include <approxcc/protocol/each.h>
 
 #include <span>
 #include <string>
@@ -18,11 +20,34 @@ bool fromJSON(const json::Value& value, Metric& metric, json::Path path);
 /// `parseBudgets` and `formatQuality` know of decibels.
 struct Measure {
   Metric metric = Metric::L2;
-  /// The smallest denominator in `*_rel` metrics.
-  double floor = 0;
+  /// The smallest denominator of a relative error. Without one it is `defaultFloor` for `each`, and else 0.
+  std::optional<double> floor;
   /// For `psnr`. 0 means the largest exact magnitude.
   double peak = 0;
+  /// For `each`.
+  each::Step step;
 };
+
+/// 0 for values that are never zero and keep their sign, and else the median of their sizes that are not zero.
+double defaultFloor(std::span<const double> exact);
+
+/// The rounding of results of that type. Whole numbers have one only if `exact` shows them to be no codes.
+each::Step stepOf(ScalarType type, std::span<const double> exact);
+
+/// What the figure of `each` is made of.
+struct Tail {
+  double p999 = 0;
+  double worst = 0;
+  double floor = 0;
+
+  [[nodiscard]] double figure() const { return each::figure(p999, worst); }
+  bool operator==(const Tail&) const = default;
+};
+
+Tail measureTail(const Measure& measure, std::span<const double> exact, std::span<const double> approximate);
+
+/// `99.9% within 0.4%, worst 0.9%, floor 0.02`.
+std::string describeTail(const Tail& tail);
 
 /// Infinite when a value that should be finite is not. The two have one length.
 double measureError(const Measure& measure, std::span<const double> exact,

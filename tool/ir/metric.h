@@ -9,7 +9,7 @@
 
 namespace approxcc {
 
-enum class Metric : std::uint8_t { L2, L1, MeanRel, P99Rel, MaxRel, MaxAbs, Mismatch, Rmse, Psnr };
+enum class Metric : std::uint8_t { L2, L1, MeanRel, P99Rel, MaxRel, MaxAbs, Mismatch, Rmse, Psnr, Each };
 
 /// The share of a budget that a choice may use, which leaves room for calls that no sample had.
 inline constexpr double kAverageMargin = 0.9;
@@ -30,6 +30,7 @@ struct MetricTraits {
 };
 
 inline constexpr auto kMetrics = std::to_array<MetricTraits>({
+    {.metric = Metric::Each, .name = "each", .isRelative = true},
     {.metric = Metric::L2,
      .name = "l2",
      .meaning = "its distance from the exact value, over the root mean square of all exact values"},
@@ -48,6 +49,9 @@ inline constexpr auto kMetrics = std::to_array<MetricTraits>({
     {.metric = Metric::Rmse, .name = "rmse", .hasUnit = true, .isForRegions = false},
     {.metric = Metric::Psnr, .name = "psnr", .isForRegions = false},
 });
+
+/// For real numbers, wherever no metric is named.
+inline constexpr Metric kDefaultMetric = Metric::Each;
 
 constexpr const MetricTraits& traitsOf(Metric metric) {
   return *std::ranges::find(kMetrics, metric, &MetricTraits::metric);

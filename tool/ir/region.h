@@ -46,7 +46,7 @@ struct Input : Value {
 };
 
 struct Output : Value {
-  Metric metric = Metric::L2;
+  Metric metric = kDefaultMetric;
   /// Part of the function's result. `code` then starts with kResultCode.
   bool isReturned = false;
 };
@@ -126,12 +126,19 @@ struct Region {
   std::vector<Output> outputs;
   /// As a fraction, or in the output's own unit for `max_abs`.
   double budget = 0.01;
-  double floor = 0;
+  /// From a `floor` clause.
+  std::optional<double> floor;
+  bool hasMetricClause = false;
 
   /// Hash of the code and of all that it reaches, without the clauses. Samples are keyed by it.
   std::string codeHash;
   /// Hash of `codeHash` and of the clauses but `name`. Models are keyed by it.
   std::string fingerprint;
+  /// Its fingerprint with `l2` for real outputs and `mismatch` for the others, which is what version 1 of the store means
+  /// by no metric. Empty if that is `fingerprint`, or the region asks for a third metric.
+  std::string formerFingerprint;
+  /// The sizes of the real numbers that its code, and all that it reaches, names. Something often happens near them.
+  std::vector<double> constants;
 
   /// Estimates for a call of the exact code that a model would replace: where a fused multiply-add takes one slot, and in
   /// picoseconds on the target when it is fully loaded.

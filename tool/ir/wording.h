@@ -17,7 +17,7 @@ std::string displayName(const Region& region);
 
 /// That of its first output, in which its budget is given.
 inline Metric metricOf(const Region& region) {
-  return region.outputs.empty() ? Metric::L2 : region.outputs.front().metric;
+  return region.outputs.empty() ? kDefaultMetric : region.outputs.front().metric;
 }
 
 inline std::string describeBudget(const Region& region) {

@@ -69,7 +69,7 @@ std::string controlledModelCode(const Region& region, const Model& model, const 
                               {"loaded", loadableModel(region, model).code},
                               {"partial", model.code(region).servesPartialWarps ? "PerThread" : "Exact"},
                               {"signature", signature},
-                              {"floor", literal(region.floor, ScalarType::Double)}}));
+                              {"floor", literal(region.floor.value_or(0), ScalarType::Double)}}));
 }
 
 void addControlledModels(ControlledModels& models, const TranslationUnit& unit,

@@ -72,10 +72,18 @@ bool mapMembers(Members& map, Breakdown& breakdown) {
          map.require(breakdown.counts.size() <= kMaxBins, "counts", "expected up to 256 numbers");
 }
 
+bool mapMembers(Members& map, Tail& tail) {
+  return map("p999", tail.p999, nullAs(HUGE_VAL)) && map("worst", tail.worst, nullAs(HUGE_VAL)) &&
+         map("floor", tail.floor, amount) &&
+         map.require(std::isfinite(tail.floor), "floor", "expected a finite number");
+}
+
 bool mapMembers(Members& map, OutputError& error) {
   std::map<std::string, std::optional<double>> metrics;
   if (!(map("output", error.output) && map("metrics", metrics) && map("worst", error.worst) &&
-        map("breakdown", error.breakdown)))
+        map("breakdown", error.breakdown) && map("tail", error.tail) &&
+        map.ifPresent("relative_step", error.step.relative, amount) &&
+        map.ifPresent("absolute_step", error.step.absolute, amount)))
     return false;
   for (const auto& [name, value] : metrics)
     if (const std::optional<Metric> metric = regionMetricNamed(name))
@@ -97,6 +105,14 @@ void writeError(json::OStream& stream, const OutputError& error) {
   for (const auto& [metric, value] : error.metrics) metrics.emplace_back(nameOf(metric), inOneLine(value));
   writeText(stream, "output", error.output);
   writeRaw(stream, "metrics", objectInOneLine(metrics));
+  if (error.tail) {
+    writeRaw(stream, "tail",
+             objectInOneLine({{"p999", inOneLine(error.tail->p999)},
+                              {"worst", inOneLine(error.tail->worst)},
+                              {"floor", inOneLine(error.tail->floor)}}));
+    writeAmount(stream, "relative_step", error.step.relative);
+    writeAmount(stream, "absolute_step", error.step.absolute);
+  }
   writeLines(stream, "worst", error.worst, [](const WorstCall& call) {
     return objectInOneLine({{"inputs", inOneLine(call.inputs)},
                             {"exact", inOneLine(call.exact)},

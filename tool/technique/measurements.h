@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/region.h"
+#include "ir/measure.h"
 #include "support/json.h"
 
 #include <map>
@@ -65,6 +65,10 @@ struct OutputError {
   std::string output;
   /// A metric that is `null` in the file is infinite here.
   std::map<Metric, double> metrics;
+  /// What its figure for `each` is made of.
+  std::optional<Tail> tail;
+  /// The output's own rounding, which that figure leaves out.
+  each::Step step;
   /// Empty unless approxcc made up the samples.
   std::vector<WorstCall> worst;
   std::optional<Breakdown> breakdown;
@@ -75,6 +79,7 @@ struct OutputError {
 std::string describeDomain(const InputDomain& domain);
 
 bool mapMembers(Members& map, InputDomain& domain);
+bool mapMembers(Members& map, Tail& tail);
 bool mapMembers(Members& map, OutputError& error);
 std::string domainLine(const InputDomain& domain);
 void writeError(json::OStream& stream, const OutputError& error);

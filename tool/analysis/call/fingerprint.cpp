@@ -61,6 +61,19 @@ std::string describe(const Value& value) { return text("{0}:{1}", value.name, st
 
 std::string describe(double number) { return llvm::utohexstr(std::bit_cast<std::uint64_t>(number)); }
 
+std::string fingerprintWith(const Region& region, llvm::function_ref<Metric(const Output&)> metricOf) {
+  std::vector<std::string> clauses = {region.codeHash, describe(region.budget),
+                                      describe(region.floor.value_or(0))};
+  for (const Input& input : region.inputs)
+    clauses.push_back(input.range ? text("{0} {1} {2}", describe(input.range->low),
+                                         describe(input.range->high), input.range->logarithmic)
+                                  : "");
+  for (const Output& output : region.outputs)
+    clauses.push_back(text("{0}{1}", nameOf(metricOf(output)),
+                           metricOf(output) == Metric::Each && !region.floor ? " by its own floor" : ""));
+  return shortHash(llvm::join(clauses, "\n"));
+}
+
 } // namespace
 
 std::vector<SourceRange> reachedCode(const Subject& subject, const Reach& reach) {
@@ -95,13 +108,14 @@ void addFingerprints(Region& region, const Subject& subject, const Reach& reach,
   for (const Output& output : region.outputs) code.push_back("out " + describe(output));
   region.codeHash = shortHash(llvm::join(code, "\n"));
 
-  std::vector<std::string> clauses = {region.codeHash, describe(region.budget), describe(region.floor)};
-  for (const Input& input : region.inputs)
-    clauses.push_back(input.range ? text("{0} {1} {2}", describe(input.range->low),
-                                         describe(input.range->high), input.range->logarithmic)
-                                  : "");
-  for (const Output& output : region.outputs) clauses.emplace_back(nameOf(output.metric));
-  region.fingerprint = shortHash(llvm::join(clauses, "\n"));
+  region.fingerprint = fingerprintWith(region, std::mem_fn(&Output::metric));
+  const auto isL2 = [](const Output& output) { return output.metric == Metric::L2; };
+  if (region.hasMetricClause && !llvm::all_of(region.outputs, isL2)) return;
+  const std::string former = fingerprintWith(region, [](const Output& output) {
+    return output.type == ScalarType::Bool || output.type == ScalarType::Integer ? Metric::Mismatch
+                                                                                 : Metric::L2;
+  });
+  if (former != region.fingerprint) region.formerFingerprint = former;
 }
 
 } // namespace approxcc

@@ -138,7 +138,7 @@ ClauseValues evaluateClauses(const Subject& subject, const Clauses& clauses) {
   }
   if (!clauses.floor.empty()) {
     values.floor = evaluateConstant(clauses.floor, lookup);
-    if (values.floor < 0) throw ClauseError(clauses.floor.front().location, "the floor cannot be negative");
+    if (*values.floor < 0) throw ClauseError(clauses.floor.front().location, "the floor cannot be negative");
   }
   for (const RangeClause& range : clauses.ranges) values.ranges.push_back(evaluateRange(range, lookup));
   return values;
@@ -148,6 +148,7 @@ void applyClauses(Region& region, const Clauses& clauses, const ClauseValues& va
                   const std::vector<std::string>& knownNames) {
   region.budget = values.budget;
   region.floor = values.floor;
+  region.hasMetricClause = clauses.metric.has_value();
   std::vector<std::string> outputNames = knownNames;
   for (Output& output : region.outputs) {
     const bool isDiscrete = output.type == ScalarType::Bool || output.type == ScalarType::Integer;
@@ -155,7 +156,7 @@ void applyClauses(Region& region, const Clauses& clauses, const ClauseValues& va
       throw ClauseError(region.location,
                         "metric(mismatch) is for bool and integer outputs, and '{0}' is neither",
                         output.name);
-    output.metric = clauses.metric.value_or(isDiscrete ? Metric::Mismatch : Metric::L2);
+    output.metric = clauses.metric.value_or(isDiscrete ? Metric::Mismatch : kDefaultMetric);
     outputNames.push_back(output.name);
   }
   for (const Copy& copy : region.site.copies) outputNames.push_back(copy.name);

@@ -8,7 +8,7 @@ namespace approxcc {
 /// A pragma's numbers, in one instantiation.
 struct ClauseValues {
   double budget = Region().budget;
-  double floor = 0;
+  std::optional<double> floor;
   /// One for each of `Clauses::ranges`.
   std::vector<Range> ranges;
 };

@@ -102,7 +102,7 @@ void addWorkload(std::vector<Workload>& workloads, const Report& report) {
 } // namespace
 
 std::string matrixKey(const Region& region) {
-  return shortHash(text("{0} {1:E17}", region.codeHash, region.floor));
+  return shortHash(text("{0} {1:E17}", region.codeHash, region.floor.value_or(0)));
 }
 
 MatrixReports reportsOf(const Region& region, std::span<const std::string> launchReports) {
