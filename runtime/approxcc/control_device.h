@@ -110,6 +110,9 @@ public:
     Count path = kDeclined;
     if (addOutsiders(tally, model, row)) {
       path = kOutside;
+    } else if (model.excludes(inputs...)) {
+      tally.sample(kOutsideSample, row);
+      path = kOutside;
     } else if (draw >= limits.y) {
       path = kMixedOut;
     } else if (isEligible) {

@@ -159,6 +159,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     const Interface interface = inferInterface(subject, executor, clauses);
     region.inputs = interface.inputs;
     region.outputs = interface.outputs;
+    region.hazards = executor.memory.hazards.among(interface.inputSlots);
     region.site.mustBeApart = interface.mustBeApart;
     region.site.copies = interface.copies;
     const std::string ownCode = llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code)), " ");

@@ -97,7 +97,12 @@ private:
 /// Overloads and instantiations share a file, so what is in use is judged from all regions.
 void prune(const std::vector<FoundRegion>& selected, const std::vector<FoundRegion>& all) {
   std::map<Path, std::set<std::string>> used;
-  for (const FoundRegion& found : all) used[found.entry().file()].insert(found.region->fingerprint);
+  for (const FoundRegion& found : all) {
+    const StoreEntry entry = found.entry();
+    const Region& region = *found.region;
+    used[entry.file()].insert(region.refusal || entry.variant() ? region.fingerprint
+                                                                : region.formerFingerprint);
+  }
   for (const FoundRegion& found : selected) {
     if (found.region->refusal) continue;
     const StoreEntry entry = found.entry();

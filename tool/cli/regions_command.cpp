@@ -58,7 +58,8 @@ void printPlain(const Listed& listed) {
   printLine("outputs", llvm::join(namesOf(region.outputs), ", "));
   if (const Model* model = standing.setting.model()) {
     printLine(model->technique().names.name, describe(standing.setting, region));
-    printLine("domain", llvm::join(llvm::map_range(model->domain, describeDomain), ", "));
+    for (const std::string& tail : describeTails(*model, region)) printLine("errors", tail);
+    printLine("domain", describeGuard(*model));
     printLine("fallback", fallbackOf(found, standing.setting));
     for (const std::string& obstacle : obstaclesToDeferring(found)) printLine("in place", obstacle);
   }
@@ -89,6 +90,7 @@ void writeModel(json::OStream& json, const Region& region, const Model& model) {
     writeText(out, "output", output.name);
     writeText(out, "metric", nameOf(output.metric));
     writeAmount(out, "error", model.heldOutError(index, output.metric));
+    writeTail(out, model, region, index);
   });
 }
 

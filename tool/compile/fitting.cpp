@@ -1,5 +1,6 @@
 #include "compile/fitting.h"
 
+#include "compile/contradiction.h"
 #include "compile/increments.h"
 #include "ir/wording.h"
 #include "technique/table.h"
@@ -12,7 +13,8 @@ std::vector<Diagnostic> fitAndStore(const Region& region, const Options& options
   const StoreEntry entry(region, options.store);
   entry.checkWritable();
   SampleSource samples(entry.samplesOf(region), order.sampling);
-  Variant variant{.signature = region.signature, .forced = options.force};
+  Variant variant{
+      .signature = region.signature, .forced = options.force, .profile = profileDigest(samples.cache)};
   std::vector<Diagnostic> warnings;
   for (const Technique* technique : techniquesFor(region)) {
     if (!options.force && technique->whyNoGain(region)) continue;
@@ -27,7 +29,9 @@ std::vector<Diagnostic> fitAndStore(const Region& region, const Options& options
   samples.keepUserSamples();
 
   // Only the user's own fit takes the place of what was measured.
-  variant.tuned = entry.variant().value_or(Variant()).tuned;
+  const Variant earlier = entry.variant().value_or(Variant());
+  if (earlier.tuned && !contradiction(samples.cache, earlier, earlier.tuned->setting))
+    variant.tuned = earlier.tuned;
   if (variant.tuned && !order.latestDate) {
     llvm::errs() << text("approxcc: note: this fit replaces the tuned choice of '{0}'; 'approxcc tune "
                          "--select' brings it back\n",

@@ -45,7 +45,7 @@ std::optional<Diagnostic> checkIncrements(const Region& region, const Table& sam
   const Table calls = someFiniteRows(samples, kIncrementCalls);
   for (const auto& [index, output] : llvm::enumerate(region.outputs)) {
     const double error = model.heldOutError(index, Metric::L2);
-    if (output.metric == Metric::Mismatch || !std::isfinite(error)) continue;
+    if (output.metric == Metric::Mismatch || !std::isfinite(error) || model.baseOf(index)) continue;
     for (const auto& [column, input] : llvm::enumerate(region.inputs)) {
       const double increment = distance(calls, column, region.inputs.size() + index);
       if (increment > 0 && increment < kSmallIncrement && error > kLargeError * increment)

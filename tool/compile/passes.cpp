@@ -97,7 +97,10 @@ Analysis analysePasses(const nvcc::Build& build) {
     llvm::append_range(analysis.diagnostics,
                        analysis.passes.emplace_back(task.get_future().get()).unit.diagnostics);
   for (AnalysedPass& pass : analysis.passes)
-    for (Region& region : pass.unit.regions) region.origin.files = pass.files;
+    for (Region& region : pass.unit.regions) {
+      region.origin.files = pass.files;
+      region.origin.hostCompiler = pass.hostCompiler;
+    }
   return analysis;
 }
 

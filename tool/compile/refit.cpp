@@ -1,11 +1,13 @@
 #include "compile/refit.h"
 
+#include "compile/contradiction.h"
 #include "compile/standing.h"
 #include "rewrite/loadable_model.h"
 #include "samples/gpu/recorded_calls.h"
 #include "samples/user_file.h"
 #include "support/error.h"
 #include "technique/model_technique.h"
+#include "technique/recheck.h"
 #include "technique/table.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -80,13 +82,10 @@ private:
 
   /// The largest share of its allowance that an output's error takes. The fit has seen to a maximum's own margin.
   [[nodiscard]] double loadOf(const Model& model, const Samples& calls) const {
-    const std::vector<double> errors =
-        auditOnCpu(region, calls, [&, emulate = model.emulator(region)](Row call) {
-          std::vector<double> inputs;
-          for (const auto& [value, domain] : llvm::zip(call, model.domain))
-            inputs.push_back(isUnwritten(value) ? domain.placeholder() : value);
-          return emulate(inputs);
-        });
+    std::vector<double> errors;
+    for (const Compared& output :
+         compare(region, model, calls.table, calls.boundaryRows, calls.table.rowCount()))
+      errors.push_back(output.error());
     return std::ranges::max(errors) / (kAverageMargin * region.budget);
   }
 
@@ -134,7 +133,10 @@ std::vector<Diagnostic> refitAndStore(const Region& region, const Options& optio
   const Model& model = *fit.candidates[*fit.choice];
   const bool isLoadable = !old || haveSameShape(region, *old, model);
   if (!isLoadable && request.mustKeepShape) fail("its new model has another shape; the stored model stays");
-  entry.save({.signature = region.signature, .forced = options.force, .fits = {technique->asFit(fit)}});
+  entry.save({.signature = region.signature,
+              .forced = options.force,
+              .profile = profileDigest(entry.samplesOf(region)),
+              .fits = {technique->asFit(fit)}});
   std::vector<Diagnostic> warnings = refitter.finish(model);
   if (!isLoadable)
     llvm::errs() << "approxcc: note: the new model has another shape, so programs need a rebuild to use it\n";

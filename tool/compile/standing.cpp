@@ -1,5 +1,7 @@
 #include "compile/standing.h"
 
+#include "compile/contradiction.h"
+#include "compile/former_variant.h"
 #include "ir/contraction.h"
 #include "store/program_code.h"
 #include "store/tuning/record.h"
@@ -95,6 +97,19 @@ Status bestStatus(const SampleCache& samples, const Variant& variant, const Aske
   });
 }
 
+void noteWhatStales(Standing& standing, const SampleCache& samples, const RegionFile& file,
+                    const std::string& source) {
+  const Region& region = samples.region;
+  if (const auto reason = contradiction(samples, standing.variant, standing.setting)) {
+    standing.overrule(
+        {.state = State::Stale, .reason = *reason, .remedy = fitRemedy(source), .isFittable = true});
+  } else if (standing.lacksVariant() && file.variants.contains(region.formerFingerprint)) {
+    standing.reason =
+        "what is stored for it was held to l2, and is not shown to meet 'each', the default metric";
+    standing.remedy = "add metric(l2) to its pragma to keep that, or " + standing.remedy;
+  }
+}
+
 } // namespace
 
 Standing standingOf(const Region& region, const std::string& source, const Options& options) {
@@ -104,6 +119,11 @@ Standing standingOf(const Region& region, const std::string& source, const Optio
   std::optional<RegionFile> file;
   try {
     file = entry.load();
+    if (auto former = file->variants.find(region.formerFingerprint);
+        former != file->variants.end() && !file->variants.contains(region.fingerprint))
+      if (const auto adopted =
+              adoptedFormerVariant(region, entry, checked(former->second, region, entry.file())))
+        file->variants.emplace(region.fingerprint, *adopted);
     if (file->variants.contains(region.fingerprint))
       standing.variant = checked(file->variants.at(region.fingerprint), region, entry.file());
   } catch (const Error& error) {
@@ -120,6 +140,7 @@ Standing standingOf(const Region& region, const std::string& source, const Optio
     standing.overrule(bestStatus(entry.samplesOf(region), standing.variant,
                                  {source, options.force, standing.variant.forced},
                                  hasEarlierCode(region, *file)));
+  if (file) noteWhatStales(standing, entry.samplesOf(region), *file, source);
   if (const auto reason = options.off ? "--approx-off is set" : whyUnsupported(region.origin.architecture))
     standing.overrule({.state = State::Exact, .reason = *reason});
   if (standing.tuned) standing.tuningRecord = tuning::recordFile(entry.file(), standing.tuned->record);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/diagnostic.h"
+#include "ir/formula.h"
 #include "ir/metric.h"
 
 #include <cstddef>
@@ -90,6 +91,25 @@ struct Site {
 /// What an approximation replaces: each call of the region, or each launch of a kernel that is a `matmul`.
 enum class RegionKind : std::uint8_t { Call, Matrix };
 
+/// Where in its inputs a region's code may do something that even samples miss.
+struct Hazards {
+  /// The sizes of the real numbers that it names.
+  std::vector<double> constants;
+  /// Conditions, each of which holds in the calls that take one way at a branch.
+  std::vector<Formula> branches;
+  /// Values that it compares with 0, divides by or takes the size of. At their zeros it may jump, bend or have a pole.
+  std::vector<Formula> seams;
+};
+
+/// The compiler that nvcc uses for host code.
+struct HostCompiler {
+  std::string program = "g++";
+  /// As in `c++17`, or empty. An older standard than C++17 is raised to it.
+  std::string standard;
+  /// `-I` and `-isystem` arguments, the toolkit's own among them.
+  std::vector<std::string> includeFlags;
+};
+
 /// The compile in which a region was found.
 struct Origin {
   std::string mainFile;
@@ -99,6 +119,7 @@ struct Origin {
   std::vector<std::string> macros;
   /// The real paths of the source, and of its headers that are no library's.
   std::vector<std::filesystem::path> files;
+  HostCompiler hostCompiler;
 };
 
 /// See ir/contraction.h.
@@ -137,8 +158,7 @@ struct Region {
   /// Its fingerprint with `l2` for real outputs and `mismatch` for the others, which is what version 1 of the store means
   /// by no metric. Empty if that is `fingerprint`, or the region asks for a third metric.
   std::string formerFingerprint;
-  /// The sizes of the real numbers that its code, and all that it reaches, names. Something often happens near them.
-  std::vector<double> constants;
+  Hazards hazards;
 
   /// Estimates for a call of the exact code that a model would replace: where a fused multiply-add takes one slot, and in
   /// picoseconds on the target when it is fully loaded.

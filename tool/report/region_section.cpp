@@ -29,7 +29,9 @@ Block summary(const RegionReport& report) {
     add("Tuned budget",
         text("{0} ({1}), which overrides the pragma's",
              formatQuality(report.tuned->metric, report.tuned->budget), report.tuned->measure));
-  if (report.model) add("Domain", llvm::join(llvm::map_range(report.model->domain, describeDomain), ", "));
+  if (!report.model) return block;
+  add("Domain", describeGuard(*report.model));
+  add("Errors", llvm::join(describeTails(*report.model, report.region), "; "));
   return block;
 }
 

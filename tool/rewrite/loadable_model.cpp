@@ -47,18 +47,27 @@ LoadableModel loadableModel(const Region& region, const Model& model) {
   model.check(region);
   const std::optional<ModelData> own = model.data(region);
   ModelData data = own ? *own : fixedData(region, model);
-  LoadableModel loadable{
-      .code = renderTemplate("loaded_model", with(callValues(region, model),
-                                                  {{"shape", data.shape},
-                                                   {"body", data.body},
-                                                   {"inputCount", std::to_string(region.inputs.size())}}))};
-  // The call site tests for these, so they are part of the shape.
-  for (const auto& [index, domain] : llvm::enumerate(model.domain))
-    if (domain.isUnread) loadable.code += text("// A call that reads in{0} runs exactly.\n", index);
+  const auto code = [&](const std::string& exclusions) {
+    std::string lines =
+        renderTemplate("loaded_model", with(callValues(region, model),
+                                            {{"shape", data.shape},
+                                             {"exclusions", exclusions},
+                                             {"body", data.body},
+                                             {"inputCount", std::to_string(region.inputs.size())}}));
+    // The call site tests for these, so they are part of the shape.
+    for (const auto& [index, domain] : llvm::enumerate(model.domain))
+      if (domain.isUnread) lines += text("// A call that reads in{0} runs exactly.\n", index);
+    return lines;
+  };
+  std::vector<std::string> arguments;
+  for (std::size_t i = 0; i < region.inputs.size(); ++i) arguments.push_back(text("in{0}", i));
+  LoadableModel loadable{.code =
+                             code(text("  inside &= !model.excludes({0});\n", llvm::join(arguments, ", ")))};
+  // Every model can have exclusions, so they are no part of its shape.
   loadable.file = {.region = region.name,
                    .network = model.label(),
                    .code = recordingHash(region),
-                   .shape = shortHash(loadable.code),
+                   .shape = shortHash(code("")),
                    .words = data.weights};
 
   Words& words = loadable.file.words;
@@ -72,6 +81,7 @@ LoadableModel loadableModel(const Region& region, const Model& model) {
     append(words, boundsOf(domain, input.type, loadable.listsWord, lists));
   llvm::append_range(words, data.numbers);
   llvm::append_range(words, lists);
+  llvm::append_range(words, anyOf(model.exclusions).words());
   return loadable;
 }
 

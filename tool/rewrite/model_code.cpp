@@ -2,6 +2,7 @@
 
 #include "ir/measure.h"
 #include "ir/scalar.h"
+#include "rewrite/formula_code.h"
 #include "rewrite/source_text.h"
 #include "support/text_template.h"
 
@@ -39,6 +40,9 @@ std::string codeOf(const Region& region, const Model& model, const std::string& 
   model.check(region);
   const ModelCode code = model.code(region);
   const auto exactWarps = static_cast<std::uint32_t>(model.exactWarps * UINT32_MAX);
+  const ExclusionCode excluded = exclusionCode(region, model.exclusions);
+  std::string exclusions = excluded.tables;
+  for (const std::string& test : excluded.tests) exclusions += text("  inside &= !{0};\n", test);
   return renderTemplate(
       "model", with(callValues(region, model),
                     {{"name", commentText(region.name)},
@@ -51,6 +55,7 @@ std::string codeOf(const Region& region, const Model& model, const std::string& 
                                  ? text("  if (rt::isExactWarp({0:x8}u)) return Result();\n", exactWarps)
                                  : ""},
                      {"setup", code.setup},
+                     {"exclusions", exclusions},
                      {"body", code.body},
                      {"steering", isSteered ? "  trusted &= isWanted;\n" : ""}}));
 }
@@ -73,6 +78,8 @@ json::Object callValues(const Region& region, const Model& model) {
   for (const auto& [index, output] : llvm::enumerate(region.outputs)) {
     const std::string error = describeError(output.metric, model.heldOutError(index, output.metric));
     results += ", " + resultCode(index, output.type);
+    if (const auto base = model.baseOf(index))
+      results += text(" + static_cast<{0}>(in{1})", traitsOf(output.type).carrier, *base);
     outputs.push_back(json::Object{
         {"index", std::to_string(index)},
         {"type", std::string(traitsOf(output.type).carrier)},

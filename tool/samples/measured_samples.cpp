@@ -71,13 +71,32 @@ std::optional<std::string> disagreement(const Region& region, std::span<const Ro
       ofCode.push_back(code);
       ofFile.push_back(file);
     }
-    const double error = measureError({output.metric, region.floor}, ofCode, ofFile);
+    const double error =
+        measureError({.metric = output.metric, .floor = region.floor, .step = stepOf(output.type, ofCode)},
+                     ofCode, ofFile);
     if (error > kHarmless * region.budget)
       return text("the samples are not what '{0}' computes: their '{1}' has an error of {2} ({3})",
                   displayName(region), output.name, describeError(output.metric, error),
                   nameOf(output.metric));
   }
   return std::nullopt;
+}
+
+/// The GPU's results stand. The CPU may add to them only if it gives the same.
+SampleSet withOracle(const SampleCache& cache, const HostCompiler& compiler, Samples profile) {
+  SampleSet set{std::move(profile)};
+  if (cache.region.hostSource.empty()) return set;
+  const std::vector<Row> calls = shuffledCalls(set.samples);
+  const auto some = std::span(calls).first(std::min(calls.size(), kFirstCalls));
+  try {
+    const Sampler sampler = cache.sampler(compiler);
+    if (!disagreement(cache.region, some, computed(cache.region, sampler, some)))
+      set.oracle = sampler.oracle();
+  } catch (const Error&) {
+    // Code that fails on the CPU is one reason to profile.
+    return set;
+  }
+  return set;
 }
 
 } // namespace
@@ -88,7 +107,9 @@ SampleSet checkedAgainstCode(const SampleCache& cache, const HostCompiler& compi
   const std::vector<Row> calls = shuffledCalls(given);
   SampleSet checked{{.boundaryRows = given.boundaryRows}};
   try {
-    checked.samples.table = computed(region, cache.sampler(compiler), calls);
+    const Sampler sampler = cache.sampler(compiler);
+    checked.samples.table = computed(region, sampler, calls);
+    checked.oracle = sampler.oracle();
   } catch (const Error& error) {
     // Code that fails on the CPU is one reason to bring samples.
     return {
@@ -111,7 +132,7 @@ SampleSet checkedAgainstCode(const SampleCache& cache, const HostCompiler& compi
 std::optional<SampleSet> measuredSamples(const SampleCache& cache, const HostCompiler& compiler) {
   const std::optional<Path> file = cache.measuredFile();
   if (!file) return std::nullopt;
-  if (*file == cache.profileFile()) return SampleSet{cache.readProfile()};
+  if (*file == cache.profileFile()) return withOracle(cache, compiler, cache.readProfile());
   return checkedAgainstCode(cache, compiler, readSamples(*file));
 }
 

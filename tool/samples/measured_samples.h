@@ -11,7 +11,7 @@ struct SampleSet {
   std::optional<Diagnostic> warning;
   /// The same samples, for another process.
   Path file;
-  /// A command that computes more calls. Measured samples have none: their box has corners that the program never visits.
+  /// A command that computes more calls, if the region runs on the CPU as it did for these samples.
   std::vector<std::string> oracle;
   /// They hold the user's data, which no reason may quote.
   bool areRecorded = true;

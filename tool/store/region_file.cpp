@@ -20,7 +20,8 @@ bool mapVariant(Members& map, const json::Value& object, Variant& variant, const
     return mapTunedChoice(members, tuned.emplace(), storeParent);
   };
   if (!(map("signature", variant.signature) && map.ifPresent("forced", variant.forced) &&
-        map.ifPresent("outcome", outcome) && map.ifPresent("tuned", variant.tuned, readTuned)))
+        map.ifPresent("profile", variant.profile) && map.ifPresent("outcome", outcome) &&
+        map.ifPresent("tuned", variant.tuned, readTuned)))
     return false;
   variant.isUnlaunched = outcome == kUnlaunched;
   if (outcome == kUnlaunched || outcome == kUnfitted) return true;
@@ -35,6 +36,7 @@ bool mapVariant(Members& map, const json::Value& object, Variant& variant, const
 void writeVariant(json::OStream& stream, const Variant& variant, const Path& storeParent) {
   writeText(stream, "signature", variant.signature);
   stream.attribute("forced", variant.forced);
+  if (!variant.profile.empty()) writeText(stream, "profile", variant.profile);
   if (variant.tuned)
     stream.attributeObject("tuned", [&] { writeTunedChoice(stream, *variant.tuned, storeParent); });
   if (variant.fits.empty()) {

@@ -18,6 +18,8 @@ struct Variant {
   bool forced = false;
   /// An instantiation that its profile never launched. It has no fits.
   bool isUnlaunched = false;
+  /// A digest of the profile that there was when it was fitted.
+  std::string profile;
   /// At most one of each technique.
   std::vector<SharedFit> fits;
   /// It comes before the fits' own choices.

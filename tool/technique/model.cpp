@@ -17,11 +17,15 @@ void Model::check(const Region& region) const {
     if (own.input != input.name)
       fail("domain[{0}].input is '{1}', but region '{2}' has '{3}' there", index, own.input, region.name,
            input.name);
+  for (const auto& [index, output] : llvm::enumerate(region.outputs))
+    if (baseOf(index) && output.type != ScalarType::Float && output.type != ScalarType::Double)
+      fail("change_of[{0}] is set, but '{1}' is neither float nor double", index, output.name);
 }
 
 Emulator Model::emulator(const Region& region) const {
   check(region);
-  return [inputs = region.inputs, domain = domain,
+  return [inputs = region.inputs, outputs = region.outputs, domain = domain,
+          excluded = anyOf(exclusions).words(), changeOf = changeOf,
           run = unguardedEmulator(region)](Row call) -> Emulator::result_type {
     if (call.size() != domain.size()) fail("the model takes {0} inputs, not {1}", domain.size(), call.size());
     std::array<double, kMaxValues> rounded{};
@@ -32,7 +36,13 @@ Emulator Model::emulator(const Region& region) const {
           type == ScalarType::Bool && std::abs(call[i] - 0.5) > 0.5 ? call[i] : roundToType(call[i], type);
       if (!domain[i].admits(rounded[i], type)) return std::nullopt;
     }
-    return run(Row(rounded).first(call.size()));
+    if (formula::evaluate(excluded.data(), [&](unsigned input) { return rounded[input]; }) != 0)
+      return std::nullopt;
+    Emulator::result_type results = run(Row(rounded).first(call.size()));
+    if (results)
+      for (const auto& [result, base, output] : llvm::zip(*results, changeOf, outputs))
+        if (base) result = roundToType(result + roundToType(rounded[*base], output.type), output.type);
+    return results;
   };
 }
 
@@ -42,6 +52,7 @@ double Model::heldOutError(std::size_t output, Metric metric) const {
 }
 
 bool Model::mapMeasurements(Members& map) {
+  constexpr std::size_t kMaxExclusions = 256;
   const auto isOfDomain = [&](const OutputError& error) {
     const std::vector<ErrorCurve> curves = error.breakdown.value_or(Breakdown()).curves;
     return llvm::all_of(error.worst,
@@ -49,9 +60,15 @@ bool Model::mapMeasurements(Members& map) {
            curves.size() <= domain.size() &&
            llvm::all_of(curves, [&](const ErrorCurve& curve) { return curve.input < domain.size(); });
   };
-  return map("domain", domain) && map("exact_share", exactShare, amount) &&
-         map.ifPresent("exact_warps", exactWarps, amount) && map("cost", cost, amount) &&
-         map("held_out_samples", heldOutSamples) && map("errors", errors) &&
+  const auto isWhole = [&](const Formula& exclusion) { return exclusion.isWhole(domain.size()); };
+  const auto isInput = [&](std::optional<std::size_t> base) { return !base || *base < domain.size(); };
+  return map("domain", domain) && map.ifPresent("exclusions", exclusions) &&
+         map.ifPresent("change_of", changeOf) &&
+         map.require(exclusions.size() <= kMaxExclusions && llvm::all_of(exclusions, isWhole), "exclusions",
+                     "expected up to 256 whole formulas of the domain's inputs") &&
+         map.require(llvm::all_of(changeOf, isInput), "change_of", "expected indices into domain") &&
+         map("exact_share", exactShare, amount) && map.ifPresent("exact_warps", exactWarps, amount) &&
+         map("cost", cost, amount) && map("held_out_samples", heldOutSamples) && map("errors", errors) &&
          map.require(domain.size() <= kMaxValues, "domain", "more inputs than a region can have") &&
          map.require(exactShare <= 1, "exact_share", "expected no more than 1") &&
          map.require(exactWarps <= 1, "exact_warps", "expected no more than 1") &&
@@ -66,6 +83,41 @@ void Model::writeMeasurements(json::OStream& stream) const {
   stream.attribute("held_out_samples", heldOutSamples);
   writeObjects(stream, "errors", errors, writeError);
   writeLines(stream, "domain", domain, domainLine);
+  if (!exclusions.empty())
+    writeLines(stream, "exclusions", exclusions,
+               [](const Formula& each) { return text("{0}", toJSON(each)); });
+  if (!changeOf.empty()) writeRaw(stream, "change_of", text("{0}", json::Value(json::Array(changeOf))));
+}
+
+std::string describeGuard(const Model& model) {
+  std::vector<std::string> names;
+  llvm::transform(model.domain, std::back_inserter(names), std::mem_fn(&InputDomain::input));
+  std::string words = llvm::join(llvm::map_range(model.domain, describeDomain), ", ");
+  for (const Formula& exclusion : model.exclusions)
+    words += "; not where " + describeFormula(exclusion, names);
+  return words;
+}
+
+std::vector<std::string> describeTails(const Model& model, const Region& region) {
+  std::vector<std::string> lines;
+  for (const auto& [index, output, error] : llvm::enumerate(region.outputs, model.errors)) {
+    std::vector<std::string> parts;
+    if (output.metric == Metric::Each && error.tail) parts.push_back(describeTail(*error.tail));
+    if (const auto base = model.baseOf(index))
+      parts.push_back(text("measured on its change from '{0}'", region.inputs[*base].name));
+    if (!parts.empty()) lines.push_back(output.name + ": " + llvm::join(parts, ", "));
+  }
+  return lines;
+}
+
+void writeTail(json::OStream& stream, const Model& model, const Region& region, std::size_t output) {
+  if (const std::optional<Tail>& tail = model.errors[output].tail;
+      tail && region.outputs[output].metric == Metric::Each) {
+    writeAmount(stream, "p999", tail->p999);
+    writeAmount(stream, "worst", tail->worst);
+    writeAmount(stream, "floor", tail->floor);
+  }
+  if (const auto base = model.baseOf(output)) writeText(stream, "change_of", region.inputs[*base].name);
 }
 
 std::string literal(double value, ScalarType type) {

@@ -45,6 +45,10 @@ class Model : public Approximation {
 public:
   /// The calls that it may be given, for each input.
   std::vector<InputDomain> domain;
+  /// Calls of the domain for which one of these holds run exactly too.
+  std::vector<Formula> exclusions;
+  /// For each output, or empty: the input to which the model's result is added. Its errors are then those of that change.
+  std::vector<std::optional<std::size_t>> changeOf;
   /// The tuner's baseline: this share of warps, whatever their calls, takes the exact path.
   double exactWarps = 0;
   std::size_t heldOutSamples = 0;
@@ -71,6 +75,9 @@ public:
   /// guard, and computes with the GPU's rounding. It keeps no reference to the model or the region.
   [[nodiscard]] Emulator emulator(const Region& region) const;
 
+  [[nodiscard]] std::optional<std::size_t> baseOf(std::size_t output) const {
+    return output < changeOf.size() ? changeOf[output] : std::nullopt;
+  }
   [[nodiscard]] CallCost costIn(const Region& region) const { return {region, cost, exactShare, exactWarps}; }
   [[nodiscard]] std::string header() const override { return "call.h"; }
   [[nodiscard]] double heldOutError(std::size_t output, Metric metric) const final;
@@ -87,6 +94,15 @@ private:
 };
 
 using SharedModel = std::shared_ptr<const Model>;
+
+/// Its domain, and what it excludes.
+std::string describeGuard(const Model& model);
+
+/// For each output under `each`: `99.9% within 0.4%, worst 0.9%, floor 0.02`. It also says which are held to their change.
+std::vector<std::string> describeTails(const Model& model, const Region& region);
+
+/// The same for one output, as members of its object in a command's JSON.
+void writeTail(json::OStream& stream, const Model& model, const Region& region, std::size_t output);
 
 // For generated code.
 

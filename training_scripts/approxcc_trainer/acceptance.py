@@ -8,10 +8,11 @@ import numpy as np
 from .candidate import Candidate
 from .dataset import Dataset, HeldOut
 from .doubt import MAX_EXACT_SHARE, thresholds
-from .job import Job
-from .metrics import FRESH_CALLS, METRICS, Signs, call_errors, upper_bound
+from .job import Job, Output
+from .metrics import FRESH_CALLS, METRICS, Signs, each_bound, measure, upper_bound
 from .values import Array
 
+COVER_SLICES = 8
 UNBOUNDED = 1e9  # Stands for an infinite load, so that loads can be divided.
 
 
@@ -27,14 +28,36 @@ def load(job: Job, held_out: HeldOut, approximate: Array, jumps: dict[int, float
     loads = [1 / UNBOUNDED]
     for index, (output, values) in enumerate(zip(job.outputs, approximate, strict=True)):
         exact, counted = held_out.rows.outputs[index], held_out.counted(output.metric, index)
-        others = call_errors(output.metric, exact[~counted], values[~counted], job.floor)
-        likely = np.isfinite(others) & (held_out.depths[~counted] * FRESH_CALLS >= 1)
-        signs = Signs(others.max(initial=0), others[likely].max(initial=0), (jumps or {}).get(index, 0.0))
-        groups = held_out.groups[counted]
-        bound = upper_bound(output.metric, exact[counted], values[counted], job.floor, groups, signs)
+        bound = _bound(output, held_out, exact, values, counted, (jumps or {}).get(index, 0.0))
         share = bound / (job.budget * METRICS[output.metric].margin)
         loads.append(share if share < UNBOUNDED else UNBOUNDED)
     return max(loads)
+
+
+def _bound(
+    output: Output, held_out: HeldOut, exact: Array, values: Array, counted: Array, jump: float
+) -> float:
+    if not counted.any():
+        return 0.0
+    groups = held_out.groups[counted]
+    if output.metric == "each":
+        return each_bound(output.errors(exact, values)[counted], held_out.rows.typical[counted], groups)
+    others = output.errors(exact[~counted], values[~counted])
+    likely = np.isfinite(others) & (held_out.depths[~counted] * FRESH_CALLS >= 1)
+    signs = Signs(others.max(initial=0), others[likely].max(initial=0), jump)
+    return upper_bound(output.metric, exact[counted], values[counted], output.floor, groups, signs)
+
+
+def cover_load(job: Job, cover: HeldOut, approximate: Array) -> float:
+    """Later calls may come from any part of the cover, so an average must hold on small outputs too."""
+    loads = [load(job, cover, approximate)] if len(cover.rows) else [0.0]
+    for output, exact, values in zip(job.outputs, cover.rows.outputs, approximate, strict=True):
+        if not METRICS[output.metric].worst_case and len(exact) >= COVER_SLICES:
+            parts = np.array_split(np.argsort(np.abs(exact)), COVER_SLICES)
+            loads += [
+                measure(output.metric, exact[part], values[part], output.floor) / job.budget for part in parts
+            ]
+    return min(max(loads), UNBOUNDED)
 
 
 def _exposed_jumps(dataset: Dataset, candidate: Candidate) -> dict[int, float]:
@@ -57,6 +80,8 @@ def judge(job: Job, dataset: Dataset, candidate: Candidate) -> Verdict:
         if share > MAX_EXACT_SHARE or verdict.load <= 1:
             break
         reached = load(job, choose, laxer.outputs(choose.rows, results)[0], _exposed_jumps(dataset, shipped))
+        if dataset.cover:
+            reached = max(reached, cover_load(job, dataset.cover, laxer.outputs(dataset.cover.rows)[0]))
         if reached <= 1:
             confirming = candidate.results(confirm.rows.inputs) if confirming is None else confirming
             reached = max(reached, load(job, confirm, laxer.outputs(confirm.rows, confirming)[0]))

@@ -8,8 +8,8 @@ import numpy as np
 from .dataset import Dataset
 from .domain import Interval
 from .encoding import Encoding
-from .job import Job
-from .metrics import METRICS, call_errors, measure
+from .job import Job, Output
+from .metrics import METRICS, measure
 from .values import Array
 
 BINS_PER_DECADE = 4
@@ -28,7 +28,8 @@ def breakdowns(job: Job, dataset: Dataset, encoding: Encoding, approximate: Arra
     counted = [report.counted(output.metric, index) for index, output in enumerate(job.outputs)]
     pairs = [(y[rows], z[rows]) for y, z, rows in zip(report.rows.outputs, approximate, counted, strict=True)]
     errors = [
-        measure(output.metric, *pair, job.floor) for output, pair in zip(job.outputs, pairs, strict=True)
+        measure(output.metric, *pair, output.own_floor)
+        for output, pair in zip(job.outputs, pairs, strict=True)
     ]
     count = min(MAX_OUTPUTS, max(1, MAX_CURVES // len(job.inputs)))
     logarithmic = {feature.input for feature in encoding.features if feature.transform == "log"}
@@ -36,7 +37,7 @@ def breakdowns(job: Job, dataset: Dataset, encoding: Encoding, approximate: Arra
     result: list[Json | None] = [None] * len(job.outputs)
     for index in np.argsort(np.negative(errors), kind="stable")[:count]:
         metric, inputs = job.outputs[index].metric, report.rows.inputs[:, counted[index]]
-        each = _in_unit_of_budget(metric, *pairs[int(index)], job.floor)
+        each = _in_unit_of_budget(job.outputs[index], *pairs[int(index)])
         curves = [
             {"input": position} | _curve(metric, each, column, span, position in logarithmic)
             for position, (column, span) in enumerate(zip(inputs, dataset.domain, strict=True))
@@ -46,9 +47,9 @@ def breakdowns(job: Job, dataset: Dataset, encoding: Encoding, approximate: Arra
     return result
 
 
-def _in_unit_of_budget(metric: str, exact: Array, approximate: Array, floor: float) -> Array:
+def _in_unit_of_budget(output: Output, exact: Array, approximate: Array) -> Array:
     """Each call's error, scaled so that the metric is their mean, percentile or maximum."""
-    errors = call_errors(metric, exact, approximate, floor)
+    metric, errors = output.metric, output.errors(exact, approximate)
     if metric == "mismatch":
         return np.asarray(np.sign(errors))
     if METRICS[metric].relative or metric == "max_abs":

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from .breakdown import breakdowns
-from .cost import Design, fallback_cost, network_cost
+from .cost import Design, fallback_cost, guard_cost, network_cost
 from .dataset import Dataset, HeldOut
 from .encoding import Encoding
 from .job import Job, Output
-from .metrics import METRICS, call_errors, measure
+from .metrics import EACH_WORST, METRICS, measure, tail
 from .network import Network, emulate
 from .overshoot import with_overshoot
 from .samples import Rows, join
@@ -26,6 +26,7 @@ class Candidate:
     encoding: Encoding
     network: Network
     doubt_threshold: float | None = None  # For the network's last output.
+    worst_found: tuple[float, ...] = ()  # Each output's largest error in a search for it, in its own metric.
 
     @property
     def network_cost(self) -> float:
@@ -46,8 +47,12 @@ class Candidate:
 
 
 def total_cost(job: Job, dataset: Dataset, design: Design, encoding: Encoding, doubted_share: float) -> float:
-    exact_share = dataset.outside_share + (1 - dataset.outside_share) * doubted_share
-    return network_cost(design, encoding) + fallback_cost(exact_share, job.exact_cost, job.deferred)
+    exact_share = 1 - (1 - dataset.outside_share) * (1 - dataset.excluded_share) * (1 - doubted_share)
+    return (
+        network_cost(design, encoding)
+        + guard_cost(dataset.exclusions)
+        + fallback_cost(exact_share, job.exact_cost, job.deferred)
+    )
 
 
 def _with_overshoots(job: Job, dataset: Dataset, candidate: Candidate) -> Candidate:
@@ -68,7 +73,7 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
     encoding, rows = candidate.encoding, dataset.report.rows
     approximate, doubted = candidate.outputs(rows)
     share = float(doubted[rows.typical].mean())
-    threshold = candidate.doubt_threshold
+    threshold, changes = candidate.doubt_threshold, [output.change_of for output in job.outputs]
     return {
         "domain": [
             {"input": span.input.name, "low": span.low, "high": span.high}
@@ -76,6 +81,8 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
             | ({"unread": True} if span.unread else {})
             for span in dataset.domain
         ],
+        "exclusions": [list(each) for each in dataset.exclusions],
+        "change_of": changes if any(each is not None for each in changes) else None,
         "features": [
             {
                 member: getattr(feature, member)
@@ -103,14 +110,15 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
             for decoder, column in zip(encoding.decoders, encoding.columns, strict=False)
         ],
         "doubt": None if threshold is None else {"column": encoding.columns[-1], "threshold": threshold},
-        "exact_share": share,
+        "exact_share": dataset.excluded_share + (1 - dataset.excluded_share) * share,
         # In place, since the model may later serve other launches than today's.
         "cost": round(
             total_cost(replace(job, deferred=False), dataset, candidate.design, encoding, share), 2
         ),
         "held_out_samples": int(np.count_nonzero(rows.typical)),
         "errors": [
-            _errors(job, dataset.report, index, approximate[index]) | {"breakdown": breakdown}
+            _errors(job, dataset.report, index, approximate[index], candidate.worst_found)
+            | {"breakdown": breakdown}
             for index, breakdown in enumerate(breakdowns(job, dataset, encoding, approximate))
         ],
     }
@@ -125,15 +133,23 @@ def largest_error(job: Job, described: dict[str, Any]) -> tuple[Output, float]:
     )
 
 
-def _errors(job: Job, report: HeldOut, index: int, approximate: Array) -> dict[str, Any]:
+def _errors(
+    job: Job, report: HeldOut, index: int, approximate: Array, worst_found: tuple[float, ...]
+) -> dict[str, Any]:
     output, exact = job.outputs[index], report.rows.outputs[index]
-    metrics = {}
+    figures = {}
     for metric in METRICS:
         counted = report.counted(metric, index)
-        metrics[metric] = _finite(measure(metric, exact[counted], approximate[counted], job.floor))
-    errors = np.where(
-        report.counted(output.metric, index), call_errors(output.metric, exact, approximate, job.floor), -1
-    )
+        figures[metric] = measure(metric, exact[counted], approximate[counted], output.floor)
+    written = report.counted("each", index)
+    each = replace(output, metric="each").errors(exact, approximate)
+    quantile, largest = tail(each[written], report.rows.typical[written])
+    if worst_found and output.metric == "each":
+        largest = max(largest, worst_found[index])
+    elif worst_found and METRICS[output.metric].worst_case:
+        figures[output.metric] = max(figures[output.metric], worst_found[index])
+    figures["each"] = max(quantile, largest / EACH_WORST)
+    errors = np.where(report.counted(output.metric, index), output.errors(exact, approximate), -1)
     distinct = np.unique(report.groups, return_index=True)[1]
     worst = [
         {
@@ -143,7 +159,14 @@ def _errors(job: Job, report: HeldOut, index: int, approximate: Array) -> dict[s
         }
         for call in distinct[np.argsort(-errors[distinct], kind="stable")[:WORST_CALLS]]
     ]
-    return {"output": output.name, "metrics": metrics, "worst": [] if job.recorded else worst}
+    return {
+        "output": output.name,
+        "metrics": {metric: _finite(figure) for metric, figure in figures.items()},
+        "tail": {"p999": _finite(quantile), "worst": _finite(largest), "floor": output.each_floor},
+        "relative_step": output.step[0],
+        "absolute_step": output.step[1],
+        "worst": [] if job.recorded else worst,
+    }
 
 
 def _finite(value: float) -> float | None:

@@ -41,10 +41,10 @@ def _parser() -> argparse.ArgumentParser:
     alone.add_argument(
         "--error", type=budget, default=0.01, help="the budget, as 0.5%% or 0.005 (default: 1%%)"
     )
-    alone.add_argument("--metric", choices=METRICS, help="default: l2, or mismatch for whole-number columns")
     alone.add_argument(
-        "--floor", type=float, default=0.0, help="the smallest denominator of a relative metric"
+        "--metric", choices=METRICS, help="default: each, or mismatch for whole-number columns"
     )
+    alone.add_argument("--floor", type=float, help="the smallest denominator of a relative metric")
     alone.add_argument("--seed", type=int, default=0)
     return parser
 
@@ -57,7 +57,9 @@ def _job_for_samples(options: argparse.Namespace) -> Job:
     outputs = []
     for name in results:
         kind = types.get(name, "double")
-        outputs.append(Output(name, name, kind, options.metric or ("l2" if kind == "double" else "mismatch")))
+        outputs.append(
+            Output(name, name, kind, options.metric or ("each" if kind == "double" else "mismatch"))
+        )
     inputs = tuple(Input(name, types[name]) for name in names if name not in results)
     return Job(
         options.samples.stem,

@@ -1,12 +1,14 @@
 """The networks that can be built, and what a call of each costs: picoseconds on a fully loaded H100."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, product
 
 import numpy as np
 
 from .encoding import Encoding
+from .formula import Formula, operations
 from .network import ACTIVATIONS_PER_STEP, FEATURES_PER_STEP
 from .values import arithmetic_of
 
@@ -15,8 +17,8 @@ MAX_DEPTH = 4
 WARP = 32
 MAX_BYPASS_WEIGHTS = 48
 
-# Measured by the study network-speed. Only these pairs are worth having: tanh in fp16 is hardly quicker than in
-# float and truncates, and the cubic in float is slower than tanh.
+# Measured by the study network-speed. Only these pairs are worth having: tanh in fp16 is hardly quicker than
+# in float and truncates, and the cubic in float is slower than tanh.
 PER_16_UNITS = {
     ("relu", "half"): 0.06,
     ("relu", "mixed"): 0.64,
@@ -34,6 +36,15 @@ PER_COLUMN = 0.21
 PER_TRANSFORM = {"sqrt": 0.25, "log": 0.25, "asinh": 1.2}
 PER_TRANSFORM_IN_DOUBLE = {"sqrt": 0.8, "log": 1.0, "asinh": 4.0}
 PER_BYPASS_WEIGHT = 0.035
+PER_GUARD_STEP = {
+    "log2": 0.25,
+    "floor": 0.25,
+    "trunc": 0.25,
+    "sqrt": 0.3,
+    "/": 0.3,
+    "absent": 0.5,
+    "min": 0.0,
+}
 DEFERRED_EFFICIENCY = 0.8
 
 
@@ -103,3 +114,14 @@ def fallback_cost(exact_share: float, exact_cost: float | None, deferred: bool) 
     """In place, one lane on the exact path holds up its whole warp. Deferred calls fill their warps."""
     share = exact_share / DEFERRED_EFFICIENCY if deferred else 1 - (1 - exact_share) ** WARP
     return share * (exact_cost or 0.0)
+
+
+def guard_cost(exclusions: Iterable[Formula]) -> float:
+    return sum(
+        PER_GUARD_STEP.get(name, PER_BYPASS_WEIGHT) for each in exclusions for name in operations(each)
+    )
+
+
+def free_share(own_cost: float, exact_cost: float | None) -> float:
+    """A share of calls that can run exactly, in place, and hardly be noticed beside a network."""
+    return min(1e-3, 0.25 * own_cost / (WARP * (exact_cost or own_cost)))

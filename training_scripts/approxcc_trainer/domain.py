@@ -6,8 +6,9 @@ import numpy as np
 
 from .job import Input, Job
 from .samples import Rows
-from .values import Array, is_whole, round_to_type
+from .values import Array, arithmetic_of, is_whole, round_to_type
 
+WIDE_RATIO = 30
 MAX_FLAG_VALUES = 16
 MIN_ROWS_PER_FLAG_VALUE = 8
 LARGEST_DISTINCT_INTEGER = 2.0**53 - 1  # The guard compares doubles, which confuse larger ones.
@@ -27,8 +28,21 @@ class Interval:
         nearest = min(self.values, key=abs) if self.values else min(max(0.0, self.low), self.high)
         return _as_compared(self.input, nearest)
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        """As the guard compares them."""
+        return _as_compared(self.input, self.low), _as_compared(self.input, self.high)
+
+    @property
+    def is_narrow(self) -> bool:
+        return arithmetic_of(self.input.type) is np.float32
+
+    @property
+    def is_wide_and_positive(self) -> bool:
+        return not self.values and 1e-37 < self.low < self.high / WIDE_RATIO and self.high < 1e37
+
     def contains(self, column: Array) -> Array:
-        low, high = _as_compared(self.input, self.low), _as_compared(self.input, self.high)
+        low, high = self.ends
         inside = (column >= low) & (column <= high)
         return np.isnan(column) | (inside & np.isin(column, self.values) if self.values else inside)
 

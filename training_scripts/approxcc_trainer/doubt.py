@@ -6,7 +6,6 @@ import numpy as np
 
 from .candidate import Candidate
 from .job import Job
-from .metrics import call_errors
 from .objective import Objective
 from .samples import Rows
 from .values import Array
@@ -21,7 +20,7 @@ def badness(job: Job, exact: Array, approximate: Array) -> Array:
     """Each call's largest error, in units of that output's usual error."""
     scores = []
     for output, wanted, values in zip(job.outputs, exact, approximate, strict=True):
-        errors = call_errors(output.metric, wanted, values, job.floor)
+        errors = output.errors(wanted, values)
         finite = errors[np.isfinite(errors)]
         usual = (np.quantile(finite, 0.9) or finite.mean()) if len(finite) else 0.0
         scores.append(errors / (usual or 1.0))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .metrics import METRICS
-from .values import TYPES
+from .formula import Formula
+from .metrics import METRICS, call_errors
+from .values import TYPES, Array
 
 FORMAT_VERSION = 1
 MAX_VALUES = 64
@@ -36,7 +37,20 @@ class Output:
     name: str
     column: str
     type: str = "float"
-    metric: str = "l2"
+    metric: str = "each"
+    # These follow from the samples.
+    floor: float = 0.0  # For the other relative metrics.
+    each_floor: float = 0.0
+    step: tuple[float, float] = (0.0, 0.0)  # Its own rounding, which `each` leaves out.
+    change_of: int | None = None  # The input that is taken off it before it is fitted or measured.
+
+    @property
+    def own_floor(self) -> float:
+        return self.each_floor if self.metric == "each" else self.floor
+
+    def errors(self, exact: Array, approximate: Array) -> Array:
+        """Each call's, in the output's own metric."""
+        return call_errors(self.metric, exact, approximate, self.own_floor, self.step)
 
 
 @dataclass(frozen=True)
@@ -51,6 +65,7 @@ class Shape:
     outputs: tuple[tuple[str, int], ...]  # Each one's transform and count of classes.
     doubt: bool
     tests_overshoot: tuple[bool, ...]  # For each output.
+    change_of: tuple[int | None, ...]
 
 
 @dataclass(frozen=True)
@@ -60,7 +75,7 @@ class Job:
     inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]
     budget: float
-    floor: float = 0.0
+    floor: float | None = None
     seed: int = 0
     boundary_rows: int = 0
     recorded: bool = True  # The samples are the user's data, which the result must not quote.
@@ -71,12 +86,20 @@ class Job:
     tuning: bool = False
     max_cost: float = math.inf
     shape: Shape | None = None
+    # Where the region's code may do something that even samples miss.
+    constants: tuple[float, ...] = ()
+    branches: tuple[Formula, ...] = ()
+    seams: tuple[Formula, ...] = ()
+
+    @property
+    def bounds_every_call(self) -> bool:
+        return any(METRICS[output.metric].worst_case for output in self.outputs)
 
     def __post_init__(self) -> None:
         _require(0 < len(self.inputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} inputs")
         _require(0 < len(self.outputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} outputs")
         _require(0 < self.budget < math.inf, f"the budget must be above 0, but is {self.budget}")
-        _require(0 <= self.floor < math.inf, f"the floor must be 0 or more, but is {self.floor}")
+        _require(0 <= (self.floor or 0) < math.inf, f"the floor must be 0 or more, but is {self.floor}")
         _require(self.max_cost >= 0, f"max_cost must be 0 or more, but is {self.max_cost}")
         _require(self.seed >= 0 and self.boundary_rows >= 0, "the seed and boundary_rows must be 0 or more")
         for given in self.inputs:
@@ -119,7 +142,7 @@ def _parse(job: dict[str, Any], folder: Path) -> Job:
             Output(each["name"], each["column"], each["type"], each["metric"]) for each in job["outputs"]
         ),
         budget=float(job["budget"]),
-        floor=float(job.get("floor", 0)),
+        floor=None if job.get("floor") is None else float(job["floor"]),
         seed=int(job.get("seed", 0)),
         boundary_rows=int(job.get("boundary_rows", 0)),
         recorded=bool(job.get("recorded", True)),
@@ -128,6 +151,9 @@ def _parse(job: dict[str, Any], folder: Path) -> Job:
         oracle=tuple(job["oracle"]) if job.get("oracle") else None,
         deferred=bool(job.get("deferred", False)),
         shape=parse_shape(job["shape"]) if job.get("shape") else None,
+        constants=tuple(map(float, job.get("constants", ()))),
+        branches=tuple(map(tuple, job.get("branches", ()))),
+        seams=tuple(map(tuple, job.get("seams", ()))),
         tuning=bool(job.get("tuning", False)),
         max_cost=math.inf if job.get("max_cost") is None else float(job["max_cost"]),
     )
@@ -142,6 +168,7 @@ def parse_shape(model: dict[str, Any]) -> Shape:
         precision=model["precision"],
         features=tuple((each["input"], each["transform"], each["parameter"]) for each in model["features"]),
         outputs=tuple((each["transform"], len(each["classes"])) for each in model["outputs"]),
+        change_of=tuple(model.get("change_of") or [None] * len(model["outputs"])),
         doubt=model.get("doubt") is not None,
         tests_overshoot=tuple(each.get("overshoot") is not None for each in model["outputs"]),
     )

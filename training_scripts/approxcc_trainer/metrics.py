@@ -12,27 +12,35 @@ TAIL_CALLS = 32
 UNSEEN_CALLS = 3.0  # What none of n samples shows may still happen to 3 calls in n.
 FRESH_CALLS = 1e6  # A figure is to hold on so many calls,
 RAREST_CALL = 2e7  # even if the worst of so many is among them.
+EACH_LEVEL = 0.999  # Under `each`, so many calls are within the budget,
+EACH_WORST = 3.0  # and none is over so many times the budget.
+AVERAGE_MARGIN, MAXIMUM_MARGIN = 0.9, 0.7
 
 
 @dataclass(frozen=True)
 class Metric:
     relative: bool  # Each call's error is divided by its own exact value.
     power: float  # The exponent of the loss that fits it.
-    worst_case: bool = False
+    worst: float = math.inf  # No call's error may be over so many times the budget.
+
+    @property
+    def worst_case(self) -> bool:
+        return self.worst < math.inf
 
     @property
     def margin(self) -> float:
         """The share of the budget that a model may use."""
-        return 0.7 if self.worst_case else 0.9
+        return MAXIMUM_MARGIN if self.worst == 1 else AVERAGE_MARGIN
 
 
 METRICS = {
+    "each": Metric(relative=True, power=4, worst=EACH_WORST),
     "l2": Metric(relative=False, power=2),
     "l1": Metric(relative=False, power=1),
     "mean_rel": Metric(relative=True, power=1),
     "p99_rel": Metric(relative=True, power=3),
-    "max_rel": Metric(relative=True, power=6, worst_case=True),
-    "max_abs": Metric(relative=False, power=6, worst_case=True),
+    "max_rel": Metric(relative=True, power=6, worst=1),
+    "max_abs": Metric(relative=False, power=6, worst=1),
     "mismatch": Metric(relative=False, power=2),
 }
 
@@ -49,20 +57,44 @@ class Signs:
 NO_SIGNS = Signs()
 
 
-def call_errors(metric: str, exact: Array, approximate: Array, floor: float) -> Array:
+def call_errors(
+    metric: str, exact: Array, approximate: Array, floor: float, step: tuple[float, float] = (0.0, 0.0)
+) -> Array:
     """Each call's error. A call whose two results differ, and are not both finite, has an infinite one."""
     with np.errstate(all="ignore"):
         errors = np.abs(approximate - exact)
+        rounding = np.maximum(step[0] * np.abs(exact), step[1]) if metric == "each" else 0.0
+        is_rounding = (errors <= rounding) & np.isfinite(errors)
+        errors -= rounding
         if METRICS[metric].relative:
             errors /= np.maximum(np.abs(exact), floor)
-    same = (approximate == exact) | (np.isnan(approximate) & np.isnan(exact)) | ~is_written(exact)
+    same = (
+        is_rounding | (approximate == exact) | (np.isnan(approximate) & np.isnan(exact)) | ~is_written(exact)
+    )
     return np.where(same, 0.0, np.where(np.isnan(errors), np.inf, errors))
+
+
+def tail(errors: Array, typical: Array) -> tuple[float, float]:
+    """What `each` is made of: a quantile of the typical calls' errors, and the worst of all."""
+    return _quantile(errors[typical], EACH_LEVEL) if typical.any() else 0.0, float(errors.max(initial=0))
+
+
+def each_bound(errors: Array, typical: Array, groups: Array) -> float:
+    """What `each` may well be on fresh calls. Its maximum gets the margin of a maximum."""
+    count = max(np.count_nonzero(np.bincount(groups[typical])), 1)
+    level = EACH_LEVEL + STANDARD_ERRORS * math.sqrt(EACH_LEVEL * (1 - EACH_LEVEL) / count)
+    usual, chance = errors[typical] if typical.any() else np.zeros(1), 1 + 8 / math.sqrt(count)
+    quantile = _quantile(usual, level) if level < 1 else float(usual.max()) * chance
+    return max(quantile, float(errors.max(initial=0)) * chance / EACH_WORST * AVERAGE_MARGIN / MAXIMUM_MARGIN)
 
 
 def measure(metric: str, exact: Array, approximate: Array, floor: float) -> float:
     if np.any(np.isfinite(exact) & ~np.isfinite(approximate)):
         return math.inf
     errors = call_errors(metric, exact, approximate, floor)
+    if metric == "each":
+        quantile, worst = tail(errors, np.ones(len(errors), bool))
+        return max(quantile, worst / EACH_WORST)
     if METRICS[metric].worst_case:
         return float(errors.max())
     if metric == "p99_rel":

@@ -133,8 +133,7 @@ def make_objective(job: Job, encoding: Encoding, rows: Rows) -> Objective:
         weights[columns, kept] = residual_weights(job, decoder, exact[kept])
         hinged[columns], power[columns] = bool(decoder.classes), METRICS[decoder.output.metric].power
     weights = np.minimum(weights / (_quantiles(weights, weights, [0.5]).max() or 1.0), MAX_WEIGHT)
-    worst_case = any(METRICS[output.metric].worst_case for output in job.outputs)
-    mass = np.where(rows.typical | worst_case, 1.0, PLACED_ROW_MASS)
+    mass = np.where(rows.typical | job.bounds_every_call, 1.0, PLACED_ROW_MASS)
     return Objective(
         features=encoding.features_of(rows.inputs),
         targets=targets.astype(np.float32),
@@ -158,7 +157,9 @@ def residual_weights(job: Job, decoder: Decoder, exact: Array) -> Array:
     sizes = np.abs(exact)
     weights = decoder.slope(exact)
     if METRICS[metric].relative:
-        weights = np.minimum(weights / np.maximum(sizes, max(job.floor, sizes[sizes > 0].min())), 1e30)
+        weights = np.minimum(
+            weights / np.maximum(sizes, max(decoder.output.own_floor, sizes[sizes > 0].min())), 1e30
+        )
         return np.asarray(np.minimum(weights, 30 * np.median(weights)))
     if metric == "mismatch":
         weights = weights * job.budget * 4  # An error of a quarter is about all that rounding forgives.

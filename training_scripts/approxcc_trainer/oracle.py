@@ -9,11 +9,12 @@ import numpy as np
 
 from .candidate import Candidate
 from .dataset import Dataset, HeldOut
-from .domain import contains
 from .doubt import badness
+from .gauges import as_fitted
 from .job import Input, Job
+from .placing import edge_calls
 from .samples import MAX_CELLS, Rows, join
-from .values import Array, is_whole, round_to_type
+from .values import Array, is_whole, overflowed, round_to_type
 
 WORST_CALLS = 128
 NEW_CALLS = 4096
@@ -55,7 +56,7 @@ def resample_worst(job: Job, dataset: Dataset, candidate: Candidate, random: np.
             ranks = np.searchsorted(known, row) + random.normal(size=NEW_CALLS) * reach * len(known)
             ranks = len(known) - np.abs(len(known) - np.abs(ranks))  # Steps bounce off the ends.
             row[:] = np.interp(ranks, np.arange(len(known)), known)
-    return _with_more_to_fit(dataset, _new_rows(job, dataset, inputs), random)
+    return with_more_to_fit(dataset, new_rows(job, dataset, inputs), random)
 
 
 def can_draw(job: Job, rows: Rows) -> bool:
@@ -76,19 +77,14 @@ def explore_tail(job: Job, dataset: Dataset, candidate: Candidate, random: np.ra
     count = int(np.clip(DRAWN_COST / (job.exact_cost or DRAWN_COST / MAX_DRAWN), MAX_DRAWN / 8, MAX_DRAWN))
     count = min(count, MAX_CELLS // (len(job.inputs) + len(job.outputs)))
     even = random.random((len(job.inputs), count))
-    # Trouble hides beside faces and corners, at any scale, so some calls crowd towards them.
-    inset = 10 ** random.uniform(-4, -1, (len(job.inputs), count // 16))
-    edgy = np.choose(random.choice([0, 0, 1, 2], inset.shape), [random.random(inset.shape), inset, 1 - inset])
+    spread = np.array([_spread(given, row) for given, row in zip(job.inputs, even, strict=True)])
     confirm, mined = [dataset.confirm.rows], []
-    for places, typical in ((even, True), (edgy, False)):
-        inputs = np.array([_spread(given, row) for given, row in zip(job.inputs, places, strict=True)])
-        rows = _new_rows(job, dataset, inputs, typical)
+    for inputs, typical in ((spread, True), (edge_calls(dataset.domain, count // 16, random), False)):
+        rows = new_rows(job, dataset, inputs, typical)
         to_mine = rows.groups() % 3 == 0
         confirm.append(rows[~to_mine])
         mined.append(_worst(job, rows[to_mine], candidate, NEW_CALLS // 2))
-    return replace(
-        _with_more_to_fit(dataset, join(*mined), random), confirm=HeldOut(join(*confirm)), jumps={}
-    )
+    return replace(with_more_to_fit(dataset, join(*mined), random), confirm=HeldOut(join(*confirm)), jumps={})
 
 
 def _spread(given: Input, places: Array) -> Array:
@@ -106,15 +102,29 @@ def _worst(job: Job, rows: Rows, candidate: Candidate, count: int) -> Rows:
     return rows[np.argsort(-scores, kind="stable")[:count]]
 
 
-def _new_rows(job: Job, dataset: Dataset, inputs: Array, typical: bool = False) -> Rows:
-    """The calls that lie in the domain and are in no part of the dataset yet, with their outputs."""
+def affordable(job: Job, count: int) -> int:
+    """So many calls, or fewer of a slow region."""
+    return int(np.clip(DRAWN_COST / 4 / (job.exact_cost or 1.0), count / 8, count))
+
+
+def answered(job: Job, dataset: Dataset, inputs: Array, typical: bool = False) -> Rows:
+    """Those of the calls that the guard admits, with their outputs."""
     inputs = np.array([round_to_type(row, given.type) for row, given in zip(inputs, job.inputs, strict=True)])
-    inputs = inputs[:, contains(dataset.domain, inputs)]
-    rows = Rows(inputs, ask(job, inputs), np.full(inputs.shape[1], typical)).that_write()
+    inputs = inputs[:, dataset.admits(inputs)]
+    outputs = ask(job, inputs) if inputs.size else np.empty((len(job.outputs), 0))
+    outputs = np.array(
+        [overflowed(row, output.type) for row, output in zip(outputs, job.outputs, strict=True)]
+    )
+    return as_fitted(job, Rows(inputs, outputs, np.full(inputs.shape[1], typical)))
+
+
+def new_rows(job: Job, dataset: Dataset, inputs: Array, typical: bool = False) -> Rows:
+    """The calls that lie in the domain and are in no part of the dataset yet, with their outputs."""
+    rows = answered(job, dataset, inputs, typical).that_write()
     groups = join(rows, dataset.fit, dataset.choose.rows, dataset.report.rows).groups()
     return rows[~np.isin(groups[: len(rows)], groups[len(rows) :], kind="table")]
 
 
-def _with_more_to_fit(dataset: Dataset, rows: Rows, random: np.random.Generator) -> Dataset:
+def with_more_to_fit(dataset: Dataset, rows: Rows, random: np.random.Generator) -> Dataset:
     fit = join(dataset.fit, replace(rows, typical=np.zeros(len(rows), bool)))
     return replace(dataset, fit=fit[random.permutation(len(fit))])

@@ -8,8 +8,9 @@ import numpy as np
 
 from .candidate import largest_error
 from .dataset import Dataset
-from .job import Job
+from .job import Job, Output
 from .metrics import METRICS, format_error
+from .remedies import Miss
 from .samples import Rows
 from .trial import Fit
 from .values import is_written
@@ -38,30 +39,32 @@ def explain_miss(job: Job, dataset: Dataset, best: Fit, reported: dict[str, Any]
     output, error = largest_error(job, reported)
     if math.isinf(error) and not dataset.report.rows.usable.all():
         return explain_unusable_calls(job, dataset.report.rows)
-    index = job.outputs.index(output)
-    calls = reported["errors"][index]["worst"]
-    worst = f", and it is worst at {_call(job, calls[0]['inputs'])}" if calls else ""
+    calls = reported["errors"][job.outputs.index(output)]["worst"]
+    worst = f", and is worst at {_call(job, calls[0]['inputs'])}" if calls else ""
     bound = format_error(output.metric, best.load * METRICS[output.metric].margin * job.budget)
     chance = f" (on other calls it may be {bound})" if error <= job.budget else ""
+    what = f"'{output.name}'"
+    if output.change_of is not None:
+        what = f"the change from '{job.inputs[output.change_of].name}' to {what}"
+    miss = Miss(job, dataset, best)
     return (
-        f"the best {output.metric} error of '{output.name}' is {format_error(output.metric, error)}{chance}, "
-        f"from a {best.trial.design} network, against a budget of {format_error(output.metric, job.budget)}"
-        f"{worst}; {_advice(job, dataset, index, error)}"
+        f"the best {output.metric} error of {what} is {format_error(output.metric, error)}{chance}, "
+        f"from a {best.trial.design} network, against a budget of {format_error(output.metric, job.budget)}; "
+        f"the error lies {miss.place()}{worst}; {_advice(job, dataset, output, miss.clauses())}"
     )
 
 
-def _advice(job: Job, dataset: Dataset, index: int, error: float) -> str:
-    metric, rows = METRICS[job.outputs[index].metric], dataset.fit
-    exact = rows.outputs[index, np.isfinite(rows.outputs[index])]
-    if metric.relative and job.floor == 0 and exact.min() <= 0 <= exact.max():
-        return (
-            "the output reaches zero, where a relative error has no bound: add floor(...), or use metric(l2)"
-        )
+def _advice(job: Job, dataset: Dataset, output: Output, clauses: list[str]) -> str:
+    rows, causes = dataset.fit, []
+    exact = rows.outputs[job.outputs.index(output)]
+    exact = exact[np.isfinite(exact)]
+    if METRICS[output.metric].relative and output.own_floor == 0 and exact.min() <= 0 <= exact.max():
+        causes.append("the output reaches zero, where a relative error has no bound without a floor()")
     if (distinct := int(rows.groups().max()) + 1) < FEW_SAMPLES:
-        return f"only {distinct} distinct samples were fitted, which widens the margin: give it more"
-    if error <= job.budget:
-        return (
-            f"a model must stay under {metric.margin:.0%} of its budget with room for chance, which is "
-            "wide where rare calls carry the error: raise the budget, or narrow the ranges"
-        )
-    return "raise the budget, narrow the ranges, or annotate a smoother part of the code"
+        causes.append(f"only {distinct} distinct samples were fitted, which widens the margin: give it more")
+    if clauses:
+        causes.append(f"that network would do with {' or '.join(clauses)}")
+    return (
+        "; ".join(causes)
+        or "no one floor(), range() or error() would do: annotate a smoother part of the code"
+    )

@@ -7,27 +7,39 @@ import numpy as np
 
 from .acceptance import UNBOUNDED
 from .candidate import Candidate
-from .cost import LINEAR, has_bypass
+from .cost import LINEAR, free_share, has_bypass
 from .dataset import Dataset
+from .doubt import MAX_EXACT_SHARE
+from .examination import examine, holes_for
+from .holes import cut_holes
 from .job import Job
-from .metrics import METRICS, call_errors
+from .metrics import METRICS
 from .objective import fittable
 from .oracle import OracleError, can_draw, explore_tail, resample_worst
 from .plan import next_wave
 from .progress import Progress
 from .pruning import without_idle_inputs
+from .samples import join
 from .transforms import choose_encoding, other_encoding, plain_encoding
-from .trial import Fit, Problem, Trial
+from .trial import Fit, Problem, Trial, priced
 from .workers import Workers
 
 MAX_WORK = 3e12  # Multiplications for one pass over the designs: about a minute of one core.
 MAX_RESAMPLINGS = 3
 RARE_CLASS = 10  # Misses that the budget allows a value on the choosing samples.
+MOST_EXCLUDED = 0.045  # Of the calls: holes and doubt together.
+HOLE_SHARES = (0.012, 0.03, MOST_EXCLUDED)  # What all holes may take, each time that no network will do.
+MAX_CARVINGS = 6
+SINGULAR = 6  # A load that may come from a pole, a jump or a peak, which no larger network fits.
 IN_REACH = 1.5  # A load from which more samples may lead to the budget.
 
 
 class Search:
-    def __init__(self, job: Job, dataset: Dataset, workers: Workers, progress: Progress) -> None:
+    def __init__(
+        self, job: Job, dataset: Dataset, workers: Workers, progress: Progress, persists: bool = True
+    ) -> None:
+        """Unless it `persists`, it gives up where holes or doubt would cost time."""
+        self._persists = persists
         self._job, self._workers, self._progress = job, workers, progress
         self._rows = dataset.fit[fittable(job, dataset.fit)]
         self._problem = Problem(job, dataset, plain_encoding(job, dataset.domain, self._rows))
@@ -36,6 +48,12 @@ class Search:
         self._resamplings = MAX_RESAMPLINGS if job.oracle else 0
         self._may_explore = can_draw(job, dataset.fit)
         self._may_race = True
+        self._carvings = MAX_CARVINGS if job.bounds_every_call else 0
+        self._has_counterexamples = False
+
+    @property
+    def dataset(self) -> Dataset:
+        return self._problem.dataset
 
     def run(self) -> list[Fit]:
         """Every fit that was made. Those with a load of 1 or less meet the budget."""
@@ -47,15 +65,25 @@ class Search:
             if self._try_linear():
                 return self._fits
         # No network without doubt can be right about a call that has no finite result.
-        needs_doubt = not self._problem.dataset.choose.rows.usable.all() and self._fits[-1].load == UNBOUNDED
+        needs_doubt = not self._cut_out_unusable_calls() and self._fits[-1].load == UNBOUNDED
         if not needs_doubt:
             self._climb()
+            for share in HOLE_SHARES if self._persists else ():
+                if not self._accepted() and self._carve(
+                    self._most_telling_fit(), share - self.dataset.excluded_share, 0.9
+                ):
+                    self._climb()
             self._climb_without_idle_inputs()
-        if not self._accepted() and (needs_doubt or any(map(_doubt_may_help, self._fits))):
+        may_doubt = self._persists and self.dataset.excluded_share < MOST_EXCLUDED - MAX_EXACT_SHARE
+        if not self._accepted() and may_doubt and (needs_doubt or any(map(_doubt_may_help, self._fits))):
             self._problem = replace(self._problem, encoding=replace(self._problem.encoding, doubt=True))
-            self._resamplings = MAX_RESAMPLINGS if self._job.oracle else 0
+            self._resamplings, self._carvings = MAX_RESAMPLINGS if self._job.oracle else 0, 0
             self._climb()
         return self._fits
+
+    def shield(self, fit: Fit) -> Fit:
+        """After `run`, under metrics that bound no single call: cuts out grave errors, if that is free."""
+        return fit if self._job.bounds_every_call else self._examined(fit)
 
     def try_doubt(self) -> list[Fit]:
         """After `run`: one network with doubt, if none was tried and one might meet the budget for less."""
@@ -86,7 +114,52 @@ class Search:
             history += fits
             if rival := self._race_encodings(fits):
                 history, fits = [rival], [rival]
-            history = self._refit_on_more_samples(min(fits, key=lambda fit: fit.load), history)
+            best = min(fits, key=lambda fit: fit.load)
+            if self._carve_if_singular(best):
+                history = []
+                continue
+            history = self._refit_on_more_samples(best, history)
+
+    def _most_telling_fit(self) -> Fit:
+        return min(self._fits, key=lambda fit: (fit.trimmed_load, fit.load))
+
+    def _carve_if_singular(self, best: Fit) -> bool:
+        if self._accepted() or best.load < SINGULAR:
+            return False
+        if self._carve(best, free_share(best.candidate.network_cost, self._job.exact_cost), 0.3):
+            return True
+        is_capable = best.trial.design.depth > 1 and best.trial.design.activation != "relu"
+        share = HOLE_SHARES[0] - self.dataset.excluded_share
+        return self._persists and is_capable and best.load > 2 * SINGULAR and self._carve(best, share, 0.3)
+
+    def _carve(self, fit: Fit, share: float, gain: float) -> bool:
+        """Cuts holes round the fit's worst calls, if its worst error falls to `gain` times as much."""
+        if not self._carvings or share <= 0:
+            return False
+        holes = holes_for(self._job, self.dataset, fit.candidate, share, gain)
+        if holes:
+            self._carvings -= 1
+            self._start_again(self.dataset.excluding(holes))
+        return bool(holes)
+
+    def _cut_out_unusable_calls(self) -> bool:
+        """True if no call without a finite result is left."""
+        rows = join(
+            self.dataset.fit, (self.dataset.cover or self.dataset.choose).rows, self.dataset.choose.rows
+        )
+        if self._carvings and not rows.usable.all():
+            holes, held = cut_holes(self._job, self.dataset, rows.inputs[:, ~rows.usable], HOLE_SHARES[1])
+            if held.all():
+                self._start_again(self.dataset.excluding(holes))
+        return bool(self.dataset.choose.rows.usable.all())
+
+    def _start_again(self, dataset: Dataset) -> None:
+        self._rows = dataset.fit[fittable(self._job, dataset.fit)]
+        encoding = choose_encoding(self._job, dataset.domain, self._rows)
+        self._problem = replace(self._problem, dataset=dataset, encoding=encoding)
+        self._fits = self._fits[-1:]  # They were judged on calls that are no longer asked for.
+        self._fits = [replace(fit, load=UNBOUNDED, trimmed_load=UNBOUNDED) for fit in self._fits]
+        self._resamplings, self._may_race = MAX_RESAMPLINGS if self._job.oracle else 0, True
 
     def _climb_without_idle_inputs(self) -> None:
         accepted = [fit for fit in self._fits if fit.load <= 1]
@@ -113,10 +186,28 @@ class Search:
 
     def _run_wave(self, problem: Problem, trials: list[Trial]) -> list[Fit]:
         fits = self._workers.run(problem, trials)
+        if self._job.bounds_every_call:
+            fits = [self._examined(fit) if fit.load <= 1 else fit for fit in fits]
         for fit in fits:
             self._fits.append(fit)
             self._progress.tried(fit, sum(each.work for each in self._fits) / MAX_WORK)
         return fits
+
+    def _examined(self, fit: Fit) -> Fit:
+        if not self._job.oracle:
+            return fit
+        try:
+            fit, dataset = examine(self._job, self.dataset, fit, self._random)
+        except OracleError as error:
+            self._go_without_oracle(error)
+            return fit
+        self._has_counterexamples = fit.load > 1
+        self._problem = replace(self._problem, dataset=dataset)
+        return priced(self._job, dataset, fit)
+
+    def _go_without_oracle(self, error: OracleError) -> None:
+        self._job, self._resamplings, self._may_explore = replace(self._job, oracle=None), 0, False
+        self._progress.note(f"going on without more samples, since running the region failed: {error}")
 
     def _race_encodings(self, fits: list[Fit]) -> Fit | None:
         """Once, repeats a capable fit with other output transforms, and keeps them if they do better."""
@@ -132,12 +223,15 @@ class Search:
         (fit,) = self._run_wave(rival, [Trial(capable[0].trial.design)])
         if fit.load > max(0.85 * capable[0].load, 1):
             return None
-        self._problem = rival
+        self._problem = replace(self._problem, encoding=rival.encoding)
         return fit
 
     def _sample_more(self, best: Fit) -> bool:
         """Asks the oracle where that may help. True if there are more samples now."""
         dataset = self._problem.dataset
+        if self._has_counterexamples and not self._accepted():
+            self._has_counterexamples = False
+            return True
         if best.trimmed_load > IN_REACH:
             return False
         try:
@@ -150,8 +244,7 @@ class Search:
             else:
                 return False
         except OracleError as error:
-            self._job, self._resamplings, self._may_explore = replace(self._job, oracle=None), 0, False
-            self._progress.note(f"going on without more samples, since running the region failed: {error}")
+            self._go_without_oracle(error)
             return False
         self._problem = replace(self._problem, dataset=dataset)
         return True
@@ -190,7 +283,7 @@ def _has_heavy_tail(job: Job, dataset: Dataset, candidate: Candidate) -> bool:
             if np.unique(exact[rows.typical], return_counts=True)[1].min() * job.budget < RARE_CLASS:
                 return True
         elif output.metric != "p99_rel":
-            errors = call_errors(output.metric, exact, values, job.floor)
+            errors = output.errors(exact, values)
             parts = (errors / (errors.max() or 1.0)) ** min(METRICS[output.metric].power, 2)
             if not parts.max() <= 0.1 * parts[rows.typical].sum():
                 return True

@@ -7,7 +7,7 @@ import numpy as np
 from .domain import Domain, Interval
 from .encoding import Decoder, Encoding, Feature, transform
 from .job import MAX_VALUES, Job, JobError, Output, Shape
-from .metrics import METRICS, call_errors
+from .metrics import METRICS
 from .objective import residual_weights
 from .samples import Rows
 from .values import Array, arithmetic_of, is_whole, is_written
@@ -157,24 +157,24 @@ def _decoder_options(job: Job, rows: Rows) -> list[list[Decoder]]:
             options.append([Decoder(output, "classes", classes=tuple(values.tolist()))])
             spare -= len(values) - 1
         else:
-            options.append(_regression_options(job, output, exact))
+            options.append(_regression_options(output, exact))
     return options
 
 
-def _regression_options(job: Job, output: Output, exact: Array) -> list[Decoder]:
+def _regression_options(output: Output, exact: Array) -> list[Decoder]:
     low, high = float(exact.min()), float(exact.max())
     relative = METRICS[output.metric].relative
     linear = _decoder(output, exact, "linear")
     if is_whole(output.type) and not relative:
         return [linear]
-    smallest_that_counts = job.floor if relative else np.median(np.abs(exact)) / 30
+    smallest_that_counts = output.own_floor if relative else np.median(np.abs(exact)) / 30
     if (low > 0 or high < 0) and np.abs(exact).min() >= smallest_that_counts:
         curved = _decoder(output, exact, "log", 1.0 if low > 0 else -1.0)
     else:
         knee = _small_size(exact, output.type, 0.002 if relative else 0.5)
-        knee = _as_knee(job.floor, exact, output.type) if relative and job.floor else knee
+        knee = _as_knee(output.own_floor, exact, output.type) if relative and output.own_floor else knee
         curved = _decoder(output, exact, "asinh", knee)
-    small, large = np.quantile(np.maximum(np.abs(exact), job.floor), [0.01, 0.99])
+    small, large = np.quantile(np.maximum(np.abs(exact), output.own_floor), [0.01, 0.99])
     return [curved, linear] if relative and large > 8 * small else [linear, curved]
 
 
@@ -233,7 +233,7 @@ class _Probe:
         normal = weighted @ weighted.T + 1e-7 * len(exact) * np.eye(len(basis))
         results = np.linalg.solve(normal, weighted @ (decoder.encode(exact) * weights).T).T @ basis
         metric = decoder.output.metric
-        errors = call_errors(metric, exact, decoder.decode(results), self._job.floor)
+        errors = decoder.output.errors(exact, decoder.decode(results))
         if metric == "mismatch":
             return float(np.mean(errors > 0))
         errors = np.minimum(errors, np.quantile(errors, 0.99, method="lower"))

@@ -7,7 +7,7 @@ from threading import Event
 
 import numpy as np
 
-from .acceptance import judge, load
+from .acceptance import cover_load, judge, load
 from .candidate import Candidate, total_cost
 from .cost import Design, has_bypass
 from .curvature import MAX_DENSE_WEIGHTS
@@ -66,7 +66,15 @@ class Fit:
     float_load: float  # With no rounding to fp16.
     rounding_load: float  # Of that rounding alone.
     trimmed_load: float  # If the worst calls ran exactly.
+    doubted_share: float = 0.0
     work: float = 0.0  # Roughly the multiplications that the fit took.
+
+
+def priced(job: Job, dataset: Dataset, fit: Fit) -> Fit:
+    """With its cost under a guard that has changed since it was made."""
+    return replace(
+        fit, cost=total_cost(job, dataset, fit.trial.design, fit.candidate.encoding, fit.doubted_share)
+    )
 
 
 def run_trial(problem: Problem, trial: Trial, cancelled: Event | None = None) -> Fit:
@@ -86,6 +94,8 @@ class _Run:
         self._problem, self._trial, self._design = problem, trial, trial.design
         self._random = np.random.default_rng([problem.job.seed, trial.attempt, *str(trial.design).encode()])
         self._choose = problem.dataset.choose
+        self._cover = problem.dataset.cover
+        self._cover_features = self._cover and problem.encoding.features_of(self._cover.rows.inputs)
         self._choose_features = problem.encoding.features_of(self._choose.rows.inputs)
         self._weights = trial.design.weight_count(problem.encoding)
         self._work = 0.0
@@ -170,9 +180,12 @@ class _Run:
 
     def _float_load(self, network: Network) -> float:
         outputs = self._float_outputs(network)
-        return (
-            self._load_without_worst(outputs, 0.01) if self._problem.encoding.doubt else self._load(outputs)
-        )
+        if self._problem.encoding.doubt:
+            return self._load_without_worst(outputs, 0.01)
+        if self._cover is None or self._cover_features is None:
+            return self._load(outputs)
+        covering = self._problem.clamped.decode(Pass(network, self._cover_features).results)
+        return max(self._load(outputs), cover_load(self._problem.job, self._cover, covering))
 
     def _finish(self, network: Network) -> Fit:
         problem, rows = self._problem, self._choose.rows
@@ -188,6 +201,7 @@ class _Run:
                 problem.job, problem.dataset, self._design, problem.encoding, verdict.doubted_share
             ),
             load=verdict.load,
+            doubted_share=verdict.doubted_share,
             float_load=self._float_load(network),
             rounding_load=self._load(rows.outputs + rounding),
             trimmed_load=self._load_without_worst(outputs, SHARES[-1]),

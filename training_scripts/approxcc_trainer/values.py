@@ -52,3 +52,13 @@ def round_to_type(values: Array, type_name: str) -> Array:
     elif type_name == "float":
         values = values.astype(np.float32)
     return values.astype(np.float64)
+
+
+def rounding_step(type_name: str) -> tuple[float, float]:
+    """Between two neighbouring values: as a share of their size, and at least."""
+    if is_whole(type_name):
+        return 0.0, 1.0
+    digits, least = {"half": (10, 24), "bfloat16": (7, 133), "float": (23, 149), "double": (52, 1074)}[
+        type_name
+    ]
+    return 2.0**-digits, 2.0**-least

@@ -3,6 +3,8 @@
 #ifndef APPROXCC_CALL_GUARD_H
 #define APPROXCC_CALL_GUARD_H
 
+#include "../protocol/formula.h"
+
 namespace approxcc {
 namespace device {
 
@@ -23,6 +25,12 @@ __device__ __forceinline__ bool equals(float x, float value) {
 }
 
 __device__ __forceinline__ bool equals(double x, double value) { return x == value; }
+
+template <class Real> __device__ __forceinline__ Real quickLog2(Real x) {
+  auto result = static_cast<float>(x);
+  asm("lg2.approx.f32 %0, %0;" : "+f"(result));
+  return result;
+}
 
 /// Whether an output's type, whose largest value is `largest`, can hold it.
 __device__ __forceinline__ bool fits(float y, float largest) { return ::fabsf(y) <= largest; }

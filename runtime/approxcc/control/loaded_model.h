@@ -47,6 +47,13 @@ public:
     return isFound;
   }
 
+  template <class... Values> __device__ __forceinline__ bool excludes(Values... values) const {
+    const unsigned* words =
+        reinterpret_cast<const unsigned*>(vectors) + (2 * __ldg(&bounds(Inputs - 1).listEnd));
+    if (__ldg(words) == formula::kEnd) return false;
+    return formula::evaluate(words, [&](unsigned index) { return pick(index, values...); }) != 0;
+  }
+
   /// The number at this word among the transforms'.
   __device__ __forceinline__ float narrow(unsigned index) const { return __uint_as_float(word(index)); }
   __device__ __forceinline__ double wide(unsigned index) const {
@@ -54,6 +61,13 @@ public:
   }
 
 private:
+  /// An array would take local memory.
+  static __device__ __forceinline__ double pick(unsigned /*index*/) { return 0; }
+  template <class First, class... Rest>
+  static __device__ __forceinline__ double pick(unsigned index, First first, Rest... rest) {
+    return index == 0 ? static_cast<double>(first) : pick(index - 1, rest...);
+  }
+
   /// Neighbours share a load.
   __device__ __forceinline__ unsigned word(unsigned index) const {
     const uint4 vector = __ldg(reinterpret_cast<const uint4*>(&bounds(Inputs)) + index / 4);

@@ -75,6 +75,11 @@ struct Variant {
       const Bounds bounds = boundsOf(model, i);
       isWhole = bounds.listBegin <= bounds.listEnd && bounds.listEnd <= model.words.size() / 2;
     }
+    if (isWhole) {
+      const std::size_t start = std::size_t{2} * boundsOf(model, description.inputs.size() - 1).listEnd;
+      isWhole =
+          formula::isWhole(model.words.data() + start, model.words.size() - start, description.inputs.size());
+    }
     return isWhole ? "" : "it is damaged";
   }
 

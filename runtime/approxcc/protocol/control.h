@@ -8,7 +8,7 @@ namespace control {
 using Word = unsigned long long;
 
 constexpr int kStatisticsVersion = 1;
-constexpr int kModelFileVersion = 1;
+constexpr int kModelFileVersion = 2;
 
 constexpr const char* kMixVariable = "APPROXCC_MIX";
 constexpr const char* kAuditVariable = "APPROXCC_AUDIT";

@@ -3,6 +3,7 @@
 #define APPROXCC_PROTOCOL_MODEL_FILE_H
 
 #include "control.h"
+#include "formula.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -67,7 +68,7 @@ inline std::string parseModelFile(const std::string& contents, ModelFile& model)
   std::string version;
   if (!takeField(contents, position, "approxcc model", version))
     return "it is not a model file; 'approxcc export' writes one from the store";
-  if (version != std::to_string(kModelFileVersion))
+  if (version != "1" && version != std::to_string(kModelFileVersion))
     return "it is damaged, or of another version of approxcc; export it again";
   const char* damaged = "it is damaged or cut short";
   const std::string body = contents.substr(0, contents.rfind("\nchecksum ") + 1);
@@ -80,6 +81,7 @@ inline std::string parseModelFile(const std::string& contents, ModelFile& model)
     if (std::strspn(word, "0123456789abcdef") != 8 || (word[8] != ' ' && word[8] != '\n')) return damaged;
     model.words.push_back(static_cast<unsigned>(std::strtoul(word, nullptr, 16)));
   }
+  if (version == "1") model.words.push_back(formula::kEnd); // It has no exclusions.
   return "";
 }
 

@@ -31,8 +31,8 @@ struct Switch {
   Word* tally;
 };
 
-// A model is 32-bit words: its packed weights, a Bounds for each input, the numbers of its transforms, and the
-// values that flags may have, as doubles.
+// A model is 32-bit words: its packed weights, a Bounds for each input, the numbers of its transforms, the
+// values that flags may have, as doubles, and the formula (formula.h) that holds for calls which it excludes.
 struct alignas(16) Bounds {
   float narrowLow;
   float narrowHigh;

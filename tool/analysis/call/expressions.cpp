@@ -34,6 +34,7 @@ const Expr* wrapped(const Expr* expression) {
 } // namespace
 
 void Executor::charge(double slots, const Scalar& value, llvm::StringRef purpose) {
+  memory.hazards.noteValue(value);
   if (value.type.isReal || !value.term ||
       charged.insert(purpose.str() + value.term->code.text + std::to_string(value.addend)).second)
     cost += slots;

@@ -77,7 +77,12 @@ Scalar Memory::literal(const APValue& value, QualType type) const {
   value.getFloat().toString(digits);
   if (digits.find_first_of(".E") == llvm::StringRef::npos) digits += ".0";
   const Text spelling{digits.str().str() + (number.bits == 32 ? "f" : ""), digits.front() == '-' ? 1 : 0};
-  return Scalar::symbolic({spelling, spelling}, {}, number);
+  llvm::APFloat real = value.getFloat();
+  bool isInexact = false;
+  real.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &isInexact);
+  hazards.noteConstant(real.convertToDouble());
+  return Scalar::symbolic(
+      {.code = spelling, .name = spelling, .formula = Formula::constant(real.convertToDouble())}, {}, number);
 }
 
 void Memory::requireTargets(const Scalar& pointer) const {

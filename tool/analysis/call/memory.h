@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/call/hazards.h"
 #include "analysis/call/outside.h"
 
 namespace approxcc {
@@ -53,6 +54,8 @@ public:
   Scalar distance(const Scalar& a, const Scalar& b);
 
   State state;
+  /// Even a literal adds to it.
+  mutable HazardLog hazards;
   Outside outside;
   std::vector<ReadAfterWrite> readsAfterWrites;
 

@@ -256,6 +256,7 @@ Scalar Outside::initialValue(std::size_t slot) {
   if (number != kBool && type.getCanonicalType().getUnqualifiedType().getAsString() != typeName(number) &&
       !type->isSpecificBuiltinType(BuiltinType::UInt))
     term.code = {text("static_cast<{0}>({1})", typeName(number), term.code.text)};
+  term.formula = Formula::input(slot);
   return Scalar::symbolic(term, Sources().set(slot), number);
 }
 

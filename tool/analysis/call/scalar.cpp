@@ -1,5 +1,7 @@
 #include "analysis/call/scalar.h"
 
+#include "analysis/call/formulas.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/MathExtras.h>
@@ -96,9 +98,11 @@ bool isSmall(std::int64_t addend) { return addend > -kMaxAddend && addend < kMax
 std::optional<Scalar> addIntegers(bool subtract, const Scalar& left, const Scalar& right) {
   if (!isSmall(left.addend) || !isSmall(right.addend) || (subtract && left.isConstant)) return std::nullopt;
   Scalar sum = left.isConstant ? right : left;
-  if (left.term && right.term)
-    sum = Scalar::symbolic(binaryTerm(subtract ? "-" : "+", *left.term, *right.term),
-                           left.sources | right.sources, left.type);
+  if (left.term && right.term) {
+    Term term = binaryTerm(subtract ? "-" : "+", *left.term, *right.term);
+    term.formula = binaryFormula(subtract ? "-" : "+", left.term->formula, right.term->formula, left.type);
+    sum = Scalar::symbolic(std::move(term), left.sources | right.sources, left.type);
+  }
   if (sum.term) sum.addend = subtract ? left.addend - right.addend : left.addend + right.addend;
   return sum;
 }
@@ -164,9 +168,11 @@ Scalar Scalar::symbolic(Term term, const Sources& sources, NumberType type) {
 }
 
 Term Scalar::spelt() const {
-  if (isConstant) return constantTerm(addend, type);
-  if (addend == 0) return *term;
-  return binaryTerm(addend < 0 ? "-" : "+", *term, constantTerm(std::abs(addend), kInt));
+  if (!isConstant && addend == 0) return *term;
+  Term whole = isConstant ? constantTerm(addend, type)
+                          : binaryTerm(addend < 0 ? "-" : "+", *term, constantTerm(std::abs(addend), kInt));
+  whole.formula = formulaOf(*this);
+  return whole;
 }
 
 bool operator==(const Scalar& a, const Scalar& b) {
@@ -187,6 +193,7 @@ Scalar applyBinary(std::string_view op, const Scalar& left, const Scalar& right,
   if (!left.isExpressible() || !right.isExpressible())
     return Scalar::opaque(left.sources | right.sources, result);
   Term term = binaryTerm(op, left.spelt(), right.spelt());
+  term.formula = binaryFormula(op, formulaOf(left), formulaOf(right), left.type);
   if (op == "&&")
     for (const Scalar* operand : {&left, &right}) llvm::append_range(term.conjuncts, conjunctsOf(*operand));
   return Scalar::symbolic(std::move(term), left.sources | right.sources, result);
@@ -201,7 +208,9 @@ Scalar applyUnary(std::string_view op, const Scalar& operand) {
   const auto build = [&](const Text& inner) {
     return Text{std::string(op) + within(inner), kUnaryLooseness};
   };
-  return Scalar::symbolic(compose(build, operand.spelt()), operand.sources, operand.type);
+  Term term = compose(build, operand.spelt());
+  term.formula = unaryFormula(op, formulaOf(operand), operand.type);
+  return Scalar::symbolic(std::move(term), operand.sources, operand.type);
 }
 
 Scalar applyFunction(const std::string& name, const std::vector<Scalar>& arguments, NumberType result,
@@ -228,6 +237,7 @@ Scalar applyFunction(const std::string& name, const std::vector<Scalar>& argumen
   }
   call.code.text += ")";
   call.name.text += ")";
+  call.formula = callFormula(name, arguments, result);
   return Scalar::symbolic(call, sources, result);
 }
 
@@ -251,6 +261,7 @@ Scalar convert(const Scalar& value, NumberType to) {
   Term term = keepsAddend ? *value.term : value.spelt();
   const std::string type(typeName(to));
   term.conjuncts.clear();
+  term.formula = convertedFormula(term.formula, value.type, to);
   term.code = {"static_cast<" + type + ">(" + term.code.text + ")"};
   if (!to.isReal && (value.type.isReal || to.bits < value.type.bits))
     term.name = {type + "(" + term.name.text + ")"};
@@ -279,8 +290,9 @@ Scalar select(const Scalar& condition, const Scalar& whenTrue, const Scalar& whe
   const auto build = [](const Text& test, const Text& a, const Text& b) {
     return Text{within(test, kChoiceLooseness - 1) + " ? " + a.text + " : " + b.text, kChoiceLooseness};
   };
-  return Scalar::symbolic(compose(build, condition.spelt(), whenTrue.spelt(), whenFalse.spelt()), sources,
-                          whenTrue.type);
+  Term term = compose(build, condition.spelt(), whenTrue.spelt(), whenFalse.spelt());
+  term.formula = choiceFormula(condition, whenTrue, whenFalse);
+  return Scalar::symbolic(std::move(term), sources, whenTrue.type);
 }
 
 Scalar widen(const Scalar& a, const Scalar& b, const Sources& control) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ir/formula.h"
+
 #include <bitset>
 #include <cstdint>
 #include <memory>
@@ -53,6 +55,8 @@ struct Term {
   double cost = 0;
   /// Empty unless the outermost operator is `&&`.
   std::vector<Conjunct> conjuncts;
+  /// Its inputs are sources. Empty if it has an operation that formulas lack.
+  Formula formula;
 };
 
 /// Where a pointer points.

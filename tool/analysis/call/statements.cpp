@@ -106,6 +106,8 @@ State Executor::fork(const Scalar& condition) {
   const auto shared = std::make_shared<Scalar>(condition);
   state().route.push_back({shared, true});
   other.route.push_back({shared, false});
+  memory.hazards.noteBranch(state().route);
+  memory.hazards.noteBranch(other.route);
   charge(1, condition, "if ");
   return other;
 }

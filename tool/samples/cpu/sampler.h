@@ -7,15 +7,6 @@
 
 namespace approxcc {
 
-/// The compiler that nvcc uses for host code.
-struct HostCompiler {
-  std::string program = "g++";
-  /// As in `c++17`, or empty. An older standard than C++17 is raised to it.
-  std::string standard;
-  /// `-I` and `-isystem` arguments, the toolkit's own among them.
-  std::vector<std::string> includeFlags;
-};
-
 /// A call crashed or never ended. The message gives its inputs, and reads well after "cannot sample 'NAME': ".
 class FailedCall : public Error {
 public:

@@ -39,14 +39,15 @@ public:
 
     for (const Model* model : models) {
       if (isBeaten(*model)) continue;
-      addSchedules(
-          {.label = describe(*model) +
-                    (model->exactShare > 0 ? text(", {0:P1} exact by doubt", model->exactShare) : ""),
-           .error = error(*model),
-           .exactShare = model->exactShare,
-           .setting = {model->clone()}});
+      addSchedules({.label = describe(*model) + (model->hasDoubt() && model->exactShare > 0
+                                                     ? text(", {0:P1} exact by doubt", model->exactShare)
+                                                     : ""),
+                    .error = error(*model),
+                    .exactShare = model->exactShare,
+                    .setting = {model->clone()}});
       // A model that was fitted with doubt neglects its worst calls, so it would make too easy a baseline.
-      if (plain != nullptr && model->exactShare > 0) addFixedShare(*plain, model->exactShare, *model);
+      if (plain != nullptr && model->hasDoubt() && model->exactShare > 0)
+        addFixedShare(*plain, model->exactShare, *model);
       if (model != plain) continue;
       for (const double share : kFixedShares) addFixedShare(*plain, share, *plain);
     }

@@ -1,0 +1,61 @@
+"""The last test of a fit that meets its budget on the samples: a search for calls on which it does not."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .candidate import Candidate
+from .cost import free_share
+from .dataset import Dataset
+from .formula import Formula
+from .holes import cut_holes
+from .hunt import hunt, severities
+from .job import Job
+from .oracle import with_more_to_fit
+from .samples import join
+from .trial import Fit
+
+ATTEMPTS = 4
+HUNTED_MARGIN = 0.85  # A search comes close to the true maximum, so it needs less margin than a sample.
+BEYOND_FITTING = 2.5  # A severity which more samples seldom cure.
+MAX_COUNTEREXAMPLES = 2048
+
+
+def examine(job: Job, dataset: Dataset, fit: Fit, random: np.random.Generator) -> tuple[Fit, Dataset]:
+    """Grave errors get holes, if those cost next to nothing. Others raise the load, and are fitted.
+
+    Raises OracleError.
+    """
+    for attempt in range(ATTEMPTS):
+        catch = hunt(job, dataset, fit.candidate, random)
+        load = float(catch.severities.max()) / HUNTED_MARGIN
+        order = np.argsort(-catch.severities, kind="stable")
+        bad = catch.rows[order[: np.count_nonzero(catch.severities > HUNTED_MARGIN * 0.8)]]
+        if load <= (BEYOND_FITTING if job.bounds_every_call else 1) or attempt == ATTEMPTS - 1:
+            break
+        holes, held = cut_holes(
+            job, dataset, bad.inputs, free_share(fit.candidate.network_cost, job.exact_cost)
+        )
+        if not holes or (job.bounds_every_call and held.mean() < 0.9):
+            break
+        dataset = dataset.excluding(holes)
+    fit = replace(fit, candidate=replace(fit.candidate, worst_found=catch.worst))
+    if load <= 1 or not job.bounds_every_call:
+        return fit, dataset
+    bad = bad[np.unique(np.geomspace(1, len(bad), MAX_COUNTEREXAMPLES).astype(int) - 1)].that_write()
+    return replace(fit, load=load), with_more_to_fit(dataset, bad[dataset.admits(bad.inputs)], random)
+
+
+def holes_for(job: Job, dataset: Dataset, candidate: Candidate, share: float, gain: float) -> list[Formula]:
+    """Holes with that share of the calls, round the candidate's worst, if they cut its worst error so far."""
+    rows = join(dataset.fit, dataset.choose.rows, (dataset.cover or dataset.choose).rows)
+    scores = severities(job, dataset, candidate, rows)
+    for part in (0.5, 0.15, 0.03):  # Holes also take good calls that lie among the bad.
+        least = max(np.quantile(scores[rows.typical], 1 - part * share), 0.4)
+        bad = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > least)]
+        if len(bad) == 0 or least > gain * scores.max():
+            break
+        holes, held = cut_holes(job, dataset, rows.inputs[:, bad], share)
+        if scores[bad[~held]].max(initial=least) <= gain * scores.max():
+            return holes
+    return []
