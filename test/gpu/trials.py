@@ -2,7 +2,7 @@
 
 import json
 
-RECORD, TIME = 0, 1
+RECORD, TIME = "record", "time"
 
 
 def variables(folder, purpose, *, approximates=False):
