@@ -9,7 +9,6 @@ from unittest import mock
 
 import pytest
 import toolkit
-
 from tuning import Project, drift
 
 WITH_TOY = Path(os.environ.get("APPROXCC_WITH_TOY", toolkit.ROOT / "build/toy/bin/approxcc"))

@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-
 from tuning import PRINTED, Project
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}

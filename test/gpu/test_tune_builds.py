@@ -5,7 +5,6 @@ import time
 
 import pytest
 import toolkit
-
 from tuning import PRINTED, Project
 
 EXACT, APPROXIMATE = (

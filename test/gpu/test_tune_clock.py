@@ -5,7 +5,6 @@ import os
 import pytest
 import toolkit
 import trials
-
 from tuning import SOURCES
 
 

@@ -191,7 +191,7 @@ private:
     StringRef token = line.take_front(numberLength(line, marks));
     if (token.empty()) return 0;
     if (const StringRef cell = groupedCell(line, words); !cell.empty()) token = cell;
-    const std::optional<Number> number = parseNumber(token);
+    const std::optional<CellNumber> number = parseNumber(token);
     // Versions and network addresses are words.
     if (!number || (marks == "." && token.count('.') > 1)) {
       words += token;

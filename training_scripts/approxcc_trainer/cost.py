@@ -15,8 +15,8 @@ MAX_DEPTH = 4
 WARP = 32
 MAX_BYPASS_WEIGHTS = 48
 
-# Measured by the study network-speed. Only these pairs are worth having: tanh in fp16 is hardly quicker than in
-# float and truncates, and the cubic in float is slower than tanh.
+# Measured by the study network-speed. Only these pairs are worth having: tanh in fp16 is hardly quicker than
+# in float and truncates, and the cubic in float is slower than tanh.
 PER_16_UNITS = {
     ("relu", "half"): 0.06,
     ("relu", "mixed"): 0.64,
