@@ -7,7 +7,7 @@ import numpy as np
 from .candidate import Candidate
 from .cost import free_share
 from .dataset import Dataset
-from .formula import Formula
+from .formula import Formula, holds
 from .holes import cut_holes
 from .hunt import hunt, severities
 from .job import Job
@@ -57,5 +57,6 @@ def holes_for(job: Job, dataset: Dataset, candidate: Candidate, share: float, ga
             break
         holes, held = cut_holes(job, dataset, rows.inputs[:, bad], share)
         if scores[bad[~held]].max(initial=least) <= gain * scores.max():
-            return holes
+            worst = rows.inputs[:, scores > gain * scores.max()]
+            return [hole for hole in holes if holds(hole, worst).any()]
     return []

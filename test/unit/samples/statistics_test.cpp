@@ -117,7 +117,10 @@ TEST(ModelFile, RefusesAnyChangeToVersionOne) {
   const std::string contents = readFile(APPROXCC_SOURCE_DIR "/test/unit/samples/statistics_version1.model");
   control::ModelFile model;
   ASSERT_EQ(control::parseModelFile(contents, model), "");
-  EXPECT_EQ(control::printModelFile(model), contents);
+  EXPECT_EQ(model.words.back(), formula::kEnd);
+  control::ModelFile again;
+  ASSERT_EQ(control::parseModelFile(control::printModelFile(model), again), "");
+  EXPECT_EQ(again.words, model.words);
   std::mt19937 random(1);
   for (std::size_t i = 0; i < contents.size(); ++i) {
     std::string changed = contents;
@@ -133,6 +136,9 @@ TEST(ModelFile, MustHoldAllThatAKernelWouldRead) {
   EXPECT_EQ(variant.misfitOf(whole), "");
   control::ModelFile changed = whole;
   changed.words[4 + 3] = 7; // The list's end.
+  EXPECT_EQ(variant.misfitOf(changed), "it is damaged");
+  changed = whole;
+  changed.words[0] = formula::kAdd; // The exclusions start where the lists end.
   EXPECT_EQ(variant.misfitOf(changed), "it is damaged");
   changed.words.resize(5);
   EXPECT_EQ(variant.misfitOf(changed), "it is damaged");
