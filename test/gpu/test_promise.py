@@ -1,4 +1,4 @@
-"""The budget holds for each call, and for calls unlike the samples, while most calls stay on the fast path."""
+"""The budget holds for each call, and for calls unlike the samples, while most calls stay fast."""
 
 import json
 from pathlib import Path

@@ -57,6 +57,6 @@ def holes_for(job: Job, dataset: Dataset, candidate: Candidate, share: float, ga
             break
         holes, held = cut_holes(job, dataset, rows.inputs[:, bad], share)
         if scores[bad[~held]].max(initial=least) <= gain * scores.max():
-            worst = rows.inputs[:, scores > gain * scores.max()]
+            worst = rows.inputs[:, scores > (gain * scores.max() if gain < 0.5 else 1)]
             return [hole for hole in holes if holds(hole, worst).any()]
     return []

@@ -7,7 +7,7 @@ import numpy as np
 
 from .acceptance import UNBOUNDED
 from .candidate import Candidate
-from .cost import LINEAR, free_share, has_bypass
+from .cost import LINEAR, Design, free_share, has_bypass
 from .dataset import Dataset
 from .doubt import MAX_EXACT_SHARE
 from .examination import examine, holes_for
@@ -25,6 +25,7 @@ from .trial import Fit, Problem, Trial, priced
 from .workers import Workers
 
 MAX_WORK = 3e12  # Multiplications for one pass over the designs: about a minute of one core.
+MAX_PASSES = 2.5
 MAX_RESAMPLINGS = 3
 RARE_CLASS = 10  # Misses that the budget allows a value on the choosing samples.
 MOST_EXCLUDED = 0.045  # Of the calls: holes and doubt together.
@@ -50,6 +51,7 @@ class Search:
         self._may_race = True
         self._carvings = MAX_CARVINGS if job.bounds_every_call else 0
         self._has_counterexamples = False
+        self._work = 0.0
 
     @property
     def dataset(self) -> Dataset:
@@ -69,10 +71,7 @@ class Search:
         if not needs_doubt:
             self._climb()
             for share in HOLE_SHARES if self._persists else ():
-                if not self._accepted() and self._carve(
-                    self._most_telling_fit(), share - self.dataset.excluded_share, 0.9
-                ):
-                    self._climb()
+                self._climb_with_holes(share)
             self._climb_without_idle_inputs()
         may_doubt = self._persists and self.dataset.excluded_share < MOST_EXCLUDED - MAX_EXACT_SHARE
         if not self._accepted() and may_doubt and (needs_doubt or any(map(_doubt_may_help, self._fits))):
@@ -104,10 +103,24 @@ class Search:
             self._run_wave(self._problem, [Trial(replace(LINEAR, precision="split"))])
         return self._accepted()
 
-    def _climb(self) -> None:
+    def _climb_with_holes(self, share: float) -> None:
+        telling = min(self._fits, key=lambda fit: (fit.trimmed_load, fit.load))
+        if not self._accepted() and self._carve(telling, share - self.dataset.excluded_share, 0.9):
+            self._climb(telling.trial.design)
+
+    def _may_go_on(self, history: list[Fit]) -> bool:
+        if self._carvings and self._persists and _has_stalled(history):
+            return False
+        return self._work < MAX_PASSES * MAX_WORK and not _held_by_rare_calls(history)
+
+    def _climb(self, first: Design | None = None) -> None:
         history: list[Fit] = []
-        while (spent := _spent(history)) < 1 and not _held_by_rare_calls(history):
-            trials = next_wave(self._problem, history, spent)
+        while (spent := _spent(history)) < 1 and self._may_go_on(history):
+            trials = (
+                [Trial(first)]
+                if first and first.depth and not history
+                else next_wave(self._problem, history, spent)
+            )
             if not trials:
                 return
             fits = self._run_wave(self._problem, trials)
@@ -120,9 +133,6 @@ class Search:
                 continue
             history = self._refit_on_more_samples(best, history)
 
-    def _most_telling_fit(self) -> Fit:
-        return min(self._fits, key=lambda fit: (fit.trimmed_load, fit.load))
-
     def _carve_if_singular(self, best: Fit) -> bool:
         if self._accepted() or best.load < SINGULAR:
             return False
@@ -134,7 +144,7 @@ class Search:
 
     def _carve(self, fit: Fit, share: float, gain: float) -> bool:
         """Cuts holes round the fit's worst calls, if its worst error falls to `gain` times as much."""
-        if not self._carvings or share <= 0:
+        if not self._carvings or share <= 0 or self._work >= MAX_PASSES * MAX_WORK:
             return False
         holes = holes_for(self._job, self.dataset, fit.candidate, share, gain)
         if holes:
@@ -190,7 +200,8 @@ class Search:
             fits = [self._examined(fit) if fit.load <= 1 else fit for fit in fits]
         for fit in fits:
             self._fits.append(fit)
-            self._progress.tried(fit, sum(each.work for each in self._fits) / MAX_WORK)
+            self._work += fit.work
+            self._progress.tried(fit, self._work / MAX_WORK)
         return fits
 
     def _examined(self, fit: Fit) -> Fit:
@@ -260,6 +271,15 @@ def _spent(history: list[Fit]) -> float:
 
 def _doubt_may_help(fit: Fit) -> bool:
     return fit.trial.design.depth > 0 and fit.trimmed_load < min(max(1.2, fit.load / 3), 0.8 * fit.load)
+
+
+def _has_stalled(history: list[Fit]) -> bool:
+    """Whether larger networks have stopped gaining, well short of the budget, where holes would."""
+    loads = {fit.trial.design.form: fit.float_load for fit in history if fit.trial.design.depth > 1}
+    deep = list(loads.values())
+    if len(deep) < 3 or min(fit.load for fit in history) <= IN_REACH or min(deep) <= IN_REACH:
+        return False
+    return min(deep[-2:]) > 0.85 * min(deep[:-2]) and history[-1].trimmed_load < 0.7 * history[-1].load
 
 
 def _held_by_rare_calls(history: list[Fit]) -> bool:

@@ -18,6 +18,8 @@ PROBE_UNITS = 128
 MAX_PROBED = 12  # Inputs or outputs. With more, the probe is too coarse to tell one's transforms apart.
 WORTHWHILE = 0.93  # Another transform must cut the probe's error to this share.
 MAX_FEATURE = 1000.0
+KNEE_IN_FLOORS = 3
+HALF_NOISE = 2e-3  # What rounding to fp16 adds to a network's output at worst, as a share of its spread.
 
 Group = tuple[Feature, ...]  # The features of one input.
 
@@ -172,7 +174,11 @@ def _regression_options(output: Output, exact: Array) -> list[Decoder]:
         curved = _decoder(output, exact, "log", 1.0 if low > 0 else -1.0)
     else:
         knee = _small_size(exact, output.type, 0.002 if relative else 0.5)
-        knee = _as_knee(output.own_floor, exact, output.type) if relative and output.own_floor else knee
+        knee = (
+            _as_knee(KNEE_IN_FLOORS * output.own_floor, exact, output.type)
+            if relative and output.own_floor
+            else knee
+        )
         curved = _decoder(output, exact, "asinh", knee)
     small, large = np.quantile(np.maximum(np.abs(exact), output.own_floor), [0.01, 0.99])
     return [curved, linear] if relative and large > 8 * small else [linear, curved]
@@ -198,8 +204,17 @@ class _Probe:
                 [self._error(basis, decoder, exact) for decoder in options] if len(options) > 1 else [0.0]
             )
             errors[0] *= 0.7  # The probe judges outputs less well than inputs.
+            if options[0].transform != "linear" and self._drowns_small_values(options[-1], exact):
+                errors[0] = 0
             chosen.append(options[int(np.argmin(errors))])
         return chosen
+
+    def _drowns_small_values(self, linear: Decoder, exact: Array) -> bool:
+        """The probe works in double, and so cannot see that."""
+        if not METRICS[linear.output.metric].relative or linear.classes or not is_written(exact).any():
+            return False
+        small = max(np.quantile(np.abs(exact[is_written(exact)]), 0.01), linear.output.own_floor)
+        return bool(HALF_NOISE * linear.scale > self._job.budget * small)
 
     def best_groups(
         self, groups: list[Group], inputs: list[list[Group]], decoders: list[Decoder]
