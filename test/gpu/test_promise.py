@@ -91,7 +91,19 @@ def test_regions_gives_the_tail_and_the_floor(program):
 
 
 def test_a_branch_that_no_sample_took_runs_exactly(program):
-    assert program.errors("stock", between((0.25, 0.25), (1, 3), 32)).max() == 0
+    special = [
+        (0.25, 1.7),
+        (0.75, 2),
+        (0.3, 1.5625),
+        (0.3, 1),
+        (0.3125, 2.5),
+        (-0.4, 2),
+        (0, 2.3),
+        (-0.1, 2.875),
+    ]
+    given, exact = program.numbers(*program.arguments("stock", np.array(special * 4).T)).T
+    assert given.tolist() == exact.tolist() == [-1, -2, -2, -2, -3, -4, -5, -6] * 4
+    assert program.fast_share("stock", np.array(special).T) == 0
 
 
 def test_a_narrow_line_in_a_wide_range_is_found(program):

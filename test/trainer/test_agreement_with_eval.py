@@ -24,7 +24,11 @@ __device__ void region(float x, double y, int flag, float& a, double& b, int& c)
 }
 """
 INPUTS = (Input("x"), Input("y", "double"), Input("flag", "integer"))
-A, B, C = Output("a", "a"), Output("b", "b", "double"), Output("c", "c", "integer", "mismatch")
+A, B, C = (
+    Output("a", "a", metric="l2"),
+    Output("b", "b", "double", "l2"),
+    Output("c", "c", "integer", "mismatch"),
+)
 FEATURES = (
     Feature(0, "float", "linear", 0, 0.125, 1.5),
     Feature(0, "float", "asinh", 0.25, 0, 0.5),
@@ -63,8 +67,8 @@ def folder(tmp_path_factory):
 def evaluated(folder, candidate, inputs):
     (path,) = (folder / "store").glob("*.json")
     stored = json.loads(path.read_text())
-    for errors in candidate["errors"]:  # So short a training may miss a whole class.
-        errors["metrics"]["mismatch"] = 0
+    for errors in candidate["errors"]:  # So short a training may be far off, or miss a whole class.
+        errors["metrics"] |= {"mismatch": 0, "each": 0}
     stored["variants"][0] |= {"candidates": [candidate], "choice": 0}
     path.write_text(json.dumps(stored))
     save(folder / "calls.npy", {given.name: column for given, column in zip(INPUTS, inputs, strict=True)})

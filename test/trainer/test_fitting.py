@@ -185,7 +185,8 @@ def test_many_such_calls_are_named_as_the_reason(tmp_path):
 def test_noise_is_over_budget_with_the_best_error_and_its_place(tmp_path):
     result = fitted(tmp_path, lambda _: np.random.default_rng(5).normal(size=ROWS), recorded=False)
     assert (result["outcome"], result["choice"]) == ("over-budget", None)
-    assert "budget of 1%, and it is worst at in[i + 0] = " in result["reason"]
+    assert "against a budget of 1%; the error lies " in result["reason"]
+    assert ", and is worst at in[i + 0] = " in result["reason"]
     assert result["candidates"][-1]["errors"][0]["metrics"]["l2"] == pytest.approx(1, abs=0.02)
 
 

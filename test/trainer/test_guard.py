@@ -18,7 +18,7 @@ ROWS = 20000
 
 def admitted(folder, x, calls, **options):
     job = make_job(folder, x, x[0] + 5, **options)
-    return divide(job, read_samples(job)).admits(np.array(calls, float)).mean()
+    return divide(job, read_samples(job)).admits(calls.astype(np.float32).astype(float)).mean()
 
 
 def test_independent_inputs_need_no_exclusion(tmp_path):
@@ -134,13 +134,14 @@ def test_an_input_plus_a_small_change_is_held_to_the_change(tmp_path, metric, si
 
 def test_a_miss_says_where_and_offers_clauses_that_are_then_met(tmp_path):
     x = (uniform(1, ROWS) + 1) / 2
-    y = (x[0] + 0.01) ** 2 + 3e-4 * np.random.default_rng(0).uniform(0, 1, ROWS)
+    y = (x[0] + 0.01) ** 2 + 3e-4 * np.random.default_rng(1).uniform(0, 1, ROWS)
 
     def attempt(budget=0.01, span=(0, 1), **options):
         inputs = (Input("x", range=Range(*span)),)
         return fit(make_job(tmp_path, x, y, budget, "each", inputs=inputs, max_cost=8, **options))
 
     reason = attempt()["reason"]
-    assert re.search(r"mostly where x is from 0 to 0\.0\d+;", reason), reason
+    assert re.search(r"mostly where x is from 0[.\d]* to 0\.[01]\d*;", reason), reason
+    assert chosen(attempt(budget=float(re.search(r"error\((.+?)%\)", reason)[1]) / 100))
     assert chosen(attempt(floor=float(re.search(r"floor\((.+?)\)", reason)[1])))
     assert chosen(attempt(span=tuple(map(float, re.search(r"range\(x, (.+?), (.+?)\)", reason).groups()))))

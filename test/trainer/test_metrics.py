@@ -15,6 +15,7 @@ quick = settings(max_examples=30, deadline=None, derandomize=True, database=None
 def by_definition(metric, pairs, floor):
     ratios = sorted(abs(z - y) / max(abs(y), floor) for y, z in pairs)
     return {
+        "each": max(ratios[math.ceil(0.999 * len(ratios)) - 1], ratios[-1] / 3),
         "l2": math.dist(*zip(*pairs, strict=True)) / math.hypot(*(y for y, _ in pairs)),
         "l1": sum(abs(z - y) for y, z in pairs) / sum(abs(y) for y, _ in pairs),
         "mean_rel": sum(ratios) / len(ratios),

@@ -19,10 +19,15 @@ __host__ __device__ double screened(double distance, double width) {
   return field;
 }
 
-// One value of an input means something else.
+// Some values of its inputs mean something else.
 #pragma approx range(growth, -0.5, 1) range(time, 1, 3)
 __host__ __device__ float stock(float growth, float time) {
   if (growth == 0.25f) return -1;
+  if (growth * time == 1.5f || sqrtf(time) == 1.25f || logf(time) == 0) return -2;
+  if (fmaxf(growth, 0.1f) / time == 0.125f) return -3;
+  if (floorf(time) == time && -growth > 0.3) return -4;
+  if ((static_cast<int>(time * 4) & 3) == 1 && static_cast<int>(time * 8) % 3 == 0 && growth == 0) return -5;
+  if (fabsf((growth < 0 ? time : growth) - 2.875f) <= 1e-7f) return -6;
   float total = 0;
   for (int k = 0; k < 24; ++k) total += expf(growth * time * k / 24);
   return total;
