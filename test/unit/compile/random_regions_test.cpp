@@ -153,7 +153,8 @@ auto linesOf(const std::string& output) { return llvm::to_vector(llvm::split(out
 
 TEST(RandomRegions, RewrittenCodeLeavesTheSameMemory) {
   const TemporaryDirectory folder;
-  const std::string headers = "#include <approxcc/host/probe.h>\n#include <approxcc/host/stand_ins.h>\n";
+  const std::string headers =
+      "#include <random>\n#include <approxcc/host/probe.h>\n#include <approxcc/host/stand_ins.h>\n";
   std::vector<std::string> kernels;
   std::string source = "struct Pair { float first, second; };\n";
   std::string table = "decltype(&kernel0) kKernels[] = {";
