@@ -24,7 +24,12 @@ struct Commit {
   template <class Side, class Source> __device__ __forceinline__ void noteRead(Side, Source) {}
   __device__ __forceinline__ void noteTerms(int) {}
   __device__ __forceinline__ void noteRedo() {}
+  template <class Census> __device__ __forceinline__ float smallestUncancelled(const Census& census) {
+    return census.cancels(cancellation) ? cancellation.share * census.operandSize : 0;
+  }
   __device__ __forceinline__ void finish() {}
+
+  Cancellation cancellation;
 };
 
 struct Tiling {
@@ -58,9 +63,10 @@ bool launchTiles(const Problem& problem, Extents extents, cudaStream_t stream, S
 }
 
 template <Precision Rounding, class Tile, class Problem>
-bool launch(const Problem& problem, cudaStream_t stream) {
+bool launch(const Problem& problem, Cancellation cancellation, cudaStream_t stream) {
   const Extents extents = problem.approxcc_extents();
-  return canTile(extents) && matrix::launchTiles<Rounding, Tile>(problem, extents, stream, Commit());
+  return canTile(extents) &&
+         matrix::launchTiles<Rounding, Tile>(problem, extents, stream, Commit{cancellation});
 }
 
 template <class Problem, class... Arguments>

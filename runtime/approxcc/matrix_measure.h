@@ -5,6 +5,7 @@
 
 #include "matrix.h"
 #include "matrix/measure/capture.h"
+#include "matrix/measure/floor.h"
 #include "matrix/measure/schedule.h"
 #include "matrix/measure/writes.h"
 #include "registry/instance.h"
@@ -19,7 +20,10 @@ namespace matrix {
 struct Subject {
   const char* name;
   unsigned long long key;
+  bool hasFloor;
   double floor;
+  /// The output's own rounding.
+  each::Step step;
 };
 
 /// An inferred contraction holds for any launch, so its shape only groups the measurements.
@@ -54,12 +58,14 @@ public:
     const bool hasRun = scratch.failure == nullptr && runExact(problem);
     scratch.launch([&] { return hasRun; });
     scratch.walk(surveyOutputs<Stored>, count, dim3(), places, count, tally);
+    const double floor =
+        subject.hasFloor ? subject.floor : matrix::defaultFloor(places, count, tally, scratch);
     scratch.walk(compareOutputs<Stored>, count, dim3(1, kHalves, kPrecisions), places, values, count,
-                 subject.floor, tally);
+                 Yardstick{subject.floor, floor, subject.step}, tally);
     const std::unique_ptr<Tally> result(new Tally);
     scratch.fetch(*result, tally);
     if (scratch.failure == nullptr)
-      write(reportOf(*result, launches, shape));
+      write(reportOf(*result, floor, launches, shape));
     else
       complain();
     return hasRun;
@@ -86,7 +92,8 @@ private:
     matrix::checkWrites(problem, runExact, runTiled, places, count, tally, scratch);
   }
 
-  Report reportOf(const Tally& sums, long long launches, const std::vector<long long>& shape) const {
+  Report reportOf(const Tally& sums, double floor, long long launches,
+                  const std::vector<long long>& shape) const {
     const auto bytes = [](const volatile void* start, Count end) {
       const auto first = reinterpret_cast<Count>(start);
       return start != nullptr && end > first ? static_cast<long long>(end - first) : 1;
@@ -99,9 +106,18 @@ private:
     report.terms = sums.tiles == 0 ? 0 : static_cast<double>(sums.terms) / static_cast<double>(sums.tiles);
     for (int precision = 0; precision < kPrecisions; ++precision) {
       report.redoneOutputs[precision] = sums.redone[precision];
-      for (int part = 0; part < kHalves; ++part)
-        sums.errors[precision][part].writeMetrics(report.errors[precision][part]);
+      for (int part = 0; part < kHalves; ++part) {
+        const ErrorSums& errors = sums.errors[precision][part];
+        errors.writeMetrics(report.errors[precision][part]);
+        report.tails[precision][part] = {errors.tail.quantile(each::kPerThousand),
+                                         errors.tail.largest.value()};
+      }
     }
+    report.tailFloor = subject.hasFloor ? TailFloor::Given : TailFloor::Default;
+    report.floor = floor;
+    for (int judge = 0; judge < kJudges; ++judge)
+      for (int depth = 0; depth < kDepths; ++depth)
+        report.sumsByDepth[judge][depth] = sums.sumsByDepth[judge][depth];
     report.largestOutput = sums.output.value();
     report.unstatedWrites = sums.unstatedWrites, report.unmadeWrites = sums.unmadeWrites;
     const Arrays arrays = problem.approxcc_arrays();

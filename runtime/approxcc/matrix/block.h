@@ -2,6 +2,7 @@
 #ifndef APPROXCC_MATRIX_BLOCK_H
 #define APPROXCC_MATRIX_BLOCK_H
 
+#include "cancellation.h"
 #include "epilogue.h"
 #include "reduction.h"
 
@@ -45,13 +46,23 @@ private:
     const Terms terms = ofRows.within(shared.notes.coverage.template termsOf<Right>(problem, window));
     if (terms.begin >= terms.end) return Unscale();
     sink.noteTerms(terms.end - terms.begin);
-    return add(terms, When<Packed::kIsPacked && !Sink::kMeasures>());
+    Reduced reduced = add(terms, When<Packed::kIsPacked && !Sink::kMeasures>());
+    float& smallestTrusted = reduced.unscale.smallestTrusted;
+    smallestTrusted = fmaxf(smallestTrusted, sink.smallestUncancelled(censusOf(reduced.norms, terms)));
+    return reduced.unscale;
   }
 
-  __device__ __forceinline__ Unscale add(Terms terms, When<false>) {
+  __device__ __forceinline__ Census<Tile, Math> censusOf(float norms, Terms terms) const {
+    const Coverage<Problem, Tile>& coverage = shared.notes.coverage;
+    const int liveSums = coverage.template liveLines<Left>() * coverage.template liveLines<Right>();
+    const float products = static_cast<float>(liveSums) * static_cast<float>(terms.end - terms.begin);
+    return {sums, liveSums, norms * rsqrtf(products), shared.notes.votes};
+  }
+
+  __device__ __forceinline__ Reduced add(Terms terms, When<false>) {
     return Single(problem, window, isWhole, terms, shared.tiles, shared.notes, sink).addTo(sums);
   }
-  __device__ __forceinline__ Unscale add(Terms terms, When<true>) {
+  __device__ __forceinline__ Reduced add(Terms terms, When<true>) {
     Packed packed(problem, window, isWhole, terms, shared.tiles, shared.notes, sink);
     return packed.canLoad() ? packed.addTo(sums) : add(terms, When<false>());
   }

@@ -41,6 +41,13 @@ public:
     return live[Side::kIndex][line / 32] >> line % 32;
   }
 
+  template <class Side> __device__ __forceinline__ int liveLines() const {
+    int lines = 0;
+#pragma unroll
+    for (int first = 0; first < linesOf<Tile>(Side()); first += 32) lines += __popc(liveFrom<Side>(first));
+    return lines;
+  }
+
   __device__ __forceinline__ bool hasLiveLines() const {
     return uniform(liveLines<Left>() * liveLines<Right>() != 0);
   }
@@ -74,13 +81,6 @@ public:
   }
 
 private:
-  template <class Side> __device__ __forceinline__ int liveLines() const {
-    int lines = 0;
-#pragma unroll
-    for (int first = 0; first < linesOf<Tile>(Side()); first += 32) lines += __popc(liveFrom<Side>(first));
-    return lines;
-  }
-
   /// A thread tries one line, if there is one for it. Returns false if that is not live.
   template <class Side> __device__ __forceinline__ bool tryLine(const Problem& problem, Window window) {
     const int line = static_cast<int>(threadIdx.x), inLaunch = window.first(Side()) + line;

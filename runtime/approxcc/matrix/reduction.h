@@ -12,6 +12,14 @@ namespace matrix {
 template <class Problem, class Tile> struct Notes {
   Coverage<Problem, Tile> coverage;
   unsigned largest[2][Tile::kWarps];
+  BlockSum<Tile::kWarps> squares[2], votes;
+};
+
+/// What the loop found out, beside the sums.
+struct Reduced {
+  Unscale unscale;
+  /// The product of the two scaled operands' Euclidean norms over the tile.
+  float norms = 0;
 };
 
 template <class Problem, class Tile, class Math, class Sink, bool MayPack> class Reduction {
@@ -45,7 +53,7 @@ public:
 
   /// The next step's loads are in flight while this step's products are made. It ends in a barrier, after which no
   /// warp reads the operands' tiles.
-  __device__ __forceinline__ Unscale addTo(Sums<Tile, Math>& sums) {
+  __device__ __forceinline__ Reduced addTo(Sums<Tile, Math>& sums) {
     left.clear(), right.clear();
     fetch(terms.begin);
 #pragma unroll 1
@@ -58,7 +66,7 @@ public:
     }
     sums.template add<LeftStage, RightStage>(leftTile, rightTile);
     sums.takeBack();
-    return unscale();
+    return conclude();
   }
 
 private:
@@ -89,55 +97,68 @@ private:
     return wanted;
   }
 
-  /// Moves a step to shared memory. The barrier that ends the last step's products also tells whether a value overflows.
+  /// Moves a step to shared memory. The barrier that starts its products also tells whether a value may have overflowed,
+  /// and then it is moved again.
   __device__ __forceinline__ void handOver(Sums<Tile, Math>& sums, bool isFirst) {
     left.unpack(), right.unpack();
-    const float ofLeft = leftScale.watch(left.held), ofRight = rightScale.watch(right.held);
-    if (kScales) {
-      if (isFirst || anyInBlock(leftScale.overflows(ofLeft) || rightScale.overflows(ofRight)))
-        lowerScales(ofLeft, ofRight, sums);
-    } else {
-      largest = fmaxf(largest, fmaxf(ofLeft, ofRight));
-      __syncthreads();
+    leftScale.watch(left.held), rightScale.watch(right.held);
+    float ofLeft, ofRight;
+#pragma unroll 1
+    for (bool lowers = kScales && isFirst;; lowers = true) {
+      if (lowers)
+        lowerScales(sums);
+      else
+        __syncthreads();
+      ofLeft = left.put(leftTile, kScales ? leftScale.factor : 1);
+      ofRight = right.put(rightTile, kScales ? rightScale.factor : 1);
+      if (!kScales) __syncthreads();
+      if (!kScales || !anyInBlock(Scale::mayOverflow(fmaxf(ofLeft, ofRight))) || lowers) break;
     }
-    left.put(leftTile, kScales ? leftScale.factor : 1);
-    right.put(rightTile, kScales ? rightScale.factor : 1);
-    __syncthreads();
+    leftScale.addSquares(ofLeft), rightScale.addSquares(ofRight);
   }
 
-  /// Takes this thread's largest magnitudes, and gives the block's.
-  __device__ __forceinline__ float2 largestInBlock(float ofLeft, float ofRight) const {
-    // Magnitudes are ordered as their bits are. A NaN must not hide the other threads' values.
-    const unsigned ofWarp[] = {warpMaximum(__float_as_uint(fmaxf(ofLeft, 0))),
-                               warpMaximum(__float_as_uint(fmaxf(ofRight, 0)))};
+  /// A barrier.
+  __device__ __forceinline__ void lowerScales(Sums<Tile, Math>& sums) {
+    // Magnitudes are ordered as their bits are.
+    const unsigned ofWarp[] = {warpMaximum(__float_as_uint(left.largest())),
+                               warpMaximum(__float_as_uint(right.largest()))};
     if (laneIndex() == 0)
       notes.largest[0][warpIndex()] = ofWarp[0], notes.largest[1][warpIndex()] = ofWarp[1];
     __syncthreads();
     const int warp = laneIndex() % Tile::kWarps;
-    return {__uint_as_float(warpMaximum(notes.largest[0][warp])),
-            __uint_as_float(warpMaximum(notes.largest[1][warp]))};
+    const float ofLeft = __uint_as_float(warpMaximum(notes.largest[0][warp]));
+    const float ofRight = __uint_as_float(warpMaximum(notes.largest[1][warp]));
+    sums.multiplyBy(leftScale.lower(ofLeft) * rightScale.lower(ofRight));
   }
 
-  __device__ __forceinline__ void lowerScales(float ofLeft, float ofRight, Sums<Tile, Math>& sums) {
-    const float2 ofBlock = largestInBlock(ofLeft, ofRight);
-    sums.multiplyBy(leftScale.lower(ofBlock.x) * rightScale.lower(ofBlock.y));
+  __device__ __forceinline__ Reduced conclude() const {
+    // Only zeros may leave no trace.
+    const float trace = powerOfTwo(-126);
+    notes.squares[0].put(leftScale.hasOnlyZeros() ? 0 : leftScale.squares + trace);
+    notes.squares[1].put(rightScale.hasOnlyZeros() ? 0 : rightScale.squares + trace);
+    const bool hasLoss = __syncthreads_or(kScales ? leftScale.hasLostDigits() || rightScale.hasLostDigits()
+                                                  : leftScale.hasSubnormal() || rightScale.hasSubnormal());
+    const float ofLeft = rootOf(notes.squares[0].total()), ofRight = rootOf(notes.squares[1].total());
+    const float lossFactor =
+        hasLoss ? rootOf(static_cast<float>(terms.end - terms.begin)) * powerOfTwo(Math::kTrustedBits) : 0;
+    return {kScales ? withScale(lossFactor) : withoutScale(lossFactor, ofLeft, ofRight), ofLeft * ofRight};
   }
 
-  /// Without a scale, only subnormal values lose digits.
-  __device__ __forceinline__ Unscale withoutScale() const {
-    if (!anyInBlock(leftScale.hasSubnormal() || rightScale.hasSubnormal())) return Unscale();
-    const float perTerm =
-        largestInBlock(largest, 0).x * powerOfTwo(kSubnormalLossExponent + Math::kTrustedBits);
-    return {1, 1, sqrtf(static_cast<float>(terms.end - terms.begin)) * perTerm};
-  }
-
-  __device__ __forceinline__ Unscale unscale() const {
-    if (!kScales) return withoutScale();
-    const bool hasLoss = __syncthreads_or(leftScale.hasLostDigits() || rightScale.hasLostDigits());
+  __device__ __forceinline__ Unscale withScale(float lossFactor) const {
     const int exponent = -exponentOf(leftScale.factor) - exponentOf(rightScale.factor);
-    const float loss = sqrtf(static_cast<float>(terms.end - terms.begin)) * kLossPerTerm;
-    return {powerOfTwo(exponent / 2), powerOfTwo(exponent - exponent / 2),
-            hasLoss ? loss * powerOfTwo(Math::kTrustedBits) : 0};
+    return {powerOfTwo(exponent / 2), powerOfTwo(exponent - exponent / 2), lossFactor * kLossPerTerm};
+  }
+
+  /// Without a scale, only subnormal values lose digits. But the squares may leave a float's range, and then nothing tells
+  /// whether sums cancel.
+  static __device__ __forceinline__ Unscale withoutScale(float lossFactor, float leftNorm, float rightNorm) {
+    const float smaller = fminf(leftNorm, rightNorm), larger = fmaxf(leftNorm, rightNorm);
+    const float infinity = powerOfTwo(128);
+    if (larger == infinity || (smaller > 0 && smaller < powerOfTwo(kSmallestNormExponent)))
+      return {1, 1, infinity};
+    return {1, 1,
+            lossFactor * powerOfTwo(kSubnormalLossExponent / 2) *
+                (larger * powerOfTwo(kSubnormalLossExponent / 2))};
   }
 
   const bool isWhole;
@@ -148,8 +169,6 @@ private:
   LeftStage left;
   RightStage right;
   Scale leftScale, rightScale;
-  /// Of both operands, if they are not scaled.
-  float largest = 0;
 };
 
 } // namespace matrix

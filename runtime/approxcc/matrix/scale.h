@@ -6,8 +6,9 @@
 namespace approxcc {
 namespace matrix {
 
-/// Scaled, the largest value starts between 2^13 and 2^14, and the scale is lowered again at the end of fp16's range.
-constexpr int kScaledExponent = 13;
+/// Scaled, the largest value starts between 2^12 and 2^13. The scale is lowered again when the squares that a thread holds
+/// in one step, of which there are at most 32, add up to that of the end of fp16's range.
+constexpr int kScaledExponent = 12;
 constexpr float kLargestHalf = 65504;
 constexpr float kSmallestNormalHalf = 1.0f / (1 << 14);
 /// Low enough that the smallest float still vanishes, since it stands for doubles that are smaller.
@@ -16,9 +17,18 @@ constexpr int kFirstScaleExponent = 100;
 constexpr float kLossPerTerm = 1.0f / (1 << 10);
 /// Half of bfloat16's subnormal step.
 constexpr int kSubnormalLossExponent = -134;
+/// Below this, the squares that underflow may be much of an operand's norm.
+constexpr int kSmallestNormExponent = -56;
 
 __device__ __forceinline__ float powerOfTwo(int exponent) { return __int_as_float((exponent + 127) << 23); }
 __device__ __forceinline__ int exponentOf(float positive) { return (__float_as_int(positive) >> 23) - 127; }
+
+/// Within a rounding or two, and with no slow path.
+__device__ __forceinline__ float rootOf(float square) {
+  float root;
+  asm("sqrt.approx.f32 %0, %1;" : "=f"(root) : "f"(square));
+  return root;
+}
 
 template <class Number> __device__ __forceinline__ float narrowed(Number number) {
   return static_cast<float>(number);
@@ -33,26 +43,26 @@ __device__ __forceinline__ float narrowed(double number) {
 /// One thread's view. `factor` is the same in the whole block.
 class Scale {
 public:
-  /// Returns the largest magnitude among them, or NaN if there is one.
-  template <int Count> __device__ __forceinline__ float watch(const float (&values)[Count]) {
-    int largestKey = 0;
+  template <int Count> __device__ __forceinline__ void watch(const float (&values)[Count]) {
+    static_assert(Count <= 32, "values that were just scaled must not seem to overflow");
 #pragma unroll
-    for (int i = 0; i < Count; ++i) {
-      const int key = keyOf(values[i]);
-      largestKey = ::max(largestKey, key);
-      smallestKey = ::umin(smallestKey, key);
-    }
-    return __int_as_float(largestKey);
+    for (int i = 0; i < Count; ++i) smallestKey = ::umin(smallestKey, keyOf(values[i]));
   }
 
-  __device__ __forceinline__ bool overflows(float largest) const { return largest * factor > kLargestHalf; }
+  /// These take the sum of one step's scaled squares. One with a NaN counts for nothing: what it hides is redone, if it overflows.
+  static __device__ __forceinline__ bool mayOverflow(float ofStep) {
+    return ofStep > kLargestHalf * kLargestHalf;
+  }
+  __device__ __forceinline__ void addSquares(float ofStep) { squares += fmaxf(ofStep, 0); }
 
   /// Takes the block's largest magnitude. Returns what the sums so far must be multiplied by.
   __device__ __forceinline__ float lower(float largest) {
-    if (!overflows(largest)) return 1;
+    if (largest * factor < powerOfTwo(kScaledExponent + 1)) return 1;
     const int exponent = kScaledExponent - exponentOf(largest), change = exponent - exponentOf(factor);
+    const float shrinkage = change < -126 ? 0 : powerOfTwo(change);
     factor = powerOfTwo(exponent);
-    return change < -126 ? 0 : powerOfTwo(change);
+    squares = squares * shrinkage * shrinkage;
+    return shrinkage;
   }
 
   __device__ __forceinline__ bool hasLostDigits() const {
@@ -63,11 +73,14 @@ public:
     return smallestKey < __float_as_uint(powerOfTwo(-126));
   }
 
+  __device__ __forceinline__ bool hasOnlyZeros() const { return static_cast<int>(smallestKey) < 0; }
+
   float factor = powerOfTwo(kFirstScaleExponent);
+  /// Of the scaled values so far.
+  float squares = 0;
 
 private:
-  /// The magnitude, less the smallest float. Only zero gives a negative key, which is neither the largest as a signed
-  /// number nor the smallest as an unsigned one.
+  /// The magnitude, less the smallest float. Only zero gives a negative key, which as an unsigned number is above all others.
   static __device__ __forceinline__ int keyOf(float value) {
     float key;
     asm("{.reg .f32 size; abs.f32 size, %1; sub.rn.f32 %0, size, 0f00000001;}" : "=f"(key) : "f"(value));
@@ -79,7 +92,7 @@ private:
 
 /// Turns a block's sums into the kernel's.
 struct Unscale {
-  /// A sum that is not finite, or so small that vanished values may matter to it, is computed again exactly.
+  /// A sum that is not finite, or so small that vanished values or cancellation may matter to it, is computed again exactly.
   __device__ __forceinline__ bool trusts(float sum) const {
     return (fabsf(sum) >= smallestTrusted) & (fabsf(sum) < powerOfTwo(128));
   }

@@ -90,7 +90,9 @@ public:
     for (int i = 0; i < kCount; i += 4) Load::unpackFour(held + i, kIsPacked);
   }
 
-  __device__ __forceinline__ void put(Number* tile, float factor) const {
+  /// Returns the sum of the scaled elements' squares.
+  __device__ __forceinline__ float put(Number* tile, float factor) const {
+    float squares = 0;
 #pragma unroll
     for (int first = 0; first < kCount; first += kGroup) {
       Group groups[Math::kParts];
@@ -98,7 +100,9 @@ public:
       for (int i = 0; i < kGroup; i += 4) {
         const float* const four = held + first + i;
         typename Math::Quad parts[Math::kParts];
-        Math::round({four[0] * factor, four[1] * factor, four[2] * factor, four[3] * factor}, parts);
+        const float4 x = {four[0] * factor, four[1] * factor, four[2] * factor, four[3] * factor};
+        squares = fmaf(x.w, x.w, fmaf(x.z, x.z, fmaf(x.y, x.y, fmaf(x.x, x.x, squares))));
+        Math::round(x, parts);
 #pragma unroll
         for (int part = 0; part < Math::kParts; ++part) groups[part].quads[i / 4] = parts[part];
       }
@@ -107,6 +111,15 @@ public:
       for (int part = 0; part < Math::kParts; ++part)
         *reinterpret_cast<Group*>(place + part * kSize) = groups[part];
     }
+    return squares;
+  }
+
+  /// A NaN does not hide the other magnitudes.
+  __device__ __forceinline__ float largest() const {
+    float largest = 0;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) largest = fmaxf(largest, fabsf(held[i]));
+    return largest;
   }
 
   /// The elements in live lines.

@@ -74,6 +74,12 @@ public:
     }
   }
 
+  /// This lane's, in no known order.
+  template <class Visit> __device__ __forceinline__ void forEach(Visit visit) const {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) visit(sums[i / kEach].x[i % kEach]);
+  }
+
   /// Stores the `band`th 16 rows.
   __device__ __forceinline__ void store(int band, float* to, int pitch) const {
 #pragma unroll

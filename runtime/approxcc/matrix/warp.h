@@ -23,6 +23,22 @@ template <class Number> __device__ __forceinline__ Number warpSum(Number number)
   return number;
 }
 
+/// Lies in shared memory. A barrier goes between `put` and `total`, which is the same in all threads.
+template <int Warps> struct alignas(16) BlockSum {
+  __device__ __forceinline__ void put(float ofThread) {
+    const float ofWarp = warpSum(ofThread);
+    if (laneIndex() == 0) parts[warpIndex()] = ofWarp;
+  }
+  __device__ __forceinline__ float total() const {
+    float sum = parts[0];
+#pragma unroll
+    for (int warp = 1; warp < Warps; ++warp) sum += parts[warp];
+    return sum;
+  }
+
+  float parts[Warps];
+};
+
 __device__ __forceinline__ unsigned warpMaximum(unsigned number) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_max_sync(kAllLanes, number);

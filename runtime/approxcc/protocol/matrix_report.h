@@ -21,6 +21,18 @@ constexpr int kLaunchWords = 6;
 constexpr int kLongestShape = 64;
 constexpr int kMostShapes = 64;
 
+/// Which floor a report's tails are for. One of version 1 has none.
+enum class TailFloor : long long { None, Given, Default };
+
+/// The two figures of the metric `each`.
+struct ReportedTail {
+  double p999, worst;
+};
+
+/// A tile's depth of cancellation is `d` if its sums are at least 2^(-d / kDepthsPerOctave) of its operands' size. The
+/// last takes all that are deeper.
+constexpr int kDepthsPerOctave = 4, kDepths = 64;
+
 struct Report {
   unsigned long long key;
   /// This one, and those of its shape since the last report.
@@ -43,6 +55,13 @@ struct Report {
   long long outputBytes, leftBytes, rightBytes;
   long long shapeSize;
   long long shape[kLongestShape];
+
+  // Version 1 ends here.
+  TailFloor tailFloor;
+  double floor;
+  ReportedTail tails[kPrecisions][kHalves];
+  /// The tiles' sums by their depth of cancellation, for each Judge.
+  long long sumsByDepth[kJudges][kDepths];
 };
 
 } // namespace matrix

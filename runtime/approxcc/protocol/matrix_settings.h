@@ -1,4 +1,4 @@
-// The tuner's two settings. Plain C++14, which approxcc includes too.
+// The settings of a tiled kernel. Plain C++14, which approxcc includes too.
 #ifndef APPROXCC_PROTOCOL_MATRIX_SETTINGS_H
 #define APPROXCC_PROTOCOL_MATRIX_SETTINGS_H
 
@@ -8,6 +8,16 @@ namespace matrix {
 /// Of the operands, the most accurate first. Sums are fp32.
 enum class Precision { Split, Tf32, Fp16, Bf16 };
 constexpr int kPrecisions = 4;
+
+/// What is taken for the size of a tile's sums.
+enum class Judge { RootMeanSquare, Median };
+constexpr int kJudges = 2;
+
+/// A tile cancels if its sums are below `share` of the size that its operands would give them with random signs.
+struct Cancellation {
+  Judge judge;
+  float share;
+};
 
 /// A block computes Rows x Columns outputs, Depth terms at a time, and each of its warps WarpRows x WarpColumns.
 template <int Rows, int Columns, int Depth, int WarpRows, int WarpColumns> struct Tile {

@@ -1,5 +1,7 @@
 #include "technique/matrix/fit.h"
 
+#include "ir/wording.h"
+
 #include <cmath>
 #include <functional>
 
@@ -31,6 +33,28 @@ double microseconds(const Gpu& gpu, const Workload& work, const MatrixSetting& s
 }
 
 } // namespace
+
+matrix::Cancellation cancellationFor(const Region& region, matrix::Precision precision,
+                                     const PrecisionError& error) {
+  // With random signs, the sums' root mean square is 1 of the operands' size and their median 0.67. Those must pass.
+  constexpr double kLargestRmsShare = 0.8, kLargestMedianShare = 0.5;
+  // A budget in the output's unit says nothing of a share.
+  constexpr float kAbsoluteShare = 0.125;
+  // The 99.9th percentile of a normal error's size.
+  constexpr double kTailDeviations = 3.3;
+  // The tuner may take a precision that is over the budget. Data like the profile's then stays tiled.
+  constexpr double kRoomOverMeasured = 1.25;
+
+  const MetricTraits& metric = traitsOf(metricOf(region));
+  if (metric.hasUnit) return {matrix::Judge::RootMeanSquare, kAbsoluteShare};
+  const double measured = std::max(error.choosing, error.heldOut);
+  const double allowed = std::max(region.budget, std::isfinite(measured) ? kRoomOverMeasured * measured : 0);
+  const double share = std::ldexp(kProductError, -traitsOf(precision).bitsInSum) / allowed;
+  if (metric.isRelative)
+    return {matrix::Judge::Median,
+            static_cast<float>(std::min(kTailDeviations * share, kLargestMedianShare))};
+  return {matrix::Judge::RootMeanSquare, static_cast<float>(std::min(share, kLargestRmsShare))};
+}
 
 double exactMicroseconds(const Gpu& gpu, const MatrixFit& fit) {
   const Gpu::Products& costs = gpu.products;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cost/gpu.h"
+#include "ir/measure.h"
 #include "support/json.h"
 #include "technique/matrix/setting.h"
 
@@ -18,8 +19,14 @@ struct PrecisionError {
   double heldOut = 0;
   /// The share of outputs that were computed again exactly.
   double redone = 0;
+  /// What `heldOut` is made of, if the metric is `each`.
+  std::optional<Tail> tail;
   bool operator==(const PrecisionError&) const = default;
 };
+
+/// When a tile's sums are so small that the precision's roundings would break the region's budget.
+matrix::Cancellation cancellationFor(const Region& region, matrix::Precision precision,
+                                     const PrecisionError& error);
 
 /// Launches of one size.
 struct Workload {

@@ -1,5 +1,7 @@
 #include "technique/matrix/fit.h"
 
+#include "technique/measurements.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <array>
@@ -35,7 +37,7 @@ bool mapMembers(Members& map, CheckedLaunch& launch) {
 
 bool mapMembers(Members& map, PrecisionError& error) {
   return map("choosing_error", error.choosing, amount) && map("held_out_error", error.heldOut, amount) &&
-         map("redone_share", error.redone, amount);
+         map("redone_share", error.redone, amount) && map("tail", error.tail);
 }
 
 bool mapMembers(Members& map, MatrixFit& fit) {
@@ -56,6 +58,11 @@ void writeMatrixFit(json::OStream& stream, const MatrixFit& fit) {
       writeAmount(stream, "choosing_error", error.choosing);
       writeAmount(stream, "held_out_error", error.heldOut);
       writeAmount(stream, "redone_share", error.redone);
+      if (error.tail)
+        writeRaw(stream, "tail",
+                 objectInOneLine({{"p999", inOneLine(error.tail->p999)},
+                                  {"worst", inOneLine(error.tail->worst)},
+                                  {"floor", inOneLine(error.tail->floor)}}));
     });
   writeObjects(stream, "workloads", fit.workloads, [](json::OStream& out, const Workload& work) {
     for (const Size& size : kSizes) out.attribute(size.name, work.*size.member);

@@ -44,10 +44,41 @@ std::string describeWorkloads(const MatrixFit& fit) {
 }
 
 /// The rounding errors of many terms of one sign average out. A launch with fewer terms than the profile's gets no such
-/// help, and has up to the error of one product: about 0.6 of a rounding step.
-void allowForFewTerms(MatrixFit& fit) {
+/// help, and has up to the error of one product.
+void allowForFewTerms(MatrixFit& fit, Metric metric) {
+  const double ofProduct = metric == Metric::Each ? kProductTailError : kProductError;
   for (const auto& [precision, error] : llvm::zip_equal(kPrecisions, fit.errors))
-    error.choosing = std::max(error.choosing, std::ldexp(0.6, -precision.bits));
+    error.choosing = std::max(error.choosing, std::ldexp(ofProduct, -precision.bits));
+}
+
+MatrixFit fitTo(const Region& region, const MatrixReports& reports) {
+  MatrixFit fit = summarise(region, reports).fit;
+  if (fit.workloads.empty()) return fit;
+  const MetricTraits& metric = traitsOf(metricOf(region));
+  if (!region.contraction->isStated && !metric.hasUnit) allowForFewTerms(fit, metric.metric);
+  fit.choice = chooseMatrixSetting(gpuFor(region), fit, metric.margin * region.budget);
+  return fit;
+}
+
+bool meetsBudget(const Region& region, const MatrixFit& fit) {
+  return fit.choice && fit.errorOf(fit.choice->precision).heldOut <= region.budget;
+}
+
+constexpr const char* kLacksEach =
+    "its profile did not measure the metric each, and its max_rel is over the budget";
+
+/// Whether the profile is too old to tell if the region meets its budget.
+bool lacksEach(const SampleCache& cache) {
+  if (metricOf(cache.region) != Metric::Each) return false;
+  MatrixReports reports;
+  try {
+    reports = readMatrixReports(profileFile(cache));
+  } catch (const Error&) {
+    return false; // The fit says what is wrong with the file.
+  }
+  if (measuresEach(cache.region, reports)) return false;
+  const MatrixFit fit = fitTo(cache.region, reports);
+  return !fit.workloads.empty() && !meetsBudget(cache.region, fit);
 }
 
 /// Costs are in microseconds, for all the profiled launches.
@@ -60,13 +91,14 @@ public:
   std::string whyNoChoice() const override { return fit.contradiction; }
   double exactCost(const Region& region) const override { return exactMicroseconds(gpuFor(region), fit); }
   SharedApproximation choice(const Region& region) const override {
-    return fit.choice ? tiled(region, *fit.choice) : nullptr;
+    return fit.choice && measures(region) ? tiled(region, *fit.choice) : nullptr;
   }
 
   [[nodiscard]] SharedApproximation tiled(const Region& region, const MatrixSetting& setting) const {
     auto product = std::make_shared<TiledProduct>();
     product->setting = setting;
     product->error = fit.errorOf(setting.precision);
+    if (!measures(region)) product->error.choosing = product->error.heldOut = HUGE_VAL;
     product->checked = fit.checked;
     product->cost = tiledMicroseconds(gpuFor(region), fit, setting);
     product->exactShare = product->error.redone;
@@ -95,7 +127,8 @@ public:
       return Status{.state = State::Refused,
                     .reason = fit.contradiction,
                     .remedy = "correct its matmul(), and profile again"};
-    if (!fit.choice || fit.errorOf(fit.choice->precision).heldOut > region.budget)
+    if (!measures(region)) return std::nullopt;
+    if (!meetsBudget(region, fit))
       return Status{.state = State::OverBudget,
                     .reason = text("no precision keeps well within the budget of {0}; the errors are {1}",
                                    describeBudget(region), describePrecisions(region, fit)),
@@ -108,14 +141,22 @@ public:
   }
 
   Facts facts(const Region& region) const override {
-    if (!fit.contradiction.empty()) return {};
-    Facts facts = {{"errors", describePrecisions(region, fit)}, {"sizes", describeWorkloads(fit)}};
+    if (!fit.contradiction.empty() || !measures(region)) return {};
+    Facts facts = {{"errors", describePrecisions(region, fit)}};
+    for (const auto& [precision, error] : llvm::zip_equal(kPrecisions, fit.errors))
+      if (error.tail) facts.emplace_back(precision.name.str(), describeTail(*error.tail));
+    facts.emplace_back("sizes", describeWorkloads(fit));
     if (!fit.checked.empty())
       facts.emplace_back("checked", countOf(fit.checked.size(), "launch shape") + "; any other runs exactly");
     return facts;
   }
 
 private:
+  /// A fit holds one metric's errors, and one from before `each` was the default holds those of `l2`.
+  [[nodiscard]] bool measures(const Region& region) const {
+    return metricOf(region) != Metric::Each || fit.errors.front().tail.has_value();
+  }
+
   MatrixFit fit;
 };
 
@@ -124,7 +165,9 @@ public:
   MatrixTechnique() : Technique({.name = "matrix"}) {}
 
   bool suits(const Region& region) const override { return region.kind == RegionKind::Matrix; }
-  bool needsProfile(const SampleCache& cache) const override { return !isPresent(profileFile(cache)); }
+  bool needsProfile(const SampleCache& cache) const override {
+    return !isPresent(profileFile(cache)) || lacksEach(cache);
+  }
   SharedApproximation probe() const override { return std::make_shared<TiledProduct>(); }
 
   std::string whyUnprofiled() const override {
@@ -159,6 +202,10 @@ public:
   }
 
   Status statusWithoutFit(const SampleCache& cache, const Asker& asker, bool isStale) const override {
+    if (lacksEach(cache))
+      return {.state = State::Stale,
+              .reason = kLacksEach,
+              .remedy = "add metric(l2) to keep its measurements, or " + fitRemedy(asker.source, true)};
     const bool isProfiled = !needsProfile(cache);
     return {.state = isStale ? State::Stale : State::Unfitted,
             .reason = isStale      ? "its stored measurements are for other code or clauses"
@@ -171,12 +218,9 @@ public:
   SharedFit fit(const Region& region, SampleSource& samples, const FitRequest& /*request*/) const override {
     if (!samples.options.userSamples.empty())
       fail("a matrix region is fitted to a profile on the GPU, not to samples");
-    MatrixFit fit = summarise(region, readMatrixReports(profileFile(samples.cache))).fit;
+    if (lacksEach(samples.cache)) fail("{0}; add metric(l2), or profile again", kLacksEach);
+    const MatrixFit fit = fitTo(region, readMatrixReports(profileFile(samples.cache)));
     if (!showsAnything(fit)) fail("a matrix region is fitted to a profile on the GPU, and it has none");
-    const MetricTraits& metric = traitsOf(metricOf(region));
-    if (!region.contraction->isStated && !metric.hasUnit) allowForFewTerms(fit);
-    if (fit.contradiction.empty())
-      fit.choice = chooseMatrixSetting(gpuFor(region), fit, metric.margin * region.budget);
     return std::make_shared<MeasuredProduct>(fit);
   }
 

@@ -1,12 +1,14 @@
 #include "technique/matrix/reports.h"
 
 #include "ir/contraction.h"
+#include "ir/wording.h"
 #include "support/error.h"
 #include "support/hash.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
+#include <cstddef>
 #include <cstring>
 #include <map>
 
@@ -16,7 +18,9 @@ namespace {
 using matrix::Report;
 using Shape = std::vector<std::int64_t>;
 
-constexpr std::string_view kHeader = "approxcc matrix reports 1\n";
+constexpr std::string_view kHeader = "approxcc matrix reports 2\n";
+constexpr std::string_view kHeaderOfVersion1 = "approxcc matrix reports 1\n";
+constexpr std::size_t kSizeInVersion1 = offsetof(Report, tailFloor);
 
 /// How far split fp16 may lie from the kernel, as a share of the largest output, if both compute the same thing.
 /// One term that is left out of thousands still shows. A 16-bit output can be rounded the other way.
@@ -24,10 +28,10 @@ double allowedDifference(ScalarType type) {
   return type == ScalarType::BFloat16 ? 0x1p-7 : type == ScalarType::Half ? 0x1p-10 : 2e-4;
 }
 
-std::optional<Report> reportIn(std::string_view bytes) {
+std::optional<Report> reportIn(std::string_view bytes, std::size_t size = sizeof(Report)) {
   Report report{};
-  if (bytes.size() != sizeof report) return std::nullopt;
-  std::memcpy(&report, bytes.data(), sizeof report);
+  if (bytes.size() != size) return std::nullopt;
+  std::memcpy(&report, bytes.data(), size);
   return report.shapeSize >= 0 && report.shapeSize <= matrix::kLongestShape ? std::optional(report)
                                                                             : std::nullopt;
 }
@@ -99,6 +103,40 @@ void addWorkload(std::vector<Workload>& workloads, const Report& report) {
   same->launches += report.launches;
 }
 
+/// `floor(0)` and no floor share a key.
+bool hasTails(const Region& region, const Report& report) {
+  return report.tellingOutputs > 0 &&
+         report.tailFloor == (region.floor ? matrix::TailFloor::Given : matrix::TailFloor::Default);
+}
+
+Tail tailOf(const Region& region, const Report& report, std::size_t precision, int half) {
+  if (hasTails(region, report))
+    return {report.tails[precision][half].p999, report.tails[precision][half].worst, report.floor};
+  const double largest = report.errors[precision][half][matrix::kMaxRel];
+  return {largest, largest, region.floor.value_or(0)};
+}
+
+void addErrors(PrecisionError& error, const Region& region, const Report& report, std::size_t precision) {
+  const auto errorOf = [&](int half) {
+    return metricOf(region) == Metric::Each
+               ? tailOf(region, report, precision, half).figure()
+               : report.errors[precision][half][static_cast<std::size_t>(metricOf(region))];
+  };
+  if (metricOf(region) == Metric::Each && errorOf(matrix::kHeldOutHalf) >= error.heldOut)
+    error.tail = tailOf(region, report, precision, matrix::kHeldOutHalf);
+  error.choosing = std::max(error.choosing, errorOf(matrix::kChoosingHalf));
+  error.heldOut = std::max(error.heldOut, errorOf(matrix::kHeldOutHalf));
+}
+
+/// For their range, or because their tiles cancel by that rule.
+double redoneOutputs(const Report& report, std::size_t precision, matrix::Cancellation rule) {
+  const double deepestTrusted = std::round(-std::log2(rule.share) * matrix::kDepthsPerOctave);
+  double redone = static_cast<double>(report.redoneOutputs[precision]);
+  for (const auto& [depth, sums] : llvm::enumerate(report.sumsByDepth[static_cast<std::size_t>(rule.judge)]))
+    if (static_cast<double>(depth) > deepestTrusted) redone += static_cast<double>(sums);
+  return std::min(redone, static_cast<double>(report.outputs));
+}
+
 } // namespace
 
 std::string matrixKey(const Region& region) {
@@ -119,9 +157,11 @@ MatrixReports readMatrixReports(const Path& file) {
   if (!isPresent(file)) return {};
   const std::string bytes = readFile(file);
   MatrixReports reports;
-  bool isValid = bytes.starts_with(kHeader);
-  for (std::size_t offset = kHeader.size(); isValid && offset < bytes.size(); offset += sizeof(Report)) {
-    const std::optional<Report> report = reportIn(std::string_view(bytes).substr(offset, sizeof(Report)));
+  const bool isVersion1 = bytes.starts_with(kHeaderOfVersion1);
+  const std::size_t size = isVersion1 ? kSizeInVersion1 : sizeof(Report);
+  bool isValid = isVersion1 || bytes.starts_with(kHeader);
+  for (std::size_t offset = kHeader.size(); isValid && offset < bytes.size(); offset += size) {
+    const std::optional<Report> report = reportIn(std::string_view(bytes).substr(offset, size), size);
     isValid = report.has_value();
     if (isValid) reports.push_back(*report);
   }
@@ -135,25 +175,29 @@ void writeMatrixReports(const Path& file, const MatrixReports& reports) {
   writeFile(file, bytes);
 }
 
+bool measuresEach(const Region& region, const MatrixReports& reports) {
+  return llvm::any_of(reports, [&](const Report& report) { return hasTails(region, report); });
+}
+
 MatrixSummary summarise(const Region& region, const MatrixReports& all) {
   MatrixSummary summary;
   const bool isStated = region.contraction->isStated;
   MatrixReports reports = isStated ? checkStated(region, all, summary) : all;
   std::erase_if(reports, [](const Report& report) { return report.tellingOutputs == 0; });
+  if (metricOf(region) == Metric::Each && measuresEach(region, reports))
+    std::erase_if(reports, [&](const Report& report) { return !hasTails(region, report); });
   if (isStated) addChecked(summary, reports);
 
-  const auto metric = static_cast<std::size_t>(region.outputs.front().metric);
   double outputs = 0;
-  for (const Report& report : reports)
-    outputs += static_cast<double>(report.launches) * static_cast<double>(report.outputs);
   for (const Report& report : reports) {
+    outputs += static_cast<double>(report.launches) * static_cast<double>(report.outputs);
     addWorkload(summary.fit.workloads, report);
-    for (const auto& [precision, error] : llvm::enumerate(summary.fit.errors)) {
-      error.choosing = std::max(error.choosing, report.errors[precision][0][metric]);
-      error.heldOut = std::max(error.heldOut, report.errors[precision][1][metric]);
-      error.redone += static_cast<double>(report.launches) *
-                      static_cast<double>(report.redoneOutputs[precision]) / outputs;
-    }
+  }
+  for (const auto& [precision, error] : llvm::enumerate(summary.fit.errors)) {
+    for (const Report& report : reports) addErrors(error, region, report, precision);
+    const matrix::Cancellation rule = cancellationFor(region, kPrecisions[precision].precision, error);
+    for (const Report& report : reports)
+      error.redone += static_cast<double>(report.launches) * redoneOutputs(report, precision, rule) / outputs;
   }
   return summary;
 }

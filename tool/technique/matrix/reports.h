@@ -18,9 +18,12 @@ std::string matrixKey(const Region& region);
 /// Those among the launches that a profiled run reported.
 MatrixReports reportsOf(const Region& region, std::span<const std::string> launchReports);
 
-/// The cache's file. A missing one holds no reports, and one of another version throws Error.
+/// The cache's file. A missing one holds no reports, and one of a later version throws Error.
 MatrixReports readMatrixReports(const Path& file);
 void writeMatrixReports(const Path& file, const MatrixReports& reports);
+
+/// Whether some report has the figures of `each` for the region's floor. Otherwise `max_rel`, which is never less, stands in.
+bool measuresEach(const Region& region, const MatrixReports& reports);
 
 struct MatrixSummary {
   /// Without a choice. It has no workload if no launch showed anything.

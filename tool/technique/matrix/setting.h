@@ -32,15 +32,21 @@ struct PrecisionTraits {
   llvm::StringLiteral enumerator;
   /// Of an operand's significand.
   int bits;
+  /// What a long sum keeps of them, with its own roundings in fp32.
+  int bitsInSum = bits;
 };
 
 /// In the order of the enumeration: the most accurate first.
 inline constexpr std::array<PrecisionTraits, matrix::kPrecisions> kPrecisions = {{
-    {matrix::Precision::Split, "split", "Split", 22},
+    {matrix::Precision::Split, "split", "Split", 22, 19},
     {matrix::Precision::Tf32, "tf32", "Tf32", 11},
     {matrix::Precision::Fp16, "fp16", "Fp16", 11},
     {matrix::Precision::Bf16, "bf16", "Bf16", 8},
 }};
+
+/// The error of a product of two rounded operands, in units of their last bit: its root mean square, and its 99.9th percentile.
+inline constexpr double kProductError = 0.6;
+inline constexpr double kProductTailError = 1.6;
 
 constexpr const PrecisionTraits& traitsOf(matrix::Precision precision) {
   return kPrecisions[static_cast<std::size_t>(precision)];

@@ -54,6 +54,7 @@ Array slicesOf(const Contraction& contraction) {
 Object planValues(const Region& region, const TiledProduct& plan) {
   const MatrixTile& tile = kMatrixTiles[plan.setting->tile];
 
+  const auto [judge, share] = cancellationFor(region, plan.setting->precision, plan.error);
   Array checked;
   for (const CheckedLaunch& launch : plan.checked)
     checked.push_back(
@@ -62,7 +63,15 @@ Object planValues(const Region& region, const TiledProduct& plan) {
                 {"error", describeErrors(plan, region)},
                 {"precision", traitsOf(plan.setting->precision).enumerator},
                 {"tile", literals({tile.rows, tile.columns, tile.depth, tile.warpRows, tile.warpColumns})},
+                {"cancellation", text("{{::approxcc::matrix::Judge::{0}, {1:E2}f}",
+                                      judge == matrix::Judge::Median ? "Median" : "RootMeanSquare", share)},
                 {"checked", std::move(checked)}};
+}
+
+std::string subjectOf(const Region& region) {
+  const each::Step step = stepOf(region.outputs.front().type, {});
+  return text("{{\"{0}\", 0x{1}ull, {2}, {3:E17}, {{{4:E17}, {5:E17}}}", region.name, matrixKey(region),
+              region.floor.has_value(), region.floor.value_or(0), step.relative, step.absolute);
 }
 
 } // namespace
@@ -104,8 +113,7 @@ KernelApproximation::Code TiledProduct::code(const Region& region, const std::st
                                         pointer(contraction.left.array), pointer(contraction.right.array))},
                         {"shapeValues", shapeValues},
                         {"shapeSize", 6 + contraction.shapeValues.size()},
-                        {"subject", text("{{\"{0}\", 0x{1}ull, {2:E17}}", region.name, matrixKey(region),
-                                         region.floor.value_or(0))}});
+                        {"subject", subjectOf(region)}});
   return {renderTemplate("matrix", std::move(values)),
           text("::approxcc::matrix::attempt<{0}::approxcc_problem>", symbol)};
 }

@@ -23,6 +23,23 @@ template <class Stored> struct Capture {
     if (threadIdx.x == 0) atomicAdd(&tally->tiles, 1), atomicAdd(&tally->terms, static_cast<Count>(terms));
   }
   __device__ void noteRedo() { atomicAdd(tally->redone + precision, 1); }
+  /// Sums that cancel are measured as they are, since what is too little depends on the budget. Their depth is the same in
+  /// all precisions, as far as they can tell.
+  template <class Census> __device__ float smallestUncancelled(const Census& census) {
+    if (precision == static_cast<int>(Precision::Split))
+      noteDepth(census, Judge::RootMeanSquare), noteDepth(census, Judge::Median);
+    return 0;
+  }
+  template <class Census> __device__ void noteDepth(const Census& census, Judge judge) {
+    int depth = 0;
+    for (int step = kDepths / 2; step > 0; step /= 2) {
+      const float octaves = static_cast<float>(depth + step - 1) / kDepthsPerOctave;
+      if (census.cancels({judge, exp2f(-octaves)})) depth += step;
+      __syncthreads();
+    }
+    if (threadIdx.x == 0)
+      atomicAdd(tally->sumsByDepth[static_cast<int>(judge)] + depth, static_cast<Count>(census.liveSums));
+  }
   __device__ void finish() {
     atomicMax(tally->readEnds, readEnds[0]), atomicMax(tally->readEnds + 1, readEnds[1]);
   }
