@@ -162,8 +162,8 @@ private:
         ->type_name("REGEX")
         ->allow_extra_args(false)
         ->needs(output);
-    addText(command, "--metric", tune.metric, "NAME", "How to compare it (default: l2)")->needs(output);
-    command.add_option("--floor", tune.floor, "The smallest denominator in *_rel metrics")
+    addText(command, "--metric", tune.metric, "NAME", "How to compare it (default: each)")->needs(output);
+    command.add_option("--floor", tune.floor, "The smallest denominator of a relative error")
         ->type_name("V")
         ->check(CLI::NonNegativeNumber.description(""))
         ->needs(output);

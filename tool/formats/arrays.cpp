@@ -21,6 +21,11 @@ std::vector<NpyField> numbersIn(const NpyHeader& element) {
   return fields;
 }
 
+ScalarType typeOf(const NpyField& field) {
+  if (field.kind != 'f') return ScalarType::Integer;
+  return field.size == 2 ? ScalarType::Half : field.size == 4 ? ScalarType::Float : ScalarType::Double;
+}
+
 /// Where an array in Fortran's order keeps the element that has `index` in C's.
 std::size_t columnMajorIndex(std::size_t index, const std::vector<std::size_t>& shape) {
   std::size_t position = 0;
@@ -44,6 +49,7 @@ ProgramOutput parseNpy(llvm::StringRef bytes) {
   if (fields.size() > 1 || output.shape.empty()) output.shape.push_back(fields.size());
   if (fields.size() > 1)
     for (const NpyField& field : fields) output.parts.push_back(field.name);
+  for (const NpyField& field : fields) output.types.push_back(typeOf(field));
   const std::size_t elements = valueCount(output.shape) / fields.size();
   const std::size_t size = elements * array.element.rowSize;
   if (data.size() < size) fail("it is cut short: it has {0} of its array's {1} bytes", data.size(), size);
@@ -66,7 +72,8 @@ std::optional<ProgramOutput> parseRaw(llvm::StringRef bytes, llvm::StringRef typ
   if (bytes.size() % element.size != 0)
     fail("its {0} bytes are not a whole number of {1}-byte values; is it cut short?", bytes.size(),
          element.size);
-  ProgramOutput output{.shape = {bytes.size() / element.size}, .isRaw = element.kind == 'f'};
+  ProgramOutput output{
+      .shape = {bytes.size() / element.size}, .isRaw = element.kind == 'f', .types = {typeOf(element)}};
   output.values.resize(valueCount(output.shape));
   for (std::size_t i = 0; i < output.values.size(); ++i)
     output.values[i] = valueAt(bytes.data() + (i * element.size), element);

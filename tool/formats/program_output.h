@@ -1,8 +1,10 @@
 #pragma once
 
+#include "ir/region.h"
 #include "support/files.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +28,16 @@ struct TextLine {
   std::string text;
 };
 
+/// How a number was printed.
+struct Digits {
+  /// The power of ten that its last digit stands for.
+  std::int16_t lastPlace = 0;
+  /// From the first that is not zero.
+  std::uint8_t significant = 0;
+  /// With a point, or a negative exponent.
+  bool isReal = false;
+};
+
 /// The numbers of one run's result.
 struct ProgramOutput {
   /// For messages: the path, or "the standard output".
@@ -40,8 +52,12 @@ struct ProgramOutput {
   std::vector<std::string> parts;
   /// Real numbers with no structure to tell them apart.
   bool isRaw = false;
+  /// Of an array's values, in turn. Empty for text and images.
+  std::vector<ScalarType> types;
   /// Empty unless the result is text.
   std::vector<TextLine> lines;
+  /// For each value of a text.
+  std::vector<Digits> digits;
 };
 
 /// Tells NPY, PNG, PGM, PPM and text apart by their content. A raw file's type is `rawType`, or else its extension:

@@ -130,6 +130,24 @@ bool hasCommasInNumbers(StringRef contents) {
   return hasEvidence;
 }
 
+Digits digitsOf(StringRef token, const Number& number) {
+  constexpr int kFarthestPlace = 400, kMostDigits = 99;
+  // Hexadecimal numbers are exact, and words have no digits.
+  if (token.contains('x')) return {-kFarthestPlace, kMostDigits, true};
+  if (llvm::none_of(token, llvm::isDigit)) return {};
+  const StringRef mantissa = token.take_until(llvm::isAlpha);
+  StringRef power = token.substr(mantissa.size() + 1);
+  power.consume_front("+");
+  std::int16_t exponent = 0;
+  if (!power.empty() && power.getAsInteger(10, exponent)) return {};
+  const auto countIn = [](StringRef part) { return static_cast<int>(llvm::count_if(part, llvm::isDigit)); };
+  const int decimals =
+      number.mark == DecimalMark::None ? 0 : countIn(mantissa.substr(mantissa.find_last_of(".,")));
+  const int significant = countIn(mantissa.substr(mantissa.find_first_of("123456789")));
+  return {static_cast<std::int16_t>(std::clamp(exponent - decimals, -kFarthestPlace, kFarthestPlace)),
+          static_cast<std::uint8_t>(std::min(significant, kMostDigits)), decimals > 0 || exponent < 0};
+}
+
 class TextReader {
 public:
   explicit TextReader(StringRef contents) : marks(hasCommasInNumbers(contents) ? ".," : ".") {
@@ -140,8 +158,10 @@ public:
     }
     // `1,234` is a thousand and more in a text whose decimal mark is the point, and the other way round.
     for (const auto& [index, mark] : doubtful)
-      if (mark == DecimalMark::Comma ? hasPoint && !hasComma : hasComma && !hasPoint)
+      if (mark == DecimalMark::Comma ? hasPoint && !hasComma : hasComma && !hasPoint) {
         output.values[index] = std::round(1000 * output.values[index]);
+        output.digits[index] = {.significant = output.digits[index].significant};
+      }
   }
 
   ProgramOutput output;
@@ -202,6 +222,7 @@ private:
     else if (number->mark != DecimalMark::None)
       (number->mark == DecimalMark::Point ? hasPoint : hasComma) = true;
     output.values.push_back(number->value);
+    output.digits.push_back(digitsOf(token, *number));
     valueCount({{output.values.size()}});
     words += kValueMark;
     return token.size();

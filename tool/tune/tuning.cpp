@@ -1,5 +1,6 @@
 #include "tune/tuning.h"
 
+#include "compile/trial.h"
 #include "program/recording.h"
 #include "store/program_code.h"
 #include "store/tuning/variable_values.h"
@@ -121,9 +122,11 @@ private:
   [[nodiscard]] std::string conditionsHash(const Goal& goal) const {
     std::vector<std::string> commands = arguments.runs;
     commands.push_back(arguments.quality);
-    std::string conditions = text("{0} {1} {2} {3:E} {4} {5}", builder.programHash(), record.gpu,
-                                  record.measure, arguments.floor, record.clock, llvm::join(commands, "\n"));
+    std::string conditions =
+        text("{0} {1} {2} {3:E} {4} {5}", builder.programHash(), record.gpu, record.measure,
+             arguments.floor.value_or(0), record.clock, llvm::join(commands, "\n"));
     conditions += text("\n{0} {1}", arguments.outputType, joinWords(arguments.ignored));
+    if (record.metric == Metric::Each && !arguments.floor) conditions += " default floors";
     for (const auto& [file, hash] : record.program.files) conditions += hash;
     if (!record.isEndToEnd)
       for (const double scale : goal.amplifications) conditions += text(" {0:E}", scale);
@@ -220,9 +223,22 @@ Path findRecord(const std::vector<Subject>& subjects) {
   return file;
 }
 
+/// A record from before `each` was the default knows regions by their former fingerprints. What it measured of the program's
+/// result still holds.
+void renameFormerRegions(Record& record, const std::vector<Subject>& subjects) {
+  for (const Subject& subject : subjects) {
+    Region former = subject.region();
+    if (former.formerFingerprint.empty() || !(record.isEndToEnd || former.hasMetricClause)) continue;
+    former.fingerprint = former.formerFingerprint;
+    for (RegionSpace& region : record.regions)
+      if (region.key == trialKey(former)) region.key = subject.key;
+  }
+}
+
 void select(const Inputs& inputs, const TuneArguments& arguments, const std::vector<Subject>& subjects) {
   const Path file = findRecord(subjects);
   Record record = loadRecord(file);
+  renameFormerRegions(record, subjects);
   if (const auto change = changeSince(record.program, subjects.front().region().origin))
     fail("since the program was tuned, {0}; tune it again: {1}", *change, record.command);
   // A record of version 1 does not name its program, which is then taken to be today's.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ struct TuneArguments {
   std::string outputType;
   std::vector<std::string> ignored;
   std::string metric;
-  double floor = 0;
+  std::optional<double> floor;
   std::string quality;
   std::string clock = "kernels";
   /// In seconds. 0 means none.

@@ -68,7 +68,9 @@ void checkArguments(const TuneArguments& arguments) {
 }
 
 Measure measureOf(const TuneArguments& arguments) {
-  if (arguments.metric.empty()) return {.floor = arguments.floor};
+  // Without a result to compare, the metric only says that budgets are shares.
+  if (arguments.output.empty()) return {.metric = Metric::L2};
+  if (arguments.metric.empty()) return {kDefaultMetric, arguments.floor};
   return {asUsage("--metric", [&] { return parseMetric(arguments.metric); }), arguments.floor};
 }
 

@@ -33,14 +33,17 @@ ProgramOutput without(ProgramOutput output, const std::vector<bool>& isLeftOut) 
     std::size_t index = std::exchange(line.firstValue, kept);
     for (char& character : line.words) {
       if (character != kValueMark) continue;
-      if (isLeftOut[index])
+      if (isLeftOut[index]) {
         character = kIgnoredMark;
-      else
+      } else {
+        output.digits[kept] = output.digits[index];
         output.values[kept++] = output.values[index];
+      }
       ++index;
     }
   }
   output.values.resize(kept);
+  output.digits.resize(kept);
   return output;
 }
 

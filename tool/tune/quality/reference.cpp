@@ -1,6 +1,7 @@
 #include "tune/quality/reference.h"
 
 #include "support/error.h"
+#include "tune/quality/rounding.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -54,6 +55,31 @@ Field changedValues(const ProgramOutput& exact, const ProgramOutput& output) {
   return changed;
 }
 
+std::vector<double> valuesOf(const ProgramOutput& output, const Field& field) {
+  std::vector<double> values;
+  values.reserve(field.indices.size());
+  for (const std::size_t index : field.indices) values.push_back(output.values[index]);
+  return values;
+}
+
+/// Nor must those inputs raise the floor of the results, where enough has changed to be a result.
+double floorOfRaw(const ProgramOutput& exact, const ProgramOutput& output) {
+  const double ofAll = defaultFloor(exact.values);
+  const std::vector<double> changed = valuesOf(exact, changedValues(exact, output));
+  if (changed.size() < std::max(kFewestRows, exact.values.size() / kShortAxis)) return ofAll;
+  const double ofChanged = defaultFloor(changed);
+  return llvm::all_of(changed, [](double value) { return value == 0; }) ? ofAll : std::min(ofAll, ofChanged);
+}
+
+/// Empty if all are 0.
+std::string describeDefaultFloors(const ProgramOutput& exact, const std::vector<Field>& fields) {
+  std::vector<std::string> floors;
+  for (const Field& field : fields)
+    if (const double floor = defaultFloor(valuesOf(exact, field)); floor > 0)
+      floors.push_back(withDigits(floor, 3) + (fields.size() == 1 ? "" : " for " + field.name));
+  return floors.empty() ? "" : listed(floors, kMostListed);
+}
+
 } // namespace
 
 Reference::Reference(ProgramOutput exact, Measure measure, Ignored ignored)
@@ -73,8 +99,15 @@ Reference::Reference(ProgramOutput exact, Measure measure, Ignored ignored)
     remarks.push_back(leftOut.empty()
                           ? text("--ignore matches nothing in {0}", name)
                           : text("--ignore leaves out of {0}: {1}", name, listed(leftOut, kMostListed)));
-  if (traitsOf(measure.metric).isRelative && measure.floor == 0 && llvm::is_contained(values, 0.0))
+  if (measure.metric == Metric::Each && !measure.floor) {
+    if (const std::string floors = describeDefaultFloors(this->exact, fields); !floors.empty())
+      remarks.push_back(
+          text("{0} reaches zero, so its errors are relative to a floor of {1}; --floor sets another", name,
+               floors));
+  } else if (traitsOf(measure.metric).isRelative && measure.floor.value_or(0) == 0 &&
+             llvm::is_contained(values, 0.0)) {
     remarks.push_back(text("{0} holds zeros, whose relative error is unbounded without --floor", name));
+  }
 }
 
 std::vector<double> Reference::errorsOf(const ProgramOutput& output) const {
@@ -85,12 +118,17 @@ std::vector<double> Reference::errorsOf(const ProgramOutput& output) const {
       fail("{0} has {1} {2}, where the exact result is finite", output.name,
            std::isnan(output.values[i]) ? "NaN" : "infinity", placeOf(output, i));
 
-  std::vector<double> wanted, given;
+  Measure own = measure;
+  if (exact.isRaw && measure.metric == Metric::Each && !measure.floor && fields.size() == 1)
+    own.floor = floorOfRaw(exact, output);
   const auto errorOf = [&](const Field& field) {
-    wanted.clear(), given.clear();
-    for (const std::size_t i : field.indices)
-      wanted.push_back(exact.values[i]), given.push_back(output.values[i]);
-    return measureError(measure, wanted, given);
+    const std::vector<double> wanted = valuesOf(exact, field);
+    std::vector<double> given = valuesOf(output, field);
+    if (measure.metric == Metric::Each) {
+      const Rounding rounding(exact, output, field, wanted);
+      for (std::size_t i = 0; i < given.size(); ++i) given[i] = rounding.forgive(wanted[i], given[i]);
+    }
+    return measureError(own, wanted, given);
   };
   std::vector<double> errors;
   errors.reserve(fields.size());
