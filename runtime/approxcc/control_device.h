@@ -161,7 +161,7 @@ private:
     for (unsigned i = 0; i != Outputs; ++i) {
       const double exact = valueOf(row[kInputs + i]);
       if (row[kInputs + i] != recording::kUnwrittenBits)
-        tally.addError(i, exact, isAnswered ? answers[i] : exact, Model::errorFloor());
+        tally.addError(i, exact, isAnswered ? answers[i] : exact, Model::yardstick(i));
     }
     tally.sample(kAuditedSample, row);
   }

@@ -24,6 +24,17 @@ double auditedBudget(const Region& region, const Model& model, std::size_t outpu
   return error / traitsOf(metric).margin;
 }
 
+Array yardsticksOf(const Region& region, const Model& model) {
+  const auto number = [](double value) { return literal(value, ScalarType::Double); };
+  Array yardsticks;
+  for (const auto& [index, measure] : llvm::enumerate(auditMeasures(region, model)))
+    yardsticks.push_back(
+        Object{{"index", std::to_string(index)},
+               {"yardstick", "{" + number(measure.floor.value_or(0)) + ", {" + number(measure.step.relative) +
+                                 ", " + number(measure.step.absolute) + "}}"}});
+  return yardsticks;
+}
+
 Array wordLines(llvm::ArrayRef<unsigned> words) {
   constexpr std::size_t kPerLine = 8;
   Array lines;
@@ -59,6 +70,17 @@ Object description(const Region& region, const Model& model) {
 
 } // namespace
 
+std::vector<Measure> auditMeasures(const Region& region, const Model& model) {
+  std::vector<Measure> measures;
+  for (const auto& [output, error] : llvm::zip_equal(region.outputs, model.errors)) {
+    Measure& measure = measures.emplace_back(output.metric, region.floor.value_or(0));
+    if (output.metric != Metric::Each) continue;
+    if (error.tail) measure.floor = error.tail->floor;
+    measure.step = error.step;
+  }
+  return measures;
+}
+
 std::string controlledModelCode(const Region& region, const Model& model, const std::string& symbol) {
   std::string signature = std::to_string(region.outputs.size());
   for (const Input& input : region.inputs) signature += text(", {0}", traitsOf(input.type).carrier);
@@ -69,7 +91,7 @@ std::string controlledModelCode(const Region& region, const Model& model, const 
                               {"loaded", loadableModel(region, model).code},
                               {"partial", model.code(region).servesPartialWarps ? "PerThread" : "Exact"},
                               {"signature", signature},
-                              {"floor", literal(region.floor.value_or(0), ScalarType::Double)}}));
+                              {"yardsticks", yardsticksOf(region, model)}}));
 }
 
 void addControlledModels(ControlledModels& models, const TranslationUnit& unit,

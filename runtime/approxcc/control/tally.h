@@ -2,6 +2,7 @@
 #ifndef APPROXCC_CONTROL_TALLY_H
 #define APPROXCC_CONTROL_TALLY_H
 
+#include "../protocol/each.h"
 #include "../protocol/model_layout.h"
 #include "../record/slots.h"
 
@@ -14,6 +15,12 @@ __device__ __forceinline__ unsigned activeLanes() {
   asm volatile("activemask.b32 %0;" : "=r"(lanes));
   return lanes;
 }
+
+/// What an output's errors are relative to, and how much of them is its own rounding.
+struct Yardstick {
+  double floor;
+  each::Step step;
+};
 
 template <unsigned Inputs, unsigned Outputs> class Tally {
 public:
@@ -45,7 +52,7 @@ public:
     raise(shard + first + kGreatest, recording::rankOf(bits));
   }
 
-  __device__ __forceinline__ void addError(unsigned output, double y, double z, double floor) const {
+  __device__ __forceinline__ void addError(unsigned output, double y, double z, Yardstick yardstick) const {
     const unsigned first = layout().output(output);
     Word* own = shard + first;
     const double size = ::fabs(y) < infinity() ? ::fabs(y) : 0;
@@ -55,7 +62,8 @@ public:
     double relative = 0;
     if (z != y && (y == y || z == z)) {
       const double error = ::fmin(::fabs(z - y), infinity()); // NaN becomes infinite.
-      relative = ::fmin(error / ::fmax(size, floor), infinity());
+      const double excess = error - ::fmax(yardstick.step.absolute, yardstick.step.relative * size);
+      if (excess > 0) relative = ::fmin(excess / ::fmax(size, yardstick.floor), infinity());
       count(first + kMismatches);
       addTo(own + kErrorSum, error);
       addTo(own + kRelativeSum, relative);

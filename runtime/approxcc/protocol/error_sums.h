@@ -3,6 +3,7 @@
 #define APPROXCC_PROTOCOL_ERROR_SUMS_H
 
 #include "control.h"
+#include "each.h"
 
 #include <cmath>
 #include <map>
@@ -10,7 +11,7 @@
 
 namespace approxcc {
 
-/// With exact `y`, approximate `z` and `r = |z - y| / max(|y|, floor)`.
+/// With exact `y`, approximate `z` and `r = |z - y| / max(|y|, floor)`. Under `each`, `r` leaves out the output's own rounding.
 struct ErrorSums {
   unsigned long long count = 0;
   /// Calls with `z` unequal to `y`.
@@ -64,11 +65,11 @@ struct ErrorSums {
   }
 
   /// A quantile of `r`, rounded up to the end of its bin.
-  double relativeQuantile(unsigned percent) const {
+  double relativeQuantile(unsigned perThousand) const {
     unsigned long long seen = 0;
     for (const auto& bin : histogram) {
       seen += bin.second;
-      if (seen * 100 >= count * percent && bin.first + 1 < control::kBins)
+      if (seen * 1000 >= count * perThousand && bin.first + 1 < control::kBins)
         return std::fmin(binStart(bin.first + 1), largestRelative);
     }
     return largestRelative;
@@ -77,10 +78,11 @@ struct ErrorSums {
   /// By the name that a `metric` clause gives. NaN for any other.
   double error(const std::string& metric) const {
     const auto calls = static_cast<double>(count);
+    if (metric == "each") return each::figure(relativeQuantile(each::kPerThousand), largestRelative);
     if (metric == "l2") return ratio(errorNorm, exactNorm);
     if (metric == "l1") return ratio(errorSum, exactSum);
     if (metric == "mean_rel") return ratio(relativeSum, calls);
-    if (metric == "p99_rel") return relativeQuantile(99);
+    if (metric == "p99_rel") return relativeQuantile(990);
     if (metric == "max_rel") return largestRelative;
     if (metric == "max_abs") return largestAbsolute;
     if (metric == "mismatch") return mismatch();
