@@ -31,6 +31,14 @@ class Case:
     tiny_arguments: tuple[str, ...] | None = None  # In place of `arguments`, where those are too much.
 
 
+@dataclass(frozen=True)
+class Errors:
+    """A build's, as fractions."""
+
+    own: float  # In the benchmark's metric.
+    each: float | None = None  # Of the worst output, where the results are real numbers.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Benchmark(ABC):
     name: str
@@ -55,8 +63,8 @@ class Benchmark(ABC):
         return ["--output", str(run.output), "--metric", self.metric]
 
     @abstractmethod
-    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
-        """Each build's error against an independent reference, as a fraction. "exact" is among the builds."""
+    def errors(self, runs: dict[str, Run]) -> dict[str, Errors]:
+        """Each build's errors against an independent reference. "exact" is among the builds."""
 
     def figures(self, result: Result) -> list[Figure]:
         """What to report besides each build's time and error."""

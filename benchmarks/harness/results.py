@@ -28,6 +28,7 @@ class Measurement:
     error: float | None = None
     exact_share: float | None = None  # Of the regions' calls.
     choice: str = ""  # What the tuner chose.
+    each: float | None = None  # The error under that metric, whatever the benchmark's own is.
 
     @property
     def floor_share(self) -> float | None:

@@ -11,7 +11,7 @@ from threading import BoundedSemaphore
 import joblib
 
 from .bench import UNTUNED, Bench
-from .benchmark import Benchmark, Run
+from .benchmark import Benchmark, Errors, Run
 from .results import EXACT, FAST_MATH, Result
 from .timing import time_in_turns
 from .tools import StepError
@@ -105,7 +105,8 @@ class Stages:
                 self._drop("comparing", bench, errors)
                 continue
             for build, error in errors.items():
-                self.results[bench.benchmark.name].builds[build].error = error
+                measurement = self.results[bench.benchmark.name].builds[build]
+                measurement.error, measurement.each = error.own, error.each
 
     def _together(self, stage: str, *steps: Step) -> None:
         self._say(stage)
@@ -148,8 +149,8 @@ _BASELINES: tuple[Step, ...] = (
 )
 
 
-def _errors(benchmark: Benchmark, runs: dict[str, Run]) -> dict[str, float] | Exception:
+def _errors(benchmark: Benchmark, runs: dict[str, Run]) -> dict[str, Errors] | Exception:
     try:
-        return {build: float(error) for build, error in benchmark.errors(runs).items()}
+        return benchmark.errors(runs)
     except Exception as error:  # Whatever one reference raises, the others' timings must be kept.
         return error

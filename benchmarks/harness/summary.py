@@ -24,6 +24,7 @@ def table_of_builds(measured: Measured) -> str:
         "Over fast math",
         "Of the floor",
         "Error",
+        "`each`",
         "Run exactly",
         "Choice",
     ]
@@ -36,6 +37,7 @@ def table_of_builds(measured: Measured) -> str:
             show(result.speed_up(build, FAST_MATH), "x"),
             show(each.floor_share, "%"),
             show(each.error, "%"),
+            show(each.each, "%"),
             show(each.exact_share, "%"),
             each.choice,
         ]

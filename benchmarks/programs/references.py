@@ -45,6 +45,15 @@ def joint_angles(x: Array, y: Array) -> list[Array]:
     return [np.arctan2(y, x) - half_bend, 2 * half_bend]
 
 
+def each_error(exact: Array, approximate: Array) -> float:
+    """The least budget that one output meets, with its default floor and no rounding forgiven."""
+    sizes, difference = np.abs(exact), np.abs(approximate - exact)
+    floor = np.median(sizes[sizes > 0]) if exact.min() <= 0 <= exact.max() and sizes.any() else 0
+    with np.errstate(divide="ignore", invalid="ignore"):
+        relative = np.where(difference == 0, 0, difference / np.maximum(sizes, floor))
+    return float(np.maximum(np.quantile(relative, 0.999, method="inverted_cdf"), relative.max() / 3))
+
+
 def error(metric: str, exact: Array, approximate: Array) -> float:
     difference = np.abs(approximate - exact)
     definitions: dict[str, Callable[[], Any]] = {

@@ -10,7 +10,7 @@ from harness.tools import nvcc
 from harness.workspace import Workspace, work_folder
 
 FLAGS = ("-O3", "-arch=sm_90", "-diag-suppress=20199", "-c")
-PRAGMA = "#pragma approx error(2%) range(x, 0, 1) range(y, 0.5, 1)"
+PRAGMA = "#pragma approx metric(l2) error(2%) range(x, 0, 1) range(y, 0.5, 1)"
 FUNCTION = """
 __device__ float f{index}(float x, float y) {{
   float sum = {index};

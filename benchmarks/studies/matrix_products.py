@@ -14,6 +14,7 @@ TITLES = [
     "Batch, rows, columns, terms",
     "Setting",
     "`l2` error",
+    "`each`",
     "Exact, µs",
     "Tiled, µs",
     "Speed-up",
@@ -29,9 +30,10 @@ def build(workspace: Workspace, program: str) -> dict[str, str]:
 def measure(workspace: Workspace, program: str, settings: dict[str, str], sizes: list[str]) -> list[str]:
     heading, *lines = workspace.run(program, "--time", *sizes).splitlines()
     rows, failures = [], []
-    for name, size, error, exact, tiled in map(str.split, lines):
+    for name, size, error, each, exact, tiled in map(str.split, lines):
         speed_up = float(exact) / float(tiled)
-        rows.append([name, size, settings[name], f"{float(error):.4%}", exact, tiled, f"{speed_up:.1f}x"])
+        errors = [f"{float(figure):.4%}" for figure in (error, each)]
+        rows.append([name, size, settings[name], *errors, exact, tiled, f"{speed_up:.1f}x"])
         if not float(error) <= BUDGET:
             failures.append(f"the error of {name}, {program}, is over the budget of {BUDGET:.1%}")
     print_table(f"{program.capitalize()}, on {read_figures(heading)['gpu']}", TITLES, rows)

@@ -21,7 +21,7 @@ def command(options: argparse.Namespace, seed: int) -> str:
 def tune(folder: Path, options: argparse.Namespace, source: str, *arguments: str) -> Json:
     """Returns the tuning's record."""
     workspace = Workspace(folder, PROGRAMS / "tuning" / source, (f"-arch={options.arch}",))
-    judged = ["--run", command(options, seed=1), "--output", "out.f32"]
+    judged = ["--run", command(options, seed=1), "--output", "out.f32", "--metric", "l2"]
     return dict(json.loads(workspace.approxcc("tune", *judged, *arguments, "--json")))
 
 

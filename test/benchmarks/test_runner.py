@@ -8,14 +8,16 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import run
-from harness.benchmark import Benchmark, Case
+from harness.benchmark import Benchmark, Case, Errors
 from harness.results import Figure, Measurement, Result, load_results
 from harness.summary import BEGIN, END, summary, write_into
 from harness.tools import ROOT
 from programs import BENCHMARKS
+from programs.references import each_error
 
 HERE = Path(__file__).parent
 
@@ -26,7 +28,7 @@ class Scripted(Benchmark):
         return [str(run.output), "tuning" if run.tuning else "measuring"]
 
     def errors(self, runs):
-        return {build: float(run.output.read_text()) for build, run in runs.items()}
+        return {build: Errors(float(run.output.read_text()), 0.03) for build, run in runs.items()}
 
     def figures(self, result):
         return [Figure("speed-up when large", result.speed_up("1%", case="large"))]
@@ -62,7 +64,7 @@ def test_parts_add_up_and_finished_work_is_not_repeated(runner, tmp_path):
         "tune --prepare on tuning",
         "tune on tuning",
     ]
-    assert "| 1% | 1 | 8× | 4× | 50% | 0.5% | 25% | 2x16 tanh |" in printed.out
+    assert "| 1% | 1 | 8× | 4× | 50% | 0.5% | 3% | 25% | 2x16 tanh |" in printed.out
     assert "| fast | speed-up when large | 8× |" in printed.out
 
     status, printed, journal = runner("fast", "slow", "--resume")
@@ -91,6 +93,16 @@ def test_wrong_usage_names_the_choices(runner, capsys):
     with pytest.raises(SystemExit, match="2"):
         runner("quick")
     assert "there is no benchmark 'quick'; choose from all, suite, fast" in capsys.readouterr().err
+
+
+def test_each_is_the_tail_of_the_relative_errors_or_a_third_of_the_worst():
+    exact = np.linspace(1, 3, 2001)
+    found = exact * 1.001
+    assert each_error(exact, found) == pytest.approx(0.001)
+    found[0] = 1.3
+    assert each_error(exact, found) == pytest.approx(0.1)
+    # Values that cross zero have the median of their sizes as a floor.
+    assert each_error(exact - 2, exact - 1.99) == pytest.approx(0.02, rel=0.01)
 
 
 def summary_of(file):

@@ -27,6 +27,8 @@ def test_own_products_and_cublas_match_fp64_when_timed_too(exact, tmp_path):
     assert np.load(output)[:, 0] == pytest.approx(
         [float(printed[f"{each} error"]) for each in LAYERS], rel=1e-2
     )
+    l2, each = np.load(output).T
+    assert ((l2 < each) & (each < 30 * l2)).all()
     assert float(printed["milliseconds"]) > 0
 
 

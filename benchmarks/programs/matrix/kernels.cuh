@@ -1,7 +1,7 @@
 // Four products with one output a thread. Neighbouring threads read and write neighbouring elements.
 #pragma once
 
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void gemm(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int M,
                      int N, int K) {
   const int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
@@ -12,7 +12,7 @@ __global__ void gemm(const float* __restrict__ a, const float* __restrict__ b, f
 }
 
 /// The left operand is transposed, as in the gradient of a layer's weights.
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void transposed(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
                            int M, int N, int K) {
   const int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
@@ -22,7 +22,7 @@ __global__ void transposed(const float* __restrict__ a, const float* __restrict_
   c[row * N + col] = sum;
 }
 
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void batched(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
                         int M, int N, int K) {
   const int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x,
@@ -34,7 +34,7 @@ __global__ void batched(const float* __restrict__ a, const float* __restrict__ b
 }
 
 /// 3×3 and padded, over square NHWC images. Filters are [3][3][C][F].
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void convolution(const float* __restrict__ in, const float* __restrict__ filters,
                             float* __restrict__ out, int side, int F, int C) {
   const int f = blockIdx.x * blockDim.x + threadIdx.x, pixel = blockIdx.y * blockDim.y + threadIdx.y,

@@ -2,6 +2,7 @@
 //   --time    also times the launch as it is written, which approxcc tiles, and one through a pointer, which stays exact
 //   --repeat  launches each often enough for the tuner to time it warm
 //   --small   takes sizes for the simulator
+#include "../../harness/cuda/each.h"
 #include "../../harness/cuda/launch.h"
 #include "../../harness/cuda/replay.h"
 #include "kernels.cuh"
@@ -47,14 +48,18 @@ struct Product {
     for (int i = 0; i < (flags.count("--repeat") != 0 ? 200 : 1); ++i) launch(left, right, out);
     const std::vector<float> result = harness::download(out, outputs);
     double errors = 0, norm = 0;
+    std::vector<double> wanted;
+    std::vector<float> found;
     for (int i = 0; i < kCheckedOutputs; ++i) {
       const int at = engine() % outputs;
       const double expected = reference(at / n / rows, at / n % rows, at % n);
       errors += std::pow(result[at] - expected, 2), norm += expected * expected;
+      wanted.push_back(expected), found.push_back(result[at]);
     }
     if (!std::all_of(result.begin(), result.end(), [](float value) { return std::isfinite(value); }))
       harness::fail(name, "an output was not written");
-    std::printf("%s %dx%dx%dx%d %.3e", name, batches, rows, n, terms, std::sqrt(errors / norm));
+    std::printf("%s %dx%dx%dx%d %.3e %.3e", name, batches, rows, n, terms, std::sqrt(errors / norm),
+                harness::eachError(wanted, found));
     if (flags.count("--time") != 0) {
       const int calls = flags.count("--small") != 0 ? 1 : 20, replays = flags.count("--small") != 0 ? 1 : 21;
       const auto original = [&] { exact<<<grid(), block(), 0, stream>>>(left, right, out, m, n, k); };

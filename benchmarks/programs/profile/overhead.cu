@@ -8,7 +8,7 @@
 constexpr int kCalls = 100000000;
 
 /// An American put with strike 1, on a binomial tree that stays in registers.
-#pragma approx name(put)
+#pragma approx metric(l2) name(put)
 __device__ float put(float spot, float years, float rate, float vol) {
   constexpr int kSteps = 128;
   const float dt = years / kSteps;
@@ -30,7 +30,7 @@ __device__ float put(float spot, float years, float rate, float vol) {
   return values[0];
 }
 
-#pragma approx name(european)
+#pragma approx metric(l2) name(european)
 __device__ float european(float spot, float years, float rate, float vol) {
   const float spread = vol * sqrtf(years);
   const float d = (logf(spot) + rate * years) / spread + spread / 2;

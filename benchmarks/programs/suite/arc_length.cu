@@ -18,7 +18,7 @@ template <class Function> __device__ float integrate(Function f, float end) {
   return half * sum;
 }
 
-#pragma approx range(a, 0.5, 2) range(b, 0.5, 2) range(angle, 0, 3.1416)
+#pragma approx metric(l2) range(a, 0.5, 2) range(b, 0.5, 2) range(angle, 0, 3.1416)
 __device__ float arcLength(float a, float b, float angle) {
   const auto speed = [=](float t) {
     const float sine = __sinf(t); // It is accurate up to pi.

@@ -12,7 +12,7 @@ __global__ void filter(const float* __restrict__ in, float* __restrict__ out, in
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= width || y >= height) return;
   const int frame = blockIdx.z * width * height;
-#pragma approx name(bilateral)
+#pragma approx metric(l2) name(bilateral)
   {
     const float centre = in[frame + y * width + x];
     float sum = 0, weights = 0;

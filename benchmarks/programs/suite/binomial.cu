@@ -6,8 +6,8 @@ constexpr int kSteps = 1024;
 constexpr int kReach = 128;
 
 // With no early exercise, the price is a sum over the leaves. Their weights are known up to a common factor.
-#pragma approx range(spot, 50, 150) range(strike, 50, 150) range(years, 0.25, 5) range(rate, 0.01, 0.08)     \
-    range(vol, 0.1, 0.6)
+#pragma approx metric(l2) range(spot, 50, 150) range(strike, 50, 150) range(years, 0.25, 5)                  \
+    range(rate, 0.01, 0.08) range(vol, 0.1, 0.6)
 __device__ float europeanCall(float spot, float strike, float years, float rate, float vol) {
   const float jump = vol * sqrtf(years / kSteps);
   const float interest = expm1f(rate * years / kSteps);

@@ -23,7 +23,7 @@ constexpr Cluster randomCluster() {
 
 __constant__ constexpr Cluster kCluster = randomCluster();
 
-#pragma approx range(probe.x, -2, 2) range(probe.y, -2, 2) range(probe.z, 1.5, 3)
+#pragma approx metric(l2) range(probe.x, -2, 2) range(probe.y, -2, 2) range(probe.z, 1.5, 3)
 __device__ float potential(float3 probe) {
   float sum = 0;
 #pragma unroll 32

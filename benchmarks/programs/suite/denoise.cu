@@ -7,7 +7,7 @@ constexpr float kNoise = 0.15f;
 constexpr float kAlikeWeight = 0.1f;
 
 // A pixel moves towards the weighted mean of its neighbours: far where most are like it, and little at a detail.
-#pragma approx
+#pragma approx metric(l2)
 __device__ float denoise(const float* __restrict__ image, int x, int y, int width, int height) {
   const float centre = image[y * width + x];
   float sum = 0, weights = 0;

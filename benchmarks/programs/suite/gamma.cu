@@ -28,7 +28,7 @@ __device__ float fraction(float a, float x) {
   return value;
 }
 
-#pragma approx range(a, 1, 10) range(x, 0.01, 20)
+#pragma approx metric(l2) range(a, 1, 10) range(x, 0.01, 20)
 __device__ float incompleteGamma(float a, float x) {
   const float factor = expf(a * logf(x) - x - lgammaf(a));
   return x < a + 1 ? factor * series(a, x) : 1 - factor * fraction(a, x);

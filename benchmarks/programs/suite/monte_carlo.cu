@@ -23,7 +23,8 @@ struct Normals {
 
 // The strike is 1. All options see the same draws, so that differences between their prices hold no noise.
 // Each path has a mirror image.
-#pragma approx range(spot, 0.7, 1.3) range(years, 0.1, 2) range(rate, 0.01, 0.08) range(vol, 0.1, 0.6)
+#pragma approx metric(l2) range(spot, 0.7, 1.3) range(years, 0.1, 2) range(rate, 0.01, 0.08)                 \
+    range(vol, 0.1, 0.6)
 __device__ float asianCall(float spot, float years, float rate, float vol) {
   const float drift = (rate - vol * vol / 2) * years / kDates;
   const float spread = vol * sqrtf(years / kDates);

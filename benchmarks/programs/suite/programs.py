@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.benchmark import Benchmark, Run
+from harness.benchmark import Benchmark, Errors, Run
 from harness.results import EXACT, Figure, Result
-from programs.references import Array, error
+from programs.references import Array, each_error, error
 
 from .photographs import photograph, save_pgm
 
@@ -19,6 +19,12 @@ TINY_CALLS, TINY_TUNING_CALLS = 100, 4096  # The latter are enough to fit to.
 
 def _no_figures(_: Result) -> list[Figure]:
     return []
+
+
+def _errors(metric: str, truth: Array, found: Array) -> Errors:
+    """The benchmark's metric is over all outputs together, and `each` is that of the worst column."""
+    each = None if metric == "mismatch" else float(np.max(list(map(each_error, truth.T, found.T))))
+    return Errors(error(metric, truth, found), each)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,10 +43,9 @@ class Program(Benchmark):
             words += ["--launches", self.tuning_launches]
         return [str(word) for word in words]
 
-    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
-        """Over all outputs together, as the tuner takes it."""
+    def errors(self, runs: dict[str, Run]) -> dict[str, Errors]:
         truth = np.column_stack(self.reference(*np.load(_inputs_file(runs[EXACT])).T))
-        return {build: error(self.metric, truth, np.load(run.output)) for build, run in runs.items()}
+        return {build: _errors(self.metric, truth, np.load(run.output)) for build, run in runs.items()}
 
     def figures(self, result: Result) -> list[Figure]:
         return self.own_figures(result)
@@ -64,9 +69,12 @@ class ImageFilter(Benchmark):
             return [*words, "--calls", "1000", "--launches", "1"]
         return [*words, "--launches", str(TUNING_LAUNCHES)] if run.tuning else words
 
-    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
-        truth = self.reference(photograph(False, runs[EXACT].tiny) / 255).ravel()
-        return {build: error(self.metric, truth, np.load(run.output).ravel()) for build, run in runs.items()}
+    def errors(self, runs: dict[str, Run]) -> dict[str, Errors]:
+        truth = self.reference(photograph(False, runs[EXACT].tiny) / 255).reshape(-1, 1)
+        return {
+            build: _errors(self.metric, truth, np.load(run.output).reshape(-1, 1))
+            for build, run in runs.items()
+        }
 
 
 def _image_file(folder: Path, tuning: bool) -> Path:

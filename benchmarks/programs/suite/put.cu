@@ -9,7 +9,7 @@ constexpr int kSteps = 128;
 
 // The strike is 1. The tree stays in registers only if every index is a constant, so it shrinks in stages,
 // each of which computes a few nodes more than it needs.
-#pragma approx error(0.25 %) range(spot, 0.7, 1.3) range(years, 0.1, 2) range(rate, 0.01, 0.08)              \
+#pragma approx metric(l2) error(0.25 %) range(spot, 0.7, 1.3) range(years, 0.1, 2) range(rate, 0.01, 0.08)   \
     range(vol, 0.1, 0.6)
 __device__ float put(float spot, float years, float rate, float vol) {
   constexpr int kStage = 16;

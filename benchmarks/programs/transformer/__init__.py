@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.benchmark import Benchmark, Case, Run
+from harness.benchmark import Benchmark, Case, Errors, Run
 from harness.results import EXACT, Figure, Result
 
 from . import checkpoint, reference
@@ -66,19 +66,20 @@ class Transformer(Benchmark):
         files = ["--load", str(checkpoint_of(run)), "--text", str(text_of(run.folder))]
         return ["--quality", "{} " + shlex.join(["evaluate", *files, *size_of(run).options()])]
 
-    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
+    def errors(self, runs: dict[str, Run]) -> dict[str, Errors]:
         """How much higher the held-out loss is than the exact build's.
 
         For the exact build it is how far its loss on one batch is from the reference's, for the same weights.
         """
         losses = {build: np.load(run.output)[:, 0] for build, run in runs.items()}
         errors = {
-            build: max(float(each.mean() / losses[EXACT].mean()) - 1, 0) for build, each in losses.items()
+            build: Errors(max(float(each.mean() / losses[EXACT].mean()) - 1, 0))
+            for build, each in losses.items()
         }
         size, text = size_of(runs[EXACT]), text_of(runs[EXACT].folder).read_bytes()
         batch = reference.first_held_out_batch(text, size.architecture.context, size.batch, size.held_out)
         expected = reference.bits_per_byte(*checkpoint.load(checkpoint_of(runs[EXACT])), batch)
-        return errors | {EXACT: abs(float(losses[EXACT][0]) / expected - 1)}
+        return errors | {EXACT: Errors(abs(float(losses[EXACT][0]) / expected - 1))}
 
     def figures(self, result: Result) -> list[Figure]:
         return [Figure("a tuned training step, over exact", result.speed_up(BUDGET))]

@@ -15,7 +15,7 @@ __global__ void dotPairs(const float* __restrict__ a, int aStride, const float* 
   const int x = threadIdx.x, y = threadIdx.y, z = blockIdx.z, heads = gridDim.z;
   const int i = blockIdx.y * kTile + y, j = blockIdx.x * kTile + x, loadedJ = blockIdx.x * kTile + y;
   float sum = 0;
-#pragma approx name(dotPairs) error(0.5 %)                                                                   \
+#pragma approx metric(l2) name(dotPairs) error(0.5 %)                                                        \
     matmul(sum += a[(i * heads + z) * aStride + d] * b[(j * heads + z) * bStride + d], z < gridDim.z,        \
            i < context, j < context, j <= i, d < width)
   for (int first = 0; first < width; first += kTile) {
@@ -37,7 +37,7 @@ __global__ void mixEarlier(const float* __restrict__ pairs, const float* __restr
   const int x = threadIdx.x, y = threadIdx.y, z = blockIdx.z, heads = gridDim.z;
   const int top = blockIdx.y * kTile, i = top + y, d = blockIdx.x * kTile + x;
   float sum = 0;
-#pragma approx name(mixEarlier) error(0.5 %)                                                                 \
+#pragma approx metric(l2) name(mixEarlier) error(0.5 %)                                                      \
     matmul(sum += pairs[(z * context + i) * context + j] * in[(j * heads + z) * inStride + d],               \
            z < gridDim.z, i < context, d < width, j <= i)
   for (int first = 0; first <= top; first += kTile) {
@@ -58,7 +58,7 @@ __global__ void mixLater(const float* __restrict__ pairs, const float* __restric
   const int x = threadIdx.x, y = threadIdx.y, z = blockIdx.z, heads = gridDim.z;
   const int top = blockIdx.y * kTile, j = top + y, d = blockIdx.x * kTile + x;
   float sum = 0;
-#pragma approx name(mixLater) error(0.5 %)                                                                   \
+#pragma approx metric(l2) name(mixLater) error(0.5 %)                                                        \
     matmul(sum += pairs[(z * context + i) * context + j] * in[(i * heads + z) * inStride + d],               \
            z < gridDim.z, j < context, d < width, i < context, i >= j)
   for (int first = top; first < context; first += kTile) {

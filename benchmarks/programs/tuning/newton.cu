@@ -1,7 +1,7 @@
 // A cubic's root by Newton's method. Rare calls start where the slope is nearly 0, and diverge.
 #include "driver.h"
 
-#pragma approx error(0.1 %) range(a, 0, 20) range(b, 0, 20) range(c, 0, 20) range(d, -600, -200)             \
+#pragma approx metric(l2) error(0.1 %) range(a, 0, 20) range(b, 0, 20) range(c, 0, 20) range(d, -600, -200)  \
     range(start, 0, 10)
 __device__ float root(float a, float b, float c, float d, float start) {
   float x = start;

@@ -2,7 +2,7 @@
 #include "driver.h"
 
 /// Where a damped pendulum is after one second.
-#pragma approx range(angle, 0, 1) range(damping, 0, 1)
+#pragma approx metric(l2) range(angle, 0, 1) range(damping, 0, 1)
 __device__ float heavy(float angle, float damping) {
   float speed = 0;
   for (int step = 0; step < 400; ++step) {
@@ -12,11 +12,11 @@ __device__ float heavy(float angle, float damping) {
   return angle;
 }
 
-#pragma approx range(x, 0, 1)
+#pragma approx metric(l2) range(x, 0, 1)
 __device__ float cheap(float x) { return 0.5f * x + 0.25f; }
 
 /// The mean of exp(x t) over t from 0 to 1.
-#pragma approx range(x, 0, 1)
+#pragma approx metric(l2) range(x, 0, 1)
 __device__ float amplified(float x) {
   float sum = 0;
   for (int step = 0; step < 100; ++step) sum += expf(x * (step + 0.5f) / 100);

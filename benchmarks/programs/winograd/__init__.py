@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.benchmark import Benchmark, Run
+from harness.benchmark import Benchmark, Errors, Run
 from harness.results import EXACT, Figure, Measurement, Result
 
 LAYERS_3X3 = ("3x3-128-128-relu", "3x3-256-256-relu")
@@ -47,9 +47,9 @@ class Convolutions(Benchmark):
         layers = TINY_LAYERS[self.layers] if run.tiny else self.layers
         return [*command, "--layers", ",".join(layers), *size, "--output", str(run.output)]
 
-    def errors(self, runs: dict[str, Run]) -> dict[str, float]:
+    def errors(self, runs: dict[str, Run]) -> dict[str, Errors]:
         """The worst layer's, as the program found it against its direct convolution in fp64."""
-        return {build: float(np.load(run.output).max()) for build, run in runs.items()}
+        return {build: Errors(*np.load(run.output).max(axis=0).tolist()) for build, run in runs.items()}
 
     def figures(self, result: Result) -> list[Figure]:
         """cuBLAS is timed in the exact build, whose transforms are exact."""

@@ -11,7 +11,7 @@ __global__ void multiplyPoints(const float* __restrict__ tiles, const float* __r
   const int m = blockIdx.y * kTile + y, n = blockIdx.x * kTile + x;
   float sum = 0;
   // The output transform makes this error about ten times as large.
-#pragma approx name(winograd) error(0.05 %)                                                                  \
+#pragma approx metric(l2) name(winograd) error(0.05 %)                                                       \
     matmul(sum += tiles[(z * rows + m) * terms + k] * filters[(z * terms + k) * columns + n], z < gridDim.z, \
            m < rows, n < columns, k < terms)
   for (int first = 0; first < terms; first += kTile) {
@@ -33,7 +33,7 @@ __global__ void convolvePointwise(const float* __restrict__ input, const float* 
   const int x = threadIdx.x, y = threadIdx.y;
   const int m = blockIdx.y * kTile + y, n = blockIdx.x * kTile + x;
   float sum = 0;
-#pragma approx name(pointwise) error(0.1 %)                                                                  \
+#pragma approx metric(l2) name(pointwise) error(0.1 %)                                                       \
     matmul(sum += input[m * terms + k] * filters[k * columns + n], m < rows, n < columns, k < terms)
   for (int first = 0; first < terms; first += kTile) {
     left[y][x] = m < rows && first + x < terms ? input[m * terms + first + x] : 0;

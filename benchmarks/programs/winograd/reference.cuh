@@ -1,6 +1,7 @@
 // The definition of a layer, in fp64. It shares no code with the convolutions that it checks.
 #pragma once
 
+#include "../../harness/cuda/each.h"
 #include "layer.h"
 
 __global__ void convolveDirectly(Shape shape, const float* input, const float* filters, const float* scale,
@@ -51,6 +52,10 @@ public:
     std::snprintf(why, sizeof why, "the l2 error against fp64 is %.3g, and the tolerance %.3g", error,
                   tolerance);
     harness::fail(variant.c_str(), why);
+  }
+
+  double eachError() const {
+    return harness::eachError(exact, harness::download(layer.output, exact.size()));
   }
 
 private:

@@ -55,7 +55,7 @@ __device__ inline void timesAt(const float* in, float* out, int stride) {
 }
 
 /// Bᵀ d B
-#pragma approx error(0.05 %)
+#pragma approx metric(l2) error(0.05 %)
 __device__ inline void toPoints(const float* __restrict__ tile, float* __restrict__ points) {
   float halfway[kPoints];
 #pragma unroll
@@ -65,7 +65,7 @@ __device__ inline void toPoints(const float* __restrict__ tile, float* __restric
 }
 
 /// Aᵀ m A
-#pragma approx error(0.05 %)
+#pragma approx metric(l2) error(0.05 %)
 __device__ inline void fromPoints(const float* __restrict__ points, float* __restrict__ tile) {
   float halfway[kTileOut * kTileIn];
 #pragma unroll

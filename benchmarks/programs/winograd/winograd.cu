@@ -16,7 +16,7 @@ constexpr const char* kUsage = R"(usage: winograd COMMAND [OPTION VALUE]...
   --calls N        of each layer, in a run or in one timed graph (20)
   --replays N      of each timed graph (11)
   --tolerance E    the largest l2 error that passes (0.005)
-  --output FILE    NPY: run saves every 13th pixel's outputs, and the others each layer's error
+  --output FILE    NPY: run saves every 13th pixel's outputs, and the others each layer's l2 and each errors
 )";
 
 /// Appends every 13th pixel: that reaches each place in an image and a tile, and keeps the file small.
@@ -38,11 +38,11 @@ std::vector<double> run(const std::vector<Layer>& layers, cudaStream_t stream, i
   return sample;
 }
 
-/// Prints each layer's figures and returns its error. With no replays, nothing is timed.
-std::vector<double> compare(const std::vector<Layer>& layers, cudaStream_t stream, double tolerance,
-                            int calls, int replays) {
+/// Prints each layer's figures and returns the columns of l2 and each errors. With no replays, nothing is timed.
+std::vector<std::vector<double>> compare(const std::vector<Layer>& layers, cudaStream_t stream,
+                                         double tolerance, int calls, int replays) {
   const harness::Blas blas(stream);
-  std::vector<double> errors;
+  std::vector<double> errors, eachErrors;
   float total = 0;
   for (const Layer& layer : layers) {
     const Convolution convolution(layer, stream);
@@ -64,12 +64,13 @@ std::vector<double> compare(const std::vector<Layer>& layers, cudaStream_t strea
     };
     const std::string name = layer.shape.name();
     const auto own = report(name, [&] { convolution.run(); }, [&] { convolution.multiply(); });
+    eachErrors.push_back(reference.eachError());
     report(name + " cublas", [&] { convolution.run(blas); }, [&] { convolution.multiply(blas); });
     errors.push_back(own.first);
     total += own.second;
   }
   if (replays > 0) std::printf("milliseconds: %.5f\n", total);
-  return errors;
+  return {errors, eachErrors};
 }
 
 int main(int argc, char** argv) {
@@ -89,8 +90,8 @@ int main(int argc, char** argv) {
   harness::check(cudaStreamCreate(&stream));
   std::vector<Layer> layers;
   for (const Shape& shape : shapes) layers.emplace_back(shape, random);
-  const std::vector<double> results =
-      command == "run" ? run(layers, stream, calls)
+  const std::vector<std::vector<double>> results =
+      command == "run" ? std::vector<std::vector<double>>{run(layers, stream, calls)}
                        : compare(layers, stream, tolerance, calls, command == "measure" ? replays : 0);
-  if (options.text("--output")) harness::saveColumns(options.text("--output"), {results});
+  if (options.text("--output")) harness::saveColumns(options.text("--output"), results);
 }
