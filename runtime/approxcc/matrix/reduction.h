@@ -56,13 +56,16 @@ public:
   __device__ __forceinline__ Reduced addTo(Sums<Tile, Math>& sums) {
     left.clear(), right.clear();
     fetch(terms.begin);
+    left.unpack(), right.unpack();
+    if (kScales) lowerScales();
 #pragma unroll 1
     for (int term = terms.begin;; term += Tile::kDepth) {
-      handOver(sums, term == terms.begin);
+      handOver(sums);
       if (term + Tile::kDepth >= terms.end) break;
       fetch(term + Tile::kDepth);
       sums.template add<LeftStage, RightStage>(leftTile, rightTile);
       if (sums.mustSetAside(static_cast<unsigned>(term + Tile::kDepth - terms.begin))) sums.setAside();
+      left.unpack(), right.unpack();
     }
     sums.template add<LeftStage, RightStage>(leftTile, rightTile);
     sums.takeBack();
@@ -99,26 +102,28 @@ private:
 
   /// Moves a step to shared memory. The barrier that starts its products also tells whether a value may have overflowed,
   /// and then it is moved again.
-  __device__ __forceinline__ void handOver(Sums<Tile, Math>& sums, bool isFirst) {
-    left.unpack(), right.unpack();
+  __device__ __forceinline__ void handOver(Sums<Tile, Math>& sums) {
     leftScale.watch(left.held), rightScale.watch(right.held);
-    float ofLeft, ofRight;
-#pragma unroll 1
-    for (bool lowers = kScales && isFirst;; lowers = true) {
-      if (lowers)
-        lowerScales(sums);
-      else
-        __syncthreads();
-      ofLeft = left.put(leftTile, kScales ? leftScale.factor : 1);
-      ofRight = right.put(rightTile, kScales ? rightScale.factor : 1);
-      if (!kScales) __syncthreads();
-      if (!kScales || !anyInBlock(Scale::mayOverflow(fmaxf(ofLeft, ofRight))) || lowers) break;
+    __syncthreads();
+    float2 squares = put();
+    if (!kScales) {
+      __syncthreads();
+    } else if (anyInBlock(Scale::mayOverflow(fmaxf(squares.x, squares.y)))) {
+      sums.multiplyBy(lowerScales());
+      squares = put();
+      __syncthreads();
     }
-    leftScale.addSquares(ofLeft), rightScale.addSquares(ofRight);
+    leftScale.addSquares(squares.x), rightScale.addSquares(squares.y);
   }
 
-  /// A barrier.
-  __device__ __forceinline__ void lowerScales(Sums<Tile, Math>& sums) {
+  /// Returns the sums of this thread's squares.
+  __device__ __forceinline__ float2 put() const {
+    return {left.put(leftTile, kScales ? leftScale.factor : 1),
+            right.put(rightTile, kScales ? rightScale.factor : 1)};
+  }
+
+  /// A barrier. Returns what the sums so far must be multiplied by.
+  __device__ __forceinline__ float lowerScales() {
     // Magnitudes are ordered as their bits are.
     const unsigned ofWarp[] = {warpMaximum(__float_as_uint(left.largest())),
                                warpMaximum(__float_as_uint(right.largest()))};
@@ -128,7 +133,7 @@ private:
     const int warp = laneIndex() % Tile::kWarps;
     const float ofLeft = __uint_as_float(warpMaximum(notes.largest[0][warp]));
     const float ofRight = __uint_as_float(warpMaximum(notes.largest[1][warp]));
-    sums.multiplyBy(leftScale.lower(ofLeft) * rightScale.lower(ofRight));
+    return leftScale.lower(ofLeft) * rightScale.lower(ofRight);
   }
 
   __device__ __forceinline__ Reduced conclude() const {
