@@ -59,7 +59,7 @@ std::string exponentAsC(llvm::StringRef exponent) {
   return (isBare ? "e" : "") + exponent.str();
 }
 
-std::optional<Number> parseSpelledOut(llvm::StringRef cell) {
+std::optional<CellNumber> parseSpelledOut(llvm::StringRef cell) {
   const std::string spelling = respelled(cell);
   llvm::StringRef rest = spelling;
   const std::string sign = rest.consume_front("-") ? "-" : "";
@@ -67,7 +67,7 @@ std::optional<Number> parseSpelledOut(llvm::StringRef cell) {
   const llvm::StringRef digits = rest.take_front(rest.find_first_not_of("0123456789., "));
   if (digits.empty() || rest.starts_with("0x")) {
     const std::optional<double> value = parseAsC(spelling);
-    return value ? std::optional(Number{.value = *value}) : std::nullopt;
+    return value ? std::optional(CellNumber{.value = *value}) : std::nullopt;
   }
 
   // A last mark that occurs once is the decimal one. All others must group thousands.
@@ -84,16 +84,16 @@ std::optional<Number> parseSpelledOut(llvm::StringRef cell) {
   const std::string fraction = hasMark ? digits.drop_front(mark + 1).str() : "";
   const std::optional<double> value = parseAsC(sign + whole + "." + fraction + exponentAsC(exponent));
   if (!value) return std::nullopt;
-  if (!hasMark) return Number{.value = *value};
-  return Number{.value = *value,
-                .mark = digits[mark] == ',' ? DecimalMark::Comma : DecimalMark::Point,
-                .markMayGroupThousands = isGrouped(rest, digits[mark])};
+  if (!hasMark) return CellNumber{.value = *value};
+  return CellNumber{.value = *value,
+                    .mark = digits[mark] == ',' ? DecimalMark::Comma : DecimalMark::Point,
+                    .markMayGroupThousands = isGrouped(rest, digits[mark])};
 }
 
 } // namespace
 
-std::optional<Number> parseNumber(std::string_view cell) {
-  Number number;
+std::optional<CellNumber> parseNumber(std::string_view cell) {
+  CellNumber number;
   const llvm::StringRef spelling = cell;
   const auto [end, error] = std::from_chars(spelling.begin(), spelling.end(), number.value);
   if (error != std::errc() || end != spelling.end()) return parseSpelledOut(cell);

@@ -8,7 +8,7 @@ namespace approxcc {
 
 enum class DecimalMark : std::uint8_t { None, Point, Comma };
 
-struct Number {
+struct CellNumber {
   double value = 0;
   DecimalMark mark = DecimalMark::None;
   /// As in `1,234` and `1.234`. `value` takes the mark as a decimal one.
@@ -16,6 +16,6 @@ struct Number {
 };
 
 /// Reads a number as C, Fortran, Python and spreadsheets write it, in any locale.
-std::optional<Number> parseNumber(std::string_view cell);
+std::optional<CellNumber> parseNumber(std::string_view cell);
 
 } // namespace approxcc

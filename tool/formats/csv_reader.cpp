@@ -90,7 +90,7 @@ private:
     const std::string_view cell = cells[header.positions[column]];
     if (cell.empty() && column >= request.inputCount) return kUnwritten;
     if (cell.empty()) fail("{0}: the cell is empty", placeOf(column));
-    const std::optional<Number> number = parseNumber(cell);
+    const std::optional<CellNumber> number = parseNumber(cell);
     if (!number) fail("{0}: {1} is not a number", placeOf(column), quotedExcerpt(cell));
     if (number->mark != DecimalMark::None) {
       MarkUse& use = number->mark == DecimalMark::Point ? point : comma;

@@ -130,7 +130,7 @@ bool hasCommasInNumbers(StringRef contents) {
   return hasEvidence;
 }
 
-Digits digitsOf(StringRef token, const Number& number) {
+Digits digitsOf(StringRef token, const CellNumber& number) {
   constexpr int kFarthestPlace = 400, kMostDigits = 99;
   // Hexadecimal numbers are exact, and words have no digits.
   if (token.contains('x')) return {-kFarthestPlace, kMostDigits, true};
@@ -211,7 +211,7 @@ private:
     StringRef token = line.take_front(numberLength(line, marks));
     if (token.empty()) return 0;
     if (const StringRef cell = groupedCell(line, words); !cell.empty()) token = cell;
-    const std::optional<Number> number = parseNumber(token);
+    const std::optional<CellNumber> number = parseNumber(token);
     // Versions and network addresses are words.
     if (!number || (marks == "." && token.count('.') > 1)) {
       words += token;

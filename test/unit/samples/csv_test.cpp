@@ -108,7 +108,7 @@ TEST(Csv, Numbers) {
                                                                                {"+inf", HUGE_VAL},
                                                                                {"1e999", HUGE_VAL},
                                                                                {"1e-999", 0}})
-    EXPECT_EQ(parseNumber(cell).value_or(Number{.value = -7}).value, value) << cell;
+    EXPECT_EQ(parseNumber(cell).value_or(CellNumber{.value = -7}).value, value) << cell;
   EXPECT_TRUE(std::isnan(parseNumber("NaN")->value));
   for (const char* cell :
        {".", "-", "--1", "1e", "1 2", "1,2,3", "12,34.5", "5%", "2020-100", "1.2.2020", "3 m", "e5"})

@@ -6,6 +6,8 @@
 #include <set>
 
 namespace approxcc {
+// The analysis has a Subject too, and the linker would mix up their inline members.
+inline namespace tuned {
 
 /// A region to be tuned. The same code in several files is one subject, and gets one setting.
 struct Subject {
@@ -19,6 +21,8 @@ struct Subject {
   [[nodiscard]] const FoundRegion& found() const { return places.front(); }
   [[nodiscard]] const Region& region() const { return *found().region; }
 };
+
+} // namespace tuned
 
 /// All regions that are not refused, and a warning for each that is. Throws Error if there is none.
 std::vector<Subject> subjectsOf(const std::vector<Source>& sources, Reporter& reporter);
