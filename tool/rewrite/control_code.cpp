@@ -24,14 +24,18 @@ double auditedBudget(const Region& region, const Model& model, std::size_t outpu
   return error / traitsOf(metric).margin;
 }
 
+/// Under `each`, the audit keeps the floor and the rounding that the model was judged with.
 Array yardsticksOf(const Region& region, const Model& model) {
   const auto number = [](double value) { return literal(value, ScalarType::Double); };
   Array yardsticks;
-  for (const auto& [index, measure] : llvm::enumerate(auditMeasures(region, model)))
-    yardsticks.push_back(
-        Object{{"index", std::to_string(index)},
-               {"yardstick", "{" + number(measure.floor.value_or(0)) + ", {" + number(measure.step.relative) +
-                                 ", " + number(measure.step.absolute) + "}}"}});
+  for (const auto& [index, output, error] : llvm::enumerate(region.outputs, model.errors)) {
+    const bool isEach = output.metric == Metric::Each;
+    const double floor = isEach && error.tail ? error.tail->floor : region.floor.value_or(0);
+    const each::Step step = isEach ? error.step : each::Step();
+    yardsticks.push_back(Object{{"index", std::to_string(index)},
+                                {"yardstick", text("{{{0}, {{{1}, {2}}}", number(floor),
+                                                   number(step.relative), number(step.absolute))}});
+  }
   return yardsticks;
 }
 
@@ -69,17 +73,6 @@ Object description(const Region& region, const Model& model) {
 }
 
 } // namespace
-
-std::vector<Measure> auditMeasures(const Region& region, const Model& model) {
-  std::vector<Measure> measures;
-  for (const auto& [output, error] : llvm::zip_equal(region.outputs, model.errors)) {
-    Measure& measure = measures.emplace_back(output.metric, region.floor.value_or(0));
-    if (output.metric != Metric::Each) continue;
-    if (error.tail) measure.floor = error.tail->floor;
-    measure.step = error.step;
-  }
-  return measures;
-}
 
 std::string controlledModelCode(const Region& region, const Model& model, const std::string& symbol) {
   std::string signature = std::to_string(region.outputs.size());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ir/measure.h"
 #include "ir/translation_unit.h"
 #include "technique/setting.h"
 
@@ -10,9 +9,6 @@
 namespace approxcc {
 
 // The code of --approx-control.
-
-/// How an audit measures each output. Under `each` it keeps the floor and the rounding that the model was judged with.
-std::vector<Measure> auditMeasures(const Region& region, const Model& model);
 
 /// As `modelCode`, but the model obeys a switch that `controlPrelude` declares. The namespace also holds the
 /// `Model` that `approxcc::watch` takes.

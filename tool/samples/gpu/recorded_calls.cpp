@@ -1,5 +1,6 @@
 #include "samples/gpu/recorded_calls.h"
 
+#include "ir/measure.h"
 #include "samples/random.h"
 #include "samples/recording_hash.h"
 #include "support/error.h"
@@ -54,8 +55,7 @@ Statistics statisticsOf(const Region& region, const std::vector<Statistics>& all
 }
 
 std::vector<double> auditOnCpu(const Region& region, const Samples& samples,
-                               const std::function<std::optional<std::vector<double>>(Row)>& approximate,
-                               std::span<const Measure> measures) {
+                               const std::function<std::optional<std::vector<double>>(Row)>& approximate) {
   std::vector<std::vector<double>> exact(region.outputs.size()), given(region.outputs.size());
   for (const Row row : typicalRows(samples, kMostAuditedRows)) {
     const auto answers = approximate(row);
@@ -64,12 +64,8 @@ std::vector<double> auditOnCpu(const Region& region, const Samples& samples,
         given[index].push_back(answers ? (*answers)[index] : value), exact[index].push_back(value);
   }
   std::vector<double> errors;
-  for (const auto& [index, output] : llvm::enumerate(region.outputs)) {
-    const Measure ofSamples{
-        .metric = output.metric, .floor = region.floor, .step = stepOf(output.type, exact[index])};
-    errors.push_back(
-        measureError(measures.empty() ? ofSamples : measures[index], exact[index], given[index]));
-  }
+  for (const auto& [index, output] : llvm::enumerate(region.outputs))
+    errors.push_back(measureError({output.metric, region.floor}, exact[index], given[index]));
   return errors;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ir/measure.h"
 #include "samples/samples.h"
 
 #include <approxcc/protocol/statistics.h>
@@ -11,10 +10,9 @@ namespace approxcc {
 Statistics statisticsOf(const Region& region, const std::vector<Statistics>& all);
 
 /// The error that an audit of the samples' calls would find in each output. `approximate` gives a call's outputs, or nothing
-/// for one that runs exactly, which counts with no error. Without `measures`, one for each output, floors and rounding follow from the samples.
+/// for one that runs exactly, which counts with no error.
 std::vector<double> auditOnCpu(const Region& region, const Samples& samples,
-                               const std::function<std::optional<std::vector<double>>(Row)>& approximate,
-                               std::span<const Measure> measures = {});
+                               const std::function<std::optional<std::vector<double>>(Row)>& approximate);
 
 /// The calls that programs kept for a refit, without a few stray ones that would stretch the domain.
 class RecordedCalls {
