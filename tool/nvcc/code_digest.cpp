@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <utility>
+#include <vector>
 
 namespace approxcc::nvcc {
 namespace {
@@ -41,6 +42,28 @@ std::string codeDigest(std::string_view source, std::set<std::string, std::less<
   std::string tokens;
   addTokens(withoutSplices(source), tokens, names);
   return shortHash(tokens);
+}
+
+bool hadDigest(std::string_view source, std::string_view digest) {
+  constexpr std::string_view kClause = " metric ( l2 )";
+  // Each choice of clauses costs a hash of the file. Of more than these, all or none must be new.
+  constexpr std::size_t kMostToChooseFrom = 10;
+  std::string tokens;
+  std::set<std::string, std::less<>> names;
+  addTokens(withoutSplices(source), tokens, names);
+  std::vector<std::size_t> places;
+  for (std::size_t at = tokens.find(kClause); at != std::string::npos; at = tokens.find(kClause, at + 1))
+    if (llvm::StringRef(tokens).take_front(at).rsplit('\n').second.starts_with("# pragma approx"))
+      places.push_back(at);
+
+  const bool choosesFreely = places.size() <= kMostToChooseFrom;
+  for (std::size_t added = 0; added < (choosesFreely ? std::size_t{1} << places.size() : 2); ++added) {
+    std::string former = tokens;
+    for (std::size_t i = places.size(); i-- > 0;)
+      if ((choosesFreely ? (added >> i) & 1 : added) != 0) former.erase(places[i], kClause.size());
+    if (shortHash(former) == digest) return true;
+  }
+  return false;
 }
 
 } // namespace approxcc::nvcc

@@ -11,6 +11,18 @@ std::string digestOf(std::string_view source) {
   return codeDigest(source, names);
 }
 
+TEST(CodeDigest, OutlivesAddedL2ClausesAndNoOtherChange) {
+  const auto source = [](const std::string& first, const std::string& second) {
+    return "#pragma approx error(1%) " + first + "\nfloat f();\n#pragma approx " + second + "\nfloat g();\n";
+  };
+  const std::string now = source("metric(l2)", "metric( l2 )");
+  for (const std::string& former : {now, source("", ""), source("metric(l2)", ""), source("", "metric(l2)")})
+    EXPECT_TRUE(hadDigest(now, digestOf(former))) << former;
+  EXPECT_FALSE(hadDigest(source("metric(l1)", ""), digestOf(source("", ""))));
+  EXPECT_FALSE(hadDigest(source("", ""), digestOf(now)));
+  EXPECT_FALSE(hadDigest("x = metric(l2) + 1;", digestOf("x = + 1;")));
+}
+
 TEST(CodeDigest, IgnoresCommentsAndLayout) {
   const std::vector<std::string> tokens = {"int",    "f", "(", "x",      ")", "{",
                                            "return", "x", "*", "2.5e-3", "-", "\"a  /* b */\"",
