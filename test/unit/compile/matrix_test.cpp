@@ -26,6 +26,7 @@ protected:
     region.location.file = directory.path() / "gemm.cu";
     region.kind = RegionKind::Matrix;
     region.outputs.resize(1);
+    region.outputs[0].metric = Metric::L2;
     region.codeHash = region.fingerprint = "0123456789abcdef";
     region.contraction = std::make_shared<Contraction>(Contraction{.isStated = true, .shapeValues = {"N"}});
   }
@@ -48,6 +49,10 @@ protected:
                           .shape = {side / 8, side / 8, 1, 8, 8, 1, side}};
     for (const auto& [errors, error] : llvm::zip_equal(report.errors, std::array{1e-6, 4e-4, 4e-4, 3e-3}))
       for (auto& half : errors) std::ranges::fill(half, error);
+    report.tailFloor = matrix::TailFloor::Default;
+    report.floor = side;
+    for (const auto& [tails, errors] : llvm::zip_equal(report.tails, report.errors))
+      std::ranges::fill(tails, matrix::ReportedTail{2 * errors[0][0], 3 * errors[0][0]});
     return report;
   }
 
@@ -63,6 +68,14 @@ protected:
       warnings += warning.message;
     if (status().state != State::Unfitted || status().isFittable) fitAndStore(region, options, {});
     return status();
+  }
+
+  /// One launch of 64 x 64 x 64 random numbers, as version 1 wrote it.
+  void useProfileOfVersion1() {
+    region.contraction = std::make_shared<Contraction>();
+    writeFile(entry().samplesOf(region).file(matrixKey(region), ".matrix"),
+              readFile(Path(APPROXCC_SOURCE_DIR) / "test/unit/compile/matrix_version1.matrix"));
+    options.force = true;
   }
 
   TemporaryDirectory directory;
@@ -96,6 +109,63 @@ TEST_F(MatrixRegion, RedoneOutputsTurnTheChoiceFromFp16) {
   matrix::Report report = launch(1024);
   report.redoneOutputs[static_cast<int>(matrix::Precision::Fp16)] = report.outputs / 10;
   EXPECT_MENTIONS(labelOf(fitTo({report})), "bf16");
+}
+
+TEST_F(MatrixRegion, EachIsMadeOfTheWorstLaunchsTail) {
+  region.outputs[0].metric = Metric::Each;
+  matrix::Report worse = launch(512);
+  worse.tails[static_cast<int>(matrix::Precision::Fp16)][matrix::kHeldOutHalf].worst = 0.006;
+  const Standing standing = fitTo({launch(1024), worse});
+  EXPECT_MENTIONS(labelOf(standing), "fp16");
+  EXPECT_DOUBLE_EQ(standing.setting.approximation->largestError(region), 0.002);
+  const Facts::value_type tail = {"fp16", describeTail({8e-4, 0.006, 512})};
+  EXPECT_TRUE(llvm::is_contained(factsOf(region, standing), tail));
+}
+
+TEST_F(MatrixRegion, TilesThatCancelCountAgainstThePrecisionsThatWouldRedoThem) {
+  matrix::Report report = launch(1024);
+  constexpr int kOctaves = 8;
+  report.sumsByDepth[static_cast<int>(matrix::Judge::RootMeanSquare)][kOctaves * matrix::kDepthsPerOctave] =
+      report.outputs / 2;
+  const MatrixFit fit = summarise(region, {report}).fit;
+  EXPECT_EQ(fit.errorOf(matrix::Precision::Fp16).redone, 0.5);
+  EXPECT_EQ(fit.errorOf(matrix::Precision::Split).redone, 0);
+  region.budget = 0.1;
+  EXPECT_EQ(summarise(region, {report}).fit.errorOf(matrix::Precision::Fp16).redone, 0);
+}
+
+TEST_F(MatrixRegion, AProfileOfVersion1ServesL2) {
+  useProfileOfVersion1();
+  const MatrixReports reports =
+      readMatrixReports(entry().samplesOf(region).file(matrixKey(region), ".matrix"));
+  ASSERT_EQ(reports.size(), 1U);
+  EXPECT_EQ(reports[0].outputs, 64 * 64);
+  EXPECT_EQ(reports[0].shapeSize, 3);
+  EXPECT_TRUE(status().isFittable);
+  fitAndStore(region, options, {});
+  EXPECT_EQ(status().state, State::Approximated);
+
+  // What it holds is not each.
+  const SharedFit fit = status().variant.fits.at(0);
+  region.outputs[0].metric = Metric::Each;
+  EXPECT_EQ(fit->choice(region), nullptr);
+}
+
+TEST_F(MatrixRegion, AProfileOfVersion1ServesEachOnlyAsFarAsItsMaxRelDoes) {
+  useProfileOfVersion1();
+  region.outputs[0].metric = Metric::Each;
+  region.budget = 1e-5;
+  EXPECT_EQ(status().state, State::Stale);
+  EXPECT_FALSE(status().isFittable);
+  EXPECT_MENTIONS(status().remedy, "add metric(l2)");
+  EXPECT_MENTIONS(status().remedy, "approxcc profile");
+
+  region.budget = 0.01;
+  fitAndStore(region, options, {});
+  EXPECT_MENTIONS(labelOf(status()), "split");
+
+  region.budget = 1e-5;
+  EXPECT_EQ(fitTo({launch(1024)}).state, State::Approximated);
 }
 
 TEST_F(MatrixRegion, ATinyProductStaysExactUnlessForced) {

@@ -58,7 +58,9 @@ TEST(AuditOnCpu, CountsADeclinedCallWithNoErrorAndLeavesOutWhatWasNotWritten) {
   Samples samples{.table = Table({"x", "y"})};
   for (const auto& call : {std::array{0.0, 3.0}, {1.0, 4.0}, {0.0, kUnwritten}}) samples.table.append(call);
   const auto model = [](Row call) { return call[0] == 0 ? std::optional(std::vector{4.0}) : std::nullopt; };
-  EXPECT_DOUBLE_EQ(auditOnCpu(regionWith({"x"}), samples, model).at(0), 0.2);
+  Region region = regionWith({"x"});
+  region.outputs[0].metric = Metric::L2;
+  EXPECT_DOUBLE_EQ(auditOnCpu(region, samples, model).at(0), 0.2);
 }
 
 TEST(ErrorSums, MergeInAnyOrderIntoEachMetric) {
@@ -86,6 +88,16 @@ TEST(ErrorSums, MergeInAnyOrderIntoEachMetric) {
     EXPECT_LE(sums.error("p99_rel"), relative[989] * 33 / 32);
   }
   for (const MetricTraits& each : regionMetrics()) EXPECT_EQ(ErrorSums().error(std::string(each.name)), 0);
+}
+
+TEST(ErrorSums, EachIsTheTailOrAThirdOfTheWorst) {
+  ErrorSums sums;
+  for (int i = 0; i < 999; ++i) sums.merge(sumsOf(1, 1.01));
+  sums.merge(sumsOf(1, 1.02));
+  EXPECT_NEAR(sums.error("each"), 0.01, 0.01 / 32);
+  for (int i = 0; i < 1000; ++i) sums.merge(sumsOf(1, 1));
+  sums.merge(sumsOf(1, 1.3));
+  EXPECT_NEAR(sums.error("each"), 0.1, 1e-12);
 }
 
 TEST(RecordedCalls, WidenARangeButNotForStrays) {
