@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def exact_answers(calls):
 
 def _model(domain, outputs, layers, doubt=None):
     readout = {"transform": "linear", "parameter": 0, "scale": 1, "low": None, "high": None, "classes": []}
-    metrics = {"l2": 0.001, "p99_rel": 0.001}
+    metrics = {"l2": 0.001, "p99_rel": 0.001, "each": 0.001}
     return {
         "domain": domain,
         "features": [
@@ -92,9 +93,11 @@ class Outcome:
 
 
 class Project:
-    def __init__(self, approxcc, device, folder):
+    def __init__(self, approxcc, device, folder, keeps_metrics=True):
         self.approxcc, self.device, self.folder = approxcc, device, folder
         shutil.copytree(Path(__file__).parent / "control", folder, dirs_exist_ok=True)
+        for file in () if keeps_metrics else folder.glob("*.cuh"):
+            file.write_text(re.sub(r"(metric|floor)\(.*?\)", "", file.read_text()))
         (folder / ".approxcc").mkdir()
         self.flags = [device.arch, "--approx-force", "--approx-control"]
         # This creates the regions' files, and fits nothing.

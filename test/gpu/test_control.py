@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 import toolkit
-from control_project import Project, blend_model, draw_calls, exact_answers
+from control_project import Project, blend_model, draw_calls, exact_answers, split_model
 
 COUNT = 2048
 ALL = f"launch 0 {COUNT}"
@@ -134,6 +134,28 @@ def test_a_full_audit_finds_the_true_error_and_changes_no_result(project, defer_
         assert {member: outputs[output][member] for member in sums} == pytest.approx(sums, rel=2e-3)
         expected = sums["error_norm"] / sums["exact_norm"] if name == "blend" else quantile
         assert 0.998 * expected <= outputs[output]["error"] <= 1.033 * expected
+
+
+def test_under_each_the_audit_takes_each_outputs_floor_and_rounding(approxcc, nvcc, device, tmp_path):
+    project = Project(approxcc, device, tmp_path, keeps_metrics=False)
+    yardsticks = {"sum": (3, 0.002), "answers[i].rare": (0, 0.03)}
+    model = split_model(project.regions["split"])
+    for error in model["errors"]:
+        floor, step = yardsticks[error["output"]]
+        error |= {"tail": {"p999": 0.001, "worst": 0.001, "floor": floor}, "absolute_step": step}
+    project.store("split", model)
+    project.tool("script.cu", *project.flags, "--approx-strict", *WARNINGS, "-o", "script")
+    audited = project.run(CALLS, ALL, AUDIT=1, STATS="s.json")
+    for output in audited.statistics["split"]["outputs"]:
+        name, (floor, step) = output["name"].removeprefix("answers[i]."), yardsticks[output["name"]]
+        exact, found = (each[EXACT[name] != 0] for each in (EXACT[name], audited.answers[name]))
+        relative = np.maximum(np.abs(found - exact) - step, 0) / np.maximum(np.abs(exact), floor)
+        expected = np.quantile(relative, 0.999, method="inverted_cdf")
+        assert output["metric"] == "each"
+        assert output["largest_relative"] == pytest.approx(relative.max(), rel=2e-3)
+        assert 0.998 * expected <= output["error"] <= 1.033 * expected
+    merged = json.loads(project.tool("report", "--json", "--stats", "s.json").stdout)["regions"]
+    assert {output["metric"] for region in merged for output in region["outputs"]} == {"each"}
 
 
 def test_four_processes_merge_into_ones_statistics(project):

@@ -43,6 +43,7 @@ def test_records_the_exact_program_and_its_gpu(record):
     assert record["trials"][0]["error"] == 0
     assert record["fast_math"]["ending"] == "measured"
     assert record["gpu"]
+    assert (record["metric"], record["measure"]) == ("each", "each of the standard output")
     assert "took # ms" in record["notes"][0]
 
 

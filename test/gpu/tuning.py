@@ -61,10 +61,10 @@ class Project:
         return json.loads(self.approxcc("regions", "--json", *arguments, **options).stdout)["regions"][0]
 
     def error_of(self, program, seed=1):
-        """The l2 error of what a program prints, against the same recurrence in double precision."""
+        """The largest relative error of what a program prints, against the recurrence in double precision."""
         printed = [float(line) for line in self.run(program, self.count, seed).stdout.splitlines()[:-1]]
         exact = [drift(1 + (i + 1) * (2 * seed + 1) * 40503 % 65536 / 65536) for i in range(len(printed))]
-        return math.dist(exact, printed) / math.hypot(*exact)
+        return max(abs(found / wanted - 1) for found, wanted in zip(printed, exact, strict=True))
 
 
 def drift(position):

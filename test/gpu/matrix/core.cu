@@ -2,7 +2,7 @@
 // indices, and stated.
 #include "driver.cuh"
 
-#pragma approx matmul error(0.1 %) floor(1)
+#pragma approx matmul metric(l2) error(0.1 %) floor(1)
 __global__ void gemm(const float* a, const float* b, float* c, int M, int N, int K, int lda, float alpha,
                      float beta) {
   const int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
@@ -17,7 +17,7 @@ __global__ void weigh(const float* weights, const float* values, float* out, int
   weights += z * length * length;
   if (d < width) {
     float sum = 0;
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
     for (int j = 0; j <= i; j++)
       sum = fmaf(weights[i * length + j], values[(j * gridDim.y + z) * width + d], sum);
     out[(z * length + i) * width + d] = sum;
@@ -25,7 +25,7 @@ __global__ void weigh(const float* weights, const float* values, float* out, int
 }
 
 /// A padded convolution along one axis, with the channels innermost.
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void smooth(const float* in, const float* w, float* out, int length, int C, int F) {
   const int f = blockIdx.x * blockDim.x + threadIdx.x, i = blockIdx.y * blockDim.y + threadIdx.y;
   if (f >= F || i >= length) return;
@@ -38,7 +38,7 @@ __global__ void smooth(const float* in, const float* w, float* out, int length, 
   out[i * F + f] = sum;
 }
 
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void gather(const int* rows, const float* a, const float* b, float* c, int M, int N, int K) {
   const int m = blockIdx.y * blockDim.y + threadIdx.y, n = blockIdx.x * blockDim.x + threadIdx.x;
   if (m >= M || n >= N) return;
@@ -52,7 +52,8 @@ namespace {
 
 constexpr int kTile = 16;
 
-#pragma approx error(0.1 %) matmul(out[m * N + n] += in[m * K + k] * w[k * N + n], m < M, n < N, k < K)
+#pragma approx metric(l2) error(0.1 %)                                                                       \
+    matmul(out[m * N + n] += in[m * K + k] * w[k * N + n], m < M, n < N, k < K)
 __global__ void pointwise(const float* in, const float* w, const float* bias, float* out, int M, int N, int K,
                           bool relu) {
   __shared__ float left[kTile][kTile], right[kTile][kTile];

@@ -10,7 +10,7 @@ __global__ void fill() {
   b[blockIdx.x][threadIdx.x] = 1.0f / (i + 2);
 }
 
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void multiply() {
   const int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0;

@@ -7,7 +7,7 @@
 #define SIDE 16
 
 /// Both operands and the output are transposed, and the sum is kept in memory.
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 extern "C" __global__ void transposed(const double* a, const double* b, double* c, int M, int N, int K,
                                       double alpha) {
   int i = blockIdx.x * SIDE + threadIdx.x;
@@ -25,7 +25,7 @@ namespace layers {
 
 template <class Number> __device__ float widened(Number number) { return number; }
 
-#pragma approx matmul error(0.2 %)
+#pragma approx matmul metric(l2) error(0.2 %)
 template <class Number, bool kRectifies>
 __global__ void batched(const Number* __restrict__ a, const Number* __restrict__ b, Number* __restrict__ c,
                         int M, int N, int K) {
@@ -47,7 +47,7 @@ __global__ void batched(const Number* __restrict__ a, const Number* __restrict__
 using namespace layers;
 
 /// NCHW, 3x3, padded.
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void convolve(const float* in, const float* w, const float* bias, float* out, int C, int F, int H,
                          int W) {
   const int pixel = blockIdx.x * blockDim.x + threadIdx.x, f = blockIdx.y, n = blockIdx.z;
@@ -65,7 +65,7 @@ __global__ void convolve(const float* in, const float* w, const float* bias, flo
   out[((n * F + f) * H + y) * W + x] = sum;
 }
 
-#pragma approx matmul error(1 %)
+#pragma approx matmul metric(l2) error(1 %)
 __global__ void scores(const __nv_bfloat16* q, const __nv_bfloat16* keys, float* out, int length, int width) {
   const int j = blockIdx.x * blockDim.x + threadIdx.x, i = blockIdx.y, z = blockIdx.z;
   if (j >= length) return;
@@ -84,7 +84,7 @@ __global__ void scores(const __nv_bfloat16* q, const __nv_bfloat16* keys, float*
 namespace {
 
 /// The reduction starts at the row, and an operand is computed.
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void later(const float* logits, const float* values, float* out, int length, int width) {
   const int d = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y;
   if (d >= width || j >= length) return;

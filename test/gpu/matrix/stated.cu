@@ -2,7 +2,7 @@
 #include "driver.cuh"
 
 /// NCHW, 3x3, padded, with one flattened index.
-#pragma approx error(0.1 %) matmul(                                                                          \
+#pragma approx metric(l2) error(0.1 %) matmul(                                                               \
     out[((n * F + f) * H + y) * W + x] +=                                                                    \
     in[((n * C + c) * H + y + r - 1) * W + x + s - 1] * w[((f * C + c) * 3 + r) * 3 + s],                    \
     n < images, f < F, y < H, x < W, c < C, r < 3, s < 3, y + r >= 1, y + r <= H, x + s >= 1 && x + s <= W)
@@ -26,7 +26,7 @@ struct Matrix {
 };
 
 /// Two outputs a thread.
-#pragma approx error(0.1 %)                                                                                  \
+#pragma approx metric(l2) error(0.1 %)                                                                       \
     matmul(c.elements[m * c.columns + n] =                                                                   \
                scale * sum(a.elements[m * a.columns + k] * b.elements[k * b.columns + n]),                   \
            m < c.rows, n < c.columns, k < a.columns)
@@ -42,7 +42,7 @@ __global__ void pairs(Matrix a, Matrix b, Matrix c, float scale) {
 }
 
 /// The kernel's second operand is transposed, and the statement's is not.
-#pragma approx matmul(c[m * N + n] += a[m * N + k] * b[k * N + n], m < N, n < N, k < N)
+#pragma approx metric(l2) matmul(c[m * N + n] += a[m * N + k] * b[k * N + n], m < N, n < N, k < N)
 __global__ void misstated(const float* a, const float* b, float* c, int N) {
   const int at = blockIdx.x * blockDim.x + threadIdx.x;
   if (at >= N * N) return;

@@ -6,9 +6,9 @@
 #include <vector>
 
 #ifdef WITHOUT_RANGE
-#pragma approx error(1 %)
+#pragma approx metric(l2) error(1 %)
 #else
-#pragma approx error(1 %) range(start, 1, 2)
+#pragma approx metric(l2) error(1 %) range(start, 1, 2)
 #endif
 __device__ float drift(float start) {
   float position = start;

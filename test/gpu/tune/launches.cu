@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <vector>
 
-#pragma approx range(x, 0, 1)
+#pragma approx metric(l2) range(x, 0, 1)
 __device__ float ripple(float x) {
   for (int step = 0; step < STEPS; ++step) x = 0.5f + 0.4f * __sinf(x);
   return x;
