@@ -1,4 +1,4 @@
-#pragma approx matmul error(0.1 %)
+#pragma approx matmul metric(l2) error(0.1 %)
 __global__ void product(const float* a, const float* b, float* c, int size) {
   const int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= size || column >= size) return;
