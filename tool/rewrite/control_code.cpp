@@ -24,6 +24,21 @@ double auditedBudget(const Region& region, const Model& model, std::size_t outpu
   return error / traitsOf(metric).margin;
 }
 
+/// Under `each`, the audit keeps the floor and the rounding that the model was judged with.
+Array yardsticksOf(const Region& region, const Model& model) {
+  const auto number = [](double value) { return literal(value, ScalarType::Double); };
+  Array yardsticks;
+  for (const auto& [index, output, error] : llvm::enumerate(region.outputs, model.errors)) {
+    const bool isEach = output.metric == Metric::Each;
+    const double floor = isEach && error.tail ? error.tail->floor : region.floor.value_or(0);
+    const each::Step step = isEach ? error.step : each::Step();
+    yardsticks.push_back(Object{{"index", std::to_string(index)},
+                                {"yardstick", text("{{{0}, {{{1}, {2}}}", number(floor),
+                                                   number(step.relative), number(step.absolute))}});
+  }
+  return yardsticks;
+}
+
 Array wordLines(llvm::ArrayRef<unsigned> words) {
   constexpr std::size_t kPerLine = 8;
   Array lines;
@@ -69,7 +84,7 @@ std::string controlledModelCode(const Region& region, const Model& model, const 
                               {"loaded", loadableModel(region, model).code},
                               {"partial", model.code(region).servesPartialWarps ? "PerThread" : "Exact"},
                               {"signature", signature},
-                              {"floor", literal(region.floor.value_or(0), ScalarType::Double)}}));
+                              {"yardsticks", yardsticksOf(region, model)}}));
 }
 
 void addControlledModels(ControlledModels& models, const TranslationUnit& unit,
