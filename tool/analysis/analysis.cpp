@@ -4,6 +4,7 @@
 #include "analysis/describe.h"
 
 #include "analysis/frontend/templates.h"
+#include "analysis/kernel/exact_calls.h"
 #include "analysis/kernel/kernels.h"
 #include "cost/gpu.h"
 
@@ -57,6 +58,7 @@ struct UnitBuilder {
       }
     }
     addKernels(unit, parsed, subjects);
+    addExactCalls(unit, parsed, subjects);
     checkMatrixLaunches(unit);
   }
 

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "compile/refit.h"
+#include "ir/exact_calls.h"
 #include "program/selection.h"
 #include "rewrite/deferred.h"
 #include "samples/gpu/recorded_calls.h"
@@ -54,6 +55,7 @@ private:
         region.refusal || whyUnsupported(region.origin.architecture) || (!options.force && whyNoGain(region));
     const bool isRefit = !statistics.empty() || arguments.keepsShape;
     const bool hasNews = isRefit || !arguments.samples.empty();
+    if (whyCallersKeepExact(region, /*coversDifferences=*/false) && !current().tuned) return current();
     if (isHopeless || (arguments.prune && !hasNews && !current().lacksVariant())) return current();
     try {
       const FileLock lock = found.entry().lockForFitting();

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "ir/exact_calls.h"
 #include "program/selection.h"
 #include "rewrite/deferred.h"
 #include "support/error.h"
@@ -70,6 +71,8 @@ void printPlain(const Listed& listed) {
               text("error {0} of a budget of {1} ({2}), speed-up {3:f2} on {4}",
                    formatQuality(tuned->metric, tuned->error), formatQuality(tuned->metric, tuned->budget),
                    tuned->measure, tuned->speedUp, tuned->gpu));
+  for (const ExactCall& call : exactCallsOf(region, standing.setting.coversDifferences))
+    printLine("exact", describe(call));
   printLine("untuned", standing.lapsedTuning);
   printLine("reason", reasonOf(region, standing));
   if (region.refusal)
@@ -126,6 +129,7 @@ void writeRegion(json::OStream& json, const Listed& listed) {
   json.attribute("fingerprint", region.fingerprint);
   writeText(json, "store_file", storeFileOf(found).string());
   if (setting.model()) json.attribute("deferred", fallbackOf(found, setting) == "deferred");
+  writeExactCalls(json, region, setting.coversDifferences);
   writeTexts(json, "not_deferred", obstaclesToDeferring(found));
   if (setting.model()) json.attributeObject("model", [&] { writeModel(json, region, *setting.model()); });
 }

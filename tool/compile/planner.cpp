@@ -1,6 +1,7 @@
 #include "compile/planner.h"
 
 #include "compile/fitting.h"
+#include "ir/exact_calls.h"
 #include "rewrite/deferred.h"
 #include "support/error.h"
 
@@ -44,7 +45,10 @@ std::vector<Setting> Planner::plan(const AnalysedPass& pass) {
       standingsOf(pass.unit, pass.unit.mainFile, options,
                   [&](const Region& region, Standing& standing) { settle(region, pass, standing); });
   for (const auto& [region, standing] : llvm::zip_equal(pass.unit.regions, standings))
-    if (standing.state != State::Approximated) reporter.report(explain(region, standing));
+    if (standing.state != State::Approximated)
+      reporter.report(explain(region, standing));
+    else if (const auto remark = remarkOnExactCalls(region, standing.setting.coversDifferences))
+      reporter.report(*remark);
   return settingsOf(standings);
 }
 

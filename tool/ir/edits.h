@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,17 @@ struct Addition {
   std::string code;
 };
 
+/// Makes one call go to another function, in device code.
+struct Redirection {
+  Landmark name;
+  /// Where the name starts in `name.location.file`, unless a macro's definition holds it.
+  std::optional<std::size_t> offset;
+  /// Takes the name's place.
+  std::string code;
+  /// Declare what it then calls. The same addition of several redirections is made once.
+  std::vector<Addition> additions;
+};
+
 /// `kernel<<<configuration>>>(arguments)` becomes this, then `configuration), launcher(arguments))`. So the
 /// configuration is still evaluated first, and each argument once.
 inline constexpr const char* kLaunchOpener = "(::approxcc::configure(";
@@ -51,6 +63,8 @@ struct Edits {
   std::vector<Insertion> insertions;
   /// How many pragmas analysis met. If nvcc's preprocessor meets another number, insertions must not be made.
   std::size_t pragmaCount = 0;
+  /// The insertions must not be made without these.
+  std::vector<Redirection> redirections;
   std::vector<KernelEdits> kernels;
   /// In a device pass's edits: the prelude that the host pass needs for the same `kernels`.
   std::string hostPrelude;

@@ -103,6 +103,8 @@ struct Origin {
 
 /// See ir/contraction.h.
 struct Contraction;
+/// See ir/exact_calls.h.
+struct ExactCalls;
 
 /// Annotated code, as one compile sees it. Each instantiation of a template is a region of its own.
 struct Region {
@@ -149,6 +151,8 @@ struct Region {
   Site site;
   /// Of a matrix region that is not refused.
   std::shared_ptr<const Contraction> contraction;
+  /// Null unless the code around some call would magnify its error.
+  std::shared_ptr<const ExactCalls> exactCalls;
 };
 
 } // namespace approxcc

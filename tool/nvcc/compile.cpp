@@ -51,6 +51,8 @@ std::string hashOf(const EditsByPass& edits) {
   for (const auto& [pass, one] : edits) {
     all += one.prelude;
     for (const Insertion& insertion : one.insertions) all += text("{0}{1}", insertion.pragma, insertion.code);
+    for (const Redirection& redirection : one.redirections)
+      all += text("{0}:{1}{2}", redirection.name.location.line, redirection.name.ordinal, redirection.code);
     for (const KernelEdits& kernel : one.kernels)
       for (const Addition& addition : kernel.additions) all += addition.code;
   }

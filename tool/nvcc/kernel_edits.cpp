@@ -119,6 +119,16 @@ void addLaunch(std::vector<Replacement>& replacements, const Landmarks& landmark
   replace(launch.last, launch.last, "))");
 }
 
+Replacement additionAt(std::size_t offset, const Landmarks& landmarks, const Addition& addition,
+                       bool isHost) {
+  // As a system header, or each warning about the user's code would come again for its copy.
+  const std::string quiet = landmarks.markerFor(offset, /*asSystemHeader=*/true);
+  return {.begin = offset,
+          .end = offset,
+          .code = quiet + forPass(addition.code, isHost, quiet) +
+                  landmarks.markerFor(offset, /*asSystemHeader=*/false)};
+}
+
 } // namespace
 
 std::vector<Diagnostic> agreeOnKernels(std::vector<PassText>& passes) {
@@ -158,15 +168,34 @@ std::vector<Replacement> kernelReplacements(const PassText& pass) {
     for (const Addition& addition : kernel.additions) {
       const std::optional<std::size_t> offset = landmarks.find(addition.after);
       if (!offset || !made.emplace(*offset, addition.code).second) continue;
-      // As a system header, or each warning about the user's code would come again for its copy.
-      const std::string quiet = landmarks.markerFor(*offset, /*asSystemHeader=*/true);
-      replacements.push_back({.begin = *offset,
-                              .end = *offset,
-                              .code = quiet + forPass(addition.code, pass.isHost, quiet) +
-                                      landmarks.markerFor(*offset, /*asSystemHeader=*/false)});
+      replacements.push_back(additionAt(*offset, landmarks, addition, pass.isHost));
     }
     for (const LaunchPlace& launch : kernel.launches)
       addLaunch(replacements, landmarks, *landmarks.find(launch), kernel.launcher);
+  }
+  return replacements;
+}
+
+std::vector<Replacement> redirectionReplacements(const Landmarks& landmarks,
+                                                 const std::vector<Redirection>& redirections) {
+  const auto require = [](std::optional<std::size_t> found, const Landmark& name) {
+    if (!found)
+      fail("nvcc's preprocessor does not give '{0}' at {1}:{2} as Clang's does, and a call must stay exact "
+           "there",
+           name.word, name.location.file, name.location.line);
+    return *found;
+  };
+  std::vector<Replacement> replacements;
+  std::set<std::pair<std::size_t, std::string>> made;
+  for (const Redirection& redirection : redirections) {
+    const Token& name = landmarks.tokens[require(landmarks.find(redirection.name), redirection.name)];
+    if (made.emplace(name.offset, redirection.code).second)
+      replacements.push_back({.begin = name.offset, .end = name.end(), .code = " " + redirection.code});
+    for (const Addition& addition : redirection.additions) {
+      const std::size_t offset = require(landmarks.find(addition.after), addition.after.name);
+      if (made.emplace(offset, addition.code).second)
+        replacements.push_back(additionAt(offset, landmarks, addition, /*isHost=*/false));
+    }
   }
   return replacements;
 }

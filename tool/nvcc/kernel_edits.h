@@ -6,7 +6,7 @@
 
 #include <vector>
 
-/// Adds kernels and rewrites launches in preprocessed text.
+/// Adds functions, and rewrites launches and calls, in preprocessed text.
 namespace approxcc::nvcc {
 
 struct PassText {
@@ -22,5 +22,9 @@ std::vector<Diagnostic> agreeOnKernels(std::vector<PassText>& passes);
 
 /// For a pass that `agreeOnKernels` has seen.
 std::vector<Replacement> kernelReplacements(const PassText& pass);
+
+/// For a device pass. Throws Error if one cannot be placed, as its call would then be approximated.
+std::vector<Replacement> redirectionReplacements(const Landmarks& landmarks,
+                                                 const std::vector<Redirection>& redirections);
 
 } // namespace approxcc::nvcc

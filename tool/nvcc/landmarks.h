@@ -25,6 +25,8 @@ class Landmarks {
 public:
   explicit Landmarks(std::string_view preprocessed);
 
+  /// A position in `tokens`.
+  [[nodiscard]] std::optional<std::size_t> find(const Landmark& landmark) const;
   /// An offset into the text.
   [[nodiscard]] std::optional<std::size_t> find(const DeclarationEnd& end) const;
   [[nodiscard]] std::optional<LaunchTokens> find(const LaunchPlace& launch) const;
@@ -47,7 +49,6 @@ private:
 
   void addMarker(const Token& directive);
   [[nodiscard]] Marker placeOf(std::size_t offset) const;
-  [[nodiscard]] std::optional<std::size_t> find(const Landmark& landmark) const;
   [[nodiscard]] bool is(std::size_t position, std::string_view text) const;
 
   std::string_view preprocessed;

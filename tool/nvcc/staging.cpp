@@ -56,6 +56,9 @@ std::vector<Diagnostic> stageEdits(const Build& build, const EditsByPass& edits,
     llvm::append_range(remarks, addKernels(build, source, edits, texts, replacements));
   for (const auto& [index, one] : edits) {
     const Pass& pass = build.passes[index];
+    if (!one.redirections.empty())
+      llvm::append_range(replacements[index],
+                         redirectionReplacements(Landmarks(texts.at(index)), one.redirections));
     stage.addPass(pass.source, pass.target, makeInsertions(texts.at(index), one, replacements[index]),
                   pass.assemblerOptions);
   }

@@ -1,6 +1,7 @@
 #include "report/gather.h"
 
 #include "compile/trial.h"
+#include "ir/exact_calls.h"
 #include "ir/measure.h"
 #include "nvcc/lexer.h"
 #include "program/selection.h"
@@ -85,6 +86,8 @@ RegionReport describeRegion(const FoundRegion& found, const Standing& standing) 
                       .model = modelToShow(region, standing),
                       .tuned = standing.tuned};
   for (auto& [label, fact] : report.facts) label.front() = llvm::toUpper(label.front());
+  for (const ExactCall& call : exactCallsOf(region, standing.setting.coversDifferences))
+    report.facts.emplace_back("Exact call", describe(call));
   if (region.refusal) {
     report.status.reason = describe(region.refusal->location) + ": " + standing.reason;
     for (const Note& note : region.refusal->notes)

@@ -77,6 +77,24 @@ void add(Replacements& replacements, llvm::StringRef source, const Addition& add
     added += code + (isBlank(restOfLine(source, offset)) ? "" : "\n");
 }
 
+/// A compile edits the device's passes alone, but the host reads a shown source too.
+constexpr const char* kDeviceChoice = R"(#ifdef __CUDA_ARCH__
+#define APPROXCC_ON_DEVICE(device, host) device
+#else
+#define APPROXCC_ON_DEVICE(device, host) host
+#endif
+)";
+
+void redirect(Replacements& replacements, const Redirection& redirection) {
+  const auto& [word, location, ordinal, count] = redirection.name;
+  if (!redirection.offset)
+    fail("{0}:{1}: this call lies inside a macro, so its rewritten source cannot be shown; a compile does "
+         "rewrite it",
+         location.file, location.line);
+  replacements[{*redirection.offset, *redirection.offset + word.size()}] =
+      text("APPROXCC_ON_DEVICE({0}, {1})", redirection.code, word);
+}
+
 std::string replaced(llvm::StringRef source, const Replacements& replacements) {
   std::string result;
   std::size_t done = 0;
@@ -113,6 +131,13 @@ std::map<std::string, std::string> editedSources(const TranslationUnit& unit, co
     replacements[file][{pragma.text->begin, pragma.text->end}] =
         asComment(source.slice(pragma.text->begin, pragma.text->end)) + (endsLine ? "" : "\n");
   }
+  for (const Redirection& redirection : edits.redirections) {
+    redirect(replacements[open(redirection.name.location)], redirection);
+    for (const Addition& addition : redirection.additions) {
+      const std::string file = open(addition.after.name.location);
+      add(replacements[file], sources[file], {addition.after, forDevice(addition.code, "")});
+    }
+  }
   for (const KernelEdits& kernel : edits.kernels) {
     for (const Addition& addition : kernel.additions) {
       const std::string file = open(addition.after.name.location);
@@ -129,7 +154,8 @@ std::map<std::string, std::string> editedSources(const TranslationUnit& unit, co
 
   std::string& main = sources[unit.mainFile];
   if (!edits.prelude.empty())
-    main.insert(main.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0, edits.prelude + "\n");
+    main.insert(main.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0,
+                edits.prelude + (edits.redirections.empty() ? "" : kDeviceChoice) + "\n");
   return sources;
 }
 

@@ -1,5 +1,6 @@
 #include "rewrite/rewrite.h"
 
+#include "ir/exact_calls.h"
 #include "rewrite/control_code.h"
 #include "rewrite/deferred_code.h"
 #include "rewrite/launcher.h"
@@ -54,6 +55,10 @@ public:
     for (const auto& [pragma, instantiations] : sites)
       llvm::append_range(edits.insertions,
                          hasModels ? approximatingSite(instantiations) : recordingSite(instantiations));
+    for (const auto& [region, setting] : llvm::zip_equal(unit.regions, settings))
+      if (setting.model())
+        for (const ExactCall& call : exactCallsOf(region, setting.coversDifferences))
+          edits.redirections.push_back(call.redirection.value());
     for (const Kernel& kernel : unit.kernels) {
       if (kernel.obstacle) continue;
       std::optional<KernelEdits> added = replacedKernel(kernel);

@@ -1,5 +1,6 @@
 #include "store/region_file.h"
 
+#include "ir/exact_calls.h"
 #include "store/stored_file.h"
 #include "support/error.h"
 #include "technique/table.h"
@@ -60,6 +61,8 @@ const Fitted* Variant::fitBy(const Technique& technique) const {
 
 Setting Variant::resolve(Setting setting, const Region& region) const {
   if (setting.isExact()) return setting;
+  // Its callers may have changed since it was tuned, or be others in this source.
+  if (whyCallersKeepExact(region, setting.coversDifferences)) return {};
   const Technique& technique = setting.approximation->technique();
   if (!technique.suits(region)) fail("its tuned choice is for another kind of region");
   setting.approximation = technique.resolve(setting.approximation, region, fitBy(technique));

@@ -1,5 +1,6 @@
 #include "technique/model_technique.h"
 
+#include "ir/exact_calls.h"
 #include "ir/wording.h"
 #include "samples/gpu/profile.h"
 #include "support/error.h"
@@ -11,6 +12,12 @@ namespace {
 
 /// In the order of Outcome.
 constexpr std::array<std::string_view, 3> kOutcomeNames = {"approximated", "exact", "over-budget"};
+
+std::optional<Status> heldByCallers(const Region& region) {
+  const std::optional<std::string> reason = whyCallersKeepExact(region, /*coversDifferences=*/false);
+  if (!reason) return std::nullopt;
+  return Status{.state = State::Exact, .reason = *reason, .remedy = remedyForExactCalls(region)};
+}
 
 class ModelFit final : public Fitted {
 public:
@@ -41,6 +48,7 @@ public:
   }
 
   std::optional<Status> status(const Region& region, const Asker& asker) const override {
+    if (std::optional<Status> held = heldByCallers(region)) return held;
     // An unforced fit never tried the models that cost more than the exact code.
     if (!result.choice && asker.isForced && !asker.wasForced) return std::nullopt;
     if (result.outcome == Outcome::Exact) return noGain(result.reason);
@@ -101,6 +109,7 @@ std::vector<Diagnostic> ModelTechnique::keepProfile(const SampleCache& cache, co
 }
 
 Status ModelTechnique::statusWithoutFit(const SampleCache& cache, const Asker& asker, bool isStale) const {
+  if (std::optional<Status> held = heldByCallers(cache.region)) return *held;
   Status status{.state = isStale ? State::Stale : State::Unfitted,
                 .reason = isStale ? "its stored models are for other code or clauses" : "it has no model",
                 .remedy = fitRemedy(asker.source),

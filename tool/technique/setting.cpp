@@ -17,11 +17,13 @@ bool mapMembers(Members& map, Setting& setting) {
   for (const Technique* technique : techniques())
     if (const json::Value* value = map.find(technique->names.settingMember))
       setting.approximation = technique->readApproximation(*value);
-  return map("deferred", setting.isDeferred);
+  return map("deferred", setting.isDeferred) &&
+         map.ifPresent("covers_differences", setting.coversDifferences);
 }
 
 void writeSetting(json::OStream& stream, const Setting& setting) {
   if (setting.isDeferred) stream.attribute("deferred", *setting.isDeferred);
+  if (setting.coversDifferences) stream.attribute("covers_differences", true);
   if (setting.isExact()) return;
   stream.attributeBegin(setting.approximation->technique().names.settingMember);
   setting.approximation->write(stream);

@@ -13,6 +13,8 @@ struct Setting {
   SharedApproximation approximation;
   /// Whether the launches that can defer a model's exact calls do. Unset: the cost estimate decides.
   std::optional<bool> isDeferred;
+  /// Whether the model also answers the calls whose results are subtracted from each other. Only the tuner sets it.
+  bool coversDifferences = false;
 
   [[nodiscard]] bool isExact() const { return !approximation; }
   [[nodiscard]] const Model* model() const { return dynamic_cast<const Model*>(approximation.get()); }

@@ -249,7 +249,7 @@ void tune(const Inputs& inputs, const TuneArguments& arguments, Reporter& report
   const Deadline deadline(arguments.timeLimit);
 
   const std::vector<Source> sources = analyseSources(inputs, reporter);
-  std::vector<Subject> subjects = subjectsOf(sources, reporter);
+  std::vector<Subject> subjects = subjectsOf(sources, arguments.isEndToEnd(), reporter);
   if (reporter.hasErrors()) return;
   if (!arguments.select.empty())
     select(inputs, arguments, subjects);

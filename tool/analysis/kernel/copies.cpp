@@ -139,23 +139,6 @@ private:
         text("(const ::approxcc::deferred::Item& {0}{1}", kItemCode, hasParameters ? ", " : "");
   }
 
-  /// Clang's parser takes these pragmas out of the tokens.
-  void addLoopHint(const Stmt* code, TokenEdits& edits) const {
-    const auto* attributed = dyn_cast<AttributedStmt>(code);
-    const auto* hint = attributed ? getSpecificAttr<LoopHintAttr>(attributed->getAttrs()) : nullptr;
-    if (!hint ||
-        (hint->getOption() != LoopHintAttr::Unroll && hint->getOption() != LoopHintAttr::UnrollCount))
-      return;
-    std::string pragma =
-        hint->getState() == LoopHintAttr::Disable ? "\n#pragma unroll 1" : "\n#pragma unroll";
-    if (hint->getValue() && hint->getState() != LoopHintAttr::Disable) {
-      llvm::raw_string_ostream stream(pragma);
-      hint->getValue()->printPretty(stream << ' ', nullptr, parsed.context->getPrintingPolicy());
-    }
-    const SourceLocation loop = attributed->getSubStmt()->getBeginLoc();
-    edits.before[tokens.positionOf(loop)] = pragma + "\n" + std::string(parsed.locate(loop).column - 1, ' ');
-  }
-
   /// Marks them in `edits`, and returns them in the order of the marks.
   std::vector<RegionSlot> addSlots(const FunctionDecl* function, TokenEdits& edits) const {
     std::map<std::pair<std::size_t, std::size_t>, Anchor> byPositionAndPragma;
@@ -190,10 +173,7 @@ private:
       editHeader(declaration, parts, declaration == declarations.back(), edits);
       CopiedFunction copy{.after = parts.place};
       if (declaration == function) {
-        for (const std::size_t position : llvm::seq(parts.body, parts.end))
-          if (tokens[position].isOneOf(tok::kw___func__, tok::kw___FUNCTION__))
-            edits.instead[position] = text("\"{0}\"", function->getNameAsString());
-        forEachNode(function->getBody(), [&](const Stmt* node) { addLoopHint(node, edits); });
+        edits.keepMeaningOfBody(parsed, function);
         copy.slots = addSlots(function, edits);
       }
       copy.code = copyOf(parsed, {parts.begin, parts.end}, edits);

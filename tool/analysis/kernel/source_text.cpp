@@ -18,6 +18,22 @@ bool mayTouch(const Token& left, const Token& right) {
   return left.getEndLoc() == right.getLocation() || standsAlone(left) || standsAlone(right);
 }
 
+/// Clang's parser takes these pragmas out of the tokens.
+void addLoopHint(const Parsed& parsed, const Stmt* code, TokenEdits& edits) {
+  const auto* attributed = dyn_cast<AttributedStmt>(code);
+  const auto* hint = attributed ? getSpecificAttr<LoopHintAttr>(attributed->getAttrs()) : nullptr;
+  if (!hint || (hint->getOption() != LoopHintAttr::Unroll && hint->getOption() != LoopHintAttr::UnrollCount))
+    return;
+  std::string pragma = hint->getState() == LoopHintAttr::Disable ? "\n#pragma unroll 1" : "\n#pragma unroll";
+  if (hint->getValue() && hint->getState() != LoopHintAttr::Disable) {
+    llvm::raw_string_ostream stream(pragma);
+    hint->getValue()->printPretty(stream << ' ', nullptr, parsed.context->getPrintingPolicy());
+  }
+  const SourceLocation loop = attributed->getSubStmt()->getBeginLoc();
+  edits.before[parsed.tokens.positionOf(loop)] =
+      pragma + "\n" + std::string(parsed.locate(loop).column - 1, ' ');
+}
+
 } // namespace
 
 void requireParsed(const Parsed& parsed, SourceRange code) {
@@ -92,6 +108,14 @@ void TokenEdits::eraseAttributes(const Parsed& parsed, TokenRange range) {
   for (std::size_t position = range.begin; position < range.end; ++position)
     if (parsed.tokens.is(position, tok::kw___attribute))
       erase({position, parsed.tokens.endOfAttribute(position)});
+}
+
+void TokenEdits::keepMeaningOfBody(const Parsed& parsed, const FunctionDecl* function) {
+  const TokenRange body = parsed.tokens.rangeOf(function->getBody());
+  for (const std::size_t position : llvm::seq(body.begin, body.end))
+    if (parsed.tokens[position].isOneOf(tok::kw___func__, tok::kw___FUNCTION__))
+      instead[position] = text("\"{0}\"", function->getNameAsString());
+  forEachNode(function->getBody(), [&](const Stmt* node) { addLoopHint(parsed, node, *this); });
 }
 
 std::string copyOf(const Parsed& parsed, TokenRange range, const TokenEdits& edits) {

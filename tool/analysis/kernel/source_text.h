@@ -42,6 +42,8 @@ struct TokenEdits {
 
   void erase(TokenRange range);
   void eraseAttributes(const Parsed& parsed, TokenRange range);
+  /// For a copy under another name: spells out `__func__`, and puts back the hints to unroll.
+  void keepMeaningOfBody(const Parsed& parsed, const FunctionDecl* function);
 };
 
 /// The tokens with macros expanded, on their lines and with their indentation.

@@ -1,5 +1,6 @@
 #include "tune/bench/option_finder.h"
 
+#include "ir/exact_calls.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/installation.h"
@@ -34,8 +35,12 @@ bool isForced(const Subject& subject) { return subject.found().source->options.f
 /// One profile of a whole kernel measures all its approximations. Calls need a fit for each budget.
 bool isMeasured(const Subject& subject) { return firstTechniqueFor(subject.region()).probe() != nullptr; }
 
+bool isHeldByCallers(const Subject& subject) {
+  return !subject.coverage.withoutDifferences && !subject.coverage.withDifferences;
+}
+
 bool isFitted(const Subject& subject) {
-  return !isMeasured(subject) &&
+  return !isMeasured(subject) && !isHeldByCallers(subject) &&
          (isForced(subject) || subject.region().exactCost >= gpuFor(subject.region()).calls.leastWorthTuning);
 }
 
@@ -170,13 +175,14 @@ void OptionFinder::addStored(tuning::RegionSpace& space, std::size_t region) {
   const Variant variant = isMeasured(subject) ? storeMeasurements(subject.found(), samples[region])
                                               : subject.found().entry().variant().value_or(Variant());
   for (const SharedFit& fit : variant.fits)
-    tuning::addOptions(space, subject.region(), *fit, subject.canDefer, costLimit(subject));
+    tuning::addOptions(space, subject.region(), *fit, subject.canDefer, costLimit(subject), subject.coverage);
 }
 
 std::string OptionFinder::obstacleOf(std::size_t region) const {
   const Subject& subject = subjects[region];
   if (isMeasured(subject) && !needsProfile(region))
     return subject.found().entry().variant()->fits.front()->whyNoChoice();
+  if (isHeldByCallers(subject)) return *whyCallersKeepExact(subject.region(), /*coversDifferences=*/false);
   if (!isMeasured(subject) && !isFitted(subject))
     return whyNoGain(subject.region()).value_or("no gain is expected");
   for (const Job& job : llvm::reverse(done)) {
@@ -208,7 +214,8 @@ void OptionFinder::extend(tuning::Space& space, const std::vector<tuning::Option
   for (Job& job : jobs) {
     const Subject& subject = subjects[job.region];
     if (job.fit)
-      tuning::addOptions(space[job.region], subject.region(), *job.fit, subject.canDefer, costLimit(subject));
+      tuning::addOptions(space[job.region], subject.region(), *job.fit, subject.canDefer, costLimit(subject),
+                         subject.coverage);
     else if (!needsProfile(job.region))
       reporter.report({.location = subject.region().location,
                        .message = text("cannot fit '{0}': {1}", displayName(subject.region()), job.failure)});

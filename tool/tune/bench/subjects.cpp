@@ -1,6 +1,7 @@
 #include "tune/bench/subjects.h"
 
 #include "compile/trial.h"
+#include "ir/exact_calls.h"
 #include "rewrite/deferred.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -12,7 +13,7 @@
 namespace approxcc {
 namespace {
 
-void addSubject(std::vector<Subject>& subjects, const FoundRegion& found) {
+void addSubject(std::vector<Subject>& subjects, const FoundRegion& found, bool isEndToEnd) {
   const Region& region = *found.region;
   const std::string key = trialKey(region);
   const auto known = std::ranges::find(subjects, key, &Subject::key);
@@ -21,6 +22,8 @@ void addSubject(std::vector<Subject>& subjects, const FoundRegion& found) {
                     [&](const FoundRegion& place) { return place.entry().file() == found.entry().file(); }))
     subject.places.push_back(found);
   subject.canDefer |= canDefer(found.pass->unit, region);
+  subject.coverage.withoutDifferences |= !whyCallersKeepExact(region, /*coversDifferences=*/false);
+  subject.coverage.withDifferences |= isEndToEnd && mayCoverDifferences(region);
   for (const Region& other : found.pass->unit.regions)
     if (other.site.pragma != region.site.pragma && llvm::is_contained(region.innerPragmas, other.site.pragma))
       subject.inner.insert(trialKey(other));
@@ -31,7 +34,9 @@ void storeChoice(const FoundRegion& found, TunedChoice choice, const ProgramCode
   const FileLock lock = entry.lockForFitting();
   Variant variant = entry.variant().value_or(Variant{.signature = found.region->signature});
   const SharedApproximation chosen = variant.resolve(choice.setting, *found.region).approximation;
-  if (chosen && chosen->largestError(*found.region) > found.region->budget) choice.program = program;
+  if (chosen &&
+      (chosen->largestError(*found.region) > found.region->budget || choice.setting.coversDifferences))
+    choice.program = program;
   // An unchanged file rebuilds nothing.
   if (variant.tuned == choice) return;
   variant.tuned = choice;
@@ -40,7 +45,7 @@ void storeChoice(const FoundRegion& found, TunedChoice choice, const ProgramCode
 
 } // namespace
 
-std::vector<Subject> subjectsOf(const std::vector<Source>& sources, Reporter& reporter) {
+std::vector<Subject> subjectsOf(const std::vector<Source>& sources, bool isEndToEnd, Reporter& reporter) {
   std::vector<Subject> subjects;
   for (const Source& source : sources)
     for (const AnalysedPass& pass : source.passes)
@@ -50,7 +55,7 @@ std::vector<Subject> subjectsOf(const std::vector<Source>& sources, Reporter& re
         if (region.refusal)
           reporter.report(explain(region, standingOf(region, source.file, source.options)));
         else
-          addSubject(subjects, {.source = &source, .pass = &pass, .region = &region});
+          addSubject(subjects, {.source = &source, .pass = &pass, .region = &region}, isEndToEnd);
       }
   if (subjects.empty()) fail("there is no region to tune");
   return subjects;

@@ -2,6 +2,7 @@
 
 #include "program/selection.h"
 #include "store/tuning/record.h"
+#include "tune/search/options.h"
 
 #include <set>
 
@@ -13,6 +14,7 @@ struct Subject {
   /// One for each file in a store.
   std::vector<FoundRegion> places;
   bool canDefer = false;
+  tuning::Coverage coverage = {.withoutDifferences = false};
   /// The keys of the regions that it runs.
   std::set<std::string> inner;
 
@@ -21,7 +23,8 @@ struct Subject {
 };
 
 /// All regions that are not refused, and a warning for each that is. Throws Error if there is none.
-std::vector<Subject> subjectsOf(const std::vector<Source>& sources, Reporter& reporter);
+/// Only trials that are judged by the program's result, `isEndToEnd`, may approximate differences.
+std::vector<Subject> subjectsOf(const std::vector<Source>& sources, bool isEndToEnd, Reporter& reporter);
 
 /// Drops the variants that the program does not hold, such as those of other targets.
 /// Throws Error if it holds no variant of some region.

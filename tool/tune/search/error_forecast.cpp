@@ -43,7 +43,9 @@ double ErrorForecast::alone(std::size_t region, std::size_t option) const {
   const Option& wanted = record.regions[region].options[option];
   if (const auto found = known[region].find(wanted.arithmetic); found != known[region].end())
     return found->second.alone;
-  return wanted.error >= ruinous[region] ? kInfinite : wanted.error * amplification(region, wanted.error);
+  return wanted.error >= ruinous[region]
+             ? kInfinite
+             : wanted.error * amplification(region, wanted.error, wanted.setting.coversDifferences);
 }
 
 double ErrorForecast::hope(std::size_t region, std::size_t option) const {
@@ -51,19 +53,26 @@ double ErrorForecast::hope(std::size_t region, std::size_t option) const {
   if (option == kExact || std::isinf(expected)) return expected;
   const Option& wanted = record.regions[region].options[option];
   if (isMeasured(region, option) && !known[region].at(wanted.arithmetic).isInferred) return expected;
-  return kLuck * std::min(expected, wanted.error * amplification(region, wanted.error));
+  return kLuck * std::min(expected, wanted.error * amplification(region, wanted.error,
+                                                                 wanted.setting.coversDifferences));
 }
 
 bool ErrorForecast::isMeasured(std::size_t region, std::size_t option) const {
   return option == kExact || known[region].contains(record.regions[region].options[option].arithmetic);
 }
 
-double ErrorForecast::amplification(std::size_t region, double ownError) const {
+double ErrorForecast::amplification(std::size_t region, double ownError, bool coversDifferences) const {
   if (known[region].empty()) return goal.amplifications[region];
   const Known& nearest =
       std::ranges::min_element(known[region], {}, [&](const auto& each) {
-        return std::pair(each.second.isInferred, std::abs(logRatio(each.second.own, ownError)));
+        return std::tuple(each.second.coversDifferences != coversDifferences, each.second.isInferred,
+                          std::abs(logRatio(each.second.own, ownError)));
       })->second;
+  // What differences make of an error says nothing of the other calls.
+  const auto leavesDifferences = [](const Option& option) { return !option.setting.coversDifferences; };
+  if (nearest.coversDifferences && !coversDifferences &&
+      llvm::any_of(llvm::drop_begin(record.regions[region].options), leavesDifferences))
+    return goal.amplifications[region];
   return std::exp(logRatio(nearest.alone, nearest.own));
 }
 
@@ -116,8 +125,10 @@ double ErrorForecast::learn(const MeasuredMix& trial) {
   const double scale = std::max(rest, std::min(expected / 2, error)) / expected;
   for (const auto& [region, part] : fresh) {
     const Option& option = record.regions[region].options[trial.mix[region]];
-    known[region][option.arithmetic] = {
-        .own = option.error, .alone = part * scale, .isInferred = approximatedCount(trial.mix) > 1};
+    known[region][option.arithmetic] = {.own = option.error,
+                                        .alone = part * scale,
+                                        .isInferred = approximatedCount(trial.mix) > 1,
+                                        .coversDifferences = option.setting.coversDifferences};
   }
   return 0;
 }
@@ -127,6 +138,7 @@ void ErrorForecast::blame(const MeasuredMix& trial) {
   if (regions.size() != 1) return;
   const std::size_t region = regions.front();
   failed[region].insert(trial.mix[region]);
+  if (record.regions[region].options[trial.mix[region]].setting.coversDifferences) return;
   if (trial.measurement.succeeded() || trial.measurement.ending == Ending::BadOutput)
     ruinous[region] = std::min(ruinous[region], record.regions[region].options[trial.mix[region]].error);
 }

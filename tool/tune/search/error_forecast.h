@@ -29,7 +29,8 @@ public:
   [[nodiscard]] double hope(std::size_t region, std::size_t option) const;
 
   /// A trial's error over the region's own, for options whose own error is near `ownError`.
-  [[nodiscard]] double amplification(std::size_t region, double ownError) const;
+  [[nodiscard]] double amplification(std::size_t region, double ownError,
+                                     bool coversDifferences = false) const;
 
   /// The error of two parts together: they may add as independent ones do, or as like ones do.
   [[nodiscard]] double combine(double one, double other) const;
@@ -43,6 +44,7 @@ private:
     double alone = 0;
     /// `alone` is only a share of what a trial of several regions showed.
     bool isInferred = false;
+    bool coversDifferences = false;
   };
 
   [[nodiscard]] bool isMeasured(std::size_t region, std::size_t option) const;

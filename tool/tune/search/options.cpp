@@ -17,15 +17,15 @@ namespace {
 constexpr std::array kFixedShares = {0.25, 0.5, 0.75};
 /// Shares within this factor compete with each other.
 constexpr double kLikeShares = 1.4;
-
-std::string arithmeticOf(const Model& model) {
-  return shortHash(printJson([&](json::OStream& stream) { model.write(stream); }));
-}
+/// The share of calls that are not differenced, in a region that has both kinds, until trials tell.
+constexpr double kUndifferenced = 0.5;
 
 class ModelOptions {
 public:
-  ModelOptions(RegionSpace& space, const Region& region, bool canDefer)
-      : space(space), region(region), canDefer(canDefer) {}
+  /// `reach` is the estimated share of the calls that the models answer.
+  ModelOptions(RegionSpace& space, const Region& region, bool canDefer, bool coversDifferences, double reach)
+      : space(space), region(region), canDefer(canDefer), coversDifferences(coversDifferences), reach(reach) {
+  }
 
   void add(std::vector<const Model*> models, std::optional<double> maxCost) {
     std::erase_if(models, [&](const Model* model) {
@@ -56,6 +56,11 @@ private:
   [[nodiscard]] double error(const Model& model) const { return model.largestError(region); }
   [[nodiscard]] double cost(const Model& model) const { return model.costIn(region).own(); }
 
+  [[nodiscard]] std::string arithmeticOf(const Model& model) const {
+    return shortHash(printJson([&](json::OStream& stream) { model.write(stream); }) +
+                     (coversDifferences ? "d" : ""));
+  }
+
   /// Its own error tells two fits of one shape apart.
   [[nodiscard]] std::string describe(const Model& model) const {
     return text("{0} at {1}", model.label(), describeError(metricOf(region), error(model)));
@@ -64,7 +69,8 @@ private:
   [[nodiscard]] bool isBeaten(const Model& model) const {
     return llvm::any_of(space.options, [&](const Option& option) {
       const Model* rival = option.setting.model();
-      return rival && rival->exactWarps == 0 && option.error <= error(model) && cost(*rival) <= cost(model) &&
+      return rival && option.setting.coversDifferences == coversDifferences && rival->exactWarps == 0 &&
+             option.error <= error(model) && cost(*rival) <= cost(model) &&
              std::max(rival->exactShare, model.exactShare) <=
                  kLikeShares * std::min(rival->exactShare, model.exactShare);
     });
@@ -83,9 +89,12 @@ private:
   void addSchedules(Option option) {
     option.arithmetic = arithmeticOf(*option.setting.model());
     if (std::ranges::count(space.options, option.arithmetic, &Option::arithmetic) != 0) return;
+    option.setting.coversDifferences = coversDifferences;
+    if (coversDifferences) option.label += ", differences too";
     for (const bool isDeferred : {false, true}) {
       Option& added = space.options.emplace_back(option);
-      added.cost = option.setting.model()->costIn(region).scheduled(isDeferred);
+      added.cost = std::lerp(space.options[kExact].cost,
+                             option.setting.model()->costIn(region).scheduled(isDeferred), reach);
       if (!canDefer) return;
       added.setting.isDeferred = isDeferred;
       added.schedule = isDeferred ? "deferred" : "in place";
@@ -96,6 +105,8 @@ private:
   RegionSpace& space;
   const Region& region;
   bool canDefer;
+  bool coversDifferences;
+  double reach;
 };
 
 } // namespace
@@ -108,7 +119,7 @@ RegionSpace exactSpace(const Region& region, std::string key, std::string name) 
 }
 
 void addOptions(RegionSpace& space, const Region& region, const Fitted& fit, bool canDefer,
-                std::optional<double> maxCost) {
+                std::optional<double> maxCost, Coverage coverage) {
   space.options[kExact].cost = fit.exactCost(region);
   std::vector<const Model*> models;
   for (const SharedApproximation& approximation : fit.approximations(region)) {
@@ -125,7 +136,12 @@ void addOptions(RegionSpace& space, const Region& region, const Fitted& fit, boo
       models.emplace_back(setting.model())->check(region);
     }
   }
-  ModelOptions(space, region, canDefer).add(models, maxCost);
+  if (coverage.withoutDifferences)
+    ModelOptions(space, region, canDefer, /*coversDifferences=*/false,
+                 coverage.withDifferences ? kUndifferenced : 1)
+        .add(models, maxCost);
+  if (coverage.withDifferences)
+    ModelOptions(space, region, canDefer, /*coversDifferences=*/true, 1).add(models, maxCost);
 }
 
 } // namespace approxcc::tuning
