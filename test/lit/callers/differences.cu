@@ -1,5 +1,5 @@
 // Each call whose result is differenced with another's is named, whatever the way between them.
-// RUN: approxcc regions %s -- -arch=sm_90 --extended-lambda | FileCheck %s --implicit-check-not='its result'
+// RUN: approxcc regions %s -- --approx-force -arch=sm_90 --extended-lambda | FileCheck %s --implicit-check-not='its result'
 #include <cuda/std/array>
 #include <cuda/std/utility>
 #include <cuda_fp16.h>
@@ -51,6 +51,16 @@ __global__ void previousRound(float* a, float dt, int n) {
     a[k] = now - before;
     before = now;
   }
+}
+__global__ void secant(float* a) {
+  // CHECK-COUNT-2: :[[@LINE+1]]:{{[0-9]+}}: its result
+  float x0 = *a, x1 = x0 + 0.1f, y0 = f(x0, 2), y1 = f(x1, 2);
+  for (int k = 0; k < 8; ++k) {
+    const float next = x1 - y1 * (x1 - x0) / (y1 - y0);
+    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: its result
+    x0 = x1, y0 = y1, x1 = next, y1 = f(next, 2);
+  }
+  *a = x1;
 }
 __global__ void array(float* a, float x, float h) {
   float values[8];

@@ -1,5 +1,5 @@
 // A call is named if every way out of a loop needs its result.
-// RUN: approxcc regions %s -- -arch=sm_90 | FileCheck %s --implicit-check-not='its result'
+// RUN: approxcc regions %s -- --approx-force -arch=sm_90 | FileCheck %s --implicit-check-not='its result'
 #pragma approx range(x, 1, 2)
 __device__ float f(float x) { return powf(x, x); }
 __global__ void harmless(float* a) { *a = f(*a); }

@@ -1,5 +1,5 @@
 // None of these callers costs a region any of its calls.
-// RUN: approxcc regions %s -- -arch=sm_90 | FileCheck %s --implicit-check-not='its result'
+// RUN: approxcc regions %s -- --approx-force -arch=sm_90 | FileCheck %s --implicit-check-not='its result'
 // CHECK: f: unfitted
 // CHECK: g: unfitted
 // CHECK: advance: unfitted
@@ -11,7 +11,9 @@ __host__ __device__ float f(float x, float y = 2) { return powf(x, y) + lgammaf(
 __device__ float g(float x) { return powf(x, x) + lgammaf(x) + erfcf(x); }
 #pragma approx range(place, 1, 2) range(speed, 1, 2)
 __device__ void advance(float& place, float& speed) {
-  for (int k = 0; k < 32; ++k) speed -= 1e-4f * sinf(place), place += 1e-4f * speed;
+  float x = place, v = speed;
+  for (int k = 0; k < 32; ++k) v -= 1e-4f * sinf(x), x += 1e-4f * v;
+  place = x, speed = v;
 }
 
 __global__ void unrelated(float* a, const float* b, const float* c, float t, float h) {

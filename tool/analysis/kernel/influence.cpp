@@ -176,18 +176,17 @@ Influence sumOf(const Influence& left, const Influence& right) {
   }
   sum.leading = left.leading.empty() ? right.leading : left.leading;
   sum.shares = left.shares;
+  std::vector<Share> others;
   for (const Share& added : right.shares) {
-    const auto known =
-        llvm::find_if(llvm::make_range(sum.shares.begin(), sum.shares.begin() + left.shares.size()),
-                      [&](const Share& share) { return share.isSameTerm(added); });
-    if (known == sum.shares.begin() + left.shares.size())
-      sum.shares.push_back(added);
-    else if (known->opposes(added))
-      // What is left of a term that meets itself, as in a compensated sum, is like no other call's.
-      known->shape = hashOf(known->shape, '-');
-    else
+    const auto known = llvm::find_if(sum.shares, [&](const Share& share) { return share.isSameTerm(added); });
+    if (known == sum.shares.end())
+      others.push_back(added);
+    else if (known->weight == added.weight)
       known->factor += added.factor;
   }
+  // A term can cancel itself, as in a compensated sum.
+  std::erase_if(sum.shares, [](const Share& share) { return share.factor == 0; });
+  llvm::append_range(sum.shares, others);
   dropOldest(sum.shares);
   return sum;
 }

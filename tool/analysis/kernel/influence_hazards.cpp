@@ -87,20 +87,21 @@ bool InfluenceWalk::haveNearbyInputs(std::size_t first, std::size_t second) cons
          });
 }
 
+/// In an iteration each result goes into the next call. `f(x) - x` is then one call's change, and all that the calls make
+/// of each other's results is no difference of theirs.
 bool InfluenceWalk::isInputOf(const Share& share, std::size_t call) const {
+  const auto isIt = [&](const Share& other) {
+    return share.shape != 0 ? other.call == share.call
+                            : other.isSameTerm(share) && other.weight == share.weight &&
+                                  areWithin(1, other.factor, share.factor);
+  };
   bool isFound = false;
   for (Influence input : llvm::make_second_range(inputs[call]))
-    input.forEachPart([&](const Influence& part, Hash /*path*/) {
-      isFound |= llvm::any_of(part.shares, [&](const Share& other) {
-        return other.isSameTerm(share) && other.weight == share.weight &&
-               areWithin(1, other.factor, share.factor);
-      });
-    });
+    input.forEachPart([&](const Influence& part, Hash /*path*/) { isFound |= llvm::any_of(part.shares, isIt); });
   return isFound;
 }
 
 bool InfluenceWalk::mayCancel(const Share& first, const Share& second) const {
-  // `f(x) - x` is one call's change, even where an earlier call gave `x`.
   return trace.calls[first.call].region == trace.calls[second.call].region && first.output == second.output &&
          first.shape == second.shape && areLikeWeights(first.weight, second.weight) &&
          haveNearbyInputs(first.call, second.call) && !isInputOf(first, second.call) &&

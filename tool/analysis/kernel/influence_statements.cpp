@@ -137,7 +137,17 @@ std::size_t InfluenceWalk::roundsToRun() const {
 }
 
 void InfluenceWalk::repeat(const Stmt* code, const Loop& loop) {
-  for (const Stmt* part : loop.setup) statement(part);
+  for (const Stmt* part : loop.setup) {
+    statement(part);
+    for (const VarDecl* variable : variablesDeclaredBy(part)) {
+      if (!variable->getType()->isIntegerType()) continue;
+      // Two counters are not one index because both start at 0.
+      Influence counter = load(name(variable), nullptr);
+      counter.identity = hashOf(counter.identity, variable);
+      counter.makeVarying();
+      store(name(variable), counter, variable->getInit());
+    }
+  }
   const std::size_t firstCall = trace.calls.size();
   Block& block = blocks.emplace_back(
       Block{.loop = hashOf(code, steps), .firstObject = nextObject, .firstGuard = guards.size()});
