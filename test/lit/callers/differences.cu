@@ -43,6 +43,12 @@ __global__ void weights(float* a, float x, float h) {
   for (int k = 0; k < 3; ++k) sum += stencil[k] * f(x + (k - 1) * h, 2);
   *a = sum;
 }
+__global__ void sides(float* a, float x, float h) {
+  float sum = 0;
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: its result
+  for (const int side : {-1, 1}) sum += side * f(x + side * h, 2);
+  *a = sum;
+}
 __global__ void previousRound(float* a, float dt, int n) {
   float before = 0;
   for (int k = 0; k < n; ++k) {

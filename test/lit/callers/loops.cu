@@ -82,6 +82,13 @@ __global__ void outerCounter(float* a, int n) {
     while (i < n && f(a[i]) > 2) a[i] *= 0.99f;
 }
 
+__global__ void votes(float* a, float x) {
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: its result decides
+  while (__any_sync(~0U, f(x) > 2)) x *= 0.99f;
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: its result decides
+  for (int k = 0; f(x *= 0.99f) > *a; ++k) if (k > 50) __trap();
+}
+
 // Each of these has another bound.
 __global__ void capped(float* a, float x) {
   for (int k = 0; k < 50 && fabsf(f(x) - *a) > 1e-6f; ++k) x *= 0.999f;

@@ -52,6 +52,17 @@ __global__ void statistics(float* a, int n) {
   }
   a[0] = squares / n - (sum / n) * (sum / n), a[1] = mean, a[2] = smooth, a[3] = compensated;
 }
+__global__ void gaps(float* a, const float* b, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += f(a[k]) - f(b[k]);
+  *a = sum;
+}
+__global__ void warpMean(float* a) {
+  const float own = f(a[threadIdx.x]);
+  float sum = own;
+  for (int offset = 16; offset > 0; offset /= 2) sum += __shfl_xor_sync(~0U, sum, offset);
+  a[threadIdx.x] = own - sum / 32;
+}
 __global__ void centred(float* a) {
   float values[16], mean = 0, most = 0;
   for (int k = 0; k < 16; ++k) values[k] = f(a[k]), mean += values[k] / 16, most = fmaxf(most, values[k]);

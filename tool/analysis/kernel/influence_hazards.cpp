@@ -27,7 +27,7 @@ bool cancel(const Pairs& pairs) {
     if ((first->isDifferenced || second->isDifferenced) &&
         areWithin(kStencilRatio, first->factor, second->factor))
       return true;
-    terms.insert({first, second});
+    if (first->opposes(*second)) terms.insert({first, second});
   }
   // As in `east + west + north + south - 4 * centre`.
   double total = 0;
@@ -97,7 +97,8 @@ bool InfluenceWalk::isInputOf(const Share& share, std::size_t call) const {
   };
   bool isFound = false;
   for (Influence input : llvm::make_second_range(inputs[call]))
-    input.forEachPart([&](const Influence& part, Hash /*path*/) { isFound |= llvm::any_of(part.shares, isIt); });
+    input.forEachPart(
+        [&](const Influence& part, Hash /*path*/) { isFound |= llvm::any_of(part.shares, isIt); });
   return isFound;
 }
 
