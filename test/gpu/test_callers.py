@@ -1,4 +1,4 @@
-"""Calls that are differenced, or that end an unbounded loop, run exactly while a region's other calls do not."""
+"""Calls that are differenced, or that end an unbounded loop, run exactly while the others do not."""
 
 from pathlib import Path
 
