@@ -25,7 +25,10 @@ Variant checked(Variant variant, const Region& region, const Path& file) {
     for (const SharedFit& fit : variant.fits) fit->check(region);
     if (!variant.tuned || variant.tuned->setting.isExact()) return variant;
     variant.tuned->setting = variant.resolve(variant.tuned->setting, region);
-    if (variant.tuned->error > variant.tuned->budget)
+    // The region's callers now forbid that choice.
+    if (variant.tuned->setting.isExact())
+      variant.tuned.reset();
+    else if (variant.tuned->error > variant.tuned->budget)
       fail("its tuned choice is over the budget that it was tuned for");
     return variant;
   } catch (const Error& error) {

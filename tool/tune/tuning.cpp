@@ -22,7 +22,7 @@ namespace {
 
 using namespace tuning;
 
-void print(const Record& record, const std::vector<Subject>& subjects, bool json) {
+void print(const Record& record, const std::vector<Tunable>& subjects, bool json) {
   llvm::outs() << (json ? printRecord(record, subjects.front().found().entry().storeParent())
                         : summarise(record));
   llvm::outs().flush();
@@ -31,11 +31,11 @@ void print(const Record& record, const std::vector<Subject>& subjects, bool json
 class Tuning {
 public:
   Tuning(const Inputs& inputs, const TuneArguments& arguments, const Deadline& deadline,
-         std::vector<Subject> all, Reporter& reporter)
+         std::vector<Tunable> all, Reporter& reporter)
       : inputs(inputs), arguments(arguments), deadline(deadline), reporter(reporter),
         subjects(std::move(all)), recordName(recordNameOf(subjects)),
         builder(inputs, arguments.build, subjects), meter(arguments, cacheFolder()) {
-    for (const Subject& subject : subjects)
+    for (const Tunable& subject : subjects)
       for (const FoundRegion& place : subject.places) place.entry().checkWritable();
   }
 
@@ -109,7 +109,7 @@ private:
     record.trials.push_back({Mix(subjects.size(), kExact), calibration.exact});
     for (const std::string& message : calibration.notes) note(message);
     for (const std::string& key : calibration.regions) {
-      if (std::ranges::find(subjects, key, &Subject::key) != subjects.end()) continue;
+      if (std::ranges::find(subjects, key, &Tunable::key) != subjects.end()) continue;
       hasOtherRegions = true;
       note(text(
           "the program also holds '{0}', which is not in the files; it is exact while trials are timed{1}",
@@ -196,7 +196,7 @@ private:
   const Deadline& deadline;
   Reporter& reporter;
   const FileTime start = FileTime::clock::now();
-  std::vector<Subject> subjects;
+  std::vector<Tunable> subjects;
   std::string recordName;
   Builder builder;
   Meter meter;
@@ -206,11 +206,11 @@ private:
 };
 
 /// The record that the regions' choices come from. A fit removes those, and leaves the record.
-Path findRecord(const std::vector<Subject>& subjects) {
+Path findRecord(const std::vector<Tunable>& subjects) {
   std::set<std::string> names;
   Path file = recordFile(subjects.front().found().entry().file(), recordNameOf(subjects));
   if (isPresent(file)) return file;
-  for (const Subject& subject : subjects)
+  for (const Tunable& subject : subjects)
     if (const auto variant = subject.found().entry().variant(); variant && variant->tuned) {
       names.insert(variant->tuned->record);
       file = recordFile(subject.found().entry().file(), variant->tuned->record);
@@ -225,8 +225,8 @@ Path findRecord(const std::vector<Subject>& subjects) {
 
 /// A record from before `each` was the default knows regions by their former fingerprints. What it measured of the program's
 /// result still holds.
-void renameFormerRegions(Record& record, const std::vector<Subject>& subjects) {
-  for (const Subject& subject : subjects) {
+void renameFormerRegions(Record& record, const std::vector<Tunable>& subjects) {
+  for (const Tunable& subject : subjects) {
     Region former = subject.region();
     if (former.formerFingerprint.empty() || !(record.isEndToEnd || former.hasMetricClause)) continue;
     former.fingerprint = former.formerFingerprint;
@@ -235,7 +235,7 @@ void renameFormerRegions(Record& record, const std::vector<Subject>& subjects) {
   }
 }
 
-void select(const Inputs& inputs, const TuneArguments& arguments, const std::vector<Subject>& subjects) {
+void select(const Inputs& inputs, const TuneArguments& arguments, const std::vector<Tunable>& subjects) {
   const Path file = findRecord(subjects);
   Record record = loadRecord(file);
   renameFormerRegions(record, subjects);
@@ -265,7 +265,7 @@ void tune(const Inputs& inputs, const TuneArguments& arguments, Reporter& report
   const Deadline deadline(arguments.timeLimit);
 
   const std::vector<Source> sources = analyseSources(inputs, reporter);
-  std::vector<Subject> subjects = subjectsOf(sources, arguments.isEndToEnd(), reporter);
+  std::vector<Tunable> subjects = subjectsOf(sources, arguments.isEndToEnd(), reporter);
   if (reporter.hasErrors()) return;
   if (!arguments.select.empty())
     select(inputs, arguments, subjects);

@@ -54,15 +54,6 @@ ErrorSums sumsOf(double exact, double approximate) {
           .histogram = {{bin, 1}}};
 }
 
-TEST(AuditOnCpu, CountsADeclinedCallWithNoErrorAndLeavesOutWhatWasNotWritten) {
-  Samples samples{.table = Table({"x", "y"})};
-  for (const auto& call : {std::array{0.0, 3.0}, {1.0, 4.0}, {0.0, kUnwritten}}) samples.table.append(call);
-  const auto model = [](Row call) { return call[0] == 0 ? std::optional(std::vector{4.0}) : std::nullopt; };
-  Region region = regionWith({"x"});
-  region.outputs[0].metric = Metric::L2;
-  EXPECT_DOUBLE_EQ(auditOnCpu(region, samples, model).at(0), 0.2);
-}
-
 TEST(ErrorSums, MergeInAnyOrderIntoEachMetric) {
   std::mt19937 random(1);
   std::lognormal_distribution<double> size(-6, 2);

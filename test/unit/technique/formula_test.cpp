@@ -67,6 +67,17 @@ TEST(Exclusions, SendCallsToTheExactCodeAndLeaveTheShapeAlone) {
   EXPECT_TRUE(haveSameShape(region, plain, guarded));
 }
 
+TEST(Compare, CountsADeclinedCallWithNoErrorAndLeavesOutWhatWasNotWritten) {
+  const Candidate line = lineCandidate();
+  const Region region = regionFor(line);
+  const double given = line.emulator(region)(std::array{0.0})->front();
+  Table calls({"x0", "y"});
+  for (const auto& call : {std::array{0.0, 3.0}, {7.0, 4.0}, {0.0, kUnwritten}}) calls.append(call);
+  const Compared compared = compare(region, line, calls, 0, 3).front();
+  EXPECT_EQ(compared.exact, (std::vector{3.0, 4.0}));
+  EXPECT_EQ(compared.given, (std::vector{given, 4.0}));
+}
+
 TEST(Change, IsAddedToItsInputAndMeasuredAlone) {
   Candidate change = lineCandidate();
   const Region region = regionFor(change);

@@ -1,6 +1,5 @@
 #include "samples/gpu/recorded_calls.h"
 
-#include "ir/measure.h"
 #include "samples/random.h"
 #include "samples/recording_hash.h"
 #include "support/error.h"
@@ -52,21 +51,6 @@ Statistics statisticsOf(const Region& region, const std::vector<Statistics>& all
   for (const Statistics& one : all)
     if (one.code == recordingHash(region)) merged.merge(one);
   return merged;
-}
-
-std::vector<double> auditOnCpu(const Region& region, const Samples& samples,
-                               const std::function<std::optional<std::vector<double>>(Row)>& approximate) {
-  std::vector<std::vector<double>> exact(region.outputs.size()), given(region.outputs.size());
-  for (const Row row : typicalRows(samples, kMostAuditedRows)) {
-    const auto answers = approximate(row);
-    for (const auto& [index, value] : llvm::enumerate(row.subspan(region.inputs.size())))
-      if (!isUnwritten(value))
-        given[index].push_back(answers ? (*answers)[index] : value), exact[index].push_back(value);
-  }
-  std::vector<double> errors;
-  for (const auto& [index, output] : llvm::enumerate(region.outputs))
-    errors.push_back(measureError({output.metric, region.floor}, exact[index], given[index]));
-  return errors;
 }
 
 RecordedCalls::RecordedCalls(const Region& region, const Statistics& statistics) : region(region) {

@@ -9,11 +9,6 @@ namespace approxcc {
 /// The merge of those of `all` that are of the region's code, whatever its clauses were. It may be empty.
 Statistics statisticsOf(const Region& region, const std::vector<Statistics>& all);
 
-/// The error that an audit of the samples' calls would find in each output. `approximate` gives a call's outputs, or nothing
-/// for one that runs exactly, which counts with no error.
-std::vector<double> auditOnCpu(const Region& region, const Samples& samples,
-                               const std::function<std::optional<std::vector<double>>(Row)>& approximate);
-
 /// The calls that programs kept for a refit, without a few stray ones that would stretch the domain.
 class RecordedCalls {
 public:

@@ -26,10 +26,10 @@ std::string hashOfSources(const Source& first, const std::vector<std::string>& a
 
 } // namespace
 
-Builder::Builder(const Inputs& inputs, std::string command, const std::vector<Subject>& subjects)
+Builder::Builder(const Inputs& inputs, std::string command, const std::vector<Tunable>& subjects)
     : inputs(inputs), command(std::move(command)) {
   std::vector<std::string> parts = {installation::version(), this->command};
-  for (const Subject& subject : subjects) {
+  for (const Tunable& subject : subjects) {
     llvm::append_range(places, subject.places);
     parts.push_back(subject.key);
   }

@@ -26,7 +26,7 @@ struct Program {
 class Builder {
 public:
   /// Keeps references to `inputs` and to what the subjects point to.
-  Builder(const Inputs& inputs, std::string command, const std::vector<Subject>& subjects);
+  Builder(const Inputs& inputs, std::string command, const std::vector<Tunable>& subjects);
 
   /// Changes with the program's source and flags, as far as they are known.
   [[nodiscard]] const std::string& programHash() const { return hash; }

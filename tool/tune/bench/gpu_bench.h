@@ -17,7 +17,7 @@ public:
   struct Parts {
     const tuning::Record& record;
     const tuning::Goal& goal;
-    const std::vector<Subject>& subjects;
+    const std::vector<Tunable>& subjects;
     const Deadline& deadline;
     const tuning::TrialCache& cache;
     Builder& builder;

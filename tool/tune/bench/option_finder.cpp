@@ -30,21 +30,21 @@ constexpr double kLoosestBudget = 0.2;
 /// The rest of the time is for trials.
 constexpr double kFittingTime = 0.5;
 
-bool isForced(const Subject& subject) { return subject.found().source->options.force; }
+bool isForced(const Tunable& subject) { return subject.found().source->options.force; }
 
 /// One profile of a whole kernel measures all its approximations. Calls need a fit for each budget.
-bool isMeasured(const Subject& subject) { return firstTechniqueFor(subject.region()).probe() != nullptr; }
+bool isMeasured(const Tunable& subject) { return firstTechniqueFor(subject.region()).probe() != nullptr; }
 
-bool isHeldByCallers(const Subject& subject) {
+bool isHeldByCallers(const Tunable& subject) {
   return !subject.coverage.withoutDifferences && !subject.coverage.withDifferences;
 }
 
-bool isFitted(const Subject& subject) {
+bool isFitted(const Tunable& subject) {
   return !isMeasured(subject) && !isHeldByCallers(subject) &&
          (isForced(subject) || subject.region().exactCost >= gpuFor(subject.region()).calls.leastWorthTuning);
 }
 
-std::optional<double> costLimit(const Subject& subject) {
+std::optional<double> costLimit(const Tunable& subject) {
   if (isForced(subject)) return std::nullopt;
   return std::max(kCostDoubt * subject.region().exactCost, gpuFor(subject.region()).calls.cheapestNetwork);
 }
@@ -90,14 +90,14 @@ Variant storeMeasurements(const FoundRegion& found, SampleSource& samples) {
 
 } // namespace
 
-OptionFinder::OptionFinder(const std::vector<Subject>& subjects, const Deadline& deadline, Reporter& reporter)
+OptionFinder::OptionFinder(const std::vector<Tunable>& subjects, const Deadline& deadline, Reporter& reporter)
     : subjects(subjects), deadline(deadline), reporter(reporter) {
-  for (const Subject& subject : subjects)
+  for (const Tunable& subject : subjects)
     samples.emplace_back(subject.found().samples(), SamplingOptions{subject.found().pass->hostCompiler});
 }
 
 bool OptionFinder::needsProfile(std::size_t region) const {
-  const Subject& subject = subjects[region];
+  const Tunable& subject = subjects[region];
   return (isMeasured(subject) || isFitted(subject)) &&
          firstTechniqueFor(subject.region()).needsProfile(samples[region].cache);
 }
@@ -114,7 +114,7 @@ bool OptionFinder::isWorthFitting(const Job& wanted) const {
 }
 
 Path OptionFinder::cacheFile(const Job& job) const {
-  const Subject& subject = subjects[job.region];
+  const Tunable& subject = subjects[job.region];
   const std::optional<Path> measured = samples[job.region].cache.measuredFile();
   const auto date = measured ? std::filesystem::last_write_time(*measured) : FileTime();
   return subject.found().entry().cache() / "fits" /
@@ -149,7 +149,7 @@ void OptionFinder::fit(std::vector<Job>& jobs) {
   const Deadline fitting(deadline.timeLimit(kFittingTime));
   inParallel(missing.size(), [&](std::size_t index) {
     Job& job = *missing[index];
-    const Subject& subject = subjects[job.region];
+    const Tunable& subject = subjects[job.region];
     Region wanted = subject.region();
     wanted.budget = job.budget;
     try {
@@ -170,7 +170,7 @@ void OptionFinder::fit(std::vector<Job>& jobs) {
 }
 
 void OptionFinder::addStored(tuning::RegionSpace& space, std::size_t region) {
-  const Subject& subject = subjects[region];
+  const Tunable& subject = subjects[region];
   if (isMeasured(subject) ? needsProfile(region) : !isFitted(subject)) return;
   const Variant variant = isMeasured(subject) ? storeMeasurements(subject.found(), samples[region])
                                               : subject.found().entry().variant().value_or(Variant());
@@ -179,7 +179,7 @@ void OptionFinder::addStored(tuning::RegionSpace& space, std::size_t region) {
 }
 
 std::string OptionFinder::obstacleOf(std::size_t region) const {
-  const Subject& subject = subjects[region];
+  const Tunable& subject = subjects[region];
   if (isMeasured(subject) && !needsProfile(region))
     return subject.found().entry().variant()->fits.front()->whyNoChoice();
   if (isHeldByCallers(subject)) return *whyCallersKeepExact(subject.region(), /*coversDifferences=*/false);
@@ -212,7 +212,7 @@ void OptionFinder::extend(tuning::Space& space, const std::vector<tuning::Option
   for (const auto& [index, region] : llvm::enumerate(space))
     if (region.options.size() == 1) addStored(region, index);
   for (Job& job : jobs) {
-    const Subject& subject = subjects[job.region];
+    const Tunable& subject = subjects[job.region];
     if (job.fit)
       tuning::addOptions(space[job.region], subject.region(), *job.fit, subject.canDefer, costLimit(subject),
                          subject.coverage);

@@ -12,7 +12,7 @@ namespace approxcc {
 class OptionFinder {
 public:
   /// Keeps references to all three.
-  OptionFinder(const std::vector<Subject>& subjects, const Deadline& deadline, Reporter& reporter);
+  OptionFinder(const std::vector<Tunable>& subjects, const Deadline& deadline, Reporter& reporter);
 
   [[nodiscard]] bool needsProfile(std::size_t region) const;
 
@@ -38,7 +38,7 @@ private:
   void addStored(tuning::RegionSpace& space, std::size_t region);
   [[nodiscard]] std::string obstacleOf(std::size_t region) const;
 
-  const std::vector<Subject>& subjects;
+  const std::vector<Tunable>& subjects;
   const Deadline& deadline;
   Reporter& reporter;
   std::deque<SampleSource> samples;

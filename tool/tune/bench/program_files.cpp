@@ -17,7 +17,7 @@ Path projectOf(const Path& source) {
 
 } // namespace
 
-ProgramCode programCodeOf(const Inputs& inputs, bool isBuiltByUser, const std::vector<Subject>& subjects) {
+ProgramCode programCodeOf(const Inputs& inputs, bool isBuiltByUser, const std::vector<Tunable>& subjects) {
   const FoundRegion& first = subjects.front().found();
   std::set<Path> files;
   if (!isBuiltByUser) {
@@ -29,7 +29,7 @@ ProgramCode programCodeOf(const Inputs& inputs, bool isBuiltByUser, const std::v
       llvm::any_of(inputs.files, [&](const std::string& file) { return !files.contains(realPath(file)); });
   if (isBuiltByUser || hasObjects) {
     std::set<Path> projects;
-    for (const Subject& subject : subjects)
+    for (const Tunable& subject : subjects)
       for (const FoundRegion& place : subject.places) {
         projects.insert(projectOf(place.region->origin.mainFile));
         files.insert(place.pass->files.begin(), place.pass->files.end());

@@ -13,11 +13,11 @@
 namespace approxcc {
 namespace {
 
-void addSubject(std::vector<Subject>& subjects, const FoundRegion& found, bool isEndToEnd) {
+void addSubject(std::vector<Tunable>& subjects, const FoundRegion& found, bool isEndToEnd) {
   const Region& region = *found.region;
   const std::string key = trialKey(region);
-  const auto known = std::ranges::find(subjects, key, &Subject::key);
-  Subject& subject = known != subjects.end() ? *known : subjects.emplace_back(Subject{.key = key});
+  const auto known = std::ranges::find(subjects, key, &Tunable::key);
+  Tunable& subject = known != subjects.end() ? *known : subjects.emplace_back(Tunable{.key = key});
   if (llvm::none_of(subject.places,
                     [&](const FoundRegion& place) { return place.entry().file() == found.entry().file(); }))
     subject.places.push_back(found);
@@ -45,8 +45,8 @@ void storeChoice(const FoundRegion& found, TunedChoice choice, const ProgramCode
 
 } // namespace
 
-std::vector<Subject> subjectsOf(const std::vector<Source>& sources, bool isEndToEnd, Reporter& reporter) {
-  std::vector<Subject> subjects;
+std::vector<Tunable> subjectsOf(const std::vector<Source>& sources, bool isEndToEnd, Reporter& reporter) {
+  std::vector<Tunable> subjects;
   for (const Source& source : sources)
     for (const AnalysedPass& pass : source.passes)
       for (const Region& region : pass.unit.regions) {
@@ -61,25 +61,25 @@ std::vector<Subject> subjectsOf(const std::vector<Source>& sources, bool isEndTo
   return subjects;
 }
 
-void keepBuilt(std::vector<Subject>& subjects, const std::set<std::string>& built) {
+void keepBuilt(std::vector<Tunable>& subjects, const std::set<std::string>& built) {
   std::set<Path> files;
-  for (const Subject& subject : subjects)
+  for (const Tunable& subject : subjects)
     if (built.contains(subject.key))
       for (const FoundRegion& place : subject.places) files.insert(place.entry().file());
-  for (const Subject& subject : subjects)
+  for (const Tunable& subject : subjects)
     if (!files.contains(subject.found().entry().file()))
       fail("no --run command ran a build of '{0}' ({1}) that was made for this trial; make the build a full "
            "rebuild, "
            "give tune the build's flags after '--' or with -p BUILD_DIR, or leave out files that are not in "
            "the program",
            displayName(subject.region()), describe(subject.region().location));
-  std::erase_if(subjects, [&](const Subject& subject) { return !built.contains(subject.key); });
+  std::erase_if(subjects, [&](const Tunable& subject) { return !built.contains(subject.key); });
 }
 
-tuning::Space exactSpaceOf(const std::vector<Subject>& subjects) {
+tuning::Space exactSpaceOf(const std::vector<Tunable>& subjects) {
   tuning::Space space;
   std::set<std::string> names;
-  for (const Subject& subject : subjects) {
+  for (const Tunable& subject : subjects) {
     std::string name = displayName(subject.region());
     if (!names.insert(name).second) name += text(" ({0})", subject.region().fingerprint);
     tuning::RegionSpace& region = space.emplace_back(tuning::exactSpace(subject.region(), subject.key, name));
@@ -89,20 +89,20 @@ tuning::Space exactSpaceOf(const std::vector<Subject>& subjects) {
   return space;
 }
 
-std::string recordNameOf(const std::vector<Subject>& subjects) {
+std::string recordNameOf(const std::vector<Tunable>& subjects) {
   std::set<std::string> variants;
-  for (const Subject& subject : subjects)
+  for (const Tunable& subject : subjects)
     variants.insert(subject.found().entry().file().filename().string() + subject.region().fingerprint);
   return text("{0}.{1}.json", llvm::StringRef(*variants.begin()).split('.').first,
               shortHash(llvm::join(variants, " ")));
 }
 
 void storeRecord(const tuning::Record& record, const std::string& name,
-                 const std::vector<Subject>& subjects) {
+                 const std::vector<Tunable>& subjects) {
   std::vector<std::pair<const FoundRegion*, TunedChoice>> choices;
   std::set<Path> files;
   for (const auto& [index, region] : llvm::enumerate(record.regions)) {
-    const auto subject = std::ranges::find(subjects, region.key, &Subject::key);
+    const auto subject = std::ranges::find(subjects, region.key, &Tunable::key);
     if (subject == subjects.end())
       fail("'{0}' was tuned with these regions, but is not in the files, or its code has changed; give the "
            "files and "

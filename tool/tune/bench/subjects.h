@@ -7,11 +7,9 @@
 #include <set>
 
 namespace approxcc {
-// The analysis has a Subject too, and the linker would mix up their inline members.
-inline namespace tuned {
 
 /// A region to be tuned. The same code in several files is one subject, and gets one setting.
-struct Subject {
+struct Tunable {
   std::string key;
   /// One for each file in a store.
   std::vector<FoundRegion> places;
@@ -24,24 +22,22 @@ struct Subject {
   [[nodiscard]] const Region& region() const { return *found().region; }
 };
 
-} // namespace tuned
-
 /// All regions that are not refused, and a warning for each that is. Throws Error if there is none.
 /// Only trials that are judged by the program's result, `isEndToEnd`, may approximate differences.
-std::vector<Subject> subjectsOf(const std::vector<Source>& sources, bool isEndToEnd, Reporter& reporter);
+std::vector<Tunable> subjectsOf(const std::vector<Source>& sources, bool isEndToEnd, Reporter& reporter);
 
 /// Drops the variants that the program does not hold, such as those of other targets.
 /// Throws Error if it holds no variant of some region.
-void keepBuilt(std::vector<Subject>& subjects, const std::set<std::string>& built);
+void keepBuilt(std::vector<Tunable>& subjects, const std::set<std::string>& built);
 
 /// The regions, each with only its exact option.
-tuning::Space exactSpaceOf(const std::vector<Subject>& subjects);
+tuning::Space exactSpaceOf(const std::vector<Tunable>& subjects);
 
 /// The name for a new record of these regions.
-std::string recordNameOf(const std::vector<Subject>& subjects);
+std::string recordNameOf(const std::vector<Tunable>& subjects);
 
 /// Writes the record to the subjects' stores, and its selected choice to their files.
 /// Throws Error, before any change, if one of its regions is not among them.
-void storeRecord(const tuning::Record& record, const std::string& name, const std::vector<Subject>& subjects);
+void storeRecord(const tuning::Record& record, const std::string& name, const std::vector<Tunable>& subjects);
 
 } // namespace approxcc

@@ -14,9 +14,9 @@ constexpr double kDefaultBudget = 0.01;
 
 bool isAbsolute(Metric metric) { return traitsOf(metric).hasUnit; }
 
-double smallestBudget(const std::vector<Subject>& subjects) {
+double smallestBudget(const std::vector<Tunable>& subjects) {
   return std::ranges::min(
-      llvm::map_to_vector(subjects, [](const Subject& each) { return each.region().budget; }));
+      llvm::map_to_vector(subjects, [](const Tunable& each) { return each.region().budget; }));
 }
 
 /// Each region is then held to its own pragma.
@@ -24,12 +24,12 @@ bool usesPragmas(const TuneArguments& arguments) {
   return !arguments.isEndToEnd() && arguments.error.empty();
 }
 
-std::string describeMeasure(const TuneArguments& arguments, const std::vector<Subject>& subjects) {
+std::string describeMeasure(const TuneArguments& arguments, const std::vector<Tunable>& subjects) {
   if (!arguments.quality.empty()) return "the rise of the --quality loss";
   if (!arguments.output.empty())
     return text("{0} of {1}", nameOf(measureOf(arguments).metric),
                 arguments.output == "-" ? "the standard output" : arguments.output);
-  const bool isScaled = usesPragmas(arguments) && llvm::any_of(subjects, [&](const Subject& each) {
+  const bool isScaled = usesPragmas(arguments) && llvm::any_of(subjects, [&](const Tunable& each) {
                           return each.region().budget != smallestBudget(subjects);
                         });
   return isScaled ? "the regions' own, each scaled to the smallest of their budgets" : "the regions' own";
@@ -82,13 +82,13 @@ std::vector<double> budgetsOf(const std::string& flag, const std::string& list, 
   return asUsage(flag, [&] { return parseBudgets(list, metric); });
 }
 
-tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Subject>& subjects) {
+tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Tunable>& subjects) {
   Metric metric = measureOf(arguments).metric;
   double margin = traitsOf(metric).margin;
   if (!arguments.isEndToEnd()) {
-    for (const Subject& subject : subjects)
+    for (const Tunable& subject : subjects)
       margin = std::min(margin, traitsOf(metricOf(subject.region())).margin);
-    if (llvm::all_of(subjects, [](const Subject& each) { return isAbsolute(metricOf(each.region())); }))
+    if (llvm::all_of(subjects, [](const Tunable& each) { return isAbsolute(metricOf(each.region())); }))
       metric = Metric::MaxAbs;
   }
   return {.command = "approxcc " + joinWords(arguments.commandLine),
@@ -101,14 +101,14 @@ tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Sub
           .regions = exactSpaceOf(subjects)};
 }
 
-tuning::Goal goalOf(const TuneArguments& arguments, const std::vector<Subject>& subjects,
+tuning::Goal goalOf(const TuneArguments& arguments, const std::vector<Tunable>& subjects,
                     const tuning::Record& record) {
   const Metric metric = record.metric;
   tuning::Goal goal{.budgets = {usesPragmas(arguments) ? smallestBudget(subjects) : kDefaultBudget},
                     .errorsAdd = arguments.isEndToEnd(),
                     .isExhaustive = arguments.isExhaustive};
   if (!arguments.error.empty()) goal.budgets = budgetsOf("--error", arguments.error, metric);
-  for (const Subject& subject : subjects) {
+  for (const Tunable& subject : subjects) {
     // Where the two errors have different units, the pragma is the only hint.
     const bool followsPragma = arguments.isEndToEnd()
                                    ? isAbsolute(metric) || isAbsolute(metricOf(subject.region()))

@@ -19,9 +19,9 @@ Ignored ignoredOf(const TuneArguments& arguments);
 std::vector<double> budgetsOf(const std::string& flag, const std::string& list, Metric metric);
 
 /// A record with all that is known before the first run.
-tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Subject>& subjects);
+tuning::Record blankRecord(const TuneArguments& arguments, const std::vector<Tunable>& subjects);
 
-tuning::Goal goalOf(const TuneArguments& arguments, const std::vector<Subject>& subjects,
+tuning::Goal goalOf(const TuneArguments& arguments, const std::vector<Tunable>& subjects,
                     const tuning::Record& record);
 
 } // namespace approxcc
