@@ -37,6 +37,7 @@ std::string describePrecisions(const Region& region, const MatrixFit& fit) {
 std::string describeWorkloads(const MatrixFit& fit) {
   constexpr std::size_t kMostListed = 6;
   std::vector<std::string> sizes;
+  sizes.reserve(fit.workloads.size());
   for (const Workload& work : fit.workloads)
     sizes.push_back(text("{0}{1}x{2}x{3}", work.batches > 1 ? text("{0} of ", work.batches) : "", work.rows,
                          work.columns, work.terms));

@@ -131,7 +131,7 @@ void addErrors(PrecisionError& error, const Region& region, const Report& report
 /// For their range, or because their tiles cancel by that rule.
 double redoneOutputs(const Report& report, std::size_t precision, matrix::Cancellation rule) {
   const double deepestTrusted = std::round(-std::log2(rule.share) * matrix::kDepthsPerOctave);
-  double redone = static_cast<double>(report.redoneOutputs[precision]);
+  auto redone = static_cast<double>(report.redoneOutputs[precision]);
   for (const auto& [depth, sums] : llvm::enumerate(report.sumsByDepth[static_cast<std::size_t>(rule.judge)]))
     if (static_cast<double>(depth) > deepestTrusted) redone += static_cast<double>(sums);
   return std::min(redone, static_cast<double>(report.outputs));
