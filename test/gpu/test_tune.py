@@ -17,7 +17,7 @@ def project(device, approxcc, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def record(project):
-    return project.tune("--run", project.command(), "--validate", project.command(seed=2), *PRINTED)
+    return project.tune("--run", project.command(), "--validate", project.command(seed=300), *PRINTED)
 
 
 @pytest.fixture
