@@ -97,14 +97,17 @@ def test_under_a_build_every_source_counts_and_regions_of_other_files_add_their_
     """A GPU's noise has so short a kernel built and timed again for minutes."""
     folder = Folder(tmp_path, simulator, tuning.path)
     coarse = (
-        "#pragma approx error(20%) range(x, 0, 1)\n__device__ float coarse(float x) { return expf(x); }\n"
+        "#pragma approx metric(l2) error(20%) range(x, 0, 1)\n"
+        "__device__ float coarse(float x) { return expf(x); }\n"
     )
     kernel = "__global__ void shift(float* y) { y[threadIdx.x] *= coarse(threadIdx.x / 256.0f); }\n"
     (tmp_path / "shift.cu").write_text(coarse + kernel + "void shifted(float* y) { shift<<<1, 256>>>(y); }\n")
     folder.edit("report.cu", "  cudaMemcpy(", "  void shifted(float*);\n  shifted(y);\n  cudaMemcpy(")
     build = shlex.join([str(toolkit.approxcc_path()), *folder.flags, *FILES, "shift.cu", "-o", "program"])
     tune = ["tune", "report.cu", "--build", build, "--run", "./program", "--output", "-", "--ignore", "took"]
-    (choice,) = json.loads(folder.approxcc(*tune, "--error", "20%", "--json").stdout)["choices"]
+    (choice,) = json.loads(folder.approxcc(*tune, "--metric", "l2", "--error", "20%", "--json").stdout)[
+        "choices"
+    ]
     assert choice["error"] > 0.02
     assert is_tuned(folder)
     folder.edit("report_main.cpp", "results[i])", "results[i] - 10)")

@@ -1,7 +1,7 @@
 // Its printed share depends little on its region, so that a tuning is looser than the pragma.
 #include "scale.h"
 
-#pragma approx error(0.1 %) range(x, 0, 1)
+#pragma approx metric(l2) error(0.1 %) range(x, 0, 1)
 __device__ float ripple(float x) {
   float sum = 0;
   for (int k = 1; k <= 24; ++k) sum += expf(-x * k / 24);
