@@ -63,7 +63,8 @@ class Project:
     def error_of(self, program, seed=1):
         """The l2 error of what a program prints, against the same recurrence in double precision."""
         printed = [float(line) for line in self.run(program, self.count, seed).stdout.splitlines()[:-1]]
-        exact = [drift(1 + (i + 1) * (2 * seed + 1) * 40503 % 65536 / 65536) for i in range(len(printed))]
+        places = [i * (self.count // 200) for i in range(len(printed))]
+        exact = [drift(1 + (i + 1) * (2 * seed + 1) * 40503 % 65536 / 65536) for i in places]
         return math.dist(exact, printed) / math.hypot(*exact)
 
 

@@ -36,7 +36,8 @@ int main(int, char** arguments) {
       cudaMemcpy(positions.data(), onDevice, count * sizeof(float), cudaMemcpyDeviceToHost);
   if (result != cudaSuccess) return std::fprintf(stderr, "%s\n", cudaGetErrorString(result)), 1;
 
-  for (int i = 0; i < 200; ++i) std::printf("%.7f\n", positions[i]);
+  // From many warps, or a mix that keeps the first few exact would have no error.
+  for (int i = 0; i < 200; ++i) std::printf("%.7f\n", positions[static_cast<size_t>(i) * (count / 200)]);
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
   std::printf("took %.3f ms\n", taken.count());
 }
