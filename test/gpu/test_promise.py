@@ -38,7 +38,7 @@ class Program(Folder):
 
     def profile(self, **calls):
         runs = [" ".join(map(str, ["{}", *self.arguments(*pair), ">/dev/null"])) for pair in calls.items()]
-        self.approxcc("profile", "program.cu", *(word for run in runs for word in ("--run", run)))
+        self.approxcc("profile", "program.cu", "--run", " && ".join(runs))
 
     def region(self, name):
         return next(each for each in self.regions("program.cu") if each["name"] == name)

@@ -63,7 +63,8 @@ class Project:
     def error_of(self, program, seed=1):
         """The largest relative error of what a program prints, against the recurrence in double precision."""
         printed = [float(line) for line in self.run(program, self.count, seed).stdout.splitlines()[:-1]]
-        exact = [drift(1 + (i + 1) * (2 * seed + 1) * 40503 % 65536 / 65536) for i in range(len(printed))]
+        places = [i * (self.count // 200) for i in range(len(printed))]
+        exact = [drift(1 + (i + 1) * (2 * seed + 1) * 40503 % 65536 / 65536) for i in places]
         return max(abs(found / wanted - 1) for found, wanted in zip(printed, exact, strict=True))
 
 

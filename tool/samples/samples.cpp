@@ -30,7 +30,8 @@ Samples readFrom(std::istream& stream) {
                   .calls = countIn(header.comment, "calls="),
                   .marksUnread = countIn(header.comment, "version=") >= 2};
   if (const auto version = countIn(header.comment, "version="); version > kVersion)
-    fail("it has version {0}, from a newer approxcc: this one reads up to version {1}", version, kVersion);
+    fail("it has version {0}, from a newer approxcc: this one reads up to version {1}, so upgrade it",
+         version, kVersion);
   if (!header.hasNames || samples.boundaryRows > header.rowCount) fail("this is not a samples file");
   readNpyRows(stream, header, request, [&](Row row) { samples.table.append(row); });
   return samples;

@@ -30,8 +30,8 @@ json::Value parseVersioned(const std::string& contents, int newestVersion) {
   const std::int64_t version = root.getAsObject() ? root.getAsObject()->getInteger("version").value_or(0) : 0;
   if (version < 1) fail("it has no 'version'");
   if (version > newestVersion)
-    fail("it has version {0}, from a newer approxcc: this one reads up to version {1}", version,
-         newestVersion);
+    fail("it has version {0}, from a newer approxcc: this one reads up to version {1}, so upgrade it",
+         version, newestVersion);
   return root;
 }
 

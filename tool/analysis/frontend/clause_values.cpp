@@ -123,7 +123,7 @@ ClauseValues evaluateClauses(const Subject& subject, const Clauses& clauses) {
   ClauseValues values;
   if (!clauses.budget.empty()) {
     const Location& location = clauses.budget.front().location;
-    const bool isAbsolute = clauses.metric == Metric::MaxAbs;
+    const bool isAbsolute = traitsOf(clauses.metric.value_or(kDefaultMetric)).hasUnit;
     values.budget = evaluateConstant(clauses.budget, lookup) / (clauses.budgetIsPercentage ? 100 : 1);
     if (values.budget <= 0)
       throw ClauseError(location,
