@@ -140,16 +140,15 @@ def test_a_loaded_model_has_the_same_guard(program):
 
 
 def test_newer_samples_that_contradict_a_model_make_it_stale(program):
-    # Such a guard is what the first release stored.
-    for file in program.path.glob(".approxcc/*.spread.*.json"):
-        contents = json.loads(file.read_text())
-        for candidate in contents["variants"][0]["candidates"]:
-            candidate["exclusions"] = []
-        file.write_text(json.dumps(contents))
+    (file,) = program.path.glob(".approxcc/*.spread.*.json")
+    contents = json.loads(file.read_text())
+    for candidate in contents["variants"][0]["candidates"]:
+        candidate["outputs"][0]["scale"] *= 0.9  # No figure in the store shows that it is wrong.
+    file.write_text(json.dumps(contents))
     assert program.region("spread")["state"] == "approximated"
-    program.profile(spread=close_pairs(0.9))
+    program.profile(spread=close_pairs())
     assert program.region("spread")["state"] == "stale"
     assert "newer samples contradict" in program.build("program.cu", "--approx-strict", status=1).stderr
     program.build("program.cu")
     assert program.region("spread")["state"] == "approximated"
-    assert np.sqrt(np.mean(program.errors("spread", close_pairs(0.9, 1024)) ** 2)) < 0.05
+    assert np.sqrt(np.mean(program.errors("spread", close_pairs(1, 1024)) ** 2)) < 0.01

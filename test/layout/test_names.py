@@ -6,7 +6,9 @@ from pathlib import Path
 
 TOOL = Path(__file__).resolve().parents[2] / "tool"
 SCOPE_OR_TYPE = re.compile(
-    r"^(?:(?:inline )?namespace ([\w:]*) ?\{|(\} // namespace)|(?:struct|class) (\w+) (?:final )?[{:])", re.M
+    r"^(?:(?:inline )?namespace ([\w:]*) ?\{|(\} // namespace)|"
+    r"(?:struct|class|enum class) (\w+) (?:final )?[{:])",
+    re.M,
 )
 
 

@@ -51,7 +51,7 @@ std::optional<std::string> changeSince(const ProgramCode& tuned, const Origin& o
     const auto found = now.files.find(file);
     // A header from outside the project lies elsewhere in another checkout. One of its own goes with an #include.
     if (found == now.files.end() && isSourceName(file)) return text("{0} is gone", file.filename().string());
-    if (found != now.files.end() && found->second != hash)
+    if (found != now.files.end() && found->second != hash && !nvcc::hadDigest(readFile(file), hash))
       return text("{0} has changed", file.filename().string());
   }
   if (!tuned.macros) return std::nullopt;

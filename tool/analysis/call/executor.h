@@ -45,8 +45,8 @@ private:
   /// The states that wait at the end of a loop or switch, and at the end of its iteration.
   struct Exits {
     bool isLoop = true;
-    std::vector<State> breaks;
-    std::vector<State> continues;
+    std::vector<PathState> breaks;
+    std::vector<PathState> continues;
     /// What a loop's condition depended on when it was first unknown.
     std::optional<Sources> bound;
   };
@@ -57,7 +57,7 @@ private:
     std::map<const ValueDecl*, Scalar> variables;
     Scalar self;
     Scalar result;
-    std::vector<State> returns;
+    std::vector<PathState> returns;
     std::deque<Exits> exits;
   };
 
@@ -75,9 +75,9 @@ private:
   void executeJump(const Stmt* jump);
   void executeAssembly(const GCCAsmStmt* statement);
   /// Continues where `condition` holds, and returns the state where it does not.
-  State fork(const Scalar& condition);
+  PathState fork(const Scalar& condition);
   /// Joins the waiting states into the current one. If `isComplete`, they are all that came by `entry`.
-  void rejoin(std::vector<State>& waiting, const Route& entry, bool isComplete);
+  void rejoin(std::vector<PathState>& waiting, const Route& entry, bool isComplete);
   /// How many states wait for the ends of the current function and its loops.
   [[nodiscard]] std::size_t waitingCount() const;
 
@@ -117,7 +117,7 @@ private:
                      Arguments arguments, const Scalar& target);
 
   Frame& frame() { return frames.back(); }
-  State& state() { return memory.state; }
+  PathState& state() { return memory.state; }
 
   const Subject& subject;
   const ASTContext& context;

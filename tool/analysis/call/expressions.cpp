@@ -262,7 +262,7 @@ Scalar Executor::arithmetic(BinaryOperatorKind op, const Scalar& left, QualType 
 Scalar Executor::choose(const Scalar& condition, llvm::function_ref<Scalar()> whenTrue,
                         llvm::function_ref<Scalar()> whenFalse) {
   if (condition.isConstant) return condition.is(0) ? whenFalse() : whenTrue();
-  State other = fork(condition);
+  PathState other = fork(condition);
   const Scalar first = whenTrue();
   std::swap(state(), other);
   const Scalar second = whenFalse();

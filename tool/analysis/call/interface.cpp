@@ -26,7 +26,7 @@ struct Inference {
   Executor& executor;
   const Clauses& clauses;
   Outside& outside = executor.memory.outside;
-  const State& state = executor.memory.state;
+  const PathState& state = executor.memory.state;
   Interface result;
   std::vector<Store> stores;
   /// Written slots as generated code stores them. Those that end unchanged, which it leaves out, come first.

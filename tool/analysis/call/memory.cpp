@@ -112,7 +112,7 @@ void Memory::store(const Scalar& pointer, QualType leaf, const Scalar& value) {
   requireTargets(pointer);
   for (const Target& target : pointer.targets) {
     if (!target.guard) return storeTo(target.place, leaf, value);
-    State untouched = state;
+    PathState untouched = state;
     untouched.route.push_back({target.guard, false});
     state.route.push_back({target.guard});
     storeTo(target.place, leaf, value);

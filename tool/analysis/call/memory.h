@@ -53,7 +53,7 @@ public:
   /// `a - b` in bytes.
   Scalar distance(const Scalar& a, const Scalar& b);
 
-  State state;
+  PathState state;
   /// Even a literal adds to it.
   mutable HazardLog hazards;
   Outside outside;

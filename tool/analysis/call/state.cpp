@@ -19,7 +19,7 @@ const Cell* find(const Cells& cells, std::int64_t offset) {
 
 /// Merges another state's memory into one, cell by cell, and returns whether that changed it. `control` decides between
 /// the two states.
-bool merge(State& into, const State& other, const Sources& control, MergeValues mergeValues) {
+bool merge(PathState& into, const PathState& other, const Sources& control, MergeValues mergeValues) {
   bool changed = false;
   const auto mergeCell = [&](int object, std::int64_t offset, const Cells& ours, const Cells& theirs) {
     const Cell* a = find(ours, offset);
@@ -70,13 +70,13 @@ Scalar conditionOf(const Route& route, std::size_t firstTurn) {
   return all;
 }
 
-const Cells& State::cells(int object) const {
+const Cells& PathState::cells(int object) const {
   static const Cells kNone;
   const auto found = objects.find(object);
   return found == objects.end() ? kNone : *found->second;
 }
 
-Cells& State::changeCells(int object) {
+Cells& PathState::changeCells(int object) {
   std::shared_ptr<Cells>& cells = objects[object];
   if (!cells)
     cells = std::make_shared<Cells>();
@@ -85,7 +85,7 @@ Cells& State::changeCells(int object) {
   return *cells;
 }
 
-State join(State a, State b) {
+PathState join(PathState a, PathState b) {
   if (!a.isReachable) return b;
   if (!b.isReachable) return a;
   const std::size_t shared = sharedTurns(a.route, b.route);
@@ -103,7 +103,7 @@ State join(State a, State b) {
   return a;
 }
 
-bool widenHead(State& head, const State& next) {
+bool widenHead(PathState& head, const PathState& next) {
   const Sources control = conditionOf(next.route, sharedTurns(head.route, next.route)).sources;
   return merge(head, next, control, [&](const Scalar& x, const Scalar& y) { return widen(x, y, control); });
 }

@@ -44,7 +44,7 @@ inline constexpr std::int64_t kAnyOffset = std::numeric_limits<std::int64_t>::mi
 inline constexpr int kFirstLocal = 1 << 24;
 
 /// What is known at one point of the region, over all routes that reach it.
-struct State {
+struct PathState {
   bool isReachable = true;
   Route route;
   /// Copied on write, so that a branch costs little.
@@ -59,9 +59,9 @@ struct State {
 };
 
 /// Where two routes that exclude each other meet.
-State join(State a, State b);
+PathState join(PathState a, PathState b);
 
 /// Makes a loop's `head` cover the state after one more iteration. Returns whether that changed it.
-bool widenHead(State& head, const State& next);
+bool widenHead(PathState& head, const PathState& next);
 
 } // namespace approxcc

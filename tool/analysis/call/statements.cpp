@@ -99,8 +99,8 @@ void Executor::declare(const VarDecl* variable) {
     }
 }
 
-State Executor::fork(const Scalar& condition) {
-  State other = condition.is(1) ? State{.isReachable = false, .clock = state().clock} : state();
+PathState Executor::fork(const Scalar& condition) {
+  PathState other = condition.is(1) ? PathState{.isReachable = false, .clock = state().clock} : state();
   if (condition.is(0)) state().isReachable = false;
   if (condition.isConstant) return other;
   const auto shared = std::make_shared<Scalar>(condition);
@@ -112,8 +112,8 @@ State Executor::fork(const Scalar& condition) {
   return other;
 }
 
-void Executor::rejoin(std::vector<State>& waiting, const Route& entry, bool isComplete) {
-  for (State& other : llvm::reverse(waiting)) state() = join(std::move(other), std::move(state()));
+void Executor::rejoin(std::vector<PathState>& waiting, const Route& entry, bool isComplete) {
+  for (PathState& other : llvm::reverse(waiting)) state() = join(std::move(other), std::move(state()));
   waiting.clear();
   if (isComplete) state().route = entry;
 }
@@ -145,7 +145,7 @@ void Executor::executeSwitch(const SwitchStmt* statement) {
   const Route entry = state().route;
   const std::size_t waitingBefore = waitingCount();
 
-  std::map<const SwitchCase*, State> entries;
+  std::map<const SwitchCase*, PathState> entries;
   const SwitchCase* defaultLabel = nullptr;
   for (const SwitchCase* label = statement->getSwitchCaseList(); label; label = label->getNextSwitchCase()) {
     const auto* match = dyn_cast<CaseStmt>(label);
@@ -173,7 +173,7 @@ void Executor::executeSwitch(const SwitchStmt* statement) {
       execute(child);
   }
   if (!entries.empty()) trace.refuse("it has a case label inside another statement; use loops and branches");
-  std::vector<State> breaks = std::move(exits.breaks);
+  std::vector<PathState> breaks = std::move(exits.breaks);
   frame().exits.pop_back();
   rejoin(breaks, entry, waitingCount() == waitingBefore);
 }
@@ -200,13 +200,13 @@ void Executor::executeLoop(const Loop& loop) {
     const std::optional<Sources> bound = frame().exits.back().bound;
     // From here one pass stands for any number of iterations, so no condition in it can be evaluated beforehand.
     state().route.push_back({std::make_shared<Scalar>(Scalar::opaque({}, kBool))});
-    for (State head = state(); iterate(loop), state().isReachable && widenHead(head, state());)
+    for (PathState head = state(); iterate(loop), state().isReachable && widenHead(head, state());)
       state() = head;
     state().isReachable = false;
     const std::optional<double> expected = bound ? expectedIterations(*bound) : std::nullopt;
     cost = costBefore + unrolledCost * expected.value_or(iterations) / iterations;
   }
-  std::vector<State> breaks = std::move(frame().exits.back().breaks);
+  std::vector<PathState> breaks = std::move(frame().exits.back().breaks);
   frame().exits.pop_back();
   rejoin(breaks, entry, waitingCount() == waitingBefore);
 }
@@ -229,7 +229,7 @@ void Executor::iterate(const Loop& loop) {
   const std::size_t waitingBefore = waitingCount();
   execute(loop.element);
   execute(loop.body);
-  std::vector<State> continues = std::exchange(frame().exits.back().continues, {});
+  std::vector<PathState> continues = std::exchange(frame().exits.back().continues, {});
   rejoin(continues, entry, waitingCount() == waitingBefore);
   execute(loop.increment);
   if (loop.testsLast) testLoopCondition(loop);
@@ -241,12 +241,12 @@ void Executor::testLoopCondition(const Loop& loop) {
   const Scalar condition = evaluate(loop.condition);
   if (Exits& exits = frame().exits.back(); !condition.isConstant && !exits.bound)
     exits.bound = condition.sources;
-  State leaving = fork(condition);
+  PathState leaving = fork(condition);
   if (leaving.isReachable) frame().exits.back().breaks.push_back(std::move(leaving));
 }
 
 void Executor::executeJump(const Stmt* jump) {
-  std::vector<State>* waiting = nullptr;
+  std::vector<PathState>* waiting = nullptr;
   if (const auto* leaving = dyn_cast<ReturnStmt>(jump)) {
     const QualType type = frame().function->getReturnType();
     const bool leavesStatement = frames.size() == 1 && subject.form == RegionForm::Statement;
