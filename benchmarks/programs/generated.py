@@ -114,11 +114,11 @@ class Region:
             if each.type != "Real":
                 rows.append(random.integers(int(each.low), int(each.high) + 1, count).astype(float))
                 continue
-            ends = np.array([each.low, each.high])
-            row = (
-                np.exp(random.uniform(*np.log(ends), count)) if each.is_log else random.uniform(*ends, count)
-            )
-            rows.append(row.astype(np.float32).astype(float).clip(*ends))
+            if each.is_log:
+                row = np.exp(random.uniform(np.log(each.low), np.log(each.high), count))
+            else:
+                row = random.uniform(each.low, each.high, count)
+            rows.append(row.astype(np.float32).astype(float).clip(each.low, each.high))
         for index, value in self.specials:
             rows[index][random.random(count) < SPECIAL_SHARE] = value
         return np.array(rows)

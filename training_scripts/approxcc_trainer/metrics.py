@@ -81,7 +81,7 @@ def tail(errors: Array, typical: Array) -> tuple[float, float]:
 
 def each_bound(errors: Array, typical: Array, groups: Array) -> float:
     """What `each` may well be on fresh calls. Its maximum gets the margin of a maximum."""
-    count = max(np.count_nonzero(np.bincount(groups[typical])), 1)
+    count = int(np.count_nonzero(np.bincount(groups[typical]))) or 1
     level = EACH_LEVEL + STANDARD_ERRORS * math.sqrt(EACH_LEVEL * (1 - EACH_LEVEL) / count)
     usual, chance = errors[typical] if typical.any() else np.zeros(1), 1 + 8 / math.sqrt(count)
     quantile = _quantile(usual, level) if level < 1 else float(usual.max()) * chance

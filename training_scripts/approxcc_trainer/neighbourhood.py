@@ -168,8 +168,8 @@ def _gaps(axis: _Axis, is_covered: bool) -> Iterator[Void]:
         below, above = (float(side.mean()) if len(side) else 0.0 for side in (before, after))
         if gaps[at] > max(LEAST_GAP * width, GAP_IN_SPACINGS * max(below, above)):
             start, end = values[at] + 12 * below, values[at + 1] - 12 * above
-            sides = [(float(start), axis.value), (axis.value, float(end))]
-            yield Void(all_of([apply("<", axis.is_narrow, *side) for side in sides]))
+            narrow = axis.is_narrow
+            yield Void(all_of([apply("<", narrow, start, axis.value), apply("<", narrow, axis.value, end)]))
 
 
 def _slabs(domain: Domain, numbers: list[int], inputs: Array) -> Iterator[Void]:

@@ -15,7 +15,7 @@ BISECTIONS = 24
 def _at(span: Interval, places: Array, is_log: bool | Array) -> Array:
     """Maps 0 to 1 onto the input's values."""
     if span.values:
-        return np.array(span.values)[np.minimum(places * len(span.values), len(span.values) - 1).astype(int)]
+        return np.take(span.values, (places * len(span.values)).astype(int), mode="clip")
     margin = 0.5 * is_whole(span.input.type)  # So that rounding gives the ends their share.
     values = (span.low - margin) * (1 - places) + (span.high + margin) * places
     if span.low > 0:

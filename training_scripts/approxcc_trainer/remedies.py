@@ -44,18 +44,16 @@ class Miss:
         """`where x is from 1 to 1.5`, if most of the worst calls lie in a small part of one input's range."""
         scores = severities(self._job, self._dataset, self._best.candidate, self._rows)
         worst = np.argsort(-scores)[: max(int(WORST_SHARE * len(scores)), 16)]
-        spans = {}
+        spans = []
         for index in self._varying:
             edges = self._edges(index)
             ends = np.quantile(self._rows.inputs[index, worst], [0.05, 0.95])
             first, last = np.clip(np.searchsorted(edges, ends, "right") - 1, 0, len(edges) - 2)
-            spans[index] = ((last + 1 - first) / (len(edges) - 1), edges[first], edges[last + 1])
-        index = min(spans, key=lambda index: spans[index], default=None)
-        if index is None or spans[index][0] > 0.5:
+            spans.append(((last + 1 - first) / (len(edges) - 1), index, edges[first], edges[last + 1]))
+        share, index, low, high = min(spans, default=(1, 0, 0, 0))
+        if share > 0.5:
             return "spread over the whole domain"
-        return (
-            f"mostly where {self._job.inputs[index].name} is from {spans[index][1]:g} to {spans[index][2]:g}"
-        )
+        return f"mostly where {self._job.inputs[index].name} is from {low:g} to {high:g}"
 
     def clauses(self) -> list[str]:
         return [clause for clause in (self._floor(), self._range(), self._error()) if clause]

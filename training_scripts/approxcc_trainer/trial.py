@@ -95,7 +95,7 @@ class _Run:
         self._random = np.random.default_rng([problem.job.seed, trial.attempt, *str(trial.design).encode()])
         self._choose = problem.dataset.choose
         self._cover = problem.dataset.cover
-        self._cover_features = self._cover and problem.encoding.features_of(self._cover.rows.inputs)
+        self._cover_features = problem.encoding.features_of(self._cover.rows.inputs) if self._cover else None
         self._choose_features = problem.encoding.features_of(self._choose.rows.inputs)
         self._weights = trial.design.weight_count(problem.encoding)
         self._work = 0.0
