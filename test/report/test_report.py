@@ -59,7 +59,7 @@ def test_data_is_that_of_the_store_and_changes_nothing(clone, monkeypatch):
 def test_an_untuned_page_claims_no_speed(browser, clone):
     stored = edit_variant(clone, lambda variant: variant["candidates"][variant["choice"]])
     open_report(browser, clone, SOURCE)
-    error = max(each["metrics"]["l2"] for each in stored["errors"])
+    error = max(each["metrics"]["each"] for each in stored["errors"])
     assert browser.each(".value") == ["not measured", f"{100 * error:.3g}%", "0%"]
     assert browser.each("h1") == [SOURCE]
     assert browser.each(".badge") == ["approximated", "exact", "refused", "unfitted"]
@@ -142,7 +142,7 @@ def test_an_over_budget_region_shows_its_best_network(browser, clone):
     def spoil(variant):
         variant.update(outcome="over-budget", reason=MARKUP, choice=None)
         error = variant["candidates"][-1]["errors"][0]
-        error["metrics"]["l2"] = None
+        error["metrics"]["each"] = None
         error["breakdown"]["curves"][0]["largest"][:2] = [None, 0]
 
     edit_variant(clone, spoil)

@@ -25,7 +25,7 @@ def _rounded(value: float, digits: int, up: bool) -> float:
     if value == 0:
         return 0.0
     unit = 10.0 ** (math.floor(math.log10(abs(value))) - digits + 1)
-    return float(f"{(math.ceil if up else math.floor)(value / unit) * unit:.{digits + 1}g}")
+    return float(f"{(math.ceil if up else math.floor)(round(value / unit, 6)) * unit:.{digits + 1}g}")
 
 
 class Miss:
@@ -70,7 +70,7 @@ class Miss:
             if is_whole(span.input.type)
             else np.where(np.abs(edges) < 1e-9 * span.high, 0, edges)
         )
-        return np.unique([_rounded(edge, digits + 1, at == SLICES) for at, edge in enumerate(edges)])
+        return np.unique([_rounded(edge, digits, at == SLICES) for at, edge in enumerate(edges)])
 
     def _load(self, job: Job, calls: Array | slice) -> float:
         return load(job, HeldOut(self._rows[calls]), self._approximate[:, calls])

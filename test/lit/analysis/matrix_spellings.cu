@@ -14,7 +14,7 @@ template <class T> __device__ T load(const T* p, int i) { return p[i]; }
 // CHECK-LABEL: templateInIndex: unfitted
 // CHECK-NEXT: inputs a[m * N + k], b[k * N + n]
 // STORED: "fingerprint": "738f1d0852ab61b6"
-#pragma approx matmul
+#pragma approx matmul metric(l2)
 __global__ void templateInIndex(ARGUMENTS) {
   THREAD;
   for (int k = 0; k < N; ++k) s += a[m * N + k] * b[k * N + n];
@@ -23,7 +23,7 @@ __global__ void templateInIndex(ARGUMENTS) {
 
 // CHECK-LABEL: templateInFactor: unfitted
 // STORED: "fingerprint": "94c9ba522220856e"
-#pragma approx matmul
+#pragma approx matmul metric(l2)
 __global__ void templateInFactor(ARGUMENTS) {
   THREAD;
   for (int k = 0; k < N; ++k) s += -load<float>(a, m * N + k) * a[k] * b[k * N + n];
@@ -32,7 +32,7 @@ __global__ void templateInFactor(ARGUMENTS) {
 
 // CHECK-LABEL: parentheses: unfitted
 // CHECK: roles rows blockIdx.y, threadIdx.y; columns blockIdx.x, threadIdx.x; terms k
-#pragma approx matmul
+#pragma approx matmul metric(l2)
 __global__ void parentheses(ARGUMENTS) {
   const int m = (blockIdx.y) * (blockDim.y) + (threadIdx.y), n = blockIdx.x * 16 + ((threadIdx.x));
   float s = 0;
@@ -43,7 +43,7 @@ __global__ void parentheses(ARGUMENTS) {
 // The tiled kernel could not hide this name with a local.
 // CHECK-LABEL: qualified: refused
 // CHECK-NEXT: it names the thread's index with `::`
-#pragma approx matmul
+#pragma approx matmul metric(l2)
 __global__ void qualified(ARGUMENTS) {
   const int m = blockIdx.y, n = (::threadIdx.x);
   float s = 0;
