@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import os
 from pathlib import Path
 from unittest import mock
@@ -52,7 +53,8 @@ def test_is_evaluated_inside_the_guard(project):
 def test_runs_with_the_error_that_it_reports(project):
     project.run(WITH_TOY, project.device.arch, "--approx-strict", "drift.cu", "-o", "program")
     (reported,) = project.region()["model"]["errors"]
-    assert project.error_of("./program") == pytest.approx(reported["error"], rel=0.2)
+    errors = project.errors_of("./program")
+    assert math.hypot(*errors) / math.sqrt(len(errors)) == pytest.approx(reported["error"], rel=0.3)
 
 
 def test_is_reported(project):

@@ -61,11 +61,14 @@ class Project:
         return json.loads(self.approxcc("regions", "--json", *arguments, **options).stdout)["regions"][0]
 
     def error_of(self, program, seed=1):
-        """The largest relative error of what a program prints, against the recurrence in double precision."""
+        return max(map(abs, self.errors_of(program, seed)))
+
+    def errors_of(self, program, seed=1):
+        """The relative errors of what a program prints, against the recurrence in double precision."""
         printed = [float(line) for line in self.run(program, self.count, seed).stdout.splitlines()[:-1]]
         places = [i * (self.count // 200) for i in range(len(printed))]
         exact = [drift(1 + (i + 1) * (2 * seed + 1) * 40503 % 65536 / 65536) for i in places]
-        return max(abs(found / wanted - 1) for found, wanted in zip(printed, exact, strict=True))
+        return [found / wanted - 1 for found, wanted in zip(printed, exact, strict=True)]
 
 
 def drift(position):

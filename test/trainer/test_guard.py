@@ -124,7 +124,8 @@ def test_a_pixels_last_level_is_no_error():
 
 
 @pytest.mark.parametrize(
-    ("metric", "size", "base"), [("each", 0.01, 1), ("each", 0.5, None), ("l2", 0.01, None)]
+    ("metric", "size", "base"),
+    [("each", 0.01, 1), ("each", 0.15, 1), ("each", 0.5, None), ("l2", 0.01, None)],
 )
 def test_an_input_plus_a_small_change_is_held_to_the_change(tmp_path, metric, size, base):
     x = uniform(2, ROWS)

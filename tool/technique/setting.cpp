@@ -34,6 +34,11 @@ std::string describe(const Setting& setting, const Region& region) {
   std::string description = text("{0}, held-out error {1}, budget {2}", setting.approximation->label(),
                                  describeErrors(*setting.approximation, region), describeBudget(region));
   const Model* model = setting.model();
+  if (model && !region.floor)
+    for (const auto& [output, error] : llvm::zip(region.outputs, model->errors))
+      if (output.metric == Metric::Each && error.tail && error.tail->floor > 0)
+        description += text(", floor {0}{1}", withDigits(error.tail->floor, 3),
+                            region.outputs.size() > 1 ? " for " + output.name : "");
   if (model && model->exactShare > 0) description += text(", {0:P} of calls exact", model->exactShare);
   if (model && model->exactWarps > 0) description += text(", {0:P} of warps exact", model->exactWarps);
   return description;

@@ -9,7 +9,8 @@ from .samples import Rows
 from .values import Array, is_whole, is_written, rounding_step
 
 MOST_CODES = 16  # More whole numbers than this are levels of a quantity, whose last one is rounding.
-SMALL_CHANGE = 0.1  # Of the output's size.
+SMALL_CHANGE = 0.2  # Of the output's size, in half of the calls.
+SMALL_UPDATE = 0.5  # The same, for a variable that is updated in place, and so surely feeds back.
 
 
 def gauged(job: Job, rows: Rows) -> Job:
@@ -62,9 +63,10 @@ def _base_of(job: Job, output: Output, rows: Rows, exact: Array) -> int | None:
         change = np.abs(exact - column)
         is_state = output.metric == "each" or given.name == output.name
         if is_state and given.type in ("float", output.type) and change.any() and np.all(change <= sizes):
-            shares[index] = np.quantile((change / sizes)[rows.typical], 0.9)
+            small = SMALL_UPDATE if given.name == output.name else SMALL_CHANGE
+            shares[index] = np.median((change / sizes)[rows.typical & (change > 0)]) / small
     base = min(shares, key=lambda index: shares[index], default=None)
-    return base if base is not None and shares[base] < SMALL_CHANGE else None
+    return base if base is not None and shares[base] < 1 else None
 
 
 def as_fitted(job: Job, rows: Rows) -> Rows:

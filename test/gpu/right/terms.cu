@@ -14,7 +14,8 @@ int main(int, char** words) {
   const int n = 16, terms = atoi(words[1]), size = n * terms;
   const double scale = atof(words[2]);
   std::vector<float> values(2 * size + n * n);
-  for (int i = 0; i < 2 * size; ++i) values[i] = static_cast<float>(drand48() * (i < size ? scale : 1e30));
+  for (int i = 0; i < 2 * size; ++i)
+    values[i] = static_cast<float>(drand48() * (i < size ? scale : scale < 1 ? 1e30 : 1));
   float* a;
   cudaMalloc(&a, values.size() * sizeof(float));
   cudaMemcpy(a, values.data(), values.size() * sizeof(float), cudaMemcpyHostToDevice);

@@ -19,6 +19,15 @@ TEST(ModelCode, DescribesTheModelAndTypesItsValues) {
     EXPECT_TRUE(has(code, part)) << part << " is not in\n" << code;
 }
 
+TEST(ModelCode, ExclusionsAreInTheGuardAndNoPartOfTheShape) {
+  const Candidate plain = lineCandidate();
+  Candidate guarded = plain;
+  guarded.exclusions = {Formula::of(formula::kLess, true, {Formula::input(0), Formula::constant(-0.5)})};
+  const Region region = regionFor(plain);
+  EXPECT_TRUE(has(modelCode(region, guarded, "m"), "inside &= !(in0 < (-0.5f));"));
+  EXPECT_TRUE(haveSameShape(region, plain, guarded));
+}
+
 TEST(ModelCode, KeepsNamesInsideTheirComments) {
   Candidate candidate = lineCandidate();
   candidate.domain[0].input = candidate.outputs[0].name = "evil\nevil\revil /* {{symbol}} */ ?\?/\\";

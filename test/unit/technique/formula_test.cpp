@@ -1,6 +1,5 @@
 #include "ir/formula.h"
 
-#include "rewrite/loadable_model.h"
 #include "technique/examples.h"
 #include "technique/recheck.h"
 
@@ -55,7 +54,7 @@ TEST(Formula, RandomTokensAreRefusedOrRunWithinTheirWords) {
   EXPECT_GT(whole, 1000);
 }
 
-TEST(Exclusions, SendCallsToTheExactCodeAndLeaveTheShapeAlone) {
+TEST(Exclusions, SendCallsToTheExactCode) {
   const Candidate plain = lineCandidate();
   Candidate guarded = plain;
   guarded.exclusions = {parsed(R"(["in0", 0.5, "==f"])"), parsed(R"(["in0", -0.5, "<f"])")};
@@ -64,7 +63,6 @@ TEST(Exclusions, SendCallsToTheExactCodeAndLeaveTheShapeAlone) {
   EXPECT_FALSE(emulate(std::array{0.5}));
   EXPECT_FALSE(emulate(std::array{-0.75}));
   EXPECT_EQ(emulate(std::array{0.25}), plain.emulator(region)(std::array{0.25}));
-  EXPECT_TRUE(haveSameShape(region, plain, guarded));
 }
 
 TEST(Compare, CountsADeclinedCallWithNoErrorAndLeavesOutWhatWasNotWritten) {
