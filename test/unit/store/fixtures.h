@@ -18,7 +18,7 @@ inline Region lineRegion(const Path& source, const std::string& fingerprint = "a
   writeFile(source, "");
   Region region{.name = "line", .qualifiedName = "shapes::line", .location = {source, 3, 1}};
   region.inputs = {Input{{.name = "x"}, Range{0, 2}}};
-  region.outputs = {Output{{.name = "return"}}};
+  region.outputs = {Output{{.name = "return"}, Metric::L2}};
   region.codeHash = "code";
   region.fingerprint = fingerprint;
   region.exactCost = 500;

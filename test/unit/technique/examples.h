@@ -40,7 +40,8 @@ inline Region regionFor(const Candidate& candidate, ScalarType inputType = Scala
   Region region;
   region.name = "line";
   for (const InputDomain& domain : candidate.domain) region.inputs.push_back({{domain.input, inputType}});
-  for (const Readout& output : candidate.outputs) region.outputs.push_back({{output.name, outputType}});
+  for (const Readout& output : candidate.outputs)
+    region.outputs.push_back({{output.name, outputType}, Metric::L2});
   return region;
 }
 
