@@ -14,7 +14,9 @@ inline Candidate lineCandidate() {
   candidate.features = {Feature{}};
   candidate.layers = {Layer{{{2}}, {1}}};
   candidate.outputs = {Readout{.name = "y"}};
-  candidate.errors = {{"y", {{Metric::L2, 0.00123}, {Metric::MaxAbs, 0.5}}, {{{0.25}, 1.5, 1.75}}}};
+  candidate.errors = {{.output = "y",
+                       .metrics = {{Metric::L2, 0.00123}, {Metric::MaxAbs, 0.5}},
+                       .worst = {{{0.25}, 1.5, 1.75}}}};
   return candidate;
 }
 
