@@ -60,7 +60,9 @@ void printPlain(const Listed& listed) {
   if (const Model* model = standing.setting.model()) {
     printLine(model->technique().names.name, describe(standing.setting, region));
     for (const std::string& tail : describeTails(*model, region)) printLine("errors", tail);
-    printLine("domain", describeGuard(*model));
+    const std::string guard = describeGuard(*model);
+    llvm::StringRef label = "domain";
+    for (const llvm::StringRef part : llvm::split(guard, "; ")) printLine(std::exchange(label, ""), part);
     printLine("fallback", fallbackOf(found, standing.setting));
     for (const std::string& obstacle : obstaclesToDeferring(found)) printLine("in place", obstacle);
   }

@@ -75,8 +75,13 @@ Phrase phraseOf(const Formula& formula, std::span<const std::string> inputs) {
   }
   std::vector<Phrase> parts;
   for (const Formula& operand : formula.operands()) parts.push_back(phraseOf(operand, inputs));
-  if ((last.operation == kMin || last.operation == kMax) && parts[0].isCondition && parts[1].isCondition)
-    return {text("({0} {1} {2})", parts[0].text, last.operation == kMin ? "and" : "or", parts[1].text), true};
+  if ((last.operation == kMin || last.operation == kMax) && parts[0].isCondition && parts[1].isCondition) {
+    const auto bare = [](const Phrase& part) {
+      return llvm::StringRef(part.text).contains(" or ") ? part.text : unwrapped(part.text);
+    };
+    return {text("({0} {1} {2})", bare(parts[0]), last.operation == kMin ? "and" : "or", bare(parts[1])),
+            true};
+  }
   const OperationTraits& traits = traitsOf(last.operation);
   std::vector<std::string> texts;
   llvm::transform(parts, std::back_inserter(texts), std::mem_fn(&Phrase::text));

@@ -53,6 +53,7 @@ private:
     }
     const ScalarType type = last.isNarrow ? ScalarType::Float : ScalarType::Double;
     std::vector<std::string> parts;
+    parts.reserve(operands.size());
     for (const Formula& operand : operands) parts.push_back(printAs(operand, type));
     if (last.operation == kIsAbsent) return {lookUp(last.bits, parts[0]), ScalarType::Bool};
     const OperationTraits& traits = traitsOf(last.operation);

@@ -60,6 +60,7 @@ LoadableModel loadableModel(const Region& region, const Model& model) {
     return lines;
   };
   std::vector<std::string> arguments;
+  arguments.reserve(region.inputs.size());
   for (std::size_t i = 0; i < region.inputs.size(); ++i) arguments.push_back(text("in{0}", i));
   LoadableModel loadable{.code =
                              code(text("  inside &= !model.excludes({0});\n", llvm::join(arguments, ", ")))};

@@ -125,6 +125,7 @@ Edits instrument(const TranslationUnit& unit) {
     return !region.refusal && !whyUnsupported(region.origin.architecture);
   };
   std::vector<Setting> probes;
+  probes.reserve(unit.regions.size());
   for (const Region& region : unit.regions)
     probes.emplace_back(isUsable(region) ? firstTechniqueFor(region).probe() : nullptr);
   Rewriter rewriter(unit, probes, /*isControlled=*/false);

@@ -39,7 +39,9 @@ std::string describe(const Setting& setting, const Region& region) {
       if (output.metric == Metric::Each && error.tail && error.tail->floor > 0)
         description += text(", floor {0}{1}", withDigits(error.tail->floor, 3),
                             region.outputs.size() > 1 ? " for " + output.name : "");
-  if (model && model->exactShare > 0) description += text(", {0:P} of calls exact", model->exactShare);
+  constexpr double kLeastShown = 5e-5;
+  if (model && model->exactShare >= kLeastShown)
+    description += text(", {0:P} of calls exact", model->exactShare);
   if (model && model->exactWarps > 0) description += text(", {0:P} of warps exact", model->exactWarps);
   return description;
 }

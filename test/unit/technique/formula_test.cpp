@@ -27,7 +27,7 @@ TEST(Formula, ComputesInTheTypeOfEachStep) {
 TEST(Formula, ReadsWell) {
   const std::vector<std::string> names = {"x", "y"};
   EXPECT_EQ(describeFormula(parsed(R"([1, "in0", "<", "in0", "in1", "-", 2, "<=", "minf"])"), names),
-            "(1 < x) and ((x - y) <= 2)");
+            "1 < x and (x - y) <= 2");
 }
 
 TEST(Formula, RandomTokensAreRefusedOrRunWithinTheirWords) {

@@ -41,7 +41,7 @@ TEST(Measure, AgreesWithTheTrainer) {
     for (const auto& [name, digits] : *each.getObject("errors")) {
       const double expected = numbersIn(*digits.getAsString()).front();
       const double error =
-          measureError({parseMetric(name.str()), *each.getNumber("floor")}, exact, approximate);
+          measureError({parseMetric(name.str()), each.getNumber("floor")}, exact, approximate);
       EXPECT_TRUE(error == expected || std::abs(error / expected - 1) < 1e-12)
           << name.str() << " is " << error << ", not " << expected << ", for " << exact.size() << " values";
     }

@@ -14,7 +14,7 @@ constexpr std::size_t kMaxSteps = 32;
 
 Formula made(Operation operation, NumberType type, const std::vector<Formula>& operands) {
   if (operation == kEnd) return {};
-  const Formula result = Formula::of(operation, type == kBool || (type.isReal && type.bits == 32), operands);
+  Formula result = Formula::of(operation, type == kBool || (type.isReal && type.bits == 32), operands);
   const auto isInput = [](const Formula::Step& step) { return step.operation == kInput; };
   if (result.isEmpty() || result.steps.size() > kMaxSteps || !result.isWhole(kMaxSources)) return {};
   if (llvm::any_of(result.steps, isInput)) return result;
@@ -25,7 +25,7 @@ Formula made(Operation operation, NumberType type, const std::vector<Formula>& o
 } // namespace
 
 Formula formulaOf(const Scalar& value) {
-  const Formula addend = Formula::constant(static_cast<double>(value.addend));
+  Formula addend = Formula::constant(static_cast<double>(value.addend));
   if (value.isConstant) return addend;
   if (!value.term) return {};
   return value.addend == 0 ? value.term->formula : made(kAdd, value.type, {value.term->formula, addend});

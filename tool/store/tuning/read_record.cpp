@@ -48,17 +48,18 @@ bool mapMembers(Members& map, RegionSpace& region) {
                      "expected the exact code first");
 }
 
-bool mapMembers(Members& map, Measurement& measured) {
-  if (!map("ending", measured.ending, oneOf(kEndingNames)) || !map("failure", measured.failure)) return false;
+bool mapMembers(Members& map, Measurement& measurement) {
+  if (!map("ending", measurement.ending, oneOf(kEndingNames)) || !map("failure", measurement.failure))
+    return false;
   const auto isFinite = [](double time) { return std::isfinite(time); };
-  return !measured.succeeded() ||
-         (map("times", measured.times, arrayOf(amount)) &&
-          map.require(!measured.times.empty() && llvm::all_of(measured.times, isFinite), "times",
+  return !measurement.succeeded() ||
+         (map("times", measurement.times, arrayOf(amount)) &&
+          map.require(!measurement.times.empty() && llvm::all_of(measurement.times, isFinite), "times",
                       "expected durations") &&
-          map("error", measured.error, amount) && map.ifPresent("worst_field", measured.worstField) &&
-          map.ifPresent("ignore_flag", measured.ignoreFlag) &&
-          map.ifPresent("validation_error", measured.validationError, optionalAmount) &&
-          map.ifPresent("exact_share", measured.exactShare, optionalAmount));
+          map("error", measurement.error, amount) && map.ifPresent("worst_field", measurement.worstField) &&
+          map.ifPresent("ignore_flag", measurement.ignoreFlag) &&
+          map.ifPresent("validation_error", measurement.validationError, optionalAmount) &&
+          map.ifPresent("exact_share", measurement.exactShare, optionalAmount));
 }
 
 bool mapMembers(Members& map, MeasuredMix& trial) {
