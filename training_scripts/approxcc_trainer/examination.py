@@ -50,13 +50,15 @@ def holes_for(job: Job, dataset: Dataset, candidate: Candidate, share: float, ga
     """Holes with that share of the calls, round the candidate's worst, if they cut its worst error so far."""
     rows = join(dataset.fit, dataset.choose.rows, (dataset.cover or dataset.choose).rows)
     scores = severities(job, dataset, candidate, rows)
+    # A small gain is worth having where the percentile of `each` fails, which is at a third of the worst.
+    is_singular = gain < 0.5
     for part in (0.5, 0.15, 0.03):  # Holes also take good calls that lie among the bad.
-        least = max(np.quantile(scores[rows.typical], 1 - part * share), 0.4)
+        least = max(np.quantile(scores[rows.typical], 1 - part * share), 0.4 if is_singular else 0.2)
         bad = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > least)]
         if len(bad) == 0 or least > gain * scores.max():
             break
         holes, held = cut_holes(job, dataset, rows.inputs[:, bad], share)
         if scores[bad[~held]].max(initial=least) <= gain * scores.max():
-            worst = rows.inputs[:, scores > (gain * scores.max() if gain < 0.5 else 1)]
+            worst = rows.inputs[:, scores > (gain * scores.max() if is_singular else least)]
             return [hole for hole in holes if holds(hole, worst).any()]
     return []

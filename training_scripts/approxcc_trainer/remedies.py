@@ -15,6 +15,7 @@ from .trial import Fit
 from .values import Array, is_whole
 
 ROOM = 0.8  # Another fit will differ, so a clause is offered only if it leaves room.
+ROOM_IN_BUDGET = 0.55  # A looser budget changes the whole search, holes included.
 SLICES = 32
 LEAST_SLICES = 4
 WORST_SHARE = 0.002
@@ -76,7 +77,7 @@ class Miss:
         return load(job, HeldOut(self._rows[calls]), self._approximate[:, calls])
 
     def _error(self) -> str | None:
-        budget = self._job.budget * max(self._best.load, 1) / ROOM
+        budget = self._job.budget * max(self._best.load, 1) / ROOM_IN_BUDGET
         if self._job.outputs[0].metric == "max_abs":
             return f"error({_rounded(budget, 2, True):g})" if self._best.load < 1e6 else None
         return f"error({_rounded(100 * budget, 2, True):g}%)" if budget < 0.5 else None
