@@ -3,8 +3,8 @@
 #define APPROXCC_NETWORK_H
 
 #include "call.h"
+#include "call/transforms.h"
 #include "network/thread.h"
-#include "network/transforms.h"
 #include "network/warp.h"
 #include "protocol/network_layout.h"
 

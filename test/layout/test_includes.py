@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 import pytest
 
 TOOL = Path(__file__).resolve().parents[2] / "tool"
-TABLE = PurePosixPath("technique/table.cpp")
+TABLE = PurePosixPath("technique/catalogue.cpp")
 
 
 def included_by(source):
@@ -93,7 +93,7 @@ def test_each_technique_is_in_the_table():
         ("compile/planner.cpp", "technique/network/candidate.h"),
         ("technique/model.cpp", "technique/network/candidate.h"),
         ("technique/matrix/fit.cpp", "technique/network/candidate.h"),
-        ("technique/matrix/fit.cpp", "technique/table.h"),
+        ("technique/matrix/fit.cpp", "technique/catalogue.h"),
         ("rewrite/rewrite.cpp", "clang/AST/Expr.h"),
         ("samples/samples.cpp", "approxcc/record/layout.h"),
     ],

@@ -1,11 +1,11 @@
 # toy/bin/approxcc is approxcc with one more row in its table of techniques, and no other change.
-set(table ${PROJECT_SOURCE_DIR}/tool/technique/table.cpp)
+set(table ${PROJECT_SOURCE_DIR}/tool/technique/catalogue.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
 file(READ ${table} rows)
 string(REPLACE "&networkTechnique()," "&networkTechnique(), &toyTechnique()," rows "${rows}")
-file(CONFIGURE OUTPUT table.cpp CONTENT "#include \"toy.h\"\n${rows}" @ONLY)
+file(CONFIGURE OUTPUT catalogue.cpp CONTENT "#include \"toy.h\"\n${rows}" @ONLY)
 
-add_executable(approxcc_with_toy ${PROJECT_SOURCE_DIR}/tool/main.cpp toy.cpp ${CMAKE_CURRENT_BINARY_DIR}/table.cpp)
+add_executable(approxcc_with_toy ${PROJECT_SOURCE_DIR}/tool/main.cpp toy.cpp ${CMAKE_CURRENT_BINARY_DIR}/catalogue.cpp)
 target_include_directories(approxcc_with_toy PRIVATE .)
 target_link_libraries(approxcc_with_toy PRIVATE approxcc_cli)
 target_precompile_headers(approxcc_with_toy REUSE_FROM approxcc_common_headers)

@@ -78,11 +78,12 @@ class ToyTechnique final : public ModelTechnique {
 public:
   ToyTechnique() : ModelTechnique({.name = "toy"}) {}
 
-  bool suits(const Region& region) const override {
+  std::optional<std::string> whyUnsuited(const Region& region) const override {
     const auto isOneFloat = [](const auto& values) {
       return values.size() == 1 && values[0].type == ScalarType::Float;
     };
-    return ModelTechnique::suits(region) && isOneFloat(region.inputs) && isOneFloat(region.outputs);
+    if (isOneFloat(region.inputs) && isOneFloat(region.outputs)) return std::nullopt;
+    return "a line takes one float to another";
   }
 
   FitResult fitSamples(const Region& region, const SampleSet& set,

@@ -3,6 +3,7 @@
 #include "analysis/call/host_source.h"
 #include "analysis/contraction/matrix.h"
 #include "analysis/frontend/clause_values.h"
+#include "analysis/routine/routine.h"
 
 #include <numeric>
 
@@ -173,6 +174,7 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
     if (capturesByDefault(subject.function)) region.site.capturingCode = ownCode;
     addFingerprints(region, subject, reach, parsed.tokens, libraryMacrosOf(parsed, reach));
     addHostSource(region, parsed, subject, executor, interface, reach);
+    addRoutine(region, subject, executor, interface);
   } catch (const Refusal& refusal) {
     region.refusal = refusal.diagnostic;
   }

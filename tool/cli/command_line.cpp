@@ -6,6 +6,8 @@
 #include "support/error.h"
 #include "support/installation.h"
 #include "support/spelling.h"
+#include "technique/catalogue.h"
+#include "technique/trainer.h"
 #include "tune/tuning.h"
 
 #include <CLI/App.hpp>
@@ -20,7 +22,7 @@ namespace approxcc {
 namespace {
 
 constexpr const char* kDescription =
-    R"(approxcc replaces annotated CUDA code with small networks on tensor cores.
+    R"(approxcc replaces annotated CUDA code with small networks, tables or cheaper arithmetic.
 
   approxcc NVCC_ARGS                 compile as nvcc would, fitting the models that are missing
   approxcc /path/to/nvcc NVCC_ARGS   the same, as a compiler launcher
@@ -33,6 +35,7 @@ constexpr const char* kFooter = R"(Subcommands take nvcc's flags after --. In a 
   --approx-force          approximate even where no gain is expected     APPROXCC_FORCE=1
   --approx-control        build in mix, audit and model swap             APPROXCC_CONTROL=1
   --approx-fixed-graphs   no code edits the nodes of captured graphs     APPROXCC_FIXED_GRAPHS=1
+  --approx-technique=NAME use only network, table or math                APPROXCC_TECHNIQUE=NAME
   --approx-store=DIR      keep models in DIR instead of .approxcc        APPROXCC_STORE=DIR)";
 
 /// The subcommands and their options.
@@ -253,6 +256,10 @@ bool isMeantAsSubcommand(const std::string& word) {
 
 int dispatch(std::vector<std::string> arguments) {
   if (nvcc::answersSearch()) return 1;
+  if (arguments.size() > 1 && arguments[0] == kTrainerFlag && !whyNoCallTechnique(arguments[1])) {
+    techniqueNamed(arguments[1])->answerTrainer(std::span(arguments).subspan(2));
+    return 0;
+  }
   const std::vector<std::string> ownFlags = takeOwnFlags(arguments);
   const Options options = withFlags(optionsFromEnvironment(), ownFlags);
   if (arguments.empty()) throw UsageError("no input files; see 'approxcc --help'");

@@ -2,7 +2,7 @@
 #include "nvcc/toolkit.h"
 #include "support/error.h"
 #include "support/installation.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 #include <llvm/Support/raw_ostream.h>
 

@@ -40,9 +40,9 @@ private:
     try {
       entry.createCache();
     } catch (const Error&) {
-      return Sampler(region, found.pass->hostCompiler, scratch.path());
+      return Sampler(region, region.origin.hostCompiler, scratch.path());
     }
-    return found.samples().sampler(found.pass->hostCompiler);
+    return found.samples().sampler();
   }
 
   const FoundRegion& found;
@@ -105,7 +105,7 @@ private:
 Setting storedSetting(const FoundRegion& found) {
   const Region& region = *found.region;
   if (region.kind == RegionKind::Matrix)
-    fail("'{0}' is a matrix region, which has no network to evaluate; 'approxcc regions' shows its errors",
+    fail("'{0}' is a matrix region, which has no model to evaluate; 'approxcc regions' shows its errors",
          displayName(region));
   const Standing forced = found.forcedStanding();
   if (forced.setting.model()) return forced.setting;

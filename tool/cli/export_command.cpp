@@ -15,7 +15,7 @@ void runExport(const Inputs& inputs, const ExportArguments& arguments, Reporter&
     if (isSameFile(arguments.output, kept)) fail("-o would overwrite {0}", arguments.output);
 
   if (region.kind == RegionKind::Matrix)
-    fail("'{0}' is a matrix region, which has no network to export", displayName(region));
+    fail("'{0}' is a matrix region, which has no model to export", displayName(region));
 
   const Standing status = found.forcedStanding();
   if (!status.setting.model())

@@ -6,7 +6,7 @@
 #include "samples/gpu/recorded_calls.h"
 #include "store/store.h"
 #include "support/error.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -51,8 +51,8 @@ private:
     options.off = false;
     const auto current = [&] { return standingOf(region, found.source->file, options); };
 
-    const bool isHopeless =
-        region.refusal || whyUnsupported(region.origin.architecture) || (!options.force && whyNoGain(region));
+    const bool isHopeless = region.refusal || whyUnsupported(region.origin.architecture) ||
+                            promisingTechniques(region, options.technique, options.force).empty();
     const bool isRefit = !statistics.empty() || arguments.keepsShape;
     const bool hasNews = isRefit || !arguments.samples.empty();
     if (whyCallersKeepExact(region, /*coversDifferences=*/false) && !current().tuned) return current();
@@ -60,7 +60,7 @@ private:
     try {
       const FileLock lock = found.entry().lockForFitting();
       if (!hasNews && found.entry().variant().value_or(Variant()).isUnlaunched) return current();
-      const FitOrder request{.sampling = {found.pass->hostCompiler, arguments.samples, arguments.seed},
+      const FitOrder request{.sampling = {arguments.samples, arguments.seed},
                              .scheduler = arguments.scheduler,
                              .canDefer = canDefer(found.pass->unit, region)};
       const std::vector<Diagnostic> warnings =

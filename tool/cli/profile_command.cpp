@@ -15,7 +15,7 @@ void sampleRanges(const FoundRegion& found, Reporter& reporter) {
       fail("{0}; record its calls with 'approxcc profile {1} --run COMMAND'", *obstacle, found.source->file);
     const FileLock lock = found.entry().lockForFitting();
     const SampleCache cache = found.samples();
-    const Samples samples = cache.sampleRanges(cache.sampler(found.pass->hostCompiler), /*seed=*/0);
+    const Samples samples = cache.sampleRanges(cache.sampler(), /*seed=*/0);
     llvm::outs() << text("{0}: {1} samples of its ranges, in {2}\n", displayName(region),
                          samples.table.rowCount(), displayPath(cache.rangesFile(0)).string());
   } catch (const Error& error) {

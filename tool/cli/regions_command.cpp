@@ -3,7 +3,7 @@
 #include "program/selection.h"
 #include "rewrite/deferred.h"
 #include "support/error.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -60,9 +60,8 @@ void printPlain(const Listed& listed) {
   if (const Model* model = standing.setting.model()) {
     printLine(model->technique().names.name, describe(standing.setting, region));
     for (const std::string& tail : describeTails(*model, region)) printLine("errors", tail);
-    const std::string guard = describeGuard(*model);
     llvm::StringRef label = "domain";
-    for (const llvm::StringRef part : llvm::split(guard, "; ")) printLine(std::exchange(label, ""), part);
+    for (const std::string& part : describeGuard(*model)) printLine(std::exchange(label, ""), part);
     printLine("fallback", fallbackOf(found, standing.setting));
     for (const std::string& obstacle : obstaclesToDeferring(found)) printLine("in place", obstacle);
   }
@@ -123,6 +122,11 @@ void writeRegion(json::OStream& json, const Listed& listed) {
   writeText(json, "reason", reasonOf(region, standing));
   writeText(json, "remedy", standing.remedy);
   writeAmount(json, "budget", region.budget);
+  json.attribute("technique",
+                 setting.isExact() ? nullptr : json::Value(setting.approximation->technique().names.name));
+  json.attributeObject("other_techniques", [&] {
+    for (const auto& [name, reached] : standing.runnersUp) writeText(json, name, reached);
+  });
   if (standing.tuned) json.attributeObject("tuned", [&] { writeTuned(json, *standing.tuned); });
   if (region.kind == RegionKind::Matrix)
     json.attributeObject("matrix", [&] {

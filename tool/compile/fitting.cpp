@@ -3,33 +3,68 @@
 #include "compile/contradiction.h"
 #include "compile/increments.h"
 #include "ir/wording.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 #include <llvm/Support/raw_ostream.h>
 
 namespace approxcc {
 
+namespace {
+
+/// From the quickest to fit, so that each choice limits the later searches. One that fails does not spoil that choice.
+std::vector<SharedFit> fitEach(const Region& region, const Options& options, FitRequest request,
+                               SampleSource& samples, std::vector<Diagnostic>& warnings) {
+  std::vector<SharedFit> fits;
+  std::vector<std::pair<const Technique*, std::string>> failures;
+  const std::vector<const Technique*> promising =
+      promisingTechniques(region, options.technique, options.force);
+  Setting best;
+  for (const Technique* technique : llvm::reverse(promising)) {
+    try {
+      fits.insert(fits.begin(), technique->fit(region, samples, request));
+    } catch (const Error& error) {
+      if (!samples.areMade()) throw;
+      failures.emplace_back(technique, error.what());
+      continue;
+    }
+    const SharedApproximation found = fits.front()->choice(region);
+    if (!found || found->cost >= request.maxCost.value_or(HUGE_VAL)) continue;
+    best.approximation = found;
+    request.maxCost = found->cost;
+    request.hasRival = true;
+  }
+  if (best.isExact() && !failures.empty()) throw Error(failures.back().second);
+  for (const auto& [technique, failure] : failures)
+    warnings.push_back({.location = region.location,
+                        .message = text("cannot fit a {0} to '{1}': {2}", technique->names.name,
+                                        displayName(region), failure)});
+  if (best.model())
+    if (const auto warning = checkIncrements(region, samples.calls().samples.table, *best.model()))
+      warnings.push_back(*warning);
+  return fits;
+}
+
+} // namespace
+
 std::vector<Diagnostic> fitAndStore(const Region& region, const Options& options, const FitOrder& order) {
   const StoreEntry entry(region, options.store);
   entry.checkWritable();
   SampleSource samples(entry.samplesOf(region), order.sampling);
-  Variant variant{
-      .signature = region.signature, .forced = options.force, .profile = profileDigest(samples.cache)};
   std::vector<Diagnostic> warnings;
-  for (const Technique* technique : techniquesFor(region)) {
-    if (!options.force && technique->whyNoGain(region)) continue;
-    const Setting chosen{
-        variant.fits.emplace_back(technique->fit(region, samples, order.request(options)))->choice(region)};
-    if (const auto warning = chosen.model()
-                                 ? checkIncrements(region, samples.calls().samples.table, *chosen.model())
-                                 : std::nullopt)
-      warnings.push_back(*warning);
-  }
+  Variant variant{.signature = region.signature,
+                  .forced = options.force,
+                  .profile = profileDigest(samples.cache),
+                  .fits = fitEach(region, options, order.request(options), samples, warnings)};
   if (const auto warning = samples.warning()) warnings.push_back(*warning);
   samples.keepUserSamples();
 
-  // Only the user's own fit takes the place of what was measured.
   const Variant earlier = entry.variant().value_or(Variant());
+  // Builds that allow other techniques keep theirs.
+  if (askedTechnique(region, options.technique) && order.sampling.userSamples.empty() &&
+      earlier.profile == variant.profile && earlier.forced == variant.forced)
+    for (const SharedFit& fit : earlier.fits)
+      if (!variant.fitBy(fit->technique())) variant.fits.push_back(fit);
+  // Only the user's own fit takes the place of what was measured.
   if (earlier.tuned && !contradiction(samples.cache, earlier, earlier.tuned->setting))
     variant.tuned = earlier.tuned;
   if (variant.tuned && !order.latestDate) {

@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/process.h"
 #include "support/spelling.h"
+#include "technique/catalogue.h"
 
 #include <algorithm>
 #include <array>
@@ -25,6 +26,12 @@ constexpr std::array<Switch, 5> kSwitches = {{
 }};
 
 constexpr const char* kStoreFlag = "--approx-store";
+constexpr const char* kTechniqueFlag = "--approx-technique";
+
+std::string checkedTechnique(const std::string& name, const char* origin) {
+  if (const auto fault = whyNoCallTechnique(name)) throw UsageError(text("{0}: {1}", origin, *fault));
+  return name;
+}
 
 bool isSet(const char* variable) {
   const std::string value = llvm::StringRef(environmentVariable(variable).value_or("0")).lower();
@@ -32,7 +39,7 @@ bool isSet(const char* variable) {
 }
 
 [[noreturn]] void rejectFlag(llvm::StringRef name) {
-  std::vector<std::string> known = {kStoreFlag};
+  std::vector<std::string> known = {kStoreFlag, kTechniqueFlag};
   for (const Switch& each : kSwitches) known.emplace_back(each.flag);
   throw UsageError(text("unknown flag '{0}'{1}", name, suggestion(name, known)));
 }
@@ -43,6 +50,8 @@ Options optionsFromEnvironment() {
   Options options;
   for (const Switch& each : kSwitches) options.*each.member = isSet(each.variable);
   options.store = environmentVariable("APPROXCC_STORE").value_or("");
+  if (const auto name = environmentVariable("APPROXCC_TECHNIQUE"))
+    options.technique = checkedTechnique(*name, "APPROXCC_TECHNIQUE");
   return options;
 }
 
@@ -50,6 +59,7 @@ std::vector<std::string> switchesOf(const Options& options) {
   std::vector<std::string> flags;
   for (const Switch& each : kSwitches)
     if (options.*each.member) flags.emplace_back(each.flag);
+  if (!options.technique.empty()) flags.push_back(text("{0}={1}", kTechniqueFlag, options.technique));
   return flags;
 }
 
@@ -58,7 +68,8 @@ std::vector<std::string> takeOwnFlags(std::vector<std::string>& arguments) {
   std::vector<std::string> others;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     std::string argument = arguments[i];
-    if (argument == kStoreFlag && i + 1 < arguments.size() && !arguments[i + 1].starts_with('-'))
+    if ((argument == kStoreFlag || argument == kTechniqueFlag) && i + 1 < arguments.size() &&
+        !arguments[i + 1].starts_with('-'))
       argument += "=" + arguments[++i];
     (argument.starts_with("--approx") ? own : others).push_back(argument);
   }
@@ -72,6 +83,10 @@ Options withFlags(Options options, const std::vector<std::string>& flags, const 
     if (name == kStoreFlag) {
       if (value.empty()) throw UsageError("--approx-store needs a directory, as in --approx-store=models");
       options.store = directory / value.str();
+      continue;
+    }
+    if (name == kTechniqueFlag) {
+      options.technique = checkedTechnique(value.str(), kTechniqueFlag);
       continue;
     }
     const auto* found =

@@ -17,11 +17,13 @@ struct Options {
   bool hasFixedGraphs = false;
   /// Empty: the store nearest to each annotated file.
   Path store;
+  /// For the regions that have no `technique` clause and no `matmul`. Empty: the cheapest.
+  std::string technique;
 };
 
 Options optionsFromEnvironment();
 
-/// The flags of those that are on.
+/// The flags of those that are on, and of the technique.
 std::vector<std::string> switchesOf(const Options& options);
 
 /// Removes the `--approx-*` flags from `arguments`, and returns them with one element each.

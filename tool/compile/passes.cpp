@@ -3,6 +3,7 @@
 #include "analysis/analysis.h"
 #include "nvcc/annotations.h"
 #include "support/error.h"
+#include "technique/catalogue.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -60,10 +61,13 @@ AnalysedPass analysePass(const nvcc::Build& build, const nvcc::AnnotatedPass& an
                              .toolkitRoot = build.toolkitRoot,
                              .architecture = pass.architecture,
                              .preprocessing = annotated.preprocessing};
-  AnalysedPass analysed{.index = annotated.index,
-                        .unit = analyse(request),
-                        .hostCompiler = hostCompilerOf(build, request.preprocessorFlags)};
-  llvm::append_range(analysed.files, llvm::make_first_range(request.preprocessing.conditionals));
+  AnalysedPass analysed{.index = annotated.index, .unit = analyse(request)};
+  for (Region& region : analysed.unit.regions) {
+    llvm::append_range(region.origin.files, llvm::make_first_range(request.preprocessing.conditionals));
+    region.origin.hostCompiler = hostCompilerOf(build, request.preprocessorFlags);
+    if (const auto fault = region.technique.empty() ? std::nullopt : whyNoCallTechnique(region.technique))
+      analysed.unit.diagnostics.push_back({Severity::Error, region.location, *fault});
+  }
   if (const std::size_t count = analysed.unit.pragmas.size(); count < annotated.pragmaCount)
     analysed.unit.diagnostics.push_back(
         {.location = {request.file},
@@ -96,11 +100,6 @@ Analysis analysePasses(const nvcc::Build& build) {
   for (auto& task : tasks)
     llvm::append_range(analysis.diagnostics,
                        analysis.passes.emplace_back(task.get_future().get()).unit.diagnostics);
-  for (AnalysedPass& pass : analysis.passes)
-    for (Region& region : pass.unit.regions) {
-      region.origin.files = pass.files;
-      region.origin.hostCompiler = pass.hostCompiler;
-    }
   return analysis;
 }
 

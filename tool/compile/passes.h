@@ -14,9 +14,6 @@ struct AnalysedPass {
   /// Index into `Build::passes`.
   std::size_t index = 0;
   TranslationUnit unit;
-  HostCompiler hostCompiler;
-  /// The real paths of the source, and of its headers that are no library's.
-  std::vector<Path> files;
 };
 
 struct Analysis {

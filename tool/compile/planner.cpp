@@ -82,8 +82,7 @@ Standing Planner::fit(const Region& region, const AnalysedPass& pass) {
     const FileLock lock = StoreEntry(region, options.store).lockForFitting();
     // Another compile may have done the work while this one waited.
     if (Standing standing = current(); !standing.isFittable) return standing;
-    const FitOrder order{
-        .sampling = {pass.hostCompiler}, .canDefer = canDefer(pass.unit, region), .latestDate = start};
+    const FitOrder order{.canDefer = canDefer(pass.unit, region), .latestDate = start};
     for (const Diagnostic& warning : fitAndStore(region, options, order)) reporter.report(warning);
   } catch (const Error& error) {
     Standing standing = current();

@@ -6,9 +6,9 @@
 #include "samples/gpu/recorded_calls.h"
 #include "samples/user_file.h"
 #include "support/error.h"
+#include "technique/catalogue.h"
 #include "technique/model_technique.h"
 #include "technique/recheck.h"
-#include "technique/table.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/raw_ostream.h>
@@ -73,10 +73,10 @@ public:
 private:
   SampleSet earlierSamples(const SamplingOptions& from) {
     if (!from.userSamples.empty())
-      return checkedAgainstCode(cache, from.hostCompiler, readUserSamples(from.userSamples, region));
-    if (std::optional<SampleSet> measured = measuredSamples(cache, from.hostCompiler)) return *measured;
+      return checkedAgainstCode(cache, readUserSamples(from.userSamples, region));
+    if (std::optional<SampleSet> measured = measuredSamples(cache)) return *measured;
     if (!canSampleRanges(widened)) return {{.table = Table(sampleColumns(region))}};
-    sampler.emplace(widened, from.hostCompiler, directory.path());
+    sampler.emplace(widened, region.origin.hostCompiler, directory.path());
     return {.samples = sampler->sample(from.seed), .oracle = sampler->oracle()};
   }
 
@@ -113,10 +113,11 @@ FitResult fitInShape(const Refitter& refitter, const Model& shape) {
 
 std::vector<Diagnostic> refitAndStore(const Region& region, const Options& options,
                                       const RefitRequest& request) {
-  const Standing stored = standingOf(region, region.location.file, {.force = true, .store = options.store});
+  const Standing stored = standingOf(region, region.location.file,
+                                     {.force = true, .store = options.store, .technique = options.technique});
   const Model* old = stored.setting.model();
-  const auto* technique =
-      dynamic_cast<const ModelTechnique*>(old ? &old->technique() : &firstTechniqueFor(region));
+  const auto* technique = dynamic_cast<const ModelTechnique*>(
+      old ? &old->technique() : techniquesFor(region, options.technique).front());
   if (technique == nullptr) return fitAndStore(region, options, request.fit);
   const StoreEntry entry(region, options.store);
   entry.checkWritable();

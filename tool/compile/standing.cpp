@@ -6,13 +6,15 @@
 #include "store/program_code.h"
 #include "store/tuning/record.h"
 #include "support/error.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 #include <cmath>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <map>
+
 #include <numeric>
 
 namespace approxcc {
@@ -21,7 +23,7 @@ namespace {
 /// The region's variant, checked against it, with the tuned choice ready for use. Throws Error.
 Variant checked(Variant variant, const Region& region, const Path& file) {
   try {
-    std::erase_if(variant.fits, [&](const SharedFit& fit) { return !fit->technique().suits(region); });
+    std::erase_if(variant.fits, [&](const SharedFit& fit) { return fit->technique().kind() != region.kind; });
     for (const SharedFit& fit : variant.fits) fit->check(region);
     if (!variant.tuned || variant.tuned->setting.isExact()) return variant;
     variant.tuned->setting = variant.resolve(variant.tuned->setting, region);
@@ -62,10 +64,11 @@ bool hasEarlierCode(const Region& region, const RegionFile& file) {
   });
 }
 
-/// Takes the tuner's choice, unless --approx-force sets it aside.
-bool followTuning(Standing& standing, bool force) {
+/// Takes the tuner's choice, unless --approx-force or --approx-technique sets it aside.
+bool followTuning(Standing& standing, bool force, const Technique* asked) {
   if (!standing.variant.tuned || standing.hasTuningEnded) return false;
   const TunedChoice& tuned = *standing.variant.tuned;
+  if (asked && !tuned.setting.isExact() && &tuned.setting.approximation->technique() != asked) return false;
   if (force && tuned.setting.isExact() && !tuned.isHeldByBudget) return false;
   if (!force && !tuned.setting.isExact() && tuned.speedUp < 1) {
     standing.overrule(
@@ -81,6 +84,10 @@ bool followTuning(Standing& standing, bool force) {
 
 Status statusBy(const Technique& technique, const SampleCache& samples, const Variant& variant,
                 const Asker& asker, bool isStale) {
+  if (const auto reason = technique.whyUnsuited(samples.region))
+    return {.state = samples.region.technique.empty() ? State::Exact : State::Refused,
+            .reason = *reason,
+            .remedy = asker.insists ? "name another technique, or none" : ""};
   if (const auto reason = technique.whyNoGain(samples.region); reason && !asker.isForced)
     return noGain(*reason);
   if (const Fitted* fit = variant.fitBy(technique))
@@ -88,16 +95,33 @@ Status statusBy(const Technique& technique, const SampleCache& samples, const Va
   return technique.statusWithoutFit(samples, asker, isStale);
 }
 
-/// The cheapest approximation wins, and at equal cost the more accurate. Failing that, a technique that can still be fitted.
-Status bestStatus(const SampleCache& samples, const Variant& variant, const Asker& asker, bool isStale) {
-  std::vector<Status> statuses;
-  for (const Technique* technique : techniquesFor(samples.region))
-    statuses.push_back(statusBy(*technique, samples, variant, asker, isStale));
-  return std::ranges::min(statuses, {}, [&](const Status& status) {
-    const SharedApproximation& found = status.setting.approximation;
-    return found ? std::tuple(found->cost, found->largestError(samples.region), false)
-                 : std::tuple(HUGE_VAL, HUGE_VAL, !status.isFittable);
+/// What a technique that is not in use has reached.
+std::string describeRunnerUp(const Status& status, const Region& region, const Setting& used) {
+  if (status.lacksVariant()) return "not fitted";
+  const SharedApproximation& found = status.setting.approximation;
+  if (!found) return status.reason;
+  return text("{0}, held-out error {1}, an estimated {2:f1} ps a call against {3:f1}", found->label(),
+              describeErrors(*found, region), found->cost, used.approximation->cost);
+}
+
+/// The cheapest approximation wins, and at equal cost the more accurate. Failing that, the first technique's verdict
+/// stands until the others are fitted, so that a store from before their time serves a strict build.
+void chooseTechnique(Standing& standing, const SampleCache& samples, const Options& options,
+                     const Asker& asker, bool isStale) {
+  const Region& region = samples.region;
+  const std::vector<const Technique*> allowed = techniquesFor(region, options.technique);
+  const auto statuses = llvm::map_to_vector(allowed, [&](const Technique* technique) {
+    return statusBy(*technique, samples, standing.variant, asker, isStale);
   });
+  const Status* best = std::ranges::min_element(statuses, {}, [&](const Status& status) {
+    const SharedApproximation& found = status.setting.approximation;
+    return found ? std::pair(found->cost, found->largestError(region)) : std::pair(HUGE_VAL, HUGE_VAL);
+  });
+  standing.overrule(*best);
+  standing.isFittable = best->setting.isExact() && llvm::any_of(statuses, std::mem_fn(&Status::isFittable));
+  for (const auto& [technique, status] : llvm::zip_equal(allowed, statuses))
+    if (&status != best && !standing.variant.fits.empty())
+      standing.runnersUp.emplace_back(technique->names.name, describeRunnerUp(status, region, best->setting));
 }
 
 void noteWhatStales(Standing& standing, const SampleCache& samples, const RegionFile& file,
@@ -135,14 +159,15 @@ Standing standingOf(const Region& region, const std::string& source, const Optio
         {.reason = error.what(), .remedy = "restore that file, or delete it to fit the region again"});
   }
   if (file) noteLapsedTuning(standing, region, *file);
+  const Technique* asked = askedTechnique(region, options.technique);
   if (standing.variant.isUnlaunched)
     standing.overrule({.state = State::Exact,
                        .reason = "this instantiation was never launched in the profile",
                        .remedy = "to approximate it, profile a run that launches it"});
-  else if (file && !followTuning(standing, options.force))
-    standing.overrule(bestStatus(entry.samplesOf(region), standing.variant,
-                                 {source, options.force, standing.variant.forced},
-                                 hasEarlierCode(region, *file)));
+  else if (file && !followTuning(standing, options.force, asked))
+    chooseTechnique(standing, entry.samplesOf(region), options,
+                    {source, options.force, standing.variant.forced, /*insists=*/asked != nullptr},
+                    hasEarlierCode(region, *file));
   if (file) noteWhatStales(standing, entry.samplesOf(region), *file, source);
   if (const auto reason = options.off ? "--approx-off is set" : whyUnsupported(region.origin.architecture))
     standing.overrule({.state = State::Exact, .reason = *reason});
@@ -195,7 +220,7 @@ Diagnostic explain(const Region& region, const Status& status) {
 }
 
 Facts factsOf(const Region& region, const Standing& standing) {
-  Facts facts;
+  Facts facts = standing.runnersUp;
   if (!region.refusal && region.contraction) facts.emplace_back("roles", region.contraction->roles);
   for (const SharedFit& fit : standing.variant.fits) llvm::append_range(facts, fit->facts(region));
   return facts;

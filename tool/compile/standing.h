@@ -16,6 +16,8 @@ namespace approxcc {
 struct Standing : Status {
   /// Checked against the region. Empty if there is none, or the file is damaged.
   Variant variant;
+  /// What each technique reached that the status is not of.
+  Facts runnersUp;
   /// Set when the status is the tuner's choice.
   std::optional<TunedChoice> tuned;
   /// The record of that choice, even if an outer region has since taken the region's place.

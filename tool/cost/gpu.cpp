@@ -16,6 +16,7 @@ constexpr auto kGpus = std::to_array<Gpu>({
      .gigahertz = 1.755,
      .bytesPerPicosecond = 3,
      .calls = {.cheapestNetwork = 10,
+               .cheapestTable = 4,
                .leastModel = 2,
                .leastWorthTuning = 3,
                .threadBase = 6,

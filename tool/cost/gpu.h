@@ -20,6 +20,8 @@ struct Gpu {
   struct Calls {
     /// The cheapest useful network, with the loads and stores of a small call.
     double cheapestNetwork;
+    /// The same for a table, and for a few operations of arithmetic.
+    double cheapestTable;
     /// No model takes less.
     double leastModel;
     /// Exact code that takes less is not worth a trial.

@@ -126,6 +126,10 @@ struct Origin {
 struct Contraction;
 /// See ir/exact_calls.h.
 struct ExactCalls;
+namespace routine {
+/// See ir/routine.h.
+struct Node;
+} // namespace routine
 
 /// Annotated code, as one compile sees it. Each instantiation of a template is a region of its own.
 struct Region {
@@ -152,6 +156,8 @@ struct Region {
   /// From a `floor` clause.
   std::optional<double> floor;
   bool hasMetricClause = false;
+  /// From a `technique` clause.
+  std::string technique;
 
   /// Hash of the code and of all that it reaches, without the clauses. Samples are keyed by it.
   std::string codeHash;
@@ -174,6 +180,9 @@ struct Region {
   /// which leaves alone the outputs that the call does not write.
   std::string hostSource;
   std::string whyNotOnHost;
+  /// Its code in a few kinds of statement, or null with the cause in `whyNoRoutine`.
+  std::shared_ptr<const routine::Node> routine;
+  std::string whyNoRoutine;
 
   Site site;
   /// Of a matrix region that is not refused.

@@ -5,7 +5,7 @@
 #include "program/commands.h"
 #include "samples/gpu/profile.h"
 #include "support/error.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

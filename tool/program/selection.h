@@ -20,7 +20,9 @@ struct FoundRegion {
 
   /// Whether or not a build would gain by its approximation.
   [[nodiscard]] Standing forcedStanding() const {
-    return standingOf(*region, source->file, {.force = true, .store = source->options.store});
+    return standingOf(
+        *region, source->file,
+        {.force = true, .store = source->options.store, .technique = source->options.technique});
   }
 };
 

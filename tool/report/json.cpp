@@ -1,7 +1,7 @@
 #include "support/json.h"
 #include "ir/wording.h"
 #include "report/report.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -30,7 +30,7 @@ Block summary(const RegionReport& report) {
         text("{0} ({1}), which overrides the pragma's",
              formatQuality(report.tuned->metric, report.tuned->budget), report.tuned->measure));
   if (!report.model) return block;
-  add("Domain", describeGuard(*report.model));
+  add("Domain", llvm::join(describeGuard(*report.model), "; "));
   add("Errors", llvm::join(describeTails(*report.model, report.region), "; "));
   return block;
 }

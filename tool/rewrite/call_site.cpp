@@ -223,7 +223,7 @@ std::vector<Insertion> returningSite(const std::vector<Served>& instantiations,
   // Either way it stays one statement. Nothing can be put after the original, so code around it gets a copy.
   const Site& site = instantiations.front().region->site;
   const std::string code =
-      closing.empty() ? text("// The first round tries the network, and the second runs the original.\n"
+      closing.empty() ? text("// The first round tries the model, and the second runs the original.\n"
                              "for (bool approxcc_first = true;; approxcc_first = false) if (approxcc_first) "
                              "{{\n{0}} else\n",
                              opening)

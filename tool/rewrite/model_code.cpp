@@ -17,6 +17,7 @@ std::string equalsCode(const std::string& x, double value, ScalarType type) {
 }
 
 std::string guardCode(const InputDomain& domain, const std::string& x, ScalarType type) {
+  if (domain.isAny) return "true";
   if (domain.low == domain.high) return equalsCode(x, domain.low, type);
   if (domain.values.empty())
     return text("rt::within({0}, {1}, {2})", x, literal(domain.low, type), literal(domain.high, type));

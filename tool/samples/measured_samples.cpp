@@ -83,13 +83,13 @@ std::optional<std::string> disagreement(const Region& region, std::span<const Ro
 }
 
 /// The GPU's results stand. The CPU may add to them only if it gives the same.
-SampleSet withOracle(const SampleCache& cache, const HostCompiler& compiler, Samples profile) {
+SampleSet withOracle(const SampleCache& cache, Samples profile) {
   SampleSet set{std::move(profile)};
   if (cache.region.hostSource.empty()) return set;
   const std::vector<Row> calls = shuffledCalls(set.samples);
   const auto some = std::span(calls).first(std::min(calls.size(), kFirstCalls));
   try {
-    const Sampler sampler = cache.sampler(compiler);
+    const Sampler sampler = cache.sampler();
     if (!disagreement(cache.region, some, computed(cache.region, sampler, some)))
       set.oracle = sampler.oracle();
   } catch (const Error&) {
@@ -101,13 +101,13 @@ SampleSet withOracle(const SampleCache& cache, const HostCompiler& compiler, Sam
 
 } // namespace
 
-SampleSet checkedAgainstCode(const SampleCache& cache, const HostCompiler& compiler, Samples given) {
+SampleSet checkedAgainstCode(const SampleCache& cache, Samples given) {
   const Region& region = cache.region;
   if (region.hostSource.empty()) return {std::move(given)};
   const std::vector<Row> calls = shuffledCalls(given);
   SampleSet checked{{.boundaryRows = given.boundaryRows}};
   try {
-    const Sampler sampler = cache.sampler(compiler);
+    const Sampler sampler = cache.sampler();
     checked.samples.table = computed(region, sampler, calls);
     checked.oracle = sampler.oracle();
   } catch (const Error& error) {
@@ -129,11 +129,11 @@ SampleSet checkedAgainstCode(const SampleCache& cache, const HostCompiler& compi
   return checked;
 }
 
-std::optional<SampleSet> measuredSamples(const SampleCache& cache, const HostCompiler& compiler) {
+std::optional<SampleSet> measuredSamples(const SampleCache& cache) {
   const std::optional<Path> file = cache.measuredFile();
   if (!file) return std::nullopt;
-  if (*file == cache.profileFile()) return withOracle(cache, compiler, cache.readProfile());
-  return checkedAgainstCode(cache, compiler, readSamples(*file));
+  if (*file == cache.profileFile()) return withOracle(cache, cache.readProfile());
+  return checkedAgainstCode(cache, readSamples(*file));
 }
 
 } // namespace approxcc

@@ -19,9 +19,9 @@ struct SampleSet {
 
 /// Where the region runs on the CPU, the user's inputs with the outputs that the code gives for them. So a model
 /// follows the code, however old or mistaken the file is.
-SampleSet checkedAgainstCode(const SampleCache& cache, const HostCompiler& compiler, Samples given);
+SampleSet checkedAgainstCode(const SampleCache& cache, Samples given);
 
 /// Those of `SampleCache::measuredFile`.
-std::optional<SampleSet> measuredSamples(const SampleCache& cache, const HostCompiler& compiler);
+std::optional<SampleSet> measuredSamples(const SampleCache& cache);
 
 } // namespace approxcc

@@ -63,8 +63,8 @@ Samples SampleCache::addToProfile(const Samples& recorded) const {
   return profile;
 }
 
-Sampler SampleCache::sampler(const HostCompiler& compiler) const {
-  return Sampler(region, compiler, cache / "samplers");
+Sampler SampleCache::sampler() const {
+  return Sampler(region, region.origin.hostCompiler, cache / "samplers");
 }
 
 Samples SampleCache::sampleRanges(const Sampler& sampler, std::uint32_t seed) const {

@@ -30,7 +30,7 @@ public:
   [[nodiscard]] Samples addToProfile(const Samples& recorded) const;
 
   /// Builds the sampler.
-  [[nodiscard]] Sampler sampler(const HostCompiler& compiler) const;
+  [[nodiscard]] Sampler sampler() const;
 
   /// Samples the declared ranges into `rangesFile`. A crash or a hang is thrown, and kept for `samplingFailure`.
   Samples sampleRanges(const Sampler& sampler, std::uint32_t seed) const;

@@ -15,8 +15,7 @@ const SampleSet& SampleSource::calls() {
   if (made) return *made;
   checkAvailable();
   if (!options.userSamples.empty()) given = readUserSamples(options.userSamples, cache.region);
-  std::optional<SampleSet> measured = given ? checkedAgainstCode(cache, options.hostCompiler, *given)
-                                            : measuredSamples(cache, options.hostCompiler);
+  std::optional<SampleSet> measured = given ? checkedAgainstCode(cache, *given) : measuredSamples(cache);
   if (!measured) return made.emplace(ofRanges());
   measured->file = directory.path() / "samples.npy";
   writeSamples(measured->file, measured->samples);
@@ -24,7 +23,7 @@ const SampleSet& SampleSource::calls() {
 }
 
 SampleSet SampleSource::ofRanges() {
-  sampler.emplace(cache.sampler(options.hostCompiler));
+  sampler.emplace(cache.sampler());
   SampleSet set{.file = cache.rangesFile(options.seed), .oracle = sampler->oracle(), .areRecorded = false};
   try {
     set.samples = readSamples(set.file);

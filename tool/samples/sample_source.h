@@ -3,6 +3,7 @@
 #include "samples/measured_samples.h"
 #include "support/error.h"
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -10,7 +11,6 @@
 namespace approxcc {
 
 struct SamplingOptions {
-  HostCompiler hostCompiler;
   /// A CSV or NPY file of the user's. Empty: the cached samples, or else the declared ranges.
   Path userSamples;
   std::uint32_t seed = 0;
@@ -28,6 +28,9 @@ public:
   /// Several threads may call it. Throws Error.
   const SampleSet& calls();
 
+  [[nodiscard]] bool areMade() const { return made.has_value(); }
+  /// True once.
+  bool isFirstUse() { return !wasUsed.test_and_set(); }
   /// That of the samples, if they were made.
   [[nodiscard]] std::optional<Diagnostic> warning() const { return made ? made->warning : std::nullopt; }
 
@@ -41,6 +44,7 @@ private:
   [[nodiscard]] SampleSet ofRanges();
 
   std::mutex making;
+  std::atomic_flag wasUsed;
   std::optional<SampleSet> made;
   std::optional<Samples> given;
   std::optional<Sampler> sampler;

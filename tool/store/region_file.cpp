@@ -3,7 +3,7 @@
 #include "ir/exact_calls.h"
 #include "store/stored_file.h"
 #include "support/error.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -66,7 +66,7 @@ Setting Variant::resolve(Setting setting, const Region& region) const {
   // Its callers may have changed since it was tuned, or be others in this source.
   if (whyCallersKeepExact(region, setting.coversDifferences)) return {};
   const Technique& technique = setting.approximation->technique();
-  if (!technique.suits(region)) fail("its tuned choice is for another kind of region");
+  if (technique.kind() != region.kind) fail("its tuned choice is for another kind of region");
   setting.approximation = technique.resolve(setting.approximation, region, fitBy(technique));
   return setting;
 }

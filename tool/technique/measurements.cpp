@@ -29,6 +29,7 @@ std::string describeDomain(const InputDomain& domain) {
     return withDigits(number, number == std::trunc(number) ? 15 : 6);
   };
   if (domain.isUnread) return domain.input + " not read";
+  if (domain.isAny) return "any " + domain.input;
   if (domain.low == domain.high) return text("{0} = {1}", domain.input, spelled(domain.low));
   if (domain.values.empty())
     return text("{0} in [{1}, {2}]", domain.input, spelled(domain.low), spelled(domain.high));
@@ -40,7 +41,7 @@ bool mapMembers(Members& map, InputDomain& domain) {
   const auto isInside = [&](double x) { return x >= domain.low && x <= domain.high; };
   return map("input", domain.input) && map("low", domain.low, finiteNumber) &&
          map("high", domain.high, finiteNumber) && map.ifPresent("values", domain.values) &&
-         map.ifPresent("unread", domain.isUnread) &&
+         map.ifPresent("unread", domain.isUnread) && map.ifPresent("any", domain.isAny) &&
          map.require(domain.low <= domain.high, "low", "expected no more than high") &&
          map.require(domain.values.size() <= kMaxListed && llvm::all_of(domain.values, isInside), "values",
                      "expected up to 256 numbers from low to high");
@@ -97,6 +98,7 @@ std::string domainLine(const InputDomain& domain) {
       {"input", inOneLine(domain.input)}, {"low", inOneLine(domain.low)}, {"high", inOneLine(domain.high)}};
   if (!domain.values.empty()) members.emplace_back("values", inOneLine(domain.values));
   if (domain.isUnread) members.emplace_back("unread", "true");
+  if (domain.isAny) members.emplace_back("any", "true");
   return objectInOneLine(members);
 }
 

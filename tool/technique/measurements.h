@@ -22,6 +22,9 @@ struct InputDomain {
   /// No sample read it, so a call that does runs exactly.
   bool isUnread = false;
 
+  /// The model holds for all values, so built-in code does not test it.
+  bool isAny = false;
+
   /// What the model is given by a call that does not read the input: the value that is nearest to 0.
   [[nodiscard]] double placeholder() const;
   /// As the guard tests a value of that type.

@@ -9,6 +9,20 @@
 
 namespace approxcc {
 
+void appendWords(std::vector<unsigned>& words, double value, ScalarType type) {
+  if (isWide(type))
+    llvm::append_range(words, std::bit_cast<std::array<unsigned, 2>>(value));
+  else
+    words.push_back(
+        std::bit_cast<unsigned>(static_cast<float>(std::isinf(value) ? value : boundFor(value, type))));
+}
+
+std::string ModelData::add(double value, ScalarType type) {
+  const std::size_t index = numbers.size();
+  appendWords(numbers, value, type);
+  return text("model.{0}({1})", isWide(type) ? "wide" : "narrow", index);
+}
+
 void Model::check(const Region& region) const {
   if (domain.size() != region.inputs.size() || errors.size() != region.outputs.size())
     fail("the model has {0} inputs and {1} outputs, but region '{2}' has {3} and {4}", domain.size(),
@@ -89,13 +103,13 @@ void Model::writeMeasurements(json::OStream& stream) const {
   if (!changeOf.empty()) writeRaw(stream, "change_of", text("{0}", json::Value(json::Array(changeOf))));
 }
 
-std::string describeGuard(const Model& model) {
+std::vector<std::string> describeGuard(const Model& model) {
   std::vector<std::string> names;
   llvm::transform(model.domain, std::back_inserter(names), std::mem_fn(&InputDomain::input));
-  std::string words = llvm::join(llvm::map_range(model.domain, describeDomain), ", ");
+  std::vector<std::string> parts = {llvm::join(llvm::map_range(model.domain, describeDomain), ", ")};
   for (const Formula& exclusion : model.exclusions)
-    words += "; not where " + describeFormula(exclusion, names);
-  return words;
+    parts.push_back("not where " + describeFormula(exclusion, names));
+  return parts;
 }
 
 std::vector<std::string> describeTails(const Model& model, const Region& region) {

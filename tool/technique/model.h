@@ -38,7 +38,13 @@ struct ModelData {
   std::string shape;
   /// As `ModelCode::body`, but it reads all numbers from `model`.
   std::string body;
+
+  /// Adds to `numbers`, and returns the expression that reads it back.
+  std::string add(double value, ScalarType type);
 };
+
+/// In the type's working type.
+void appendWords(std::vector<unsigned>& words, double value, ScalarType type);
 
 /// An approximation of one call. The guard, the mix, deferral and the audit are the same round all of them.
 class Model : public Approximation {
@@ -63,6 +69,13 @@ public:
   /// Whether its technique has nothing cheaper, whatever the budget.
   [[nodiscard]] virtual bool isCheapestOfItsKind() const { return false; }
 
+  /// Whether running a fixed share of warps exactly is a way to more accuracy that a tighter fit would not beat.
+  [[nodiscard]] virtual bool gainsByMixing() const { return false; }
+  /// Copies that compute the same at another speed, each with words for how it differs.
+  [[nodiscard]] virtual std::vector<std::pair<std::string, std::shared_ptr<const Model>>>
+  otherSchedules() const {
+    return {};
+  }
   /// Throws Error, naming the member, unless it can run in the region's place. The members below rely on that.
   virtual void check(const Region& region) const;
 
@@ -95,8 +108,8 @@ private:
 
 using SharedModel = std::shared_ptr<const Model>;
 
-/// Its domain, and what it excludes.
-std::string describeGuard(const Model& model);
+/// Its domain, and then each thing that it excludes.
+std::vector<std::string> describeGuard(const Model& model);
 
 /// For each output under `each`: `99.9% within 0.4%, worst 0.9%, floor 0.02`. It also says which are held to their change.
 std::vector<std::string> describeTails(const Model& model, const Region& region);

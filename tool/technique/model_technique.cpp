@@ -42,6 +42,7 @@ public:
     writeText(stream, "outcome", kOutcomeNames[static_cast<std::size_t>(result.outcome)]);
     writeText(stream, "reason", result.reason);
     stream.attribute("choice", result.choice);
+    if (result.hadRival) stream.attribute("had_rival", true);
     stream.attributeArray("candidates", [&] {
       for (const SharedModel& model : result.candidates) model->write(stream);
     });
@@ -51,6 +52,7 @@ public:
     if (std::optional<Status> held = heldByCallers(region)) return held;
     // An unforced fit never tried the models that cost more than the exact code.
     if (!result.choice && asker.isForced && !asker.wasForced) return std::nullopt;
+    if (!result.choice && result.hadRival && asker.insists) return std::nullopt;
     if (result.outcome == Outcome::Exact) return noGain(result.reason);
     if (result.outcome == Outcome::OverBudget)
       return Status{.state = State::OverBudget,
@@ -82,7 +84,7 @@ FitResult ModelTechnique::readResult(const json::Value& object) const {
   std::vector<const json::Value*> candidates;
   readMembers(object, [&](Members& map) {
     return map("outcome", result.outcome, oneOf(kOutcomeNames)) && map.ifPresent("reason", result.reason) &&
-           map("candidates", candidates) &&
+           map("candidates", candidates) && map.ifPresent("had_rival", result.hadRival) &&
            (result.outcome != Outcome::Approximated ||
             (map("choice", result.choice.emplace()) &&
              map.require(*result.choice < candidates.size(), "choice", "expected the index of a candidate")));
@@ -132,10 +134,12 @@ SharedFit ModelTechnique::fit(const Region& region, SampleSource& samples, const
   if (!request.isForTuning) {
     samples.checkAvailable();
     checkInstalled();
-    llvm::errs() << text("approxcc: fitting '{0}' to {1} samples\n", displayName(region),
-                         samples.calls().samples.table.rowCount());
+    if (const std::size_t count = samples.calls().samples.table.rowCount(); samples.isFirstUse())
+      llvm::errs() << text("approxcc: fitting '{0}' to {1} samples\n", displayName(region), count);
   }
-  return asFit(fitSamples(region, samples.calls(), request));
+  FitResult result = fitSamples(region, samples.calls(), request);
+  result.hadRival = request.hasRival;
+  return asFit(std::move(result));
 }
 
 SharedApproximation ModelTechnique::resolve(const SharedApproximation& stored, const Region& region,

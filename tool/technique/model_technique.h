@@ -22,6 +22,8 @@ struct FitResult {
   std::optional<std::size_t> choice;
   /// From the cheapest to the most accurate.
   std::vector<SharedModel> candidates;
+  /// Only models that might beat another technique's choice were tried.
+  bool hadRival = false;
 };
 
 /// A technique that replaces calls with a Model, which it fits to samples of them.
@@ -38,7 +40,7 @@ public:
   [[nodiscard]] FitResult readResult(const json::Value& object) const;
   [[nodiscard]] SharedFit asFit(FitResult result) const;
 
-  [[nodiscard]] bool suits(const Region& region) const override { return region.kind == RegionKind::Call; }
+  [[nodiscard]] RegionKind kind() const final { return RegionKind::Call; }
   [[nodiscard]] bool needsProfile(const SampleCache& cache) const final;
   [[nodiscard]] std::string whyUnprofiled() const final { return "the --run commands never reach it"; }
   [[nodiscard]] bool wasReached(const Region& /*region*/, const Recorded& recorded) const final {

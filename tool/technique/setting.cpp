@@ -2,7 +2,7 @@
 
 #include "ir/wording.h"
 #include "support/error.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 
 namespace approxcc {
 

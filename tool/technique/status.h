@@ -26,7 +26,7 @@ struct Status {
   std::string remedy;
   /// Exact, unless the region is approximated.
   Setting setting;
-  /// Unfitted or stale, and nothing is known to stand in the way of a fit.
+  /// Some technique has no fit, and nothing is known to stand in the way of one.
   bool isFittable = false;
 
   [[nodiscard]] bool lacksVariant() const { return state == State::Unfitted || state == State::Stale; }

@@ -15,7 +15,7 @@
 
 namespace approxcc {
 
-// A way to approximate. Each is a folder of technique/, and a row of table.cpp.
+// A way to approximate. Each is a folder of technique/, and a row of catalogue.cpp.
 //
 //   Technique ──fit──▶ Fitted ──choice──▶ Approximation ──with a schedule──▶ Setting
 //
@@ -31,6 +31,8 @@ struct Asker {
   /// Under --approx-force: the build, and the stored fit.
   bool isForced = false;
   bool wasForced = false;
+  /// It allows no other technique.
+  bool insists = false;
 };
 
 /// What one technique found for one variant of a region: approximations, or the reason for none.
@@ -77,6 +79,8 @@ struct FitRequest {
   std::string scheduler;
   /// No dearer one is tried. Picoseconds a call.
   std::optional<double> maxCost;
+  /// That is the cost of another technique's choice, so a search that shows little promise may stop.
+  bool hasRival = false;
   /// 0 means no limit.
   unsigned timeLimitSeconds = 0;
   /// One of the technique's own models. Only its shape is tried.
@@ -106,7 +110,11 @@ public:
 
   const Names names;
 
-  [[nodiscard]] virtual bool suits(const Region& region) const = 0;
+  [[nodiscard]] virtual RegionKind kind() const = 0;
+  /// Why it cannot serve this region of its kind, whatever the budget and the gain.
+  [[nodiscard]] virtual std::optional<std::string> whyUnsuited(const Region& /*region*/) const {
+    return std::nullopt;
+  }
 
   /// Why it cannot make the region faster, by the estimated cost alone.
   [[nodiscard]] virtual std::optional<std::string> whyNoGain(const Region& /*region*/) const {
@@ -141,6 +149,8 @@ public:
   [[nodiscard]] virtual SharedFit fit(const Region& region, SampleSource& samples,
                                       const FitRequest& request) const = 0;
 
+  /// Computes for the trainer what only this program can.
+  virtual void answerTrainer(std::span<const std::string> /*arguments*/) const {}
   [[nodiscard]] virtual SharedFit readFit(const json::Value& object) const = 0;
   [[nodiscard]] virtual SharedApproximation readApproximation(const json::Value& value) const = 0;
 

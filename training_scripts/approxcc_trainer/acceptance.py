@@ -10,6 +10,7 @@ from .dataset import Dataset, HeldOut
 from .doubt import MAX_EXACT_SHARE, thresholds
 from .job import Job, Output
 from .metrics import FRESH_CALLS, METRICS, Signs, each_bound, measure, upper_bound
+from .model import Model
 from .values import Array
 
 COVER_SLICES = 8
@@ -58,6 +59,14 @@ def cover_load(job: Job, cover: HeldOut, approximate: Array) -> float:
                 measure(output.metric, exact[part], values[part], output.floor) / job.budget for part in parts
             ]
     return min(max(loads), UNBOUNDED)
+
+
+def model_load(job: Job, dataset: Dataset, model: Model) -> float:
+    """On the choosing samples and the cover."""
+    reached = load(job, dataset.choose, model.outputs(dataset.choose.rows)[0])
+    if dataset.cover:
+        reached = max(reached, cover_load(job, dataset.cover, model.outputs(dataset.cover.rows)[0]))
+    return reached
 
 
 def _exposed_jumps(dataset: Dataset, candidate: Candidate) -> dict[int, float]:

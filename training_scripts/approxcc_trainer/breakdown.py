@@ -1,15 +1,15 @@
 """How a candidate's held-out errors are spread, in few enough numbers to store for the report's charts."""
 
 import math
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 
 from .dataset import Dataset
 from .domain import Interval
-from .encoding import Encoding
 from .job import Job, Output
 from .metrics import METRICS, measure
+from .model import Json
 from .values import Array
 
 BINS_PER_DECADE = 4
@@ -19,10 +19,10 @@ SLICES = 16
 MAX_OUTPUTS = 4
 MAX_CURVES = 32
 
-Json = dict[str, Any]
 
-
-def breakdowns(job: Job, dataset: Dataset, encoding: Encoding, approximate: Array) -> list[Json | None]:
+def breakdowns(
+    job: Job, dataset: Dataset, logarithmic: Collection[int], approximate: Array
+) -> list[Json | None]:
     """One for each output. Where there are many, only those with the largest errors get one."""
     report = dataset.report
     counted = [report.counted(output.metric, index) for index, output in enumerate(job.outputs)]
@@ -32,7 +32,6 @@ def breakdowns(job: Job, dataset: Dataset, encoding: Encoding, approximate: Arra
         for output, pair in zip(job.outputs, pairs, strict=True)
     ]
     count = min(MAX_OUTPUTS, max(1, MAX_CURVES // len(job.inputs)))
-    logarithmic = {feature.input for feature in encoding.features if feature.transform == "log"}
 
     result: list[Json | None] = [None] * len(job.outputs)
     for index in np.argsort(np.negative(errors), kind="stable")[:count]:

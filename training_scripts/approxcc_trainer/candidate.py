@@ -1,23 +1,19 @@
 """A network with all that surrounds it, and its errors."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .breakdown import breakdowns
-from .cost import Design, fallback_cost, guard_cost, network_cost
-from .dataset import Dataset, HeldOut
+from .cost import Design, network_cost
+from .dataset import Dataset
 from .encoding import Encoding
-from .job import Job, Output
-from .metrics import EACH_WORST, METRICS, measure, tail
+from .job import Job
+from .measurements import guarded_cost, measurements
 from .network import Network, emulate
 from .overshoot import with_overshoot
 from .samples import Rows, join
 from .values import Array
-
-WORST_CALLS = 5
 
 
 @dataclass(frozen=True)
@@ -47,12 +43,7 @@ class Candidate:
 
 
 def total_cost(job: Job, dataset: Dataset, design: Design, encoding: Encoding, doubted_share: float) -> float:
-    exact_share = 1 - (1 - dataset.outside_share) * (1 - dataset.excluded_share) * (1 - doubted_share)
-    return (
-        network_cost(design, encoding)
-        + guard_cost(dataset.exclusions)
-        + fallback_cost(exact_share, job.exact_cost, job.deferred)
-    )
+    return guarded_cost(job, dataset, network_cost(design, encoding), doubted_share)
 
 
 def _with_overshoots(job: Job, dataset: Dataset, candidate: Candidate) -> Candidate:
@@ -68,25 +59,17 @@ def _with_overshoots(job: Job, dataset: Dataset, candidate: Candidate) -> Candid
 
 
 def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]:
-    """The candidate in its file format. Nothing else reads the reporting samples' outputs."""
+    """The candidate in its file format."""
     candidate = _with_overshoots(job, dataset, candidate)
-    encoding, rows = candidate.encoding, dataset.report.rows
-    approximate, doubted = candidate.outputs(rows)
-    share = float(doubted[rows.typical].mean())
-    threshold, changes = candidate.doubt_threshold, [output.change_of for output in job.outputs]
-    return {
-        "domain": [
-            {"input": span.input.name, "low": span.low, "high": span.high}
-            | ({"values": list(span.values)} if span.values else {})
-            | ({"unread": True} if span.unread else {})
-            for span in dataset.domain
-        ],
-        "exclusions": [list(each) for each in dataset.exclusions],
-        "change_of": changes if any(each is not None for each in changes) else None,
+    encoding, threshold = candidate.encoding, candidate.doubt_threshold
+    logarithmic = {feature.input for feature in encoding.features if feature.transform == "log"}
+    return measurements(
+        job, dataset, candidate, candidate.network_cost, candidate.worst_found, logarithmic
+    ) | {
         "features": [
             {
                 member: getattr(feature, member)
-                for member in ("input", "transform", "parameter", "center", "scale")
+                for member in ("input", "transform", "parameter", "center", "scale", "minus")
             }
             for feature in encoding.features
         ],
@@ -110,67 +93,7 @@ def describe(job: Job, dataset: Dataset, candidate: Candidate) -> dict[str, Any]
             for decoder, column in zip(encoding.decoders, encoding.columns, strict=False)
         ],
         "doubt": None if threshold is None else {"column": encoding.columns[-1], "threshold": threshold},
-        "exact_share": dataset.excluded_share + (1 - dataset.excluded_share) * share,
-        # In place, since the model may later serve other launches than today's.
-        "cost": round(
-            total_cost(replace(job, deferred=False), dataset, candidate.design, encoding, share), 2
-        ),
-        "held_out_samples": int(np.count_nonzero(rows.typical)),
-        "errors": [
-            _errors(job, dataset.report, index, approximate[index], candidate.worst_found)
-            | {"breakdown": breakdown}
-            for index, breakdown in enumerate(breakdowns(job, dataset, encoding, approximate))
-        ],
     }
-
-
-def largest_error(job: Job, described: dict[str, Any]) -> tuple[Output, float]:
-    """Of a candidate in its file format, the output with the largest error in its own metric."""
-    pairs = zip(job.outputs, described["errors"], strict=True)
-    errors = [(output, each["metrics"][output.metric]) for output, each in pairs]
-    return max(
-        ((output, math.inf if error is None else error) for output, error in errors), key=lambda pair: pair[1]
-    )
-
-
-def _errors(
-    job: Job, report: HeldOut, index: int, approximate: Array, worst_found: tuple[float, ...]
-) -> dict[str, Any]:
-    output, exact = job.outputs[index], report.rows.outputs[index]
-    figures = {}
-    for metric in METRICS:
-        counted = report.counted(metric, index)
-        figures[metric] = measure(metric, exact[counted], approximate[counted], output.floor)
-    written = report.counted("each", index)
-    each = replace(output, metric="each").errors(exact, approximate)
-    quantile, largest = tail(each[written], report.rows.typical[written])
-    if worst_found and output.metric == "each":
-        largest = max(largest, worst_found[index])
-    elif worst_found and METRICS[output.metric].worst_case:
-        figures[output.metric] = max(figures[output.metric], worst_found[index])
-    figures["each"] = max(quantile, largest / EACH_WORST)
-    errors = np.where(report.counted(output.metric, index), output.errors(exact, approximate), -1)
-    distinct = np.unique(report.groups, return_index=True)[1]
-    worst = [
-        {
-            "inputs": report.rows.inputs[:, call].tolist(),
-            "exact": _finite(exact[call]),
-            "approximate": _finite(approximate[call]),
-        }
-        for call in distinct[np.argsort(-errors[distinct], kind="stable")[:WORST_CALLS]]
-    ]
-    return {
-        "output": output.name,
-        "metrics": {metric: _finite(figure) for metric, figure in figures.items()},
-        "tail": {"p999": _finite(quantile), "worst": _finite(largest), "floor": output.each_floor},
-        "relative_step": output.step[0],
-        "absolute_step": output.step[1],
-        "worst": [] if job.recorded else worst,
-    }
-
-
-def _finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
 
 
 def _floats(values: Array) -> Any:

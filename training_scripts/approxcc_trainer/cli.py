@@ -6,11 +6,12 @@ import sys
 from contextlib import closing, nullcontext
 from pathlib import Path
 
-from .candidate import largest_error
 from .job import Input, Job, JobError, Output, read_job
+from .measurements import largest_error
 from .metrics import METRICS, format_error
+from .model import Json
 from .progress import Progress
-from .result import Json, train
+from .result import train
 from .samples import open_table
 from .workers import Workers, dask_workers
 

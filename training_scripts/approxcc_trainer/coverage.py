@@ -12,8 +12,14 @@ from .placing import calls_near, spread_calls
 COVERING_CALLS = 32768
 
 
-def covered(job: Job, dataset: Dataset, random: np.random.Generator) -> Dataset:
-    """Half of the new calls are fitted, and a choice must hold on the others. Raises OracleError."""
+def covered(job: Job, dataset: Dataset, always: bool = False) -> Dataset:
+    """Half of the new calls are fitted, and a choice must hold on the others. Raises OracleError.
+
+    Under a metric that bounds no single call, it adds them only if asked to `always`.
+    """
+    if not job.oracle or not (always or job.bounds_every_call):
+        return dataset
+    random = np.random.default_rng([job.seed, 2])
     domain, count = dataset.domain, affordable(job, COVERING_CALLS)
     if not job.recorded and not any(span.is_wide_and_positive for span in domain):
         return dataset

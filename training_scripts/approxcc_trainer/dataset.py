@@ -83,6 +83,11 @@ class Dataset:
             excluded_share=self.excluded_share + (1 - self.excluded_share) * float(share),
         )
 
+    @property
+    def known(self) -> Rows:
+        """All that a search may look at."""
+        return join(self.fit, self.choose.rows, (self.cover or self.choose).rows)
+
     @cached_property
     def output_sizes(self) -> list[float]:
         """Each output's usual size."""
@@ -98,6 +103,13 @@ class Dataset:
         ).outputs
         finite = [values[np.isfinite(values)] for values in outputs]
         return [(float(values.min()), float(values.max())) for values in finite]
+
+
+def thinned(dataset: Dataset, count: int) -> Dataset:
+    """With no more than so many typical calls in each part, for a model that is slow to run."""
+    choose, report = (HeldOut(_at_most(each.rows, count)) for each in (dataset.choose, dataset.report))
+    fit = _at_most(dataset.fit, count)
+    return replace(dataset, fit=fit, choose=choose, report=report, confirm=HeldOut(fit))
 
 
 def _any_holds(conditions: Sequence[Formula], inputs: Array) -> Array:

@@ -28,9 +28,12 @@ class Feature:
     parameter: float
     center: float
     scale: float
+    minus: int | None = None  # Another input, which is taken off first.
 
     def of(self, inputs: Array) -> Array:
-        column = inputs[self.input].astype(arithmetic_of(self.type))
+        column = (inputs[self.input] - (0 if self.minus is None else inputs[self.minus])).astype(
+            arithmetic_of(self.type)
+        )
         return ((transform(self.transform, self.parameter, column) - self.center) * self.scale).astype(
             np.float32
         )

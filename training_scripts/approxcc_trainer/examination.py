@@ -9,36 +9,36 @@ from .cost import free_share
 from .dataset import Dataset
 from .formula import Formula, holds
 from .holes import cut_holes
-from .hunt import hunt, severities
+from .hunt import Catch, hunt, severities
 from .job import Job
+from .model import Model
 from .oracle import with_more_to_fit
-from .samples import join
 from .trial import Fit
 
 ATTEMPTS = 4
-HUNTED_MARGIN = 0.85  # A search comes close to the true maximum, so it needs less margin than a sample.
 BEYOND_FITTING = 2.5  # A severity which more samples seldom cure.
 MAX_COUNTEREXAMPLES = 2048
 
 
-def examine(job: Job, dataset: Dataset, fit: Fit, random: np.random.Generator) -> tuple[Fit, Dataset]:
-    """Grave errors get holes, if those cost next to nothing. Others raise the load, and are fitted.
-
-    Raises OracleError.
-    """
+def hunt_with_holes(
+    job: Job, dataset: Dataset, model: Model, own_cost: float, random: np.random.Generator
+) -> tuple[Catch, Dataset]:
+    """Grave errors get holes, if those cost next to nothing. Raises OracleError."""
     for attempt in range(ATTEMPTS):
-        catch = hunt(job, dataset, fit.candidate, random)
-        load = float(catch.severities.max()) / HUNTED_MARGIN
-        order = np.argsort(-catch.severities, kind="stable")
-        bad = catch.rows[order[: np.count_nonzero(catch.severities > HUNTED_MARGIN * 0.8)]]
-        if load <= (BEYOND_FITTING if job.bounds_every_call else 1) or attempt == ATTEMPTS - 1:
+        catch = hunt(job, dataset, model, random)
+        if catch.load <= (BEYOND_FITTING if job.bounds_every_call else 1) or attempt == ATTEMPTS - 1:
             break
-        holes, held = cut_holes(
-            job, dataset, bad.inputs, free_share(fit.candidate.network_cost, job.exact_cost)
-        )
+        holes, held = cut_holes(job, dataset, catch.bad.inputs, free_share(own_cost, job.exact_cost))
         if not holes or (job.bounds_every_call and held.mean() < 0.9):
             break
         dataset = dataset.excluding(holes)
+    return catch, dataset
+
+
+def examine(job: Job, dataset: Dataset, fit: Fit, random: np.random.Generator) -> tuple[Fit, Dataset]:
+    """Errors that get no holes raise the load, and are fitted. Raises OracleError."""
+    catch, dataset = hunt_with_holes(job, dataset, fit.candidate, fit.candidate.network_cost, random)
+    load, bad = catch.load, catch.bad
     fit = replace(fit, candidate=replace(fit.candidate, worst_found=catch.worst))
     if load <= 1 or not job.bounds_every_call:
         return fit, dataset
@@ -48,7 +48,7 @@ def examine(job: Job, dataset: Dataset, fit: Fit, random: np.random.Generator) -
 
 def holes_for(job: Job, dataset: Dataset, candidate: Candidate, share: float, gain: float) -> list[Formula]:
     """Holes with that share of the calls, round the candidate's worst, if they cut its worst error so far."""
-    rows = join(dataset.fit, dataset.choose.rows, (dataset.cover or dataset.choose).rows)
+    rows = dataset.known
     scores = severities(job, dataset, candidate, rows)
     # A small gain is worth having where the percentile of `each` fails, which is at a third of the worst.
     is_singular = gain < 0.5

@@ -42,7 +42,11 @@ def _gauged(job: Job, index: int, rows: Rows) -> Output:
     )
     rows = rows[np.isfinite(exact)]
     exact = rows.outputs[index]
-    base = job.shape.change_of[index] if job.shape else _base_of(job, output, rows, exact)
+    base = (
+        (job.kept.get("change_of") or [None] * len(job.outputs))[index]
+        if job.kept
+        else _base_of(job, output, rows, exact)
+    )
     if base is None or len(rows) == 0:
         return output
     # No more than any output's own denominator, so that what holds for the change holds for the sum.

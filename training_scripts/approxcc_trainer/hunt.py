@@ -1,18 +1,19 @@
-"""Searches for the calls on which a candidate does worst."""
+"""Searches for the calls on which a model does worst."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .candidate import Candidate
 from .dataset import Dataset
 from .job import Job
 from .metrics import METRICS, call_errors
+from .model import Model
 from .oracle import affordable, answered
 from .placing import calls_at_constants, calls_at_seam, calls_near, edge_calls, spread_calls
 from .samples import Rows, join
 from .values import Array
 
+HUNTED_MARGIN = 0.85  # A search comes close to the true maximum, so it needs less margin than a sample.
 PROBES = 8192  # Of each kind.
 CLIMBERS = 256
 ROUNDS = 10
@@ -28,11 +29,21 @@ class Catch:
     severities: Array
     worst: tuple[float, ...]  # Each output's largest error, in its own metric.
 
+    @property
+    def load(self) -> float:
+        return float(self.severities.max()) / HUNTED_MARGIN
 
-def severities(job: Job, dataset: Dataset, candidate: Candidate, rows: Rows) -> Array:
+    @property
+    def bad(self) -> Rows:
+        """The calls that come close to too much, from the worst."""
+        order = np.argsort(-self.severities, kind="stable")
+        return self.rows[order[: np.count_nonzero(self.severities > HUNTED_MARGIN * 0.8)]]
+
+
+def severities(job: Job, dataset: Dataset, model: Model, rows: Rows) -> Array:
     """Each call's error, over the most that one call may have."""
     found = np.zeros(len(rows))
-    pairs = zip(rows.outputs, candidate.outputs(rows)[0], strict=True)
+    pairs = zip(rows.outputs, model.outputs(rows)[0], strict=True)
     for output, size, (exact, values) in zip(job.outputs, dataset.output_sizes, pairs, strict=True):
         metric = METRICS[output.metric]
         if metric.worst_case:
@@ -43,11 +54,11 @@ def severities(job: Job, dataset: Dataset, candidate: Candidate, rows: Rows) -> 
     return np.asarray(np.minimum(found, MAX_SEVERITY))
 
 
-def hunt(job: Job, dataset: Dataset, candidate: Candidate, random: np.random.Generator) -> Catch:
+def hunt(job: Job, dataset: Dataset, model: Model, random: np.random.Generator) -> Catch:
     """Probes where trouble is likely, and climbs from the worst calls. Raises OracleError."""
     fresh = [answered(job, dataset, _probes(job, dataset, random))]
     rows = join(dataset.fit, dataset.choose.rows, *fresh)
-    scores = severities(job, dataset, candidate, rows)
+    scores = severities(job, dataset, model, rows)
     # The very worst calls may all lie on one hill, so half of the climbers start from lesser ones.
     parts = np.array_split(random.permutation(len(rows)), min(CLIMBERS // 2, len(rows)))
     starts = [*np.argsort(-scores)[: CLIMBERS // 2], *(part[scores[part].argmax()] for part in parts)]
@@ -60,7 +71,7 @@ def hunt(job: Job, dataset: Dataset, candidate: Candidate, random: np.random.Gen
         inputs = calls_near(dataset.domain, places[:, climbers], reach, random)
         admitted = dataset.admits(inputs)
         tried = answered(job, dataset, inputs[:, admitted])
-        reached = severities(job, dataset, candidate, tried)
+        reached = severities(job, dataset, model, tried)
         better = np.flatnonzero(reached > heights[climbers[admitted]])
         better = better[np.argsort(reached[better])]  # Of two for one climber, the last stays.
         places[:, climbers[admitted][better]] = tried.inputs[:, better]
@@ -68,9 +79,9 @@ def hunt(job: Job, dataset: Dataset, candidate: Candidate, random: np.random.Gen
         fresh.append(tried)
     caught = join(*fresh)
     caught = replace(caught, typical=np.zeros(len(caught), bool))
-    pairs = zip(job.outputs, caught.outputs, candidate.outputs(caught)[0], strict=True)
+    pairs = zip(job.outputs, caught.outputs, model.outputs(caught)[0], strict=True)
     worst = tuple(float(output.errors(exact, values).max()) for output, exact, values in pairs)
-    return Catch(caught, severities(job, dataset, candidate, caught), worst)
+    return Catch(caught, severities(job, dataset, model, caught), worst)
 
 
 def _probes(job: Job, dataset: Dataset, random: np.random.Generator) -> Array:

@@ -55,17 +55,16 @@ class Output:
 
 @dataclass(frozen=True)
 class Shape:
-    """All of a model that is code in a program, and not data."""
+    """All of a network that is code in a program, and not data."""
 
     depth: int
     width: int
     activation: str
     precision: str
-    features: tuple[tuple[int, str, float], ...]  # Each one's input, transform and parameter.
+    features: tuple[tuple[int, str, float, int | None], ...]  # Input, transform, parameter and `minus`.
     outputs: tuple[tuple[str, int], ...]  # Each one's transform and count of classes.
     doubt: bool
     tests_overshoot: tuple[bool, ...]  # For each output.
-    change_of: tuple[int | None, ...]
 
 
 @dataclass(frozen=True)
@@ -90,6 +89,11 @@ class Job:
     constants: tuple[float, ...] = ()
     branches: tuple[Formula, ...] = ()
     seams: tuple[Formula, ...] = ()
+    technique: str = "network"
+    has_rival: bool = False  # Another technique meets the budget at `max_cost`.
+    kept: dict[str, Any] | None = None  # A model in its file format. Only its shape is tried.
+    routine: dict[str, Any] | None = None
+    pairs: tuple[tuple[int, int], ...] = ()  # Inputs that are nearly equal in the samples.
 
     @property
     def bounds_every_call(self) -> bool:
@@ -132,6 +136,7 @@ def read_job(path: Path) -> Job:
 
 def _parse(job: dict[str, Any], folder: Path) -> Job:
     _require(job["version"] <= FORMAT_VERSION, f"version {job['version']} is newer than this trainer")
+    technique = job.get("technique", "network")
     return Job(
         name=str(job["name"]),
         samples=folder / job["samples"],
@@ -150,7 +155,11 @@ def _parse(job: dict[str, Any], folder: Path) -> Job:
         force=bool(job.get("force", False)),
         oracle=tuple(job["oracle"]) if job.get("oracle") else None,
         deferred=bool(job.get("deferred", False)),
-        shape=parse_shape(job["shape"]) if job.get("shape") else None,
+        shape=parse_shape(job["shape"]) if job.get("shape") and technique == "network" else None,
+        technique=technique,
+        has_rival=bool(job.get("has_rival", False)),
+        kept=job.get("shape"),
+        routine=job.get("math"),
         constants=tuple(map(float, job.get("constants", ()))),
         branches=tuple(map(tuple, job.get("branches", ()))),
         seams=tuple(map(tuple, job.get("seams", ()))),
@@ -166,9 +175,11 @@ def parse_shape(model: dict[str, Any]) -> Shape:
         width=len(model["layers"][0]["biases"]) if depth else 0,
         activation=model["activation"],
         precision=model["precision"],
-        features=tuple((each["input"], each["transform"], each["parameter"]) for each in model["features"]),
+        features=tuple(
+            (each["input"], each["transform"], each["parameter"], each.get("minus"))
+            for each in model["features"]
+        ),
         outputs=tuple((each["transform"], len(each["classes"])) for each in model["outputs"]),
-        change_of=tuple(model.get("change_of") or [None] * len(model["outputs"])),
         doubt=model.get("doubt") is not None,
         tests_overshoot=tuple(each.get("overshoot") is not None for each in model["outputs"]),
     )

@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,15 +29,20 @@ class OracleError(Exception):
 
 
 def ask(job: Job, inputs: Array) -> Array:
+    return exchange(job.oracle or (), inputs, len(job.outputs))[0]
+
+
+def exchange(program: Sequence[str], inputs: Array, count: int) -> tuple[Array, bytes]:
+    """The `count` numbers that a program gives for each call, and what it prints."""
     with tempfile.TemporaryDirectory(prefix="approxcc-oracle-") as folder:
         question, answer = Path(folder, "inputs"), Path(folder, "outputs")
         try:
             inputs.T.astype("<f8").tofile(question)
-            command = [*(job.oracle or ()), str(question), str(answer)]
-            subprocess.run(
+            command = [*program, str(question), str(answer)]
+            done = subprocess.run(
                 command, check=True, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIME_LIMIT_SECONDS
             )
-            return np.fromfile(answer, "<f8").reshape(inputs.shape[1], len(job.outputs)).T
+            return np.fromfile(answer, "<f8").reshape(inputs.shape[1], count).T, done.stdout
         except subprocess.CalledProcessError as error:
             raise OracleError(f"it ended with status {error.returncode}") from error
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
@@ -110,7 +116,11 @@ def affordable(job: Job, count: int) -> int:
 def answered(job: Job, dataset: Dataset, inputs: Array, typical: bool = False) -> Rows:
     """Those of the calls that the guard admits, with their outputs."""
     inputs = np.array([round_to_type(row, given.type) for row, given in zip(inputs, job.inputs, strict=True)])
-    inputs = inputs[:, dataset.admits(inputs)]
+    return computed(job, inputs[:, dataset.admits(inputs)], typical)
+
+
+def computed(job: Job, inputs: Array, typical: bool = False) -> Rows:
+    """Calls whose inputs are values of their types, with their outputs."""
     outputs = ask(job, inputs) if inputs.size else np.empty((len(job.outputs), 0))
     outputs = np.array(
         [overflowed(row, output.type) for row, output in zip(outputs, job.outputs, strict=True)]

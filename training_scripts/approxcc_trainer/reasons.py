@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .candidate import largest_error
 from .dataset import Dataset
 from .job import Job, Output
+from .measurements import largest_error
 from .metrics import METRICS, format_error
 from .remedies import Miss
 from .samples import Rows

@@ -1,6 +1,5 @@
 """Fits a model that a program can load in place of the one that it was built with."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,6 @@ from .dataset import Dataset
 from .examination import examine
 from .job import Job, Shape
 from .objective import fittable
-from .oracle import OracleError
 from .plan import ATTEMPTS
 from .transforms import encoding_like
 from .trial import Fit, Problem, Trial
@@ -27,8 +25,7 @@ def fits_in_shape(job: Job, shape: Shape, dataset: Dataset, workers: Workers) ->
         *fits, last = workers.run(Problem(job, dataset, encoding), trials)
         if last.load > 1 or not job.oracle:
             break
-        with suppress(OracleError):
-            last, dataset = examine(job, dataset, last, random)
+        last, dataset = examine(job, dataset, last, random)
         if last.load <= 1:
             break
         trials = [replace(last.trial, start=last.unrounded)]

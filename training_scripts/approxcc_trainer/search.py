@@ -5,23 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from .acceptance import UNBOUNDED
+from .acceptance import UNBOUNDED, judge
 from .candidate import Candidate
 from .cost import LINEAR, Design, free_share, has_bypass
 from .dataset import Dataset
 from .doubt import MAX_EXACT_SHARE
 from .examination import examine, holes_for
 from .holes import cut_holes
+from .hunt import hunt
 from .job import Job
 from .metrics import METRICS
 from .objective import fittable
-from .oracle import OracleError, can_draw, explore_tail, resample_worst
+from .oracle import can_draw, explore_tail, resample_worst
 from .plan import next_wave
 from .progress import Progress
 from .pruning import without_idle_inputs
-from .samples import join
 from .transforms import choose_encoding, other_encoding, plain_encoding
-from .trial import Fit, Problem, Trial, priced
+from .trial import SMALL_NETWORK, Fit, Problem, Trial, priced
 from .workers import Workers
 
 MAX_WORK = 3e12  # Multiplications for one pass over the designs: about a minute of one core.
@@ -32,6 +32,8 @@ MOST_EXCLUDED = 0.045  # Of the calls: holes and doubt together.
 HOLE_SHARES = (0.012, 0.03, MOST_EXCLUDED)  # What all holes may take, each time that no network will do.
 MAX_CARVINGS = 6
 SINGULAR = 6  # A load that may come from a pole, a jump or a peak, which no larger network fits.
+OUT_OF_REACH = 12  # A load at which a deep network gives way to another technique.
+POLISH = 4  # The choice is trained on towards a budget so many times as tight.
 IN_REACH = 1.5  # A load from which more samples may lead to the budget.
 
 
@@ -70,6 +72,8 @@ class Search:
         needs_doubt = not self._cut_out_unusable_calls() and self._fits[-1].load == UNBOUNDED
         if not needs_doubt:
             self._climb()
+            if self._is_outclassed():
+                return self._fits
             for share in HOLE_SHARES if self._persists else ():
                 self._climb_with_holes(share)
             self._climb_without_idle_inputs()
@@ -79,6 +83,28 @@ class Search:
             self._resamplings, self._carvings = MAX_RESAMPLINGS if self._job.oracle else 0, 0
             self._climb()
         return self._fits
+
+    def polish(self, fit: Fit) -> Fit:
+        """After `run`: the accepted fit with more training, which costs a call nothing, if that helps."""
+        design, encoding = fit.trial.design, fit.candidate.encoding
+        if (
+            not design.depth
+            or encoding.doubt
+            or fit.load * POLISH < 1
+            or design.weight_count(encoding) > SMALL_NETWORK
+        ):
+            return fit
+        problem = Problem(replace(self._job, budget=self._job.budget / POLISH), self.dataset, encoding)
+        (better,) = self._workers.run(problem, [replace(fit.trial, start=fit.unrounded)])
+        better = replace(better, load=judge(self._job, self.dataset, better.candidate).load)
+        if better.load > 0.9 * fit.load or not (self._job.oracle and self._job.bounds_every_call):
+            return fit if better.load > 0.9 * fit.load else better
+        catch = hunt(self._job, self.dataset, better.candidate, self._random)
+        return (
+            fit
+            if catch.load > 1
+            else replace(better, candidate=replace(better.candidate, worst_found=catch.worst))
+        )
 
     def shield(self, fit: Fit) -> Fit:
         """After `run`, under metrics that bound no single call: cuts out grave errors, if that is free."""
@@ -108,7 +134,15 @@ class Search:
         if not self._accepted() and self._carve(telling, share - self.dataset.excluded_share, 0.9):
             self._climb(telling.trial.design)
 
+    def _is_outclassed(self) -> bool:
+        is_tried = any(
+            fit.trial.design.depth > 1 and fit.trial.design.activation != "relu" for fit in self._fits
+        )
+        return self._job.has_rival and is_tried and min(fit.trimmed_load for fit in self._fits) > OUT_OF_REACH
+
     def _may_go_on(self, history: list[Fit]) -> bool:
+        if self._is_outclassed():
+            return False
         if self._carvings and self._persists and _has_stalled(history):
             return False
         return self._work < MAX_PASSES * MAX_WORK and not _held_by_rare_calls(history)
@@ -154,9 +188,7 @@ class Search:
 
     def _cut_out_unusable_calls(self) -> bool:
         """True if no call without a finite result is left."""
-        rows = join(
-            self.dataset.fit, (self.dataset.cover or self.dataset.choose).rows, self.dataset.choose.rows
-        )
+        rows = self.dataset.known
         if self._carvings and not rows.usable.all():
             holes, held = cut_holes(self._job, self.dataset, rows.inputs[:, ~rows.usable], HOLE_SHARES[1])
             if held.all():
@@ -207,18 +239,10 @@ class Search:
     def _examined(self, fit: Fit) -> Fit:
         if not self._job.oracle:
             return fit
-        try:
-            fit, dataset = examine(self._job, self.dataset, fit, self._random)
-        except OracleError as error:
-            self._go_without_oracle(error)
-            return fit
+        fit, dataset = examine(self._job, self.dataset, fit, self._random)
         self._has_counterexamples = fit.load > 1
         self._problem = replace(self._problem, dataset=dataset)
         return priced(self._job, dataset, fit)
-
-    def _go_without_oracle(self, error: OracleError) -> None:
-        self._job, self._resamplings, self._may_explore = replace(self._job, oracle=None), 0, False
-        self._progress.note(f"going on without more samples, since running the region failed: {error}")
 
     def _race_encodings(self, fits: list[Fit]) -> Fit | None:
         """Once, repeats a capable fit with other output transforms, and keeps them if they do better."""
@@ -245,17 +269,13 @@ class Search:
             return True
         if best.trimmed_load > IN_REACH:
             return False
-        try:
-            if self._may_explore and _has_heavy_tail(self._job, dataset, best.candidate):
-                self._may_explore = False
-                dataset = explore_tail(self._job, dataset, best.candidate, self._random)
-            elif self._resamplings and not self._accepted() and best.trimmed_load < 0.7 * best.load:
-                self._resamplings -= 1
-                dataset = resample_worst(self._job, dataset, best.candidate, self._random)
-            else:
-                return False
-        except OracleError as error:
-            self._go_without_oracle(error)
+        if self._may_explore and _has_heavy_tail(self._job, dataset, best.candidate):
+            self._may_explore = False
+            dataset = explore_tail(self._job, dataset, best.candidate, self._random)
+        elif self._resamplings and not self._accepted() and best.trimmed_load < 0.7 * best.load:
+            self._resamplings -= 1
+            dataset = resample_worst(self._job, dataset, best.candidate, self._random)
+        else:
             return False
         self._problem = replace(self._problem, dataset=dataset)
         return True

@@ -38,6 +38,9 @@ def choose_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
     """Starts from what the values' spread suggests, and keeps each change that a quick fit confirms."""
     inputs = [_feature_options(index, span, rows.inputs[index]) for index, span in _varying(domain)]
     outputs = _decoder_options(job, rows)
+    for options in inputs:
+        if (other := dict(job.pairs).get(index := options[0][0].input)) is not None:
+            options.insert(0, (_difference(index, other, domain, rows),))
     groups, decoders = _within_limit(inputs), [options[0] for options in outputs]
     if len(rows) >= 8 * PROBE_UNITS and len(outputs) <= MAX_PROBED:
         probe = _Probe(job, rows[:PROBE_ROWS])
@@ -62,12 +65,14 @@ def other_encoding(job: Job, encoding: Encoding, rows: Rows) -> Encoding:
 def encoding_like(job: Job, shape: Shape, domain: Domain, rows: Rows) -> Encoding:
     """The shape's transforms, scaled to these rows. Raises JobError where they do not suit them."""
     for index, span in _varying(domain):
-        names = {name for given, name, _ in shape.features if given == index}
+        names = {name for given, name, *_ in shape.features if given == index}
         if ("log" in names and span.low <= 0) or ("sqrt" in names and span.low < 0):
             raise JobError(f"the values of '{span.input.name}' now need another transform")
     features = [
         _feature(index, domain[index], rows.inputs[index], name, parameter)
-        for index, name, parameter in shape.features
+        if minus is None
+        else _difference(index, minus, domain, rows)
+        for index, name, parameter, minus in shape.features
     ]
     decoders = []
     for wanted, options, exact in zip(
@@ -112,6 +117,13 @@ def _feature(index: int, span: Interval, column: Array, name: str, parameter: fl
     return Feature(
         index, span.input.type, name, parameter, center, float(arithmetic_of(span.input.type)(scale))
     )
+
+
+def _difference(index: int, other: int, domain: Domain, rows: Rows) -> Feature:
+    span = Interval(
+        domain[index].input, domain[index].low - domain[other].high, domain[index].high - domain[other].low
+    )
+    return replace(_feature(index, span, rows.inputs[index] - rows.inputs[other], "linear"), minus=other)
 
 
 def _feature_options(index: int, span: Interval, column: Array) -> list[Group]:

@@ -6,11 +6,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#ifdef __CUDACC__
-#define APPROXCC_ANYWHERE __host__ __device__ __forceinline__
-#else
-#define APPROXCC_ANYWHERE inline
-#endif
+#include "anywhere.h"
 
 namespace approxcc {
 namespace formula {
@@ -142,7 +138,5 @@ inline bool isWhole(const unsigned* words, size_t count, size_t inputs) {
 
 } // namespace formula
 } // namespace approxcc
-
-#undef APPROXCC_ANYWHERE
 
 #endif

@@ -15,7 +15,7 @@
 namespace approxcc {
 namespace control {
 
-constexpr std::size_t kMaxModelFileBytes = 4 << 20;
+constexpr std::size_t kMaxModelFileBytes = 16 << 20;
 
 struct ModelFile {
   // For people.
@@ -98,7 +98,7 @@ inline std::string readModelFile(const std::string& path, ModelFile& model) {
   const int failure = std::ferror(file) != 0 ? errno : 0;
   std::fclose(file);
   if (failure != 0) return std::strerror(failure);
-  if (contents.size() > kMaxModelFileBytes) return "it is over 4 MiB, which no model file is";
+  if (contents.size() > kMaxModelFileBytes) return "it is over 16 MiB, which no model file is";
   return parseModelFile(contents, model);
 }
 

@@ -4,11 +4,7 @@
 
 #include "control.h"
 
-#ifdef __CUDACC__
-#define APPROXCC_ANYWHERE __host__ __device__ __forceinline__
-#else
-#define APPROXCC_ANYWHERE inline
-#endif
+#include "anywhere.h"
 
 namespace approxcc {
 namespace control {
@@ -99,5 +95,4 @@ struct TallyLayout {
 } // namespace control
 } // namespace approxcc
 
-#undef APPROXCC_ANYWHERE
 #endif

@@ -8,11 +8,7 @@
 
 #include "../protocol/recording.h"
 
-#ifdef __CUDACC__
-#define APPROXCC_ANYWHERE __host__ __device__ __forceinline__
-#else
-#define APPROXCC_ANYWHERE inline
-#endif
+#include "../protocol/anywhere.h"
 
 namespace approxcc {
 namespace recording {
@@ -91,5 +87,4 @@ struct UnitState {
 } // namespace recording
 } // namespace approxcc
 
-#undef APPROXCC_ANYWHERE
 #endif

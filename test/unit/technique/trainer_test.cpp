@@ -1,5 +1,6 @@
 #include "errors.h"
-#include "technique/network/trainer.h"
+#include "technique/network/network.h"
+#include "technique/trainer.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/JSON.h>
@@ -48,7 +49,7 @@ protected:
 
 TEST_F(FakePython, ResultIsRead) {
   install(R"(echo '{"version": 1, "outcome": "exact", "reason": "cheap", "candidates": []}' > "$6")");
-  const FitResult result = train(stepRegion(), {.file = "s.npy"}, {});
+  const FitResult result = train(networkTechnique(), stepRegion(), {.file = "s.npy"}, {});
   EXPECT_EQ(std::tuple(result.outcome, result.reason), std::tuple(Outcome::Exact, "cheap"));
 }
 
@@ -56,13 +57,14 @@ TEST_F(FakePython, NoUsableResultIsAnError) {
   for (const char* script :
        {"exit 1", "exit 0", R"(echo '{"version": 1, "outcome": "approximated", "candidates": []}' > "$6")"}) {
     install(script);
-    EXPECT_THROW(train(stepRegion(), {.file = "s.npy"}, {}), Error) << script;
+    EXPECT_THROW(train(networkTechnique(), stepRegion(), {.file = "s.npy"}, {}), Error) << script;
   }
 }
 
 TEST_F(FakePython, ReasonForFailingIsPassedOn) {
   install("echo too few samples; exit 1");
-  EXPECT_EQ(errorOf([] { train(stepRegion(), {.file = "s.npy"}, {}); }), "too few samples");
+  EXPECT_EQ(errorOf([] { train(networkTechnique(), stepRegion(), {.file = "s.npy"}, {}); }),
+            "too few samples");
 }
 
 TEST_F(FakePython, MissingPackagesAreNamed) {

@@ -1,7 +1,7 @@
 #include "analysis/call/executor.h"
+#include "analysis/call/library_calls.h"
 
 #include <clang/Basic/Builtins.h>
-#include <llvm/Support/Path.h>
 
 namespace approxcc {
 namespace {
@@ -10,38 +10,12 @@ constexpr std::size_t kMaxCallDepth = 64;
 /// What a math function in double costs beside the same in float.
 constexpr double kDoubleFactor = 4;
 
-/// The toolkit's 16-bit arithmetic is written in assembly, and all of it is pure but what the table refuses.
-bool isSixteenBitArithmetic(const FunctionDecl* function) {
-  const SourceManager& sources = function->getASTContext().getSourceManager();
-  const llvm::StringRef file = sources.getFilename(sources.getExpansionLoc(function->getLocation()));
-  return llvm::is_contained({"cuda_fp16", "cuda_bf16"}, llvm::sys::path::stem(file));
-}
-
-/// Canonical, and without qualifiers.
-llvm::ArrayRef<QualType> parameterTypesOf(const FunctionDecl* function) {
-  return function->getType().getCanonicalType()->castAs<FunctionProtoType>()->getParamTypes();
-}
-
-/// Whether it has the form of a C function, and not of an overload for a class.
-bool takesNumbers(const FunctionDecl* function) {
-  return !isa<CXXMethodDecl>(function) && !function->getReturnType()->isReferenceType() &&
-         llvm::all_of(parameterTypesOf(function), [](QualType type) { return type->isScalarType(); });
-}
-
 /// Whether `::name(arguments)` calls the same function.
 bool isCallableByName(const FunctionDecl* function) {
   const llvm::ArrayRef<QualType> types = parameterTypesOf(function);
   return function->getIdentifier() && takesNumbers(function) &&
          llvm::all_of(types, [](QualType type) { return type->isArithmeticType(); }) &&
          (function->getDeclContext()->getRedeclContext()->isTranslationUnit() || llvm::all_equal(types));
-}
-
-/// `threadIdx.x` for Clang's `__cuda_builtin_threadIdx_t::__fetch_builtin_x`.
-std::string threadIndexName(const FunctionDecl* getter) {
-  llvm::StringRef variable = cast<CXXMethodDecl>(getter)->getParent()->getName();
-  variable.consume_front("__cuda_builtin_");
-  variable.consume_back("_t");
-  return text("{0}.{1}", variable, getter->getName().back());
 }
 
 } // namespace
@@ -72,7 +46,7 @@ Scalar Executor::call(const CallExpr* expression, const Scalar& target) {
     evaluate(arguments.consume_front());
   }
   trace.here = expression->getExprLoc();
-  return invoke(callee, self, arguments, target);
+  return invoke(expression, callee, self, arguments, target);
 }
 
 std::optional<Scalar> Executor::callBuiltin(const CallExpr* expression) {
@@ -105,8 +79,8 @@ std::optional<Scalar> Executor::callBuiltin(const CallExpr* expression) {
   return destination;
 }
 
-Scalar Executor::invoke(const FunctionDecl* callee, const Scalar& self, Arguments arguments,
-                        const Scalar& target) {
+Scalar Executor::invoke(const Expr* expression, const FunctionDecl* callee, const Scalar& self,
+                        Arguments arguments, const Scalar& target) {
   if (const std::optional<ToolkitFunction> function = classify(callee))
     return callToolkit(callee, *function, self, arguments, target);
   const SourceLocation site = trace.here;
@@ -143,9 +117,11 @@ Scalar Executor::invoke(const FunctionDecl* callee, const Scalar& self, Argument
   trace.calls.push_back({site, definition});
   callees.insert(definition);
   frames.push_back(std::move(entered));
+  visits.enter(expression);
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition)) initialiseMembers(constructor);
   execute(definition->getBody());
   rejoin(frame().returns, entry, true);
+  visits.leave();
   frames.pop_back();
   trace.calls.pop_back();
   trace.here = site;
@@ -170,22 +146,19 @@ void Executor::bindCaptures(Frame& callee, const CXXRecordDecl* closure) {
 
 std::optional<ToolkitFunction> Executor::classify(const FunctionDecl* callee) {
   const auto [entry, isNew] = toolkitFunctions.try_emplace(callee);
-  if (!isNew || !isLibrary(callee)) return entry->second;
-  std::optional<ToolkitFunction> function = toolkitEntryOf(callee);
-  const bool isComputation = !function || function->isComputation();
-  if (isComputation && isSixteenBitArithmetic(callee))
-    function = ToolkitFunction{.cost = 2};
-  else if (isComputation && !takesNumbers(callee))
-    function.reset();
-  return entry->second = function;
+  if (isNew) entry->second = opaqueFunctionOf(callee);
+  return entry->second;
 }
 
 Scalar Executor::callToolkit(const FunctionDecl* callee, const ToolkitFunction& function, const Scalar& self,
                              Arguments arguments, const Scalar& target) {
   trace.check(Finding{function.effect, callee->getNameAsString(), function.what});
   const QualType resultType = callee->getReturnType();
-  if (function.effect == Effect::ThreadIndex)
-    return memory.load(Scalar::pointer(memory.outside.threadIndex(threadIndexName(callee))), resultType);
+  if (function.effect == Effect::ThreadIndex) {
+    const Scalar index = Scalar::pointer(memory.outside.threadIndex(threadIndexName(callee)));
+    visits.note(nullptr, index.targets);
+    return memory.load(index, resultType);
+  }
 
   const SourceLocation site = trace.here;
   std::vector<Scalar> values;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/call/memory.h"
+#include "analysis/call/outer_visits.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -32,6 +33,7 @@ public:
   Trace trace;
   Layout layout;
   Memory memory;
+  OuterVisits visits;
   /// Points at the annotated function's result.
   Scalar result;
   /// Issue slots a call, where one fused multiply-add in float takes 1.
@@ -86,6 +88,7 @@ private:
   void charge(double slots, const Scalar& value, llvm::StringRef purpose = {});
   /// A value, or a pointer for an lvalue or an object of class type.
   Scalar evaluate(const Expr* expression);
+  Scalar evaluateOwn(const Expr* expression);
   Scalar evaluateConstant(const Expr* expression);
   Scalar evaluateName(const ValueDecl* declaration);
   Scalar evaluateMember(const MemberExpr* expression);
@@ -109,7 +112,9 @@ private:
   // calls.cpp
   /// A result of class type is made at `target`.
   Scalar call(const CallExpr* expression, const Scalar& target);
-  Scalar invoke(const FunctionDecl* callee, const Scalar& self, Arguments arguments, const Scalar& target);
+  /// A destructor has no `expression`.
+  Scalar invoke(const Expr* expression, const FunctionDecl* callee, const Scalar& self, Arguments arguments,
+                const Scalar& target);
   void bindCaptures(Frame& callee, const CXXRecordDecl* closure);
   std::optional<Scalar> callBuiltin(const CallExpr* expression);
   std::optional<ToolkitFunction> classify(const FunctionDecl* callee);

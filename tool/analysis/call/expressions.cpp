@@ -15,22 +15,6 @@ double operatorCost(BinaryOperatorKind op, const Scalar& left, const Scalar& rig
   return left.type.bits == 64 ? slots * 2.5 : slots;
 }
 
-/// Sees through expressions that only wrap another.
-const Expr* wrapped(const Expr* expression) {
-  if (const auto* parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(expression))
-    return parameter->getReplacement();
-  if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression))
-    return rewritten->getSemanticForm();
-  if (const auto* property = dyn_cast<PseudoObjectExpr>(expression)) return property->getResultExpr();
-  if (const auto* opaque = dyn_cast<OpaqueValueExpr>(expression))
-    return opaque->isUnique() ? opaque->getSourceExpr() : nullptr;
-  if (const auto* list = dyn_cast<InitListExpr>(expression);
-      list && list->getNumInits() == 1 && (list->isGLValue() || list->getType()->isScalarType()))
-    return list->getInit(0);
-  // A constant expression is evaluated as a whole.
-  return isa<ConstantExpr>(expression) ? nullptr : wrappedBy(expression);
-}
-
 } // namespace
 
 void Executor::charge(double slots, const Scalar& value, llvm::StringRef purpose) {
@@ -42,7 +26,16 @@ void Executor::charge(double slots, const Scalar& value, llvm::StringRef purpose
 
 Scalar Executor::evaluate(const Expr* expression) {
   ++steps;
-  if (const Expr* inner = wrapped(expression)) return evaluate(inner);
+  if (const Expr* inner = valueSource(expression)) return evaluate(inner);
+  Scalar value = evaluateOwn(expression);
+  const auto isOuter = [&](const Target& target) {
+    return std::cmp_less(target.place.object, memory.outside.objects.size());
+  };
+  if (llvm::any_of(value.targets, isOuter)) visits.note(expression, value.targets);
+  return value;
+}
+
+Scalar Executor::evaluateOwn(const Expr* expression) {
   const QualType type = expression->getType();
   const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(expression);
   if (temporary || (expression->isPRValue() && (type->isRecordType() || type->isArrayType()))) {
@@ -155,18 +148,7 @@ Scalar Executor::evaluateCast(const CastExpr* expression) {
   case CK_FloatingToBoolean: return convert(value, layout.numberType(to));
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
-  case CK_BaseToDerived: {
-    const bool isDowncast = expression->getCastKind() == CK_BaseToDerived;
-    const QualType derived = isDowncast ? to : from;
-    const CXXRecordDecl* record =
-        derived->isPointerType() ? derived->getPointeeCXXRecordDecl() : derived->getAsCXXRecordDecl();
-    std::int64_t offset = 0;
-    for (const CXXBaseSpecifier* base : expression->path()) {
-      offset += layout.offsetOfBase(record, *base);
-      record = base->getType()->getAsCXXRecordDecl();
-    }
-    return Memory::member(value, isDowncast ? -offset : offset);
-  }
+  case CK_BaseToDerived: return Memory::member(value, layout.offsetOfCast(expression));
   default:
     trace.refuse("it has a conversion that approxcc does not support ({0})", expression->getCastKindName());
   }

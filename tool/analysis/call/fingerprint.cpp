@@ -71,6 +71,7 @@ std::string fingerprintWith(const Region& region, llvm::function_ref<Metric(cons
   for (const Output& output : region.outputs)
     clauses.push_back(text("{0}{1}", nameOf(metricOf(output)),
                            metricOf(output) == Metric::Each && !region.floor ? " by its own floor" : ""));
+  if (!region.technique.empty()) clauses.push_back(region.technique);
   return shortHash(llvm::join(clauses, "\n"));
 }
 

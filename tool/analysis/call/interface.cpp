@@ -19,6 +19,7 @@ struct Store {
   /// Unset for a part of the result.
   std::optional<std::size_t> slot;
   Scalar isMade;
+  std::int64_t resultOffset = 0;
 };
 
 struct Inference {
@@ -106,8 +107,11 @@ struct Inference {
             text("::approxcc::member<{0}>({1}, {2})",
                  qualifiedTypeName(subject.context(), leaf.getUnqualifiedType()), kResultCode, offset);
       output.isReturned = true;
-      stores.push_back(
-          {output, executor.memory.load(Memory::member(executor.result, offset), leaf), std::nullopt});
+      stores.push_back({output,
+                        executor.memory.load(Memory::member(executor.result, offset), leaf),
+                        std::nullopt,
+                        {},
+                        offset});
     });
   }
 
@@ -199,6 +203,10 @@ struct Inference {
     }
     for (const Store& store : llvm::make_range(firstOutput, stores.end())) {
       result.outputs.push_back(store.output);
+      if (store.slot)
+        result.outputPlaces.emplace_back(*store.slot);
+      else
+        result.outputPlaces.emplace_back(store.resultOffset);
       used |= dependencies(store.value);
       if (!store.output.condition.empty())
         llvm::append_range(result.writeConditions, conjunctsOf(store.isMade));

@@ -12,6 +12,8 @@ struct Interface {
   /// The slot of each input.
   std::vector<std::size_t> inputSlots;
 
+  /// For each output: its slot, or else its offset in the result.
+  std::vector<std::variant<std::size_t, std::int64_t>> outputPlaces;
   std::vector<Copy> copies;
   /// What must all hold for one output or another to be written.
   std::vector<Conjunct> writeConditions;

@@ -61,6 +61,35 @@ std::int64_t Layout::offsetOfBase(const CXXRecordDecl* derived, const CXXBaseSpe
       .getQuantity();
 }
 
+std::int64_t Layout::offsetOfCast(const CastExpr* cast) const {
+  const bool isDowncast = cast->getCastKind() == CK_BaseToDerived;
+  const QualType derived = isDowncast ? cast->getType() : cast->getSubExpr()->getType();
+  const CXXRecordDecl* record =
+      derived->isPointerType() ? derived->getPointeeCXXRecordDecl() : derived->getAsCXXRecordDecl();
+  std::int64_t offset = 0;
+  for (const CXXBaseSpecifier* base : cast->path()) {
+    offset += offsetOfBase(record, *base);
+    record = base->getType()->getAsCXXRecordDecl();
+  }
+  return isDowncast ? -offset : offset;
+}
+
+Part Layout::partOf(const CXXConstructorDecl* constructor, const CXXCtorInitializer* initialiser) const {
+  const CXXRecordDecl* record = constructor->getParent();
+  if (initialiser->isAnyMemberInitializer())
+    return {initialiser->getAnyMember()->getType(), initialiser->isIndirectMemberInitializer()
+                                                        ? offsetOf(initialiser->getIndirectMember())
+                                                        : offsetOf(initialiser->getMember())};
+  if (!initialiser->isBaseInitializer()) return {context.getCanonicalTagType(record)};
+  const QualType type(initialiser->getBaseClass(), 0);
+  const auto* base = llvm::find_if(record->bases(), [&](const CXXBaseSpecifier& one) {
+    return context.hasSameUnqualifiedType(one.getType(), type);
+  });
+  if (base == record->bases_end())
+    trace.refuse("it uses a virtual base class, which approxcc does not support");
+  return {type, offsetOfBase(record, *base)};
+}
+
 void Layout::forEachLeaf(QualType type, llvm::function_ref<void(std::int64_t, QualType)> visit,
                          std::int64_t offset) const {
   if (isLeaf(type)) return visit(offset, type);

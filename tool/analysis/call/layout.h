@@ -41,6 +41,12 @@ public:
   [[nodiscard]] std::int64_t offsetOf(const ValueDecl* field) const;
   [[nodiscard]] std::int64_t offsetOfBase(const CXXRecordDecl* derived, const CXXBaseSpecifier& base) const;
 
+  /// Of a cast between a class and its base.
+  [[nodiscard]] std::int64_t offsetOfCast(const CastExpr* cast) const;
+  /// The type and the offset of what it initialises.
+  [[nodiscard]] Part partOf(const CXXConstructorDecl* constructor,
+                            const CXXCtorInitializer* initialiser) const;
+
   void forEachLeaf(QualType type, llvm::function_ref<void(std::int64_t offset, QualType leaf)> visit,
                    std::int64_t offset = 0) const;
 

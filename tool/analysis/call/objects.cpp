@@ -1,21 +1,6 @@
 #include "analysis/call/executor.h"
 
 namespace approxcc {
-namespace {
-
-/// Sees through expressions that pass on an object of class type without a copy.
-const Expr* objectSource(const Expr* expression) {
-  if (const auto* literal = dyn_cast<CompoundLiteralExpr>(expression)) return literal->getInitializer();
-  if (const auto* list = dyn_cast<InitListExpr>(expression); list && list->isTransparent())
-    return list->getInit(0);
-  const auto* conversion = dyn_cast<CastExpr>(expression);
-  if (conversion && llvm::is_contained({CK_NoOp, CK_ConstructorConversion, CK_UserDefinedConversion},
-                                       conversion->getCastKind()))
-    return conversion->getSubExpr();
-  return wrappedBy(expression);
-}
-
-} // namespace
 
 void Executor::initialise(const Scalar& target, QualType type, const Expr* initialiser) {
   if (!type->isRecordType() && !type->isArrayType()) return memory.store(target, type, evaluate(initialiser));
@@ -98,31 +83,16 @@ void Executor::construct(const Scalar& target, QualType type, const CXXConstruct
   const CXXConstructorDecl* constructor = expression->getConstructor();
   if (expression->requiresZeroInitialization()) memory.zero(target, type);
   if (!constructor->isTrivial()) {
-    invoke(constructor, target, {expression->getArgs(), expression->getNumArgs()}, target);
+    invoke(expression, constructor, target, {expression->getArgs(), expression->getNumArgs()}, target);
   } else if (constructor->isCopyOrMoveConstructor()) {
     memory.copy(target, evaluate(expression->getArg(0)), type);
   }
 }
 
 void Executor::initialiseMembers(const CXXConstructorDecl* constructor) {
-  const CXXRecordDecl* record = constructor->getParent();
   for (const CXXCtorInitializer* initialiser : constructor->inits()) {
-    std::int64_t offset = 0;
-    QualType type = context.getCanonicalTagType(record);
-    if (initialiser->isAnyMemberInitializer()) {
-      offset = initialiser->isIndirectMemberInitializer() ? layout.offsetOf(initialiser->getIndirectMember())
-                                                          : layout.offsetOf(initialiser->getMember());
-      type = initialiser->getAnyMember()->getType();
-    } else if (initialiser->isBaseInitializer()) {
-      type = QualType(initialiser->getBaseClass(), 0);
-      const auto base = llvm::find_if(record->bases(), [&](const CXXBaseSpecifier& one) {
-        return context.hasSameUnqualifiedType(one.getType(), type);
-      });
-      if (base == record->bases_end())
-        trace.refuse("it uses a virtual base class, which approxcc does not support");
-      offset = layout.offsetOfBase(record, *base);
-    }
-    initialise(Memory::member(frame().self, offset), type, initialiser->getInit());
+    const Part part = layout.partOf(constructor, initialiser);
+    initialise(Memory::member(frame().self, part.offset), part.type, initialiser->getInit());
   }
 }
 
@@ -131,7 +101,7 @@ void Executor::initialiseMembers(const CXXConstructorDecl* constructor) {
 void Executor::checkDestructor(QualType type) {
   for (const CXXDestructorDecl* destructor : destructorsOf(type)) {
     const Memory::Scope scope(memory);
-    if (destructor->isUserProvided()) invoke(destructor, memory.allocate(), {}, {});
+    if (destructor->isUserProvided()) invoke(nullptr, destructor, memory.allocate(), {}, {});
   }
 }
 

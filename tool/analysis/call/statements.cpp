@@ -187,6 +187,7 @@ void Executor::executeLoop(const Loop& loop) {
   const double costBefore = cost;
   int iterations = 0;
   frame().exits.emplace_back();
+  visits.enterLoop(loop.body);
 
   for (int uncertain = 0; state().isReachable && uncertain < kUncertainIterations;) {
     const std::size_t waiting = waitingCount();
@@ -195,7 +196,8 @@ void Executor::executeLoop(const Loop& loop) {
     if (waitingCount() != waiting) ++uncertain;
     if (steps - firstStep > (steps > kManySteps ? kLateLoopSteps : kLoopSteps)) break;
   }
-  if (state().isReachable) {
+  const bool isUnrolled = !state().isReachable;
+  if (!isUnrolled) {
     const double unrolledCost = cost - costBefore;
     const std::optional<Sources> bound = frame().exits.back().bound;
     // From here one pass stands for any number of iterations, so no condition in it can be evaluated beforehand.
@@ -206,6 +208,7 @@ void Executor::executeLoop(const Loop& loop) {
     const std::optional<double> expected = bound ? expectedIterations(*bound) : std::nullopt;
     cost = costBefore + unrolledCost * expected.value_or(iterations) / iterations;
   }
+  visits.leaveLoop(isUnrolled);
   std::vector<PathState> breaks = std::move(frame().exits.back().breaks);
   frame().exits.pop_back();
   rejoin(breaks, entry, waitingCount() == waitingBefore);
@@ -233,6 +236,7 @@ void Executor::iterate(const Loop& loop) {
   rejoin(continues, entry, waitingCount() == waitingBefore);
   execute(loop.increment);
   if (loop.testsLast) testLoopCondition(loop);
+  visits.endTurn();
 }
 
 void Executor::testLoopCondition(const Loop& loop) {

@@ -148,6 +148,7 @@ void applyClauses(Region& region, const Clauses& clauses, const ClauseValues& va
                   const std::vector<std::string>& knownNames) {
   region.budget = values.budget;
   region.floor = values.floor;
+  region.technique = clauses.technique;
   region.hasMetricClause = clauses.metric.has_value();
   std::vector<std::string> outputNames = knownNames;
   for (Output& output : region.outputs) {

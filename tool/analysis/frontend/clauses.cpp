@@ -94,6 +94,10 @@ void readMetric(const Clause& clause, Clauses& clauses) {
 
 void readFloor(const Clause& clause, Clauses& clauses) { clauses.floor = clause.onlyArgument("floor(1e-3)"); }
 
+void readTechnique(const Clause& clause, Clauses& clauses) {
+  clauses.technique = joined(clause.onlyArgument("technique(table)"));
+}
+
 void readRange(const Clause& clause, Clauses& clauses) {
   const std::vector<ClauseTokens>& arguments = clause.arguments;
   const bool logarithmic = arguments.size() == 4 && joined(arguments[3]) == "log";
@@ -126,6 +130,7 @@ constexpr auto kKinds = std::to_array<ClauseKind>({
     {"error", readError},
     {"metric", readMetric},
     {"floor", readFloor},
+    {"technique", readTechnique},
     {"range", readRange, true},
     {"in", readNames<&Clauses::inputs>, true},
     {"out", readNames<&Clauses::outputs>, true},
@@ -155,7 +160,7 @@ Clauses parseClauses(const ClauseTokens& tokens) {
     kind.read(clause, clauses);
     if (!rest.empty() && rest.front().spelling == ",") rest = rest.subspan(1);
   }
-  for (const char* keyword : {"range", "in", "out"})
+  for (const char* keyword : {"range", "in", "out", "technique"})
     if (clauses.isMatrix && seen.contains(keyword))
       throw ClauseError(tokens.front().location,
                         "'{0}' does not go with 'matmul', whose error is measured by a profile", keyword);

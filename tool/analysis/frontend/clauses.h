@@ -47,6 +47,7 @@ struct Clauses {
   bool budgetIsPercentage = false;
   std::optional<Metric> metric;
   ClauseTokens floor;
+  std::string technique;
   std::vector<RangeClause> ranges;
   std::vector<ValueName> inputs;
   std::vector<ValueName> outputs;

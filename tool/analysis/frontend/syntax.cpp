@@ -151,6 +151,32 @@ const Expr* wrappedBy(const Expr* expression) {
   return initialiser ? initialiser->getExpr() : nullptr;
 }
 
+const Expr* valueSource(const Expr* expression) {
+  if (const auto* parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(expression))
+    return parameter->getReplacement();
+  if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression))
+    return rewritten->getSemanticForm();
+  if (const auto* property = dyn_cast<PseudoObjectExpr>(expression)) return property->getResultExpr();
+  if (const auto* opaque = dyn_cast<OpaqueValueExpr>(expression))
+    return opaque->isUnique() ? opaque->getSourceExpr() : nullptr;
+  if (const auto* list = dyn_cast<InitListExpr>(expression);
+      list && list->getNumInits() == 1 && (list->isGLValue() || list->getType()->isScalarType()))
+    return list->getInit(0);
+  // A constant expression is evaluated as a whole.
+  return isa<ConstantExpr>(expression) ? nullptr : wrappedBy(expression);
+}
+
+const Expr* objectSource(const Expr* expression) {
+  if (const auto* literal = dyn_cast<CompoundLiteralExpr>(expression)) return literal->getInitializer();
+  if (const auto* list = dyn_cast<InitListExpr>(expression); list && list->isTransparent())
+    return list->getInit(0);
+  const auto* conversion = dyn_cast<CastExpr>(expression);
+  if (conversion && llvm::is_contained({CK_NoOp, CK_ConstructorConversion, CK_UserDefinedConversion},
+                                       conversion->getCastKind()))
+    return conversion->getSubExpr();
+  return wrappedBy(expression);
+}
+
 const Stmt* lastIn(const Stmt* code) {
   if (const auto* block = dyn_cast_or_null<CompoundStmt>(code)) return lastIn(block->body_back());
   if (const auto* label = dyn_cast_or_null<SwitchCase>(code)) return lastIn(label->getSubStmt());

@@ -59,6 +59,10 @@ const FunctionDecl* calleeOf(const Stmt* node);
 /// What parentheses, a full expression, a default argument or a default initialiser hold.
 const Expr* wrappedBy(const Expr* expression);
 
+/// What any expression holds that only passes on its value.
+const Expr* valueSource(const Expr* expression);
+/// The same for an object of class type that is passed on without a copy.
+const Expr* objectSource(const Expr* expression);
 /// The statement with which some code ends. Null for an empty block.
 const Stmt* lastIn(const Stmt* code);
 

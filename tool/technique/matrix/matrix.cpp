@@ -165,7 +165,7 @@ class MatrixTechnique final : public Technique {
 public:
   MatrixTechnique() : Technique({.name = "matrix"}) {}
 
-  bool suits(const Region& region) const override { return region.kind == RegionKind::Matrix; }
+  RegionKind kind() const override { return RegionKind::Matrix; }
   bool needsProfile(const SampleCache& cache) const override {
     return !isPresent(profileFile(cache)) || lacksEach(cache);
   }

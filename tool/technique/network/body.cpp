@@ -30,6 +30,7 @@ template <class Values> std::string listCode(const Values& values, ScalarType ty
 std::string transformedInput(const Feature& feature, const InputDomain& domain, ScalarType type,
                              const Numbers& numbers) {
   std::string x = inputCode(feature.input, type);
+  if (feature.minus) x = text("rt::minus({0}, {1})", x, inputCode(*feature.minus, type));
   const bool isNormal = numbers.areFixed && !isWide(type) && domain.low >= std::numeric_limits<float>::min();
   switch (feature.transform) {
   case InputTransform::Log: return text("rt::{0}({1})", isNormal ? "logOfNormal" : "logOf", x);

@@ -43,6 +43,9 @@ struct Feature {
   double parameter = 0;
   double center = 0;
   double scale = 1;
+  /// Another input of the same type, which is subtracted before the transform.
+  std::optional<std::size_t> minus;
+
   bool operator==(const Feature&) const = default;
 };
 
@@ -105,6 +108,7 @@ public:
   std::string header() const override { return "network.h"; }
   std::shared_ptr<Model> clone() const override { return std::make_shared<Candidate>(*this); }
   bool hasDoubt() const override { return doubt.has_value(); }
+  bool gainsByMixing() const override { return true; }
   bool isCheapestOfItsKind() const override { return layers.size() == 1; }
   void check(const Region& region) const override;
   ModelCode code(const Region& region) const override;

@@ -4,12 +4,14 @@ namespace approxcc {
 namespace {
 
 std::string featureLine(const Feature& feature) {
-  return objectInOneLine(
-      {{"input", inOneLine(feature.input)},
-       {"transform", inOneLine(kInputTransformNames[static_cast<std::size_t>(feature.transform)])},
-       {"parameter", inOneLine(feature.parameter)},
-       {"center", inOneLine(feature.center)},
-       {"scale", inOneLine(feature.scale)}});
+  RawMembers members = {
+      {"input", inOneLine(feature.input)},
+      {"transform", inOneLine(kInputTransformNames[static_cast<std::size_t>(feature.transform)])},
+      {"parameter", inOneLine(feature.parameter)},
+      {"center", inOneLine(feature.center)},
+      {"scale", inOneLine(feature.scale)}};
+  if (feature.minus) members.emplace_back("minus", inOneLine(*feature.minus));
+  return objectInOneLine(members);
 }
 
 std::string outputLine(const Readout& output) {
@@ -56,7 +58,7 @@ void Candidate::write(json::OStream& stream) const {
 bool mapMembers(Members& map, Feature& feature) {
   return map("input", feature.input) && map("transform", feature.transform, oneOf(kInputTransformNames)) &&
          map("parameter", feature.parameter, finiteNumber) && map("center", feature.center, finiteNumber) &&
-         map("scale", feature.scale, finiteNumber);
+         map("scale", feature.scale, finiteNumber) && map("minus", feature.minus);
 }
 
 bool mapMembers(Members& map, Layer& layer) {

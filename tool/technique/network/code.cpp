@@ -59,15 +59,7 @@ ModelCode Candidate::code(const Region& region) const {
 std::optional<ModelData> Candidate::data(const Region& region) const {
   ModelData data{.shape = shapeCode(*this)};
   for (const WeightVector& vector : packWeights(*this)) llvm::append_range(data.weights, vector);
-  const auto store = [&](double value, ScalarType type) {
-    const std::size_t index = data.numbers.size();
-    if (isWide(type))
-      llvm::append_range(data.numbers, std::bit_cast<std::array<unsigned, 2>>(value));
-    else
-      data.numbers.push_back(
-          std::bit_cast<unsigned>(static_cast<float>(std::isinf(value) ? value : boundFor(value, type))));
-    return text("model.{0}({1})", isWide(type) ? "wide" : "narrow", index);
-  };
+  const auto store = [&](double value, ScalarType type) { return data.add(value, type); };
   data.body =
       "  const Network network(model.weights());\n" + networkBody(region, *this, {store, /*areFixed=*/false});
   return data;

@@ -96,7 +96,8 @@ public:
     std::array<float, kMaxFeatures> featureStorage{};
     const std::span features(featureStorage.data(), candidate.features.size());
     std::ranges::transform(candidate.features, features.begin(), [&](const Feature& feature) {
-      return featureValue(feature, inputs[feature.input].type, call[feature.input]);
+      return featureValue(feature, inputs[feature.input].type,
+                          call[feature.input] - (feature.minus ? call[*feature.minus] : 0));
     });
 
     std::array<float, kMaxColumns> columnStorage{};

@@ -2,7 +2,7 @@
 
 #include "support/error.h"
 #include "technique/network/candidate.h"
-#include "technique/network/trainer.h"
+#include "technique/trainer.h"
 
 namespace approxcc {
 namespace {
@@ -19,7 +19,7 @@ public:
 
   FitResult fitSamples(const Region& region, const SampleSet& samples,
                        const FitRequest& request) const override {
-    return train(region, samples, request);
+    return train(*this, region, samples, request);
   }
 
   SharedModel readModel(const json::Value& value) const override {

@@ -33,6 +33,7 @@ void requireAllHalves(const std::vector<float>& numbers, const std::string& memb
 
 void validateFeature(const Feature& feature, std::size_t inputs, const std::string& at) {
   require(feature.input < inputs, at + ".input", "must be an index into domain");
+  require(feature.minus.value_or(0) < inputs, at + ".minus", "must be an index into domain");
   require(feature.transform != InputTransform::Asinh || feature.parameter != 0, at + ".parameter",
           "must not be 0 for asinh");
 }
@@ -133,9 +134,16 @@ void Candidate::validate() const {
 void Candidate::check(const Region& region) const {
   validate();
   Model::check(region);
-  for (const auto& [index, feature] : llvm::enumerate(features))
-    checkFeatureFits(feature, domain[feature.input], region.inputs[feature.input].type,
-                     text("features[{0}]", index));
+  for (const auto& [index, feature] : llvm::enumerate(features)) {
+    const ScalarType type = region.inputs[feature.input].type;
+    const std::string at = text("features[{0}]", index);
+    InputDomain span = domain[feature.input];
+    if (feature.minus) {
+      require(region.inputs[*feature.minus].type == type, at + ".minus", "must be an input of the same type");
+      span = {.low = span.low - domain[*feature.minus].high, .high = span.high - domain[*feature.minus].low};
+    }
+    checkFeatureFits(feature, span, type, at);
+  }
   for (const auto& [index, readout, output] : llvm::enumerate(outputs, region.outputs)) {
     if (readout.name != output.name)
       fail("outputs[{0}].name is '{1}', but region '{2}' has '{3}' there", index, readout.name, region.name,

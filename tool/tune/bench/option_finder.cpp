@@ -5,7 +5,7 @@
 #include "support/hash.h"
 #include "support/installation.h"
 #include "support/parallel.h"
-#include "technique/table.h"
+#include "technique/catalogue.h"
 #include "tune/search/options.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -24,7 +24,7 @@ constexpr double kCostDoubt = 2;
 
 /// Budgets within this factor give much the same model.
 constexpr double kLikeBudgets = 1.4;
-constexpr double kTightestBudget = 5e-6;
+constexpr double kTightestBudget = 1e-13;
 constexpr double kLoosestBudget = 0.2;
 
 /// The rest of the time is for trials.
@@ -37,6 +37,10 @@ bool isMeasured(const Tunable& subject) { return firstTechniqueFor(subject.regio
 
 bool isHeldByCallers(const Tunable& subject) {
   return !subject.coverage.withoutDifferences && !subject.coverage.withDifferences;
+}
+
+std::vector<const Technique*> techniquesOf(const Tunable& subject) {
+  return promisingTechniques(subject.region(), subject.found().source->options.technique, /*isForced=*/true);
 }
 
 bool isFitted(const Tunable& subject) {
@@ -92,8 +96,7 @@ Variant storeMeasurements(const FoundRegion& found, SampleSource& samples) {
 
 OptionFinder::OptionFinder(const std::vector<Tunable>& subjects, const Deadline& deadline, Reporter& reporter)
     : subjects(subjects), deadline(deadline), reporter(reporter) {
-  for (const Tunable& subject : subjects)
-    samples.emplace_back(subject.found().samples(), SamplingOptions{subject.found().pass->hostCompiler});
+  for (const Tunable& subject : subjects) samples.emplace_back(subject.found().samples(), SamplingOptions());
 }
 
 bool OptionFinder::needsProfile(std::size_t region) const {
@@ -175,7 +178,9 @@ void OptionFinder::addStored(tuning::RegionSpace& space, std::size_t region) {
   const Variant variant = isMeasured(subject) ? storeMeasurements(subject.found(), samples[region])
                                               : subject.found().entry().variant().value_or(Variant());
   for (const SharedFit& fit : variant.fits)
-    tuning::addOptions(space, subject.region(), *fit, subject.canDefer, costLimit(subject), subject.coverage);
+    if (llvm::is_contained(techniquesOf(subject), &fit->technique()))
+      tuning::addOptions(space, subject.region(), *fit, subject.canDefer, costLimit(subject),
+                         subject.coverage);
 }
 
 std::string OptionFinder::obstacleOf(std::size_t region) const {
@@ -183,10 +188,13 @@ std::string OptionFinder::obstacleOf(std::size_t region) const {
   if (isMeasured(subject) && !needsProfile(region))
     return subject.found().entry().variant()->fits.front()->whyNoChoice();
   if (isHeldByCallers(subject)) return *whyCallersKeepExact(subject.region(), /*coversDifferences=*/false);
+  const Technique& first =
+      *techniquesFor(subject.region(), subject.found().source->options.technique).front();
+  if (const auto reason = first.whyUnsuited(subject.region())) return *reason;
   if (!isMeasured(subject) && !isFitted(subject))
-    return whyNoGain(subject.region()).value_or("no gain is expected");
+    return first.whyNoGain(subject.region()).value_or("no gain is expected");
   for (const Job& job : llvm::reverse(done)) {
-    if (job.region != region) continue;
+    if (job.region != region || job.technique != &first) continue;
     if (!job.fit) return "cannot fit it: " + job.failure;
     const std::string reason = job.fit->whyNoChoice();
     return text("no {0} is cheap and accurate enough{1}{2}", job.technique->names.name,
@@ -199,7 +207,7 @@ void OptionFinder::extend(tuning::Space& space, const std::vector<tuning::Option
   std::vector<Job> jobs;
   for (const auto& [region, error] : requests) {
     if (!isFitted(subjects[region])) continue;
-    for (const Technique* technique : techniquesFor(subjects[region].region())) {
+    for (const Technique* technique : techniquesOf(subjects[region])) {
       const Job wanted{region, technique, budgetFor(subjects[region].region(), error)};
       const auto isSame = [&](const Job& job) {
         return job.region == region && job.technique == technique && job.budget == wanted.budget;

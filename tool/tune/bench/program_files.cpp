@@ -32,7 +32,7 @@ ProgramCode programCodeOf(const Inputs& inputs, bool isBuiltByUser, const std::v
     for (const Tunable& subject : subjects)
       for (const FoundRegion& place : subject.places) {
         projects.insert(projectOf(place.region->origin.mainFile));
-        files.insert(place.pass->files.begin(), place.pass->files.end());
+        files.insert(place.region->origin.files.begin(), place.region->origin.files.end());
       }
     for (const Path& project : projects) files.merge(sourcesUnder(project));
   }

@@ -48,7 +48,7 @@ public:
       // A model that was fitted with doubt neglects its worst calls, so it would make too easy a baseline.
       if (plain != nullptr && model->hasDoubt() && model->exactShare > 0)
         addFixedShare(*plain, model->exactShare, *model);
-      if (model != plain) continue;
+      if (model != plain || !model->gainsByMixing()) continue;
       for (const double share : kFixedShares) addFixedShare(*plain, share, *plain);
     }
   }
@@ -92,14 +92,28 @@ private:
     if (std::ranges::count(space.options, option.arithmetic, &Option::arithmetic) != 0) return;
     option.setting.coversDifferences = coversDifferences;
     if (coversDifferences) option.label += ", differences too";
+    addPlaces(option);
+    for (const auto& [how, model] : option.setting.model()->otherSchedules()) {
+      Option other = option;
+      other.setting.approximation = model;
+      other.schedule = how;
+      addPlaces(other);
+    }
+  }
+
+  /// For the exact calls.
+  void addPlaces(const Option& option) {
     for (const bool isDeferred : {false, true}) {
       Option& added = space.options.emplace_back(option);
       added.cost = std::lerp(space.options[kExact].cost,
                              option.setting.model()->costIn(region).scheduled(isDeferred), reach);
+      if (canDefer) {
+        added.setting.isDeferred = isDeferred;
+        added.schedule +=
+            text("{0}{1}", option.schedule.empty() ? "" : ", ", isDeferred ? "deferred" : "in place");
+      }
+      if (!added.schedule.empty()) added.label += ", " + added.schedule;
       if (!canDefer) return;
-      added.setting.isDeferred = isDeferred;
-      added.schedule = isDeferred ? "deferred" : "in place";
-      added.label += ", " + added.schedule;
     }
   }
 

@@ -1,10 +1,9 @@
-#include "technique/network/trainer.h"
+#include "technique/trainer.h"
 
 #include "ir/scalar.h"
 #include "samples/samples.h"
 #include "support/installation.h"
 #include "support/process.h"
-#include "technique/network/network.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -62,10 +61,11 @@ Command pythonCommand(const std::vector<std::string>& arguments, const Temporary
 
 } // namespace
 
-std::string jobJson(const Region& region, const SampleSet& samples, const FitRequest& request) {
+std::string jobJson(const Region& region, const SampleSet& samples, const FitRequest& request,
+                    json::Object own) {
   json::Array inputs;
   for (const Input& input : region.inputs) inputs.push_back(toJson(input));
-  const json::Value value = json::Object{
+  json::Object job{
       {"version", kVersion},
       {"name", region.name},
       {"samples", std::filesystem::absolute(samples.file).string()},
@@ -84,10 +84,12 @@ std::string jobJson(const Region& region, const SampleSet& samples, const FitReq
       {"tuning", request.isForTuning},
       {"deferred", request.canDefer},
       {"max_cost", request.maxCost},
+      {"has_rival", request.hasRival},
       {"shape", shapeJson(request.shape)},
       {"oracle", samples.oracle.empty() ? json::Value(nullptr) : json::Array(samples.oracle)},
   };
-  return text("{0:2}\n", value);
+  for (auto& [name, value] : own) job[name] = std::move(value);
+  return text("{0:2}\n", json::Value(std::move(job)));
 }
 
 void checkTrainer() {
@@ -109,11 +111,13 @@ void checkTrainer() {
   if (!missing.empty()) fail("the trainer needs {0}, which {1} lacks; {2}", missing, python, remedy);
 }
 
-FitResult train(const Region& region, const SampleSet& samples, const FitRequest& request) {
+FitResult train(const ModelTechnique& technique, const Region& region, const SampleSet& samples,
+                const FitRequest& request, json::Object own) {
+  own["technique"] = technique.names.name;
   const TemporaryDirectory directory;
   const Path jobFile = directory.path() / "job.json";
   const Path resultFile = directory.path() / "result.json";
-  writeFile(jobFile, jobJson(region, samples, request));
+  writeFile(jobFile, jobJson(region, samples, request, std::move(own)));
 
   Command command =
       pythonCommand({"-m", "approxcc_trainer", "--job", jobFile, "--output", resultFile}, directory);
@@ -126,7 +130,7 @@ FitResult train(const Region& region, const SampleSet& samples, const FitRequest
   if (result.status != 0) fail("the trainer ended with status {0}", result.status);
 
   try {
-    FitResult fit = networkTechnique().readResult(parseVersioned(readFile(resultFile), kVersion));
+    FitResult fit = technique.readResult(parseVersioned(readFile(resultFile), kVersion));
     for (const SharedModel& candidate : fit.candidates) candidate->check(region);
     return fit;
   } catch (const Error& error) {

@@ -1,9 +1,7 @@
 // From inputs to features, and from the last layer's columns to outputs, as in docs/formats.md.
 // Float arithmetic is PTX wherever --use_fast_math would flush a subnormal input or output to zero.
-#ifndef APPROXCC_NETWORK_TRANSFORMS_H
-#define APPROXCC_NETWORK_TRANSFORMS_H
-
-#include "activations.h"
+#ifndef APPROXCC_CALL_TRANSFORMS_H
+#define APPROXCC_CALL_TRANSFORMS_H
 
 namespace approxcc {
 namespace device {
@@ -13,6 +11,12 @@ __device__ __forceinline__ float times(float a, float b) {
   return a;
 }
 __device__ __forceinline__ double times(double a, double b) { return a * b; }
+
+__device__ __forceinline__ float minus(float a, float b) {
+  asm("sub.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+__device__ __forceinline__ double minus(double a, double b) { return a - b; }
 
 __device__ __forceinline__ float logOf(float x) {
   asm("lg2.approx.f32 %0, %0;" : "+f"(x));
@@ -51,8 +55,7 @@ __device__ __forceinline__ double asinhOf(double x) { return ::asinh(x); }
 
 /// Not one fused multiply-add: it takes only one immediate, so the other number would cost a move.
 __device__ __forceinline__ float feature(float t, float center, float scale) {
-  asm("sub.rn.f32 %0, %0, %1;" : "+f"(t) : "f"(center));
-  return times(t, scale);
+  return times(minus(t, center), scale);
 }
 __device__ __forceinline__ float feature(double t, double center, double scale) {
   return static_cast<float>((t - center) * scale);

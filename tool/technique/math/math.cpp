@@ -1,0 +1,70 @@
+#include "technique/math/math.h"
+
+#include "support/installation.h"
+#include "technique/math/copy.h"
+#include "technique/math/routine_text.h"
+#include "technique/math/sites.h"
+#include "technique/math/trainer_service.h"
+#include "technique/trainer.h"
+
+namespace approxcc {
+namespace math {
+namespace {
+
+std::vector<std::string> sitesOf(const Region& region) {
+  Node numbered = *region.routine;
+  return numberSites(numbered);
+}
+
+class MathTechnique final : public ModelTechnique {
+public:
+  MathTechnique() : ModelTechnique({.name = "math"}) {}
+
+  void checkInstalled() const override { checkTrainer(); }
+
+  std::optional<std::string> whyUnsuited(const Region& region) const override {
+    try {
+      if (!region.routine) throw Error(region.whyNoRoutine);
+      validateRoutine(*region.routine, region.inputs.size(), region.outputs.size());
+    } catch (const Error& cause) {
+      return text("it cannot be copied in cheaper arithmetic: {0}", cause.what());
+    }
+    if (sitesOf(region).empty()) return "it has no operation in double, and none that has a faster form";
+    return std::nullopt;
+  }
+
+  std::optional<std::string> whyNoGain(const Region& region) const override {
+    return approxcc::whyNoGain(region, gpuFor(region).calls.cheapestTable, "copy");
+  }
+
+  FitResult fitSamples(const Region& region, const SampleSet& samples,
+                       const FitRequest& request) const override {
+    if (const auto reason = whyUnsuited(region)) throw Error(*reason);
+    const TemporaryDirectory directory;
+    const Path file = directory.path() / "routine.json";
+    writeFile(file, serviceFile(region));
+    json::Object own{{"routine", printRoutine(*region.routine)},
+                     {"sites", sitesOf(region)},
+                     {"slot_cost", gpuFor(region).picosecondsPerSlot()},
+                     {"interpreter", json::Array{installation::executable().string(), kTrainerFlag,
+                                                 names.name, file.string()}}};
+    if (request.shape) own["modes"] = lettersOf(static_cast<const Copy&>(*request.shape));
+    return train(*this, region, samples, request, json::Object{{"math", std::move(own)}});
+  }
+
+  void answerTrainer(std::span<const std::string> arguments) const override { serveTrainer(arguments); }
+
+  SharedModel readModel(const json::Value& value) const override {
+    return std::make_shared<Copy>(readCopy(value));
+  }
+};
+
+} // namespace
+} // namespace math
+
+const ModelTechnique& mathTechnique() {
+  static const math::MathTechnique technique;
+  return technique;
+}
+
+} // namespace approxcc

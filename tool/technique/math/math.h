@@ -1,0 +1,10 @@
+#pragma once
+
+#include "technique/model_technique.h"
+
+namespace approxcc {
+
+/// A copy of the region in cheaper arithmetic. docs/techniques.md describes it.
+const ModelTechnique& mathTechnique();
+
+} // namespace approxcc

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ir/region.h"
+#include "support/json.h"
+#include "technique/math/functions.h"
+
+namespace approxcc::math {
+
+// Only this program can run a routine, so the trainer calls back. docs/formats.md, "Fitting jobs", has the exchange.
+
+/// The text of the file that names the routine in such a call.
+std::string serviceFile(const Region& region);
+
+/// Takes `FILE INPUTS OUTPUTS` as a sampler does, or `FILE MODES TURNS INPUTS OUTPUTS`. Throws Error.
+void serveTrainer(std::span<const std::string> arguments);
+
+} // namespace approxcc::math

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "technique/model_technique.h"
+
+namespace approxcc {
+
+/// Piecewise polynomials on a grid. docs/techniques.md describes them.
+const ModelTechnique& tableTechnique();
+
+} // namespace approxcc

@@ -1,0 +1,1 @@
+"""Chooses the operations of a region that can run in cheaper arithmetic."""

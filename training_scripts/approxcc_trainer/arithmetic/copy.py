@@ -1,0 +1,98 @@
+"""A copy of the region with a mode for each operation. approxcc runs it."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from ..allowance import Allowance
+from ..gauges import as_fitted
+from ..job import Job, JobError
+from ..limits import Limits
+from ..model import Json
+from ..oracle import OracleError, exchange
+from ..samples import Rows
+from ..values import Array
+
+MAX_TURNS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a copy did with some calls."""
+
+    outputs: Array  # Each as far from the exact one as a GPU may make it.
+    declined: Array
+    slots: float  # For a call.
+    turns: int
+    # For each site.
+    blame: Array
+    is_at_risk: Array
+    failures: Array
+
+
+@dataclass(frozen=True)
+class Copy:
+    job: Job
+    allowance: Allowance
+    modes: str  # A letter for each site, as in tool/technique/math/sites.h.
+    limits: tuple[Limits, ...]
+    most_turns: int = MAX_TURNS
+
+    @property
+    def routine(self) -> Json:
+        assert self.job.routine is not None
+        return self.job.routine
+
+    def with_mode(self, site: int, letter: str) -> "Copy":
+        return replace(self, modes=self.modes[:site] + letter + self.modes[site + 1 :])
+
+    def run(self, rows: Rows) -> Run:
+        job = self.job
+        weights = [
+            np.nan_to_num(1 / self.allowance.of(*pair), posinf=1e300) for pair in enumerate(rows.outputs)
+        ]
+        command = [*self.routine["interpreter"], self.modes, str(self.most_turns)]
+        try:
+            answers, printed = exchange(command, np.vstack([rows.inputs, *weights]), 2 * len(job.outputs))
+        except OracleError as error:
+            raise JobError(f"cannot run its copy: {error}") from error
+        values, bounds = np.split(answers.copy(), 2)
+        values = as_fitted(job, replace(rows, outputs=values)).outputs
+        furthest = values + np.copysign(
+            np.minimum(np.nan_to_num(bounds, nan=np.inf), 1e30), np.nan_to_num(values - rows.outputs)
+        )
+        outputs = np.array(
+            [limits.finish(*pair) for limits, *pair in zip(self.limits, job.outputs, furthest, strict=True)]
+        )
+        plain = np.array(
+            [limits.finish(*pair) for limits, *pair in zip(self.limits, job.outputs, values, strict=True)]
+        )
+        declined, parts = np.isnan(plain).any(axis=0), json.loads(printed)
+        blame, is_at_risk, failures, slots = (
+            np.sum([part[name] for part in parts], axis=0)
+            for name in ("blame", "at_risk", "failures", "slots")
+        )
+        turns = max(part["turns"] for part in parts)
+        return Run(
+            np.where(declined, rows.outputs, outputs),
+            declined,
+            slots / max(len(rows), 1),
+            turns,
+            blame**0.25,
+            is_at_risk > 0,
+            failures,
+        )
+
+    def outputs(self, rows: Rows) -> tuple[Array, Array]:
+        run = self.run(rows)
+        return run.outputs, run.declined
+
+    def described(self) -> Json:
+        limits = [asdict(each) for each in self.limits]
+        return {
+            "routine": self.routine["routine"],
+            "modes": self.modes,
+            "most_turns": self.most_turns,
+            "limits": limits,
+        }

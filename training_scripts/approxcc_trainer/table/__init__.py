@@ -1,0 +1,1 @@
+"""Fits piecewise polynomials on a grid."""
