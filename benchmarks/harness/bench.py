@@ -75,7 +75,7 @@ class Bench:
         self._compile(UNTUNED)
         regions = json.loads(self._subcommand("regions", "--json"))["regions"]
         self.choices[UNTUNED] = "; ".join(
-            each["model"]["network"] if "model" in each else EXACT for each in regions
+            each["model"][each["technique"]] if "model" in each else EXACT for each in regions
         )
         return float(max(each["budget"] for each in regions))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from .results import Figure, Result
 
 BUDGETS = ("0.1%", "1%", "10%")
+TIGHT, TIGHTEST = "0.01%", "0.0001%"  # Code in float is itself further off than the second.
 SUITE = "suite"
 
 
@@ -46,7 +47,7 @@ class Benchmark(ABC):
     sources: tuple[Path, ...]
     flags: tuple[str, ...] = ()  # nvcc's, besides the optimisation level and the architecture.
     metric: str = "l2"
-    budgets: tuple[str, ...] = BUDGETS
+    budgets: tuple[str, ...] = (*BUDGETS, TIGHT)
     cases: tuple[Case, ...] = ()
     output_suffix: str = ".npy"
     group: str = SUITE  # `run.py GROUP` runs its members.

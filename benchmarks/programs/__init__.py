@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import suite, transformer, winograd
+from . import science, suite, transformer, winograd
 
 PROGRAMS = Path(__file__).resolve().parent
-BENCHMARKS = (*suite.BENCHMARKS, *transformer.BENCHMARKS, *winograd.BENCHMARKS)
+BENCHMARKS = (*suite.BENCHMARKS, *science.BENCHMARKS, *transformer.BENCHMARKS, *winograd.BENCHMARKS)

@@ -45,10 +45,11 @@ def joint_angles(x: Array, y: Array) -> list[Array]:
     return [np.arctan2(y, x) - half_bend, 2 * half_bend]
 
 
-def each_error(exact: Array, approximate: Array) -> float:
-    """The least budget that one output meets, with its default floor and no rounding forgiven."""
+def each_error(exact: Array, approximate: Array, floor: float | None = None) -> float:
+    """The least budget that one output meets, with that floor or its default, and no rounding forgiven."""
     sizes, difference = np.abs(exact), np.abs(approximate - exact)
-    floor = np.median(sizes[sizes > 0]) if exact.min() <= 0 <= exact.max() and sizes.any() else 0
+    if floor is None:
+        floor = np.median(sizes[sizes > 0]) if exact.min() <= 0 <= exact.max() and sizes.any() else 0
     with np.errstate(divide="ignore", invalid="ignore"):
         relative = np.where(difference == 0, 0, difference / np.maximum(sizes, floor))
     return float(np.maximum(np.quantile(relative, 0.999, method="inverted_cdf"), relative.max() / 3))
@@ -57,6 +58,9 @@ def each_error(exact: Array, approximate: Array) -> float:
 def error(metric: str, exact: Array, approximate: Array) -> float:
     difference = np.abs(approximate - exact)
     definitions: dict[str, Callable[[], Any]] = {
+        "each": lambda: max(
+            map(each_error, exact.reshape(len(exact), -1).T, approximate.reshape(len(exact), -1).T)
+        ),
         "l2": lambda: np.linalg.norm(difference) / np.linalg.norm(exact),
         "l1": lambda: difference.sum() / np.abs(exact).sum(),
         "mean_rel": lambda: np.mean(difference / np.abs(exact)),

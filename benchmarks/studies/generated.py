@@ -57,7 +57,9 @@ def judge(seed: int, budget: float = 0.01, calls: int = 100_000) -> Outcome:
         # A floor that is stated too high must not help.
         floor = min(found["model"]["errors"][0]["floor"], 1.05 * float(np.median(np.abs(exact[exact != 0]))))
         load = _load(exact, np.where(is_fast, rows["value"], exact), floor, budget)
-    return Outcome(seed, region.kind, seconds, found["model"]["network"], True, float(is_fast.mean()), load)
+    return Outcome(
+        seed, region.kind, seconds, found["model"][found["technique"]], True, float(is_fast.mean()), load
+    )
 
 
 def _row(title: str, outcomes: list[Outcome]) -> list[object]:

@@ -3,6 +3,9 @@ import os
 import pytest
 import toolkit
 
+# Most tests are of what lies round any model, or of networks. Those of the other techniques lift this.
+os.environ.setdefault("APPROXCC_TECHNIQUE", "network")
+
 
 @pytest.fixture(scope="session")
 def simulate():

@@ -116,7 +116,8 @@ def test_the_clock_and_control_both_report_at_exit(runs):
     nanoseconds, timed, captured, lost = map(int, times.read_text().splitlines()[0].split())
     # Three launches, of which the first deferred one is interrupted to load each of its two kernels.
     assert nanoseconds > 0 and (timed, captured, lost) == (5, 0, 0)
-    (region,) = json.loads((runs.path / "statistics.json").read_text())["regions"]
+    regions = json.loads((runs.path / "statistics.json").read_text())["regions"]
+    (region,) = (each for each in regions if each["name"] == "curve")
     assert region["calls"]["audited"] == pytest.approx(2 * CALLS / 4, rel=0.15)
 
 

@@ -17,7 +17,7 @@ WITH_TOY = Path(os.environ.get("APPROXCC_WITH_TOY", toolkit.ROOT / "build/toy/bi
 
 @pytest.fixture(scope="module")
 def project(device, tmp_path_factory):
-    with mock.patch.dict(os.environ, APPROXCC=str(WITH_TOY)):
+    with mock.patch.dict(os.environ, APPROXCC=str(WITH_TOY), APPROXCC_TECHNIQUE=""):
         project = Project(tmp_path_factory.mktemp("toy"), device)
         assert project.approxcc("fit").stdout.startswith("drift: straight line, held-out error l2")
         yield project

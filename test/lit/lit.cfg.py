@@ -33,6 +33,8 @@ search_path = os.pathsep.join(map(str, directories))
 llvm_tools = "/usr/lib/llvm-22/bin"
 config.environment["PATH"] = os.pathsep.join([search_path, llvm_tools])
 config.environment["HOME"] = config.test_exec_root
+# commands/techniques.test lifts this.
+config.environment["APPROXCC_TECHNIQUE"] = "network"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 # NVIDIA's PyPI packages keep their libraries where nvcc does not look.
 config.environment["LIBRARY_PATH"] = os.pathsep.join(

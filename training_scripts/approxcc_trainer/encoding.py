@@ -29,8 +29,20 @@ class Feature:
     center: float
     scale: float
     minus: int | None = None  # Another input, which is taken off first.
+    pairs: tuple[tuple[int, int], ...] = ()  # For a direction or a distance: all that it is among.
 
     def of(self, inputs: Array) -> Array:
+        if self.pairs:
+            squared = np.maximum(
+                sum((inputs[a] - inputs[b]).astype(np.float32) ** 2 for a, b in self.pairs),
+                np.float32(self.parameter) ** 2,
+            )
+            own = (
+                np.log2(squared)
+                if self.minus is None
+                else (inputs[self.input] - inputs[self.minus]) / np.sqrt(squared)
+            )
+            return np.asarray(((own - self.center) * self.scale).astype(np.float32))
         column = (inputs[self.input] - (0 if self.minus is None else inputs[self.minus])).astype(
             arithmetic_of(self.type)
         )

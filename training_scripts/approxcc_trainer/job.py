@@ -94,6 +94,7 @@ class Job:
     kept: dict[str, Any] | None = None  # A model in its file format. Only its shape is tried.
     routine: dict[str, Any] | None = None
     pairs: tuple[tuple[int, int], ...] = ()  # Inputs that are nearly equal in the samples.
+    least_distance: float = 0.0  # Set if an output grows with the distance between those pairs.
 
     @property
     def bounds_every_call(self) -> bool:

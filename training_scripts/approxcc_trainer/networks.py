@@ -18,7 +18,7 @@ from .objective import fittable
 from .oracle import OracleError
 from .pairs import with_pairs
 from .progress import Progress
-from .reasons import explain_miss, explain_unusable_calls
+from .reasons import explain_loss, explain_miss, explain_unusable_calls
 from .same_shape import fits_in_shape
 from .samples import Rows
 from .search import Search
@@ -101,7 +101,10 @@ def _verdict(job: Job, dataset: Dataset, front: list[Fit]) -> Json:
     best, reported = front[-1], candidates[-1]
     # The reporting samples may veto the one choice, but never get a second to judge.
     if best.load > 1 or largest_error(job, reported)[1] > job.budget:
-        return result("over-budget", explain_miss(job, dataset, best, reported), candidates)
+        reason = (
+            explain_loss(job, best, reported) if job.has_rival else explain_miss(job, dataset, best, reported)
+        )
+        return result("over-budget", reason, candidates)
     if best.cost > cost_limit(job):
         which = f"the cheapest network that meets the budget, {best.trial.design},"
         return result("exact", no_gain(job, dataset, which, best.cost), candidates)

@@ -19,7 +19,7 @@ def without_idle_inputs(problem: Problem, candidate: Candidate) -> Encoding | No
     def load_without(inputs: set[int]) -> float:
         return load(problem.job, choose, _held_at_mean(candidate, inputs).outputs(choose.rows)[0])
 
-    if len(features) <= FEATURES_PER_STEP:
+    if len(features) <= FEATURES_PER_STEP or any(feature.pairs for feature in features):
         return None
     limit, idle = SLACK * load_without(set()), set[int]()
     alone = {index: load_without({index}) for index in {feature.input for feature in features}}

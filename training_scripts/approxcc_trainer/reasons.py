@@ -35,6 +35,14 @@ def explain_unusable_calls(job: Job, rows: Rows) -> str:
     )
 
 
+def explain_loss(job: Job, best: Fit, reported: dict[str, Any]) -> str:
+    output, error = largest_error(job, reported)
+    return (
+        f"of those that might beat another technique's {job.max_cost:.3g} ps a call, {best.trial.design} "
+        f"came closest, with an error of {format_error(output.metric, error)} ({output.metric})"
+    )
+
+
 def explain_miss(job: Job, dataset: Dataset, best: Fit, reported: dict[str, Any]) -> str:
     output, error = largest_error(job, reported)
     if math.isinf(error) and not dataset.report.rows.usable.all():

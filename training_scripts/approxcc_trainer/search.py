@@ -138,7 +138,11 @@ class Search:
         is_tried = any(
             fit.trial.design.depth > 1 and fit.trial.design.activation != "relu" for fit in self._fits
         )
-        return self._job.has_rival and is_tried and min(fit.trimmed_load for fit in self._fits) > OUT_OF_REACH
+        return (
+            (self._job.has_rival or self._job.tuning)
+            and is_tried
+            and min(fit.trimmed_load for fit in self._fits) > OUT_OF_REACH
+        )
 
     def _may_go_on(self, history: list[Fit]) -> bool:
         if self._is_outclassed():

@@ -40,7 +40,10 @@ def choose_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
     outputs = _decoder_options(job, rows)
     for options in inputs:
         if (other := dict(job.pairs).get(index := options[0][0].input)) is not None:
-            options.insert(0, (_difference(index, other, domain, rows),))
+            if job.least_distance:
+                options[:] = [_polar(job, index, other, rows)]
+            else:
+                options.insert(0, (_difference(index, other, domain, rows),))
     groups, decoders = _within_limit(inputs), [options[0] for options in outputs]
     if len(rows) >= 8 * PROBE_UNITS and len(outputs) <= MAX_PROBED:
         probe = _Probe(job, rows[:PROBE_ROWS])
@@ -68,12 +71,16 @@ def encoding_like(job: Job, shape: Shape, domain: Domain, rows: Rows) -> Encodin
         names = {name for given, name, *_ in shape.features if given == index}
         if ("log" in names and span.low <= 0) or ("sqrt" in names and span.low < 0):
             raise JobError(f"the values of '{span.input.name}' now need another transform")
-    features = [
-        _feature(index, domain[index], rows.inputs[index], name, parameter)
-        if minus is None
-        else _difference(index, minus, domain, rows)
-        for index, name, parameter, minus in shape.features
-    ]
+    features: list[Feature] = []
+    for index, name, parameter, minus in shape.features:
+        if name == "direction":
+            if not job.least_distance or (index, minus) not in job.pairs:
+                raise JobError(f"the values of '{domain[index].input.name}' now need another transform")
+            features += _polar(job, index, minus or 0, rows)
+        elif minus is not None:
+            features.append(_difference(index, minus, domain, rows))
+        elif name != "distance":
+            features.append(_feature(index, domain[index], rows.inputs[index], name, parameter))
     decoders = []
     for wanted, options, exact in zip(
         shape.outputs, _decoder_options(job, rows), _written_outputs(rows), strict=True
@@ -124,6 +131,15 @@ def _difference(index: int, other: int, domain: Domain, rows: Rows) -> Feature:
         domain[index].input, domain[index].low - domain[other].high, domain[index].high - domain[other].low
     )
     return replace(_feature(index, span, rows.inputs[index] - rows.inputs[other], "linear"), minus=other)
+
+
+def _polar(job: Job, index: int, other: int, rows: Rows) -> Group:
+    """The direction of one pair's difference. The last pair also brings the distance."""
+    direction = Feature(index, "float", "direction", job.least_distance, 0.0, 1.0, other, job.pairs)
+    distance = replace(direction, transform="distance", minus=None)
+    center, spread = _center_and_spread(distance.of(rows.inputs).astype(np.float64), "float")
+    distance = replace(distance, center=center, scale=float(np.float32(1 / max(3 * spread, 1))))
+    return (direction, distance) if (index, other) == job.pairs[-1] else (direction,)
 
 
 def _feature_options(index: int, span: Interval, column: Array) -> list[Group]:

@@ -19,7 +19,8 @@ class Random {
 public:
   explicit Random(std::uint64_t seed) : bits(seed) {}
 
-  float between(double low, double high) { return low + (high - low) * bits.uniform(); }
+  double preciselyBetween(double low, double high) { return low + (high - low) * bits.uniform(); }
+  float between(double low, double high) { return preciselyBetween(low, high); }
 
 private:
   Bits bits;

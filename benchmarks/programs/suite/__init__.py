@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness.benchmark import BUDGETS, Benchmark, Case
+from harness.benchmark import BUDGETS, TIGHT, TIGHTEST, Benchmark, Case
 from harness.results import EXACT, Figure, Result
 from programs import references
 
@@ -54,7 +54,7 @@ BENCHMARKS: tuple[Benchmark, ...] = (
         title="American put",
         sources=(PUT_SOURCE,),
         reference=references.american_put,
-        budgets=(BUDGETS[0], PUT_BUDGET, *BUDGETS[1:]),
+        budgets=(BUDGETS[0], PUT_BUDGET, *BUDGETS[1:], TIGHT),
         cases=PUT_CASES,
         tuning_launches=10,
         own_figures=_put_figures,
@@ -74,6 +74,7 @@ BENCHMARKS: tuple[Benchmark, ...] = (
         title="Black-Scholes, fp64",
         sources=_source("black_scholes"),
         flags=("-DREAL=double",),
+        budgets=(*BUDGETS, TIGHT, TIGHTEST),
         metric="l1",
         reference=references.black_scholes,
         own_figures=lambda result: [_speed_up(result, "0.1%")],

@@ -50,6 +50,13 @@ __device__ __forceinline__ double logOf(double x) {
   return exponent + static_cast<double>(logOfNormal(fraction));
 }
 
+__device__ __forceinline__ float plusSquare(float sum, float x) { return __fmaf_rn(x, x, sum); }
+
+__device__ __forceinline__ float overRoot(float x, float normal) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(normal));
+  return times(x, normal);
+}
+
 __device__ __forceinline__ float asinhOf(float x) { return ::asinhf(x); }
 __device__ __forceinline__ double asinhOf(double x) { return ::asinh(x); }
 

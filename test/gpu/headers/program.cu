@@ -20,9 +20,15 @@ __device__ float curve(float x) {
          __clz(__float_as_int(x));
 }
 
+APPROX(error(1e-6) technique(table) range(x, 4, 7))
+__device__ double logarithm(double x) { return log(x); }
+
+APPROX(error(1e-5) technique(math) range(x, 1, 4))
+__device__ double growth(double x) { return exp(x); }
+
 __global__ void curves(const float* x, float* y, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < count) y[i] = curve(x[i]);
+  if (i < count) y[i] = curve(x[i]) + static_cast<float>(growth(logarithm(x[i] + 3) + 1) / M_E - x[i] - 3);
 }
 
 #pragma approx error(0.1 %) matmul(c[m * N + n] += a[m * N + k] * b[k * N + n], m < N, n < N, k < N)

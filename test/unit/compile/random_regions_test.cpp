@@ -1,4 +1,4 @@
-// Random regions are analysed, rewritten and run on the CPU, with their own extracted source in the network's place.
+// Random regions are analysed, rewritten and run on the CPU, with their own extracted source or their routine in a model's place.
 // The rewritten program must then leave exactly the memory that the original leaves. It does not if analysis misses
 // an input or an output, or if generated code gets a condition, an address or the order of stores wrong.
 #include "analysis/analysis.h"
@@ -8,6 +8,9 @@
 #include "support/error.h"
 #include "support/installation.h"
 #include "support/process.h"
+#include "technique/math/routine_text.h"
+#include "technique/math/source.h"
+#include "technique/math/typing.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/STLExtras.h>
@@ -118,6 +121,34 @@ std::string exactStandIn(const Region& region, const std::string& symbol) {
               symbol, source, members, results, region.outputs.size());
 }
 
+/// The same by the source of its routine, after a trip through the store's text.
+std::string copiedStandIn(const Region& region, const std::string& symbol) {
+  const routine::Node stored = math::parseRoutine(math::printRoutine(*region.routine));
+  EXPECT_EQ(stored, *region.routine);
+  math::validateRoutine(stored, region.inputs.size(), region.outputs.size());
+  std::string parameters, members, declarations, results;
+  for (std::size_t i = 0; i < region.inputs.size(); ++i)
+    parameters += text("{0}double in{1}", i == 0 ? "" : ", ", i);
+  for (std::size_t i = 0; i < region.outputs.size(); ++i) {
+    members += text("float out{0}; ", i);
+    declarations += text("float approxcc_result{0}; ", i);
+    results += text("approxcc_result{0}, ", i);
+  }
+  return text("namespace {0} {{\nstruct Result {{ bool holds; {1} explicit operator bool() const {{ return "
+              "holds; } };\n"
+              "Result approximate({2}) {{ bool trusted = true; {3}\n{4}if (!trusted) abort();\nreturn "
+              "{{true, {5}}; }\n}\n",
+              symbol, members, parameters, declarations, math::sourceOf(math::retyped(stored), 1000),
+              results);
+}
+
+constexpr const char* kChecks = R"(
+namespace rt {
+int checkedIndex(int index, int size, bool& trusted) { return (trusted &= index >= 0 && index < size) ? index : 0; }
+bool mayTurn(int& turns, int most, bool& trusted) { return trusted &= ++turns <= most; }
+}
+)";
+
 constexpr const char* kMain = R"(
 int main() {
   std::mt19937 random(1);
@@ -170,22 +201,23 @@ TEST(RandomRegions, RewrittenCodeLeavesTheSameMemory) {
   const Path toolkit = std::filesystem::canonical(nvcc::find()).parent_path().parent_path();
   const TranslationUnit unit = analyse({file, {"-I", toolkit / "include"}, toolkit, 900});
   ASSERT_EQ(unit.regions.size(), kernels.size());
-  Edits edits;
-  std::string standIns;
-  for (const auto& [number, region] : llvm::enumerate(unit.regions)) {
-    if (region.hostSource.empty()) continue;
-    const Served served{&region, text("standIn{0}", number)};
-    standIns += exactStandIn(region, served.symbol);
-    llvm::append_range(edits.insertions, approximatingSite({served}));
-  }
-  EXPECT_GT(edits.insertions.size(), kernels.size() / 2);
-
-  std::string rewritten = editedSources(unit, edits).at(file);
-  rewritten.insert(rewritten.find('\n') + 1, standIns);
   const std::string expected = outputOf(headers + source + driver, folder.path(), toolkit);
-  const std::string found = outputOf(headers + rewritten + driver, folder.path(), toolkit);
-  for (const auto& [kernel, exact, approximate] : llvm::zip(kernels, linesOf(expected), linesOf(found)))
-    EXPECT_TRUE(exact == approximate) << kernel;
+  for (const bool isCopied : {false, true}) {
+    Edits edits;
+    std::string standIns = kChecks;
+    for (const auto& [number, region] : llvm::enumerate(unit.regions)) {
+      if (isCopied ? !region.routine : region.hostSource.empty()) continue;
+      const Served served{&region, text("standIn{0}", number)};
+      standIns += (isCopied ? copiedStandIn : exactStandIn)(region, served.symbol);
+      llvm::append_range(edits.insertions, approximatingSite({served}));
+    }
+    EXPECT_GT(edits.insertions.size(), kernels.size() / (isCopied ? 3 : 2));
+    std::string rewritten = editedSources(unit, edits).at(file);
+    rewritten.insert(rewritten.find('\n') + 1, standIns);
+    const std::string found = outputOf(headers + rewritten + driver, folder.path(), toolkit);
+    for (const auto& [kernel, exact, approximate] : llvm::zip(kernels, linesOf(expected), linesOf(found)))
+      EXPECT_TRUE(exact == approximate) << (isCopied ? "copied: " : "") << kernel;
+  }
 }
 
 } // namespace

@@ -78,7 +78,7 @@ bool Interpreter::run(Row call) {
 }
 
 double Interpreter::bound(std::size_t index, double weight) {
-  return tape.sweep(outputs[index].entry, outputs[index].real, weight, tally.findings);
+  return tape.sweep(outputs[index].entry, weight, tally.findings);
 }
 
 void Interpreter::set(std::size_t cell, const Value& value) {
@@ -217,6 +217,8 @@ Interpreter::Value Interpreter::evaluateReal(const Step& step) {
     isNeeded |= given[i].entry != Tape::kExact;
   }
   if (!isChanged) result.lost = static_cast<float>(std::min(entry.rounding, kLargest));
+  if (!isChanged && node.type == Type::Float && function.role == Role::Rounds && std::isfinite(size))
+    entry.noise = kUlp * size;
   if (isChanged && std::isfinite(size)) {
     entry.bound = isQuick ? function.quickBound(x, y) : function.ulps * kUlp * size;
     entry.rounding += std::abs(result.real - y);

@@ -22,7 +22,8 @@ public:
     if (node.site >= 0) choices.push_back(letters);
     for (const auto& [index, child] : llvm::enumerate(node.children)) {
       const bool isExit = (node.kind == Kind::Loop && index == routine::kCondition) ||
-                          (isInLoop && node.kind == Kind::If && index == 0 && jumps(node));
+                          (isInLoop && node.kind == Kind::If && index == 0 && jumps(node)) ||
+                          (isInLoop && node.kind == Kind::Assign && node.children[0].type == Type::Bool);
       const bool keepsTolerance = node.kind == Kind::Operator && node.name != "+" && node.name != "-";
       visit(child, isInLoop || node.kind == Kind::Loop, isExit || (decidesExit && keepsTolerance));
     }

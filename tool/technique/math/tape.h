@@ -21,6 +21,8 @@ public:
     double rounding = 0;
     /// The rounding of a product, which a GPU may leave out if a sum follows.
     double fusable = 0;
+    /// The rounding of an unchanged operation in float, which falls otherwise once its operands have moved.
+    double noise = 0;
     /// Not 0 where it is near the least numbers of float: the size of what may be lost.
     double tiny = 0;
     int site = -1;
@@ -38,8 +40,8 @@ public:
   void noteSum(int operand);
   void clear() { entries.clear(); }
 
-  /// How far the GPU's output may lie from `value`, whose entry is `last`. Adds to the blame, times `weight`.
-  double sweep(int last, double value, double weight, Findings& findings);
+  /// How far the GPU's output may lie from the one whose entry is `last`. `weight` is 1 over the error allowed.
+  double sweep(int last, double weight, Findings& findings);
 
 private:
   std::vector<Entry> entries;

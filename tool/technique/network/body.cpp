@@ -40,16 +40,35 @@ std::string transformedInput(const Feature& feature, const InputDomain& domain, 
   case InputTransform::Equals:
     return text("rt::equals({0}, {1}) ? {2} : {3}", x, numbers(feature.parameter, type), literal(1, type),
                 literal(0, type));
-  case InputTransform::Linear: break;
+  default: break;
   }
   return x;
+}
+
+std::string polarInput(const Feature& feature, const Region& region, const Candidate& candidate,
+                       const Numbers& numbers) {
+  const auto differenceOf = [&](const Feature& each) {
+    const ScalarType type = region.inputs[each.input].type;
+    return text("static_cast<float>(rt::minus({0}, {1}))", inputCode(each.input, type),
+                inputCode(*each.minus, type));
+  };
+  std::string squared = "0.0f";
+  for (const Feature& each : candidate.features)
+    if (each.transform == InputTransform::Direction)
+      squared = text("rt::plusSquare({0}, {1})", squared, differenceOf(each));
+  squared = text("rt::atLeast({0}, {1})", squared,
+                 numbers(feature.parameter * feature.parameter, ScalarType::Float));
+  return feature.minus ? text("rt::overRoot({0}, {1})", differenceOf(feature), squared)
+                       : text("rt::logOfNormal({0})", squared);
 }
 
 Array featureLines(const Region& region, const Candidate& candidate, const Numbers& numbers) {
   Array lines;
   for (const Feature& feature : candidate.features) {
-    const ScalarType type = region.inputs[feature.input].type;
-    const std::string t = transformedInput(feature, candidate.domain[feature.input], type, numbers);
+    const ScalarType type = feature.isPolar() ? ScalarType::Float : region.inputs[feature.input].type;
+    const std::string t = feature.isPolar()
+                              ? polarInput(feature, region, candidate, numbers)
+                              : transformedInput(feature, candidate.domain[feature.input], type, numbers);
     const std::string center = numbers(feature.center, type);
     lines.push_back(
         Object{{"line", text("rt::feature({0}, {1}, {2})", t, center, numbers(feature.scale, type))}});

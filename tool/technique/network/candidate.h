@@ -19,14 +19,14 @@ inline constexpr std::size_t kMaxColumns = 65;
 
 enum class Activation : std::uint8_t { Relu, Tanh, Cubic };
 enum class Precision : std::uint8_t { Half, Mixed, Split };
-enum class InputTransform : std::uint8_t { Linear, Log, Asinh, Sqrt, Equals };
+enum class InputTransform : std::uint8_t { Linear, Log, Asinh, Sqrt, Equals, Direction, Distance };
 enum class OutputTransform : std::uint8_t { Linear, Log, Asinh, Classes };
 
 /// Each in the order of its enumeration.
 inline constexpr std::array<std::string_view, 3> kActivationNames = {"relu", "tanh", "cubic"};
 inline constexpr std::array<std::string_view, 3> kPrecisionNames = {"half", "mixed", "split"};
-inline constexpr std::array<std::string_view, 5> kInputTransformNames = {"linear", "log", "asinh", "sqrt",
-                                                                         "equals"};
+inline constexpr std::array<std::string_view, 7> kInputTransformNames = {
+    "linear", "log", "asinh", "sqrt", "equals", "direction", "distance"};
 inline constexpr std::array<std::string_view, 4> kOutputTransformNames = {"linear", "log", "asinh",
                                                                           "classes"};
 
@@ -46,6 +46,8 @@ struct Feature {
   /// Another input of the same type, which is subtracted before the transform.
   std::optional<std::size_t> minus;
 
+  /// Of the differences of all features that are directions. It is computed in float.
+  [[nodiscard]] bool isPolar() const { return transform >= InputTransform::Direction; }
   bool operator==(const Feature&) const = default;
 };
 

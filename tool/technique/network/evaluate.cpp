@@ -96,8 +96,9 @@ public:
     std::array<float, kMaxFeatures> featureStorage{};
     const std::span features(featureStorage.data(), candidate.features.size());
     std::ranges::transform(candidate.features, features.begin(), [&](const Feature& feature) {
-      return featureValue(feature, inputs[feature.input].type,
-                          call[feature.input] - (feature.minus ? call[*feature.minus] : 0));
+      const double x = call[feature.input] - (feature.minus ? call[*feature.minus] : 0);
+      return feature.isPolar() ? polarValue(feature, x, squaredDistance(candidate.features, call))
+                               : featureValue(feature, inputs[feature.input].type, x);
     });
 
     std::array<float, kMaxColumns> columnStorage{};

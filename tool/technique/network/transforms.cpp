@@ -11,7 +11,7 @@ template <class Real> Real transformed(const Feature& feature, Real x) {
   case InputTransform::Asinh: return std::asinh(x * static_cast<Real>(1 / feature.parameter));
   case InputTransform::Sqrt: return std::sqrt(x);
   case InputTransform::Equals: return x == static_cast<Real>(feature.parameter) ? 1 : 0;
-  case InputTransform::Linear: break;
+  default: break;
   }
   return x;
 }
@@ -39,6 +39,22 @@ Real outputIn(const Readout& output, std::span<const float> features, std::span<
 }
 
 } // namespace
+
+float squaredDistance(std::span<const Feature> features, std::span<const double> inputs) {
+  float sum = 0;
+  for (const Feature& feature : features)
+    if (feature.transform == InputTransform::Direction) {
+      const auto difference = static_cast<float>(inputs[feature.input] - inputs[*feature.minus]);
+      sum = std::fma(difference, difference, sum);
+    }
+  return sum;
+}
+
+float polarValue(const Feature& feature, double difference, float squared) {
+  squared = std::max(squared, static_cast<float>(feature.parameter * feature.parameter));
+  return featureIn<float>(feature, feature.minus ? static_cast<float>(difference) / std::sqrt(squared)
+                                                 : std::log2(squared));
+}
 
 float featureValue(const Feature& feature, ScalarType type, double x) {
   return isWide(type) ? featureIn<double>(feature, x) : featureIn<float>(feature, x);

@@ -14,4 +14,10 @@ float featureValue(const Feature& feature, ScalarType type, double x);
 std::optional<double> outputValue(const Readout& output, ScalarType type, std::span<const float> features,
                                   std::span<const float> columns);
 
+/// Of the differences that the directions are of.
+float squaredDistance(std::span<const Feature> features, std::span<const double> inputs);
+
+/// A direction or a distance.
+float polarValue(const Feature& feature, double difference, float squared);
+
 } // namespace approxcc

@@ -34,6 +34,10 @@ void requireAllHalves(const std::vector<float>& numbers, const std::string& memb
 void validateFeature(const Feature& feature, std::size_t inputs, const std::string& at) {
   require(feature.input < inputs, at + ".input", "must be an index into domain");
   require(feature.minus.value_or(0) < inputs, at + ".minus", "must be an index into domain");
+  require(!feature.isPolar() ||
+              (feature.minus.has_value() == (feature.transform == InputTransform::Direction) &&
+               feature.parameter >= 1e-18 && feature.parameter <= 1e18),
+          at, "must have a least distance, and a direction another input");
   require(feature.transform != InputTransform::Asinh || feature.parameter != 0, at + ".parameter",
           "must not be 0 for asinh");
 }
@@ -142,7 +146,12 @@ void Candidate::check(const Region& region) const {
       require(region.inputs[*feature.minus].type == type, at + ".minus", "must be an input of the same type");
       span = {.low = span.low - domain[*feature.minus].high, .high = span.high - domain[*feature.minus].low};
     }
-    checkFeatureFits(feature, span, type, at);
+    if (feature.isPolar()) {
+      require(!feature.minus || std::max(-span.low, span.high) < 1e18, at,
+              "has a difference whose square float cannot hold");
+      span = {.low = -128, .high = 128};
+    }
+    checkFeatureFits(feature, span, feature.isPolar() ? ScalarType::Float : type, at);
   }
   for (const auto& [index, readout, output] : llvm::enumerate(outputs, region.outputs)) {
     if (readout.name != output.name)

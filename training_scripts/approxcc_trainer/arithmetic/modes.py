@@ -31,6 +31,10 @@ def slots_with_fallback(run: Run, exact_slots: float, deferred: bool) -> float:
 class ModeSearch:
     def __init__(self, rows: Rows, exact_slots: float) -> None:
         self._calls, self._exact_slots = HeldOut(rows), exact_slots
+        # Calls with no finite result run exactly in any arithmetic.
+        self._fallback_as_written = fallback_cost(
+            float(np.mean(~rows.usable[rows.typical])), exact_slots, False
+        )
 
     def best(self, copy: Copy) -> tuple[Copy, float]:
         """With the slots of a call. Each operation is as written if nothing less will do."""
@@ -67,8 +71,8 @@ class ModeSearch:
             is_changed = np.array([letter != "w" for letter in copy.modes])
             if not self._meets_budget(copy, run):
                 scores = run.blame
-            elif run.failures.any() and self._slots(copy, run) > 1.2 * run.slots:
-                scores = run.failures
+            elif self._slots(copy, run) > 1.2 * run.slots + self._fallback_as_written:
+                scores = run.failures if run.failures.any() else run.blame
             else:
                 break
             if not is_changed.any():

@@ -22,6 +22,7 @@ LEAST_FLOAT = float(np.finfo(np.float32).tiny)
 BASE = 0.3
 PER_AXIS = {"linear": 0.35, "whole": 0.25, "equals": 0.25, "log": 0.45, "asinh": 0.6, "sqrt": 0.8}
 IN_DOUBLE = 1.6
+PER_DOUBLING = 0.15  # A large table takes the cache from the rest of the kernel.
 PER_READBACK = {"linear": 0.0, "log": 0.25, "asinh": 1.2}
 PER_READBACK_IN_DOUBLE = {"linear": 0.0, "log": 1.4, "asinh": 3.2}
 # For each vector that is loaded, by the table's bytes. It leaves the first cache at about 200 KB.
@@ -94,6 +95,7 @@ class Layout:
         size = (cells or self.cells) * self.vectors * VECTOR_BYTES
         return (
             BASE
+            + PER_DOUBLING * math.log2(max(size / 2048, 1))
             + sum(PER_AXIS[axis.transform] * (1 if axis.span.is_narrow else IN_DOUBLE) for axis in self.axes)
             + sum(
                 (PER_READBACK_IN_DOUBLE if self.is_double else PER_READBACK)[each.transform]
