@@ -36,7 +36,7 @@ SHAPES = (
     Shape(1, "float", 64, 3),
     Shape(1, "float", 64, 3, "constant"),
     Shape(1, "double", 128, 7),
-    Shape(1, "double", 128, 7, "constant"),
+    Shape(1, "double", 64, 7, "constant"),
     Shape(2, "float", 32, 3),
     Shape(2, "float", 32, 5),
     Shape(2, "double", 64, 5),

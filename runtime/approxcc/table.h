@@ -119,10 +119,12 @@ template <class Number, int Cells, int Variables, int Degree, int Outputs> struc
   static constexpr int kTerms = termCount(Variables, Degree);
   static constexpr int kPerVector = 16 / sizeof(Real);
   static constexpr int kVectors = (kTerms * Outputs + kPerVector - 1) / kPerVector;
-  static constexpr int kSize = Cells * kVectors;
+  /// An odd count spreads the cells over the banks of the cache.
+  static constexpr int kStride = kVectors | 1;
+  static constexpr int kSize = Cells * kStride;
 
   struct alignas(16) Cell {
-    Real terms[kVectors * kPerVector];
+    Real terms[kStride * kPerVector];
   };
 
   static __device__ __forceinline__ Cell fromGlobal(const void* cells, int index) {

@@ -31,7 +31,7 @@ def test_takes_at_most_200_lines():
 def test_is_stored_beside_the_network_and_wins_by_its_cost(project):
     (file,) = project.folder.glob(".approxcc/*.json")
     (variant,) = json.loads(file.read_text())["variants"]
-    assert variant["outcome"] == variant["toy"]["outcome"] == "approximated"
+    assert (variant["toy"]["outcome"], variant["had_rival"]) == ("approximated", True)
     assert project.region()["model"]["toy"] == "straight line"
 
 

@@ -33,7 +33,7 @@ PER_FEATURE_STEP = {"half": 1.35, "mixed": 1.35, "split": 1.91}
 PER_TILE = {"half": 0.79, "mixed": 0.87, "split": 2.77}  # 16 by 16 weights.
 PER_COLUMN = 0.21
 # Estimated from their instructions.
-PER_TRANSFORM = {"direction": 0.15, "distance": 0.4, "sqrt": 0.25, "log": 0.25, "asinh": 1.2}
+PER_TRANSFORM = {"direction": 0.15, "share": 0.05, "distance": 0.4, "sqrt": 0.25, "log": 0.25, "asinh": 1.2}
 PER_TRANSFORM_IN_DOUBLE = {"sqrt": 0.8, "log": 1.0, "asinh": 4.0}
 PER_BYPASS_WEIGHT = 0.035
 PER_GUARD_STEP = {

@@ -42,6 +42,7 @@ class Feature:
                 if self.minus is None
                 else (inputs[self.input] - inputs[self.minus]) / np.sqrt(squared)
             )
+            own = own**2 if self.transform == "share" else own
             return np.asarray(((own - self.center) * self.scale).astype(np.float32))
         column = (inputs[self.input] - (0 if self.minus is None else inputs[self.minus])).astype(
             arithmetic_of(self.type)

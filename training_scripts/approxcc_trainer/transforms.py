@@ -44,6 +44,8 @@ def choose_encoding(job: Job, domain: Domain, rows: Rows) -> Encoding:
                 options[:] = [_polar(job, index, other, rows)]
             else:
                 options.insert(0, (_difference(index, other, domain, rows),))
+    if job.least_distance:  # The probe is too coarse to see that the logarithm takes the cone's tip away.
+        outputs = [[each for each in options if each.transform == "log"] or options for options in outputs]
     groups, decoders = _within_limit(inputs), [options[0] for options in outputs]
     if len(rows) >= 8 * PROBE_UNITS and len(outputs) <= MAX_PROBED:
         probe = _Probe(job, rows[:PROBE_ROWS])
@@ -77,9 +79,11 @@ def encoding_like(job: Job, shape: Shape, domain: Domain, rows: Rows) -> Encodin
             if not job.least_distance or (index, minus) not in job.pairs:
                 raise JobError(f"the values of '{domain[index].input.name}' now need another transform")
             features += _polar(job, index, minus or 0, rows)
+        elif name in ("share", "distance"):
+            continue
         elif minus is not None:
             features.append(_difference(index, minus, domain, rows))
-        elif name != "distance":
+        else:
             features.append(_feature(index, domain[index], rows.inputs[index], name, parameter))
     decoders = []
     for wanted, options, exact in zip(
@@ -134,12 +138,13 @@ def _difference(index: int, other: int, domain: Domain, rows: Rows) -> Feature:
 
 
 def _polar(job: Job, index: int, other: int, rows: Rows) -> Group:
-    """The direction of one pair's difference. The last pair also brings the distance."""
+    """The direction of a pair's difference and its square. The last has the distance for its square."""
     direction = Feature(index, "float", "direction", job.least_distance, 0.0, 1.0, other, job.pairs)
     distance = replace(direction, transform="distance", minus=None)
     center, spread = _center_and_spread(distance.of(rows.inputs).astype(np.float64), "float")
     distance = replace(distance, center=center, scale=float(np.float32(1 / max(3 * spread, 1))))
-    return (direction, distance) if (index, other) == job.pairs[-1] else (direction,)
+    share = replace(direction, transform="share", center=0.5, scale=2.0)
+    return (direction, distance) if (index, other) == job.pairs[-1] else (direction, share)
 
 
 def _feature_options(index: int, span: Interval, column: Array) -> list[Group]:

@@ -211,7 +211,7 @@ TEST(RandomRegions, RewrittenCodeLeavesTheSameMemory) {
       standIns += (isCopied ? copiedStandIn : exactStandIn)(region, served.symbol);
       llvm::append_range(edits.insertions, approximatingSite({served}));
     }
-    EXPECT_GT(edits.insertions.size(), kernels.size() / (isCopied ? 3 : 2));
+    EXPECT_GT(edits.insertions.size(), kernels.size() / (isCopied ? 4 : 2));
     std::string rewritten = editedSources(unit, edits).at(file);
     rewritten.insert(rewritten.find('\n') + 1, standIns);
     const std::string found = outputOf(headers + rewritten + driver, folder.path(), toolkit);

@@ -26,7 +26,7 @@ TEST(Job, HasTheDocumentedMembers) {
     "inputs": [{"name": "x", "type": "double", "range": {"low": 1, "high": 8, "log": true}},
                {"name": "n", "type": "integer", "range": null}],
     "outputs": [{"name": "x", "column": "out:x", "type": "half", "metric": "p99_rel"}],
-    "budget": 0.25, "floor": 0.5, "seed": 7, "exact_cost": 100, "force": false, "oracle": ["/o", "-x"],
+    "budget": 0.25, "floor": 0.5, "seed": 7, "exact_cost": 100, "has_rival": false, "force": false, "oracle": ["/o", "-x"],
     "constants": [], "branches": [], "seams": [],
     "recorded": true, "tuning": false, "max_cost": null, "deferred": false, "shape": null})";
   EXPECT_TRUE(unwrap(llvm::json::parse(job), "job") == unwrap(llvm::json::parse(expected), "expected"))

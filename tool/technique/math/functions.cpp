@@ -16,10 +16,10 @@ template <int Ulps> double relative(X /*operands*/, double y) { return Ulps * kU
 /// The hardware's logarithm has an absolute error near 1.
 double ofLogarithm(X /*operands*/, double y) { return 0x1p-21 + (3 * kUlp * std::abs(y)); }
 
-/// Nothing is documented beyond 100π.
+/// Nothing is documented beyond 100π. Below, an H200's cosine passes the documented bound by 2%, so these are wider.
 double ofSine(X x, double /*y*/) {
   const double size = std::abs(x[0]);
-  return size <= 2 * pi ? std::exp2(-20.5) : size <= 100 * pi ? std::exp2(-14.7) : 2;
+  return kUlp + (size <= 2 * pi ? std::exp2(-20.5) : size <= 100 * pi ? 0x1p-14 : 2);
 }
 
 double ofPower(X x, double y) {

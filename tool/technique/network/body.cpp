@@ -58,8 +58,10 @@ std::string polarInput(const Feature& feature, const Region& region, const Candi
       squared = text("rt::plusSquare({0}, {1})", squared, differenceOf(each));
   squared = text("rt::atLeast({0}, {1})", squared,
                  numbers(feature.parameter * feature.parameter, ScalarType::Float));
-  return feature.minus ? text("rt::overRoot({0}, {1})", differenceOf(feature), squared)
-                       : text("rt::logOfNormal({0})", squared);
+  if (!feature.minus) return text("rt::logOfNormal({0})", squared);
+  const std::string direction = text("rt::overRoot({0}, {1})", differenceOf(feature), squared);
+  return feature.transform == InputTransform::Share ? text("rt::plusSquare(0.0f, {0})", direction)
+                                                    : direction;
 }
 
 Array featureLines(const Region& region, const Candidate& candidate, const Numbers& numbers) {

@@ -19,14 +19,14 @@ inline constexpr std::size_t kMaxColumns = 65;
 
 enum class Activation : std::uint8_t { Relu, Tanh, Cubic };
 enum class Precision : std::uint8_t { Half, Mixed, Split };
-enum class InputTransform : std::uint8_t { Linear, Log, Asinh, Sqrt, Equals, Direction, Distance };
+enum class InputTransform : std::uint8_t { Linear, Log, Asinh, Sqrt, Equals, Direction, Share, Distance };
 enum class OutputTransform : std::uint8_t { Linear, Log, Asinh, Classes };
 
 /// Each in the order of its enumeration.
 inline constexpr std::array<std::string_view, 3> kActivationNames = {"relu", "tanh", "cubic"};
 inline constexpr std::array<std::string_view, 3> kPrecisionNames = {"half", "mixed", "split"};
-inline constexpr std::array<std::string_view, 7> kInputTransformNames = {
-    "linear", "log", "asinh", "sqrt", "equals", "direction", "distance"};
+inline constexpr std::array<std::string_view, 8> kInputTransformNames = {
+    "linear", "log", "asinh", "sqrt", "equals", "direction", "share", "distance"};
 inline constexpr std::array<std::string_view, 4> kOutputTransformNames = {"linear", "log", "asinh",
                                                                           "classes"};
 

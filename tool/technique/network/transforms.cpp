@@ -52,8 +52,9 @@ float squaredDistance(std::span<const Feature> features, std::span<const double>
 
 float polarValue(const Feature& feature, double difference, float squared) {
   squared = std::max(squared, static_cast<float>(feature.parameter * feature.parameter));
-  return featureIn<float>(feature, feature.minus ? static_cast<float>(difference) / std::sqrt(squared)
-                                                 : std::log2(squared));
+  const float direction = static_cast<float>(difference) / std::sqrt(squared);
+  if (feature.transform == InputTransform::Share) return featureIn<float>(feature, direction * direction);
+  return featureIn<float>(feature, feature.minus ? direction : std::log2(squared));
 }
 
 float featureValue(const Feature& feature, ScalarType type, double x) {

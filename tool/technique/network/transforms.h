@@ -17,7 +17,7 @@ std::optional<double> outputValue(const Readout& output, ScalarType type, std::s
 /// Of the differences that the directions are of.
 float squaredDistance(std::span<const Feature> features, std::span<const double> inputs);
 
-/// A direction or a distance.
+/// A direction, its square, or a distance.
 float polarValue(const Feature& feature, double difference, float squared);
 
 } // namespace approxcc

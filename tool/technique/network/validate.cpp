@@ -35,7 +35,7 @@ void validateFeature(const Feature& feature, std::size_t inputs, const std::stri
   require(feature.input < inputs, at + ".input", "must be an index into domain");
   require(feature.minus.value_or(0) < inputs, at + ".minus", "must be an index into domain");
   require(!feature.isPolar() ||
-              (feature.minus.has_value() == (feature.transform == InputTransform::Direction) &&
+              (feature.minus.has_value() == (feature.transform != InputTransform::Distance) &&
                feature.parameter >= 1e-18 && feature.parameter <= 1e18),
           at, "must have a least distance, and a direction another input");
   require(feature.transform != InputTransform::Asinh || feature.parameter != 0, at + ".parameter",

@@ -59,7 +59,7 @@ public:
 const Technique& Grid::technique() const { return tableTechnique(); }
 
 std::size_t Grid::bytesPerCell() const {
-  return llvm::alignTo(terms() * outputs.size() * traitsOf(type()).bytes, 16);
+  return 16 * (llvm::divideCeil(terms() * outputs.size() * traitsOf(type()).bytes, 16) | 1);
 }
 
 std::string Grid::label() const {

@@ -92,7 +92,7 @@ class Layout:
         return math.ceil(self.terms * len(self.columns) * np.dtype(self.kind).itemsize / VECTOR_BYTES)
 
     def cost(self, cells: float | None = None) -> float:
-        size = (cells or self.cells) * self.vectors * VECTOR_BYTES
+        size = (cells or self.cells) * (self.vectors | 1) * VECTOR_BYTES
         return (
             BASE
             + PER_DOUBLING * math.log2(max(size / 2048, 1))
