@@ -64,7 +64,9 @@ class Fitting:
 
     def __init__(self, case: Case, folder: Path) -> None:
         self._case, source = case, case.function.source
-        self._workspace = Workspace(folder, source.name, ("-arch=sm_90", "--approx-force"))
+        self._workspace = Workspace(
+            folder, source.name, ("-arch=sm_90", "--approx-force", "--approx-technique=network")
+        )
         clauses = f"metric({case.metric}) error({case.budget})"
         (folder / source.name).write_text(re.sub(r"metric\(\w+\) error\(.*?\)", clauses, source.read_text()))
 

@@ -38,11 +38,13 @@ def _load(exact: Array, given: Array, floor: float, budget: float) -> float:
     return float(max(np.quantile(errors, 0.999, method="inverted_cdf"), errors.max() / 3) / budget)
 
 
-def judge(seed: int, budget: float = 0.01, calls: int = 100_000) -> Outcome:
+def judge(seed: int, budget: float = 0.01, calls: int = 100_000, technique: str = "network") -> Outcome:
     region = Region(seed)
     with work_folder() as folder, np.errstate(all="ignore"):
         # These regions are too cheap to gain, which is not the question here.
-        workspace = Workspace(folder, "region.cu", ("-arch=sm_90", "--approx-force"))
+        workspace = Workspace(
+            folder, "region.cu", ("-arch=sm_90", "--approx-force", f"--approx-technique={technique}")
+        )
         (folder / "region.cu").write_text(region.source(repr(budget)))
         seconds = usage_of(workspace.subcommand("fit"), folder).cpu_seconds
         (found,) = workspace.regions()
@@ -79,6 +81,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--regions", type=positive, default=200)
     parser.add_argument("--first", type=int, default=0, help="the first region's seed")
     parser.add_argument("--budget", type=float, default=0.01)
+    parser.add_argument("--technique", choices=("network", "table", "math"), default="network")
     parser.add_argument("--jobs", type=int, default=1, help="regions to fit at once")
 
 
@@ -86,7 +89,9 @@ def run(options: argparse.Namespace) -> list[str]:
     seeds = range(options.first, options.first + options.regions)
     parallel = joblib.Parallel(options.jobs, backend="threading", return_as="generator")
     outcomes = []
-    for outcome in parallel(joblib.delayed(judge)(seed, options.budget) for seed in seeds):
+    for outcome in parallel(
+        joblib.delayed(judge)(seed, options.budget, technique=options.technique) for seed in seeds
+    ):
         print(outcome, file=sys.stderr, flush=True)
         outcomes.append(outcome)
     rows = [_row(kind, [each for each in outcomes if each.kind == kind]) for kind in KINDS]

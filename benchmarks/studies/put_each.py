@@ -53,7 +53,11 @@ def fitted(folder: Path, name: str, arch: str) -> Workspace:
     if "correlated" in name:
         text = re.sub(r"return float4\{spot.*?;", CORRELATED_OPTION, text, flags=re.S)
     (folder / PUT_SOURCE.name).write_text(text)
-    workspace = Workspace(folder, PUT_SOURCE.name, ("-O3", f"-arch={arch}", f"-I{PUT_SOURCE.parent}"))
+    workspace = Workspace(
+        folder,
+        PUT_SOURCE.name,
+        ("-O3", f"-arch={arch}", f"-I{PUT_SOURCE.parent}", "--approx-technique=network"),
+    )
     if workspace.regions()[0]["state"] in ("unfitted", "stale"):
         if "profiled" in name:
             save_samples(folder / "calls.npy", "correlated" in name)

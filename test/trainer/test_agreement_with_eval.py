@@ -47,7 +47,14 @@ WITH_CLASSES_AND_DOUBT = Encoding(
 
 
 def approxcc(folder, *arguments):
-    command = [APPROXCC, *arguments, "--", "--approx-force", "--approx-store=store"]
+    command = [
+        APPROXCC,
+        *arguments,
+        "--",
+        "--approx-force",
+        "--approx-technique=network",
+        "--approx-store=store",
+    ]
     return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 

@@ -10,15 +10,14 @@ from approxcc_trainer.dataset import divide
 from approxcc_trainer.job import Input, Range
 from approxcc_trainer.metrics import measure
 from approxcc_trainer.samples import read_samples
-from approxcc_trainer.transforms import plain_encoding
 
 
 def broken_down(job, error):
     """For a model that is wrong by `error(inputs)`. Also gives the number of held-out calls."""
     dataset = divide(job, read_samples(job))
-    rows, encoding = dataset.report.rows, plain_encoding(job, dataset.domain, dataset.fit)
+    rows = dataset.report.rows
     with np.errstate(all="ignore"):
-        result = breakdowns(job, dataset, encoding, rows.outputs + error(rows.inputs))
+        result = breakdowns(job, dataset, (), rows.outputs + error(rows.inputs))
     return json.loads(json.dumps(result, allow_nan=False)), len(rows)
 
 

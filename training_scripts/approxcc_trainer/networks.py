@@ -41,7 +41,7 @@ def fit_network(job: Job, samples: Rows, workers: Workers, progress: Progress) -
         return _verdict(job, dataset, _front(fits))
     search = Search(job, dataset, workers, progress)
     fits = search.run()
-    if search.dataset.has_voids and job.oracle and not job.tuning:
+    if search.dataset.has_voids and job.oracle and not job.tuning and not job.least_distance:
         with suppress(OracleError):  # The code may fail where no sample lies.
             search, fits = _over_whole_box(job, samples, _front(fits)[-1], workers, progress) or (
                 search,
