@@ -47,7 +47,7 @@ class Benchmark(ABC):
     sources: tuple[Path, ...]
     flags: tuple[str, ...] = ()  # nvcc's, besides the optimisation level and the architecture.
     metric: str = "l2"
-    budgets: tuple[str, ...] = (*BUDGETS, TIGHT)
+    budgets: tuple[str, ...] = BUDGETS
     cases: tuple[Case, ...] = ()
     output_suffix: str = ".npy"
     group: str = SUITE  # `run.py GROUP` runs its members.

@@ -54,7 +54,7 @@ def _worst_figures(measured: Measured) -> list[tuple[str, Figure]]:
     errors, speeds = [], []
     for benchmark, result in measured:
         whose = f"The worst of all: {benchmark.title}"
-        for budget in benchmark.budgets:
+        for budget in filter(result.builds.__contains__, benchmark.budgets):
             error = result.builds[budget].error
             share = math.nan if error is None else error / fraction(budget)
             errors.append((share, whose, f"error at {budget}, of the budget"))

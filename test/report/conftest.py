@@ -1,3 +1,4 @@
+import os
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -5,6 +6,9 @@ from pathlib import Path
 import pytest
 from browser import Browser
 from project import SOURCE, approxcc
+
+# test/gpu/test_techniques.py has the pages of the other techniques.
+os.environ.setdefault("APPROXCC_TECHNIQUE", "network")
 
 
 @pytest.fixture(scope="session")

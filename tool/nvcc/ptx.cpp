@@ -11,7 +11,7 @@
 namespace approxcc::nvcc {
 namespace {
 
-/// Generated namespaces, the runtime's namespace and the comment in the network's code all hold this.
+/// Generated namespaces, the runtime's namespace and the comment in a model's code all hold this.
 constexpr llvm::StringRef kGeneratedMark = "approxcc";
 constexpr std::string_view kRuntimePrefix = "_ZN8approxcc";
 constexpr llvm::StringRef kFirstPassMark = "approxcc_first_";

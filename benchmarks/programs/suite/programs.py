@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.benchmark import Benchmark, Errors, Run
+from harness.benchmark import BUDGETS, TIGHT, Benchmark, Errors, Run
 from harness.results import EXACT, Figure, Result
 from programs.references import Array, each_error, error
 
@@ -30,6 +30,7 @@ def _errors(metric: str, truth: Array, found: Array) -> Errors:
 @dataclass(frozen=True, kw_only=True)
 class Program(Benchmark):
     reference: Callable[..., list[Array]]  # From the columns of the inputs to those of the outputs.
+    budgets: tuple[str, ...] = (*BUDGETS, TIGHT)
     tuning_launches: int = TUNING_LAUNCHES
     own_figures: Callable[[Result], list[Figure]] = _no_figures
 
@@ -58,6 +59,7 @@ def _inputs_file(run: Run) -> Path:
 @dataclass(frozen=True, kw_only=True)
 class ImageFilter(Benchmark):
     reference: Callable[[Array], Array]
+    budgets: tuple[str, ...] = (*BUDGETS, TIGHT)
 
     def prepare(self, folder: Path, tiny: bool) -> None:
         for tuning in (True, False):

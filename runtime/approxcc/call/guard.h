@@ -36,6 +36,9 @@ template <class Real> __device__ __forceinline__ Real quickLog2(Real x) {
 __device__ __forceinline__ bool fits(float y, float largest) { return ::fabsf(y) <= largest; }
 __device__ __forceinline__ bool fits(double y, double largest) { return ::fabs(y) <= largest; }
 
+/// The register cap finds rewritten kernels by this comment. A network has one of its own.
+__device__ __forceinline__ void markKernel() { asm volatile("// approxcc model"); }
+
 /// The same for all calls of a warp, and true for `limit` in 2^32 warps of a grid.
 __device__ __forceinline__ bool isExactWarp(unsigned limit) {
   const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

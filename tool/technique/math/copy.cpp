@@ -86,6 +86,7 @@ ModelCode Copy::code(const Region& region) const {
   }
   // The warnings are those of code that is unreachable or unused once its constants are known.
   return {
+      .setup = "  rt::markKernel();\n",
       .body = text(
           "  namespace quick = rt::quick;\n  namespace narrow = rt::narrow;\n  bool trusted = inside;\n{0}"
           "#pragma nv_diagnostic push\n#pragma nv_diag_suppress 39, 111, 128, 177, 179, 186, 549, 550, 940\n"

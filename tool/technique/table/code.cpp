@@ -73,6 +73,7 @@ ModelCode Grid::code(const Region& region) const {
                   ? "  constexpr Shape::Real kExactly = __builtin_huge_val(); // No output's type holds it.\n"
                   : "",
               isConstant ? "__constant__ " : "", rows),
+          .setup = "  rt::markKernel();\n",
           .body = bodyCode(*this, region,
                            isConstant ? "Shape::fromConstant(cells" : "Shape::fromGlobal(cells", literal)};
 }

@@ -62,12 +62,7 @@ class Copy:
         furthest = values + np.copysign(
             np.minimum(np.nan_to_num(bounds, nan=np.inf), 1e30), np.nan_to_num(values - rows.outputs)
         )
-        outputs = np.array(
-            [limits.finish(*pair) for limits, *pair in zip(self.limits, job.outputs, furthest, strict=True)]
-        )
-        plain = np.array(
-            [limits.finish(*pair) for limits, *pair in zip(self.limits, job.outputs, values, strict=True)]
-        )
+        outputs, plain = self._finished(furthest), self._finished(values)
         declined, parts = np.isnan(plain).any(axis=0), json.loads(printed)
         blame, is_at_risk, failures, slots = (
             np.sum([part[name] for part in parts], axis=0)
@@ -83,6 +78,10 @@ class Copy:
             is_at_risk > 0,
             failures,
         )
+
+    def _finished(self, values: Array) -> Array:
+        parts = zip(self.limits, self.job.outputs, values, strict=True)
+        return np.array([limits.finish(output, own) for limits, output, own in parts])
 
     def outputs(self, rows: Rows) -> tuple[Array, Array]:
         run = self.run(rows)

@@ -17,7 +17,7 @@ KNEES = (2.0**-5, 2.0**-12)  # Of the range. Cells stop shrinking so near to the
 def fused(a: Array, b: Array | float, c: Array | float, kind: type[np.floating]) -> Array:
     """`a * b + c`, rounded once."""
     wide = np.float64 if kind is np.float32 else np.longdouble
-    return np.asarray((a.astype(wide) * b + c).astype(kind))
+    return np.asarray((np.multiply(a, b, dtype=wide) + c).astype(kind))
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,7 @@ class CellFitter:
         targets, counted = column.encode(exact), inside & is_written(exact)
         usable = counted & np.isfinite(targets)
         # Near a zero between two points, less may be allowed than at any of them.
-        crosses = (usable & (exact < 0)).any(axis=1) & (usable & (exact > 0)).any(axis=1)
+        crosses = np.asarray((usable & (exact < 0)).any(axis=1) & (usable & (exact > 0)).any(axis=1))
         is_sound = ((usable == inside).all(axis=1) | ~counted.any(axis=1)) & ~(
             crosses & self.job.bounds_every_call & (self.allowance.of(index, np.zeros(1)) < 1e-44)
         )
