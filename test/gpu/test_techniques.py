@@ -179,6 +179,13 @@ def test_a_cancellation_stays_in_double_and_the_copy_reads_like_the_source(progr
     assert "::log1pf(float(x))" in source
 
 
+def test_a_copy_takes_the_originals_side_of_a_computed_threshold(program):
+    x = np.repeat(np.arange(10, 39) / 10, 3)
+    y = 4.9 - x + np.resize([-1e-9, 0, 1e-9], len(x))
+    assert program.found["cutOff"]["technique"] == "math"
+    assert list(program.results("cutOff", np.array([x, y]))[0] == 1) == list(x + y >= 4.9)
+
+
 def test_a_call_beyond_float_runs_exactly(program):
     calls = np.array([[-87.36, 88.04, 0], [1, 2, 1.5]])
     assert list(program.evaluated("extreme", calls)[1]) == ["exact", "exact", "math"]

@@ -43,7 +43,7 @@ __device__ double slope(double x, double gap) {
 #pragma approx error(1e-4) technique(math) range(x, -87.36, 88.04) range(y, 1, 2)
 __device__ double extreme(double x, double y) { return sqrt(exp(x) * y) * log(2 + y); }
 
-/// In float the test would never pass, and the index might round up to the table's size.
+/// In float the test would never pass, and the index would round up to the table's size.
 #pragma approx error(1e-5) technique(math) range(x, 0, 1)
 __device__ double settle(double x) {
   const double weights[] = {1, 1, 1, 1};
@@ -53,6 +53,14 @@ __device__ double settle(double x) {
     root -= change;
   } while (fabs(change) > 1e-13);
   return root * weights[static_cast<int>(x * 3.99999999999)];
+}
+
+/// Points of a lattice lie just on the cut-off.
+#pragma approx error(1e-4) technique(math) range(x, 1, 4) range(y, 1, 4)
+__device__ double cutOff(double x, double y) {
+  const double sum = x + y;
+  if (sum >= 4.9) return 1;
+  return 2 + exp(-sum) * log(1 + y);
 }
 
 template <class Real> struct Pair {
@@ -98,8 +106,8 @@ __device__ float contrast(float x1, float y1, float x2, float y2) {
 }
 
 constexpr int kWidth = 5;
-constexpr const char* kNames[] = {"ripple", "tail",  "rough",  "slope",   "extreme",
-                                  "settle", "blend", "soften", "contrast"};
+constexpr const char* kNames[] = {"ripple", "tail",  "rough",  "slope",    "extreme",
+                                  "settle", "blend", "soften", "contrast", "cutOff"};
 
 __global__ void run(int region, const double* calls, double2* results, int count) {
   const int thread = blockIdx.x * blockDim.x + threadIdx.x, i = thread - thread / 8 - 1;
@@ -119,6 +127,7 @@ __global__ void run(int region, const double* calls, double2* results, int count
   }
   if (region == 7) results[i].x = soften(x[0], x[1], x[2]);
   if (region == 8) results[i].x = contrast(x[0], x[1], x[2], x[3]);
+  if (region == 9) results[i].x = cutOff(x[0], x[1]);
 }
 
 int main(int /*count*/, char** words) {

@@ -24,6 +24,10 @@ public:
   void add(const clang::Token& token);
 
   [[nodiscard]] std::size_t size() const { return tokens.size(); }
+  /// What keeps a `::` at that position apart from a colon before it.
+  [[nodiscard]] std::string gapAfterColon(std::size_t position) const {
+    return position > 0 && is(position - 1, clang::tok::colon) ? " " : "";
+  }
   [[nodiscard]] bool is(std::size_t position, clang::tok::TokenKind kind) const {
     return position < size() && tokens[position].is(kind);
   }

@@ -76,7 +76,7 @@ private:
   }
 
   void replaceName(const FunctionDecl* owner, const DeclRefExpr* name, const std::string& code) {
-    replace(owner, name->getLocation(), code);
+    replace(owner, name->getLocation(), tokens.gapAfterColon(tokens.positionOf(name->getBeginLoc())) + code);
     copied[owner].erase({tokens.positionOf(name->getBeginLoc()), tokens.positionOf(name->getLocation())});
   }
 

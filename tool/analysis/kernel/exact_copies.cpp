@@ -96,7 +96,9 @@ ExactCopies::Renaming ExactCopies::renamingOf(const CallEdge& edge) const {
                 : word != callee->getNameAsString() || (isImported && !isPlain))
     refuse("it does not name its function plainly");
   checkCallee(callee, position);
-  const std::string prefix = isFunctor ? word + "." : isPlain ? qualifierOf(callee) : "";
+  const std::string prefix = isFunctor ? word + "."
+                             : isPlain ? parsed.tokens.gapAfterColon(position) + qualifierOf(callee)
+                                       : "";
   return {position, prefix + nameOfCopy(callee), callee};
 }
 

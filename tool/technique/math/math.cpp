@@ -2,6 +2,7 @@
 
 #include "support/installation.h"
 #include "technique/math/copy.h"
+#include "technique/math/decisions.h"
 #include "technique/math/routine_text.h"
 #include "technique/math/sites.h"
 #include "technique/math/trainer_service.h"
@@ -11,9 +12,17 @@ namespace approxcc {
 namespace math {
 namespace {
 
+/// The modes that each may have. In code that is in float already, a threshold is no sharper than its rounding, and an
+/// average does not feel the few calls beside it.
 std::vector<std::string> sitesOf(const Region& region) {
   Node numbered = *region.routine;
-  return numberSites(numbered);
+  std::vector<std::string> sites = numberSites(numbered);
+  const bool boundsEveryCall = llvm::any_of(region.outputs, [](const Output& output) {
+    return llvm::is_contained({Metric::Each, Metric::MaxRel, Metric::MaxAbs}, output.metric);
+  });
+  for (const int site : decidingSites(numbered))
+    if (boundsEveryCall || sites[site] != "wq") sites[site] = "w";
+  return sites;
 }
 
 class MathTechnique final : public ModelTechnique {
@@ -29,7 +38,10 @@ public:
     } catch (const Error& cause) {
       return text("it cannot be copied in cheaper arithmetic: {0}", cause.what());
     }
-    if (sitesOf(region).empty()) return "it has no operation in double, and none that has a faster form";
+    const std::vector<std::string> sites = sitesOf(region);
+    if (sites.empty()) return "it has no operation in double, and none that has a faster form";
+    if (std::ranges::count(sites, "w") == std::ssize(sites))
+      return "all its operations decide a branch or a whole number, so none may change";
     return std::nullopt;
   }
 

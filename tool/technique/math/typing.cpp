@@ -1,11 +1,10 @@
 #include "technique/math/typing.h"
 
-#include "technique/math/loops.h"
-
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace approxcc::math {
 namespace {
@@ -35,7 +34,7 @@ bool keepsOperands(const Node& node) {
 
 class Typing {
 public:
-  explicit Typing(const Node& whole) : loops(whole) {
+  explicit Typing(const Node& whole) {
     forEach(whole, [&](const Node& each) {
       if (each.kind == Kind::Function) parameters[each.name] = &each.children;
     });
@@ -44,7 +43,7 @@ public:
       for (const auto& [name, value] : flows) {
         const Precision before = given[name];
         given[name] = std::max(before, precisionOf(*value));
-        grew |= given[name] != before || (wanted.contains(name) && want(*value, false));
+        grew |= given[name] != before || (wanted.contains(name) && want(*value));
       }
   }
 
@@ -74,19 +73,18 @@ private:
       if (node.kind == Kind::Declare || node.kind == Kind::Table) flows.emplace_back(node.name, &child);
       if (node.kind == Kind::Return) flows.emplace_back(function, &child);
       if (node.kind == Kind::Invoke) flows.emplace_back((*parameters.at(node.name))[index].name, &child);
-      if (isWideOperation(node) || keepsOperands(node)) want(child, keepsOperands(node));
+      if (isWideOperation(node) || keepsOperands(node)) want(child);
       collect(child, node.kind == Kind::Function ? node.name : function);
     }
   }
 
   /// True if that is news.
-  bool want(const Node& value, bool onlyIfSetOnce) {
+  bool want(const Node& value) {
     if (value.type != Type::Double) return false;
-    if (isAccess(value) || value.kind == Kind::Invoke)
-      return (!onlyIfSetOnce || loops.isSetOnce(value.name)) && wanted.insert(value.name).second;
+    if (isAccess(value) || value.kind == Kind::Invoke) return wanted.insert(value.name).second;
     bool isNew = false;
     if (passes(value))
-      for (const Node& child : value.children) isNew |= want(child, onlyIfSetOnce);
+      for (const Node& child : value.children) isNew |= want(child);
     return isNew;
   }
 
@@ -94,8 +92,8 @@ private:
     if (value.type != Type::Double) return Precision::None;
     if (isWideOperation(value)) return Precision::Computed;
     if (isAccess(value) || value.kind == Kind::Invoke) return given[value.name];
-    const bool isGiven = value.kind == Kind::Input || value.kind == Kind::Literal ||
-                         (value.kind == Kind::Convert && !isReal(value.children[0].type));
+    const bool isGiven =
+        value.kind == Kind::Input || value.kind == Kind::Literal || value.kind == Kind::Convert;
     Precision most = isGiven ? Precision::Given : Precision::None;
     if (passes(value) || keepsOperands(value))
       for (const Node& child : value.children) most = std::max(most, precisionOf(child));
@@ -108,12 +106,11 @@ private:
     return written == Type::Double && !stays ? Type::Float : written;
   }
 
-  /// Whether it is at hand as a double.
+  /// Whether it is at hand with all the precision that the original gives it.
   bool isWide(const Node& value) {
     if (value.type != Type::Double) return false;
     if (isAccess(value) || value.kind == Kind::Invoke) return typeOf(value.name, value.type) == Type::Double;
-    if (value.kind == Kind::Convert && !isReal(value.children[0].type))
-      return value.children[0].type > Type::UInt16;
+    if (value.kind == Kind::Convert) return true;
     return value.kind == Kind::Input || isWideOperation(value) ||
            ((passes(value) || keepsOperands(value)) &&
             llvm::any_of(value.children, [&](const Node& each) { return isWide(each); }));
@@ -175,7 +172,6 @@ private:
     literal = literalAs(routine::realConstant(1 / number, Type::Double), Type::Float);
   }
 
-  Loops loops;
   std::map<std::string, const std::vector<Node>*> parameters;
   /// Each value that a variable, an array or a function's result is given.
   std::vector<std::pair<std::string, const Node*>> flows;

@@ -45,7 +45,7 @@ def without_tiny_inputs(job: Job, dataset: Dataset, random: np.random.Generator)
 
 def free_inputs(job: Job, dataset: Dataset) -> list[int]:
     """Those that might do without a guard: the code has no double, and the budget bounds no single call."""
-    has_double = any(letters[1] in "ft" for letters in (job.routine or {})["sites"])
+    has_double = any("f" in letters or "t" in letters for letters in (job.routine or {})["sites"])
     if job.bounds_every_call or has_double or any(span.unread for span in dataset.domain):
         return []
     return [
