@@ -10,6 +10,7 @@ from .results import EXACT, FAST_MATH, Figure, Result, fraction
 from .tables import show, table
 
 MEAN_BUDGET = "1%"
+LARGEST_SHOWN = 100  # An output that comes near 0 has a relative error of any size.
 BEGIN, END = "<!-- results: written by benchmarks/run.py -->\n", "<!-- end of results -->\n"
 
 Measured = list[tuple[Benchmark, Result]]
@@ -37,7 +38,7 @@ def table_of_builds(measured: Measured) -> str:
             show(result.speed_up(build, FAST_MATH), "x"),
             show(each.floor_share, "%"),
             show(each.error, "%"),
-            show(each.each, "%"),
+            show(each.each, "%") if (each.each or 0) < LARGEST_SHOWN else f"over {show(LARGEST_SHOWN, '%')}",
             show(each.exact_share, "%"),
             each.choice,
         ]

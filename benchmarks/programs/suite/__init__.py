@@ -54,13 +54,17 @@ BENCHMARKS: tuple[Benchmark, ...] = (
         title="American put",
         sources=(PUT_SOURCE,),
         reference=references.american_put,
-        budgets=(BUDGETS[0], PUT_BUDGET, *BUDGETS[1:], TIGHT),
+        budgets=(BUDGETS[0], PUT_BUDGET, *BUDGETS[1:]),
         cases=PUT_CASES,
         tuning_launches=10,
         own_figures=_put_figures,
     ),
     Program(
-        name="binomial", title="Binomial options", sources=_source("binomial"), reference=exact.european_call
+        name="binomial",
+        budgets=BUDGETS,
+        title="Binomial options",
+        sources=_source("binomial"),
+        reference=exact.european_call,
     ),
     Program(
         name="black_scholes_fp32",
@@ -81,6 +85,7 @@ BENCHMARKS: tuple[Benchmark, ...] = (
     ),
     Program(
         name="monte_carlo",
+        budgets=BUDGETS,
         title="Monte Carlo options",
         sources=_source("monte_carlo"),
         reference=exact.asian_call,
@@ -110,6 +115,7 @@ BENCHMARKS: tuple[Benchmark, ...] = (
     ),
     Program(
         name="triangles",
+        budgets=BUDGETS,
         title="Triangle intersection",
         sources=_source("triangles"),
         metric="mismatch",
