@@ -11,10 +11,12 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 @pytest.fixture(scope="session")
 def run():
-    """Runs a command that must succeed, without APPROXCC_* variables, and returns all it printed."""
+    """Runs a command that must succeed, with no inherited APPROXCC_*, and returns all it printed."""
 
     def run(*command, cwd=None, **variables):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("APPROXCC_")}
+        # A network needs the most of an installation: the trainer, the headers and tensor-core code.
+        environment["APPROXCC_TECHNIQUE"] = "network"
         environment["PATH"] += os.pathsep + str(Path(sys.executable).parent)
         done = subprocess.run(
             [str(word) for word in command],

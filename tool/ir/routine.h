@@ -65,15 +65,18 @@ enum class Kind : std::uint8_t {
   Scope,
   /// A condition and two Blocks.
   If,
-  /// See LoopPart. `whole` is kUnrolled, the count of a `#pragma unroll`, or 0.
+  /// See kSetup. `whole` is kUnrolled, the count of a `#pragma unroll`, or 0.
   Loop,
   Break,
   Continue,
   Return,
 };
 
-/// All but the condition are Blocks.
-enum LoopPart : std::uint8_t { kSetup, kCondition, kStep, kBody };
+/// The children of a Loop. All but the condition are Blocks.
+inline constexpr std::size_t kSetup = 0;
+inline constexpr std::size_t kCondition = 1;
+inline constexpr std::size_t kStep = 2;
+inline constexpr std::size_t kBody = 3;
 inline constexpr std::int64_t kUnrolled = -1;
 
 /// How an operation is computed.

@@ -214,7 +214,7 @@ TEST(RandomRegions, RewrittenCodeLeavesTheSameMemory) {
     EXPECT_GT(edits.insertions.size(), kernels.size() / (isCopied ? 4 : 2));
     std::string rewritten = editedSources(unit, edits).at(file);
     rewritten.insert(rewritten.find('\n') + 1, standIns);
-    const std::string found = outputOf(headers + rewritten + driver, folder.path(), toolkit);
+    const std::string found = outputOf(text("{0}{1}{2}", headers, rewritten, driver), folder.path(), toolkit);
     for (const auto& [kernel, exact, approximate] : llvm::zip(kernels, linesOf(expected), linesOf(found)))
       EXPECT_TRUE(exact == approximate) << (isCopied ? "copied: " : "") << kernel;
   }

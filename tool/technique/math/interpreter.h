@@ -23,7 +23,7 @@ public:
   Interpreter(const Steps& steps, std::size_t outputs, std::size_t sites, std::int64_t mostTurns);
 
   /// False if the call runs exactly.
-  bool run(Row inputs);
+  bool run(Row call);
   [[nodiscard]] double output(std::size_t index) const { return outputs[index].real; }
   /// How far a GPU's result may lie from that. `weight` is for the blame.
   double bound(std::size_t index, double weight);

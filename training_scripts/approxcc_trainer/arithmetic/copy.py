@@ -63,7 +63,7 @@ class Copy:
             np.minimum(np.nan_to_num(bounds, nan=np.inf), 1e30), np.nan_to_num(values - rows.outputs)
         )
         outputs, plain = self._finished(furthest), self._finished(values)
-        declined, parts = np.isnan(plain).any(axis=0), json.loads(printed)
+        declined, parts = np.asarray(np.isnan(plain).any(axis=0)), json.loads(printed)
         blame, is_at_risk, failures, slots = (
             np.sum([part[name] for part in parts], axis=0)
             for name in ("blame", "at_risk", "failures", "slots")
