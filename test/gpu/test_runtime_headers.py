@@ -90,8 +90,9 @@ def runs(simulator, approxcc, tmp_path_factory):
 
 
 def test_the_recorded_run_is_exact(runs):
-    x, product, y = lines_of((runs.path / "recorded").read_text())
+    x, product, trips, y = lines_of((runs.path / "recorded").read_text())
     assert error(product, product_of(x)) < 1e-6
+    assert error(trips, x[: len(trips)]) < 1e-6
     assert error(y, curve(x)) < EXACT
 
 
@@ -101,9 +102,10 @@ def test_the_cpu_runs_the_regions_own_code(runs):
 
 
 def test_the_timed_and_controlled_run_is_within_its_budgets(runs):
-    x, product, built_in, loaded, counts = lines_of(runs.controlled)
+    x, product, trips, built_in, loaded, counts = lines_of(runs.controlled)
     inside = x < 2
     assert 1e-6 < error(product, product_of(x)) < 1e-3
+    assert error(trips, x[: len(trips)]) < EXACT
     assert EXACT < error(built_in[inside], curve(x)[inside]) < 0.01
     assert np.median(loaded - built_in) == pytest.approx(0.01, rel=0.1)
     for y in (built_in, loaded):
@@ -114,8 +116,8 @@ def test_the_timed_and_controlled_run_is_within_its_budgets(runs):
 def test_the_clock_and_control_both_report_at_exit(runs):
     (times,) = (runs.path / "times").glob("time-*")
     nanoseconds, timed, captured, lost = map(int, times.read_text().splitlines()[0].split())
-    # Three launches, of which the first deferred one is interrupted to load each of its two kernels.
-    assert nanoseconds > 0 and (timed, captured, lost) == (5, 0, 0)
+    # Four launches, of which the first deferred one is interrupted to load each of its two kernels.
+    assert nanoseconds > 0 and (timed, captured, lost) == (6, 0, 0)
     regions = json.loads((runs.path / "statistics.json").read_text())["regions"]
     (region,) = (each for each in regions if each["name"] == "curve")
     assert region["calls"]["audited"] == pytest.approx(2 * CALLS / 4, rel=0.15)

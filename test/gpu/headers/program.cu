@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <vector>
 
-constexpr int kCalls = 4096, kSide = 24;
+constexpr int kCalls = 4096, kSide = 24, kTrips = 256;
 __device__ const float kSlope = 0.3f;
 
 /// Dear enough to defer, with a function from each header of the CPU's stand-ins.
@@ -28,7 +28,12 @@ __device__ double growth(double x) { return exp(x); }
 
 __global__ void curves(const float* x, float* y, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < count) y[i] = curve(x[i]) + static_cast<float>(growth(logarithm(x[i] + 3) + 1) / M_E - x[i] - 3);
+  if (i < count) y[i] = curve(x[i]);
+}
+
+/// Gives back its input. In `curves`, these regions would keep the kernel from being deferred.
+__global__ void roundTrips(const float* x, float* y) {
+  y[threadIdx.x] = static_cast<float>(growth(logarithm(x[threadIdx.x] + 3) + 1) / M_E - 3);
 }
 
 #pragma approx error(0.1 %) matmul(c[m * N + n] += a[m * N + k] * b[k * N + n], m < N, n < N, k < N)
@@ -60,6 +65,8 @@ int main(int count, char** words) {
 
   multiply<<<kSide, kSide>>>(x, x + kSide * kSide, y, kSide);
   print(y, kSide * kSide);
+  roundTrips<<<1, kTrips>>>(x, y);
+  print(y, kTrips);
   // These blocks end in a partial warp.
   curves<<<kCalls / 80 + 1, 80>>>(x, y, kCalls);
   print(y, kCalls);
