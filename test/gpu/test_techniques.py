@@ -66,6 +66,7 @@ def close_points(count, seed=1):
 CASES = {
     "ripple": ("table", 1e-10, lambda n: np.exp(draw(np.log([0.001, 100]), count=n)), ripple),
     "rough": ("table", 1e-5, rough_calls, rough),
+    "gentle": ("table", 1e-10, lambda n: draw((1, 2), count=n), lambda x: [np.log1p(x) + np.sin(x)]),
     "slope": (
         "math",
         1e-5,
@@ -237,16 +238,16 @@ def test_the_flag_picks_a_technique_and_keeps_the_others(program, tmp_path):
 
 def test_control_audits_both_and_loads_a_table_from_constant_memory(program, tmp_path):
     program = program.copy(tmp_path)
-    file = program.store_file("ripple")
+    file = program.store_file("gentle")
     contents = json.loads(file.read_text())
     (table,) = contents["variants"][0]["table"]["candidates"]
     table["cells"] = [cell and [cell[0] + 1, *cell[1:]] for cell in table["cells"]]
     fitted = file.read_text()
     file.write_text(json.dumps(contents))
-    program.approxcc("export", "program.cu", "--region", "ripple", "-o", "raised.model")
+    program.approxcc("export", "program.cu", "--region", "gentle", "-o", "raised.model")
     file.write_text(fitted.replace('"global"', '"constant"'))
     program.build("program.cu", "--approx-control", "--approx-strict", program="controlled")
-    for name in ("ripple", "blend"):
+    for name in ("ripple", "gentle", "blend"):
         _, budget, calls, reference = CASES[name]
         given = program.results(
             name, calls(512), "controlled", APPROXCC_AUDIT="0.5", APPROXCC_STATS=f"{name}.json"
@@ -256,9 +257,9 @@ def test_control_audits_both_and_loads_a_table_from_constant_memory(program, tmp
         assert next(each for each in regions if each["name"] == name)["calls"]["audited"] == pytest.approx(
             256, abs=50
         )
-    calls = draw((1, 100), count=128)
-    loaded = program.results("ripple", calls, "controlled", RAISED="raised.model")[0]
-    assert loaded == pytest.approx(ripple(*calls)[0] + 1, abs=1e-8)
+    calls = draw((1, 2), count=128)
+    loaded = program.results("gentle", calls, "controlled", RAISED="raised.model")[0]
+    assert loaded == pytest.approx(CASES["gentle"][3](*calls)[0] + 1, abs=1e-8)
 
 
 @pytest.mark.parametrize("name", ["ripple", "blend"])

@@ -31,6 +31,10 @@ __device__ void rough(float x, int n, bool isMirrored, float& steep, float& step
   stepped = fabsf(x + 0.7f) + (x < 0 ? 1 : 3);
 }
 
+/// Its table is small enough for constant memory.
+#pragma approx error(1e-10) technique(table) range(x, 1, 2)
+__device__ double gentle(double x) { return log(1 + x) + sin(x); }
+
 // Copies.
 
 #pragma approx error(1e-5) technique(math) range(x, 1, 2) range(gap, 1e-6, 1e-4)
@@ -106,8 +110,8 @@ __device__ float contrast(float x1, float y1, float x2, float y2) {
 }
 
 constexpr int kWidth = 5;
-constexpr const char* kNames[] = {"ripple", "tail",  "rough",  "slope",    "extreme",
-                                  "settle", "blend", "soften", "contrast", "cutOff"};
+constexpr const char* kNames[] = {"ripple", "tail",   "rough",    "slope",  "extreme", "settle",
+                                  "blend",  "soften", "contrast", "cutOff", "gentle"};
 
 __global__ void run(int region, const double* calls, double2* results, int count) {
   const int thread = blockIdx.x * blockDim.x + threadIdx.x, i = thread - thread / 8 - 1;
@@ -128,10 +132,11 @@ __global__ void run(int region, const double* calls, double2* results, int count
   if (region == 7) results[i].x = soften(x[0], x[1], x[2]);
   if (region == 8) results[i].x = contrast(x[0], x[1], x[2], x[3]);
   if (region == 9) results[i].x = cutOff(x[0], x[1]);
+  if (region == 10) results[i].x = gentle(x[0]);
 }
 
 int main(int /*count*/, char** words) {
-  if (const char* model = std::getenv("RAISED"); model && !approxcc::load_model("ripple", model)) return 1;
+  if (const char* model = std::getenv("RAISED"); model && !approxcc::load_model("gentle", model)) return 1;
   int region = 0;
   while (std::strcmp(kNames[region], words[1]) != 0) ++region;
   std::vector<double> inputs;
