@@ -44,7 +44,7 @@ class Program(Folder):
         return next(each for each in self.regions("program.cu") if each["name"] == name)
 
     def fast_share(self, name, calls):
-        inputs = self.region(name)["inputs"]
+        inputs = self.fitted[name]["inputs"]
         rows = calls[: len(inputs)].T
         np.savetxt(self.path / "calls.csv", rows, delimiter=",", header=",".join(inputs), comments="")
         lines = self.approxcc("eval", "program.cu", "--region", name, "--input", "calls.csv").stdout
@@ -56,6 +56,7 @@ def program(tmp_path_factory, device):
     program = Program(tmp_path_factory.mktemp("promise"), device, SOURCES)
     program.profile(filter=two_clusters(), spread=close_pairs())
     program.build("program.cu")
+    program.fitted = {each["name"]: each for each in program.regions("program.cu")}
     return program
 
 
@@ -83,7 +84,7 @@ def test_each_call_is_within_the_budget_and_fast(program, name, calls, budget):
 
 
 def test_regions_gives_the_tail_and_the_floor(program):
-    (error,) = program.region("reaction")["model"]["errors"]
+    (error,) = program.fitted["reaction"]["model"]["errors"]
     assert (error["metric"], error["floor"]) == ("each", 0)
     assert 0 < error["p999"] <= min(error["worst"], 0.01)
     assert error["error"] == pytest.approx(max(error["p999"], error["worst"] / 3))
@@ -114,7 +115,7 @@ def test_a_repeated_step_is_held_to_its_change(program):
     starts = between((0.5, 1.5), (-0.5, 0.5), 32)
     given, exact = program.numbers(*program.arguments("advance", starts)).T
     assert 1e-6 < np.linalg.norm(given - exact) / np.linalg.norm(exact) < 0.02
-    assert [each["change_of"] for each in program.region("advance")["model"]["errors"]] == ["place", "pace"]
+    assert [each["change_of"] for each in program.fitted["advance"]["model"]["errors"]] == ["place", "pace"]
     assert program.fast_share("advance", between((-2, 2), (-3, 3))) >= 0.95
 
 
