@@ -62,8 +62,18 @@ template <class Member, class Object> APPROXCC_INLINE Member& member(const Objec
   return *reinterpret_cast<Member*>(const_cast<char*>(bytes) + offset);
 }
 
+/// Whether two arrays overlap in none of some pairs of their elements. It is given the pair whose first lies lowest
+/// against its second, and the one whose first lies highest.
+template <class A, class B, class C, class D>
+APPROXCC_INLINE bool apart(const A& lowFirst, const B& lowSecond, const C& highFirst, const D& highSecond) {
+  using Address = unsigned long long;
+  return reinterpret_cast<Address>(&lowFirst) >= reinterpret_cast<Address>(&lowSecond) + sizeof(B) ||
+         reinterpret_cast<Address>(&highFirst) + sizeof(C) <= reinterpret_cast<Address>(&highSecond);
+}
+
 /// Not constexpr: in a lambda, nvcc would fold it to true for any two references that are captured.
 template <class First, class Second> APPROXCC_INLINE bool apart(const First& first, const Second& second) {
+  if (sizeof(First) != sizeof(Second)) return ::approxcc::apart(first, second, first, second);
   return static_cast<const void*>(&first) != static_cast<const void*>(&second);
 }
 

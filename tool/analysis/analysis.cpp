@@ -6,6 +6,7 @@
 #include "analysis/frontend/templates.h"
 #include "analysis/kernel/exact_calls.h"
 #include "analysis/kernel/kernels.h"
+#include "analysis/linking.h"
 #include "cost/gpu.h"
 
 namespace approxcc {
@@ -43,6 +44,7 @@ struct UnitBuilder {
   const Parsed& parsed;
   const Marks marks;
   TranslationUnit& unit;
+  Linker linker;
   /// One for each of `unit.regions`.
   std::vector<Subject> subjects;
   std::map<std::string, Location> names;
@@ -79,7 +81,7 @@ struct UnitBuilder {
     std::vector<Region> regions;
     regions.reserve(mark.subjects.size());
     for (const Subject& subject : mark.subjects)
-      regions.push_back(describeRegion(parsed, marks, number, subject, clauses));
+      regions.push_back(linker.complete(describeRegion(parsed, marks, number, subject, clauses), clauses));
     tellApart(regions, mark.subjects, parsed);
     llvm::append_range(unit.regions, regions);
     llvm::append_range(subjects, mark.subjects);
@@ -100,7 +102,9 @@ struct UnitBuilder {
     region.location = location;
     region.site.pragma = number;
     region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Call;
-    region.name = region.qualifiedName = clauses.name.empty() ? text("line{0}", location.line) : clauses.name;
+    const FunctionDecl* function = mark.inTemplate ? mark.inTemplate->namedFunction() : nullptr;
+    region.name = function ? function->getNameAsString() : text("line{0}", location.line);
+    region.name = region.qualifiedName = clauses.name.empty() ? region.name : clauses.name;
     const auto because = [&](const char* message) {
       return Diagnostic{.location = location, .message = message};
     };
@@ -114,8 +118,8 @@ struct UnitBuilder {
           because("the pragma stands before a declaration; move it to the function's definition");
     } else if (!parsed.errors.empty()) {
       region.refusal =
-          fileWideError(parsed, marks).value_or(explainParseError(parsed, parsed.errors.front()));
-    } else if (mark.isInTemplate) {
+          explainParseError(parsed, parsed.fileWideError ? *parsed.fileWideError : parsed.errors.front());
+    } else if (mark.inTemplate) {
       return unit.diagnostics.push_back(
           {Severity::Remark, location, "this region lies in a template that is not instantiated here", {}});
     } else {
@@ -128,35 +132,53 @@ struct UnitBuilder {
   }
 };
 
-struct Reading {
+struct Attempt {
   TranslationUnit unit;
   bool hasErrors = false;
+  /// What this reading has shown to be missing.
+  Repairs repairs;
 
   [[nodiscard]] std::ptrdiff_t refusals() const {
     return llvm::count_if(unit.regions, [](const Region& region) { return region.refusal.has_value(); });
   }
 };
 
-Reading read(const ParseRequest& request, Conditions conditions) {
-  Reading reading{{.mainFile = request.file, .commandLineMacros = commandLineMacros(request)}};
-  parse(request, conditions, [&](const Parsed& parsed) {
-    reading.hasErrors = !parsed.errors.empty();
-    UnitBuilder{parsed, findMarks(parsed), reading.unit}.build();
+Attempt read(const ParseRequest& request, const Reading& reading) {
+  Attempt attempt{{.mainFile = request.file, .commandLineMacros = commandLineMacros(request)}};
+  parse(request, reading, [&](const Parsed& parsed) {
+    attempt.hasErrors = !parsed.errors.empty();
+    UnitBuilder{parsed, findMarks(parsed), attempt.unit, Linker(request, reading, parsed)}.build();
+    if (attempt.hasErrors || attempt.refusals() > 0) attempt.repairs = findRepairs(parsed);
   });
-  for (Region& region : reading.unit.regions) {
-    region.origin = {request.file, request.architecture, commandLineDefinitions(request)};
+  for (Region& region : attempt.unit.regions) {
+    Origin& origin = region.origin;
+    std::tie(origin.mainFile, origin.architecture, origin.macros) =
+        std::tuple(request.file, request.architecture, commandLineDefinitions(request));
     region.exactCost = region.issueSlots * gpuFor(request.architecture).picosecondsPerSlot();
   }
-  return reading;
+  return attempt;
+}
+
+/// A repair may let Clang reach code that needs another.
+Attempt readWithRepairs(const ParseRequest& request, Conditions conditions) {
+  constexpr int kMostRounds = 3;
+  Reading reading{conditions};
+  Attempt attempt = read(request, reading);
+  for (int round = 0; round < kMostRounds && !std::ranges::includes(reading.repairs, attempt.repairs);
+       ++round) {
+    reading.repairs.merge(attempt.repairs);
+    attempt = read(request, reading);
+  }
+  return attempt;
 }
 
 } // namespace
 
 TranslationUnit analyse(const ParseRequest& request) {
-  Reading asNvcc = read(request, Conditions::Nvccs);
+  Attempt asNvcc = readWithRepairs(request, Conditions::Nvccs);
   if (!asNvcc.hasErrors || asNvcc.refusals() == 0) return std::move(asNvcc.unit);
   // A library's code for g++ may be beyond Clang. Its code for Clang spoils only the regions that depend on it.
-  Reading asClang = read(request, Conditions::Clangs);
+  Attempt asClang = readWithRepairs(request, Conditions::Clangs);
   const bool isBetter =
       asClang.unit.pragmas.size() == asNvcc.unit.pragmas.size() && asClang.refusals() < asNvcc.refusals();
   return std::move(isBetter ? asClang.unit : asNvcc.unit);

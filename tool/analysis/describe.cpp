@@ -1,5 +1,6 @@
 #include "analysis/describe.h"
 
+#include "analysis/block/block_region.h"
 #include "analysis/call/host_source.h"
 #include "analysis/contraction/matrix.h"
 #include "analysis/frontend/clause_values.h"
@@ -18,15 +19,7 @@ void addNames(Region& region, const Subject& subject, const Clauses& clauses) {
     if (const auto* named = dyn_cast<NamedDecl>(scope); named && named->getIdentifier())
       region.qualifiedName = named->getNameAsString() + "::" + region.qualifiedName;
   if (!clauses.name.empty()) region.name = region.qualifiedName = clauses.name;
-  if (!function) return;
-
-  const PrintingPolicy policy = plainPolicy(subject.context());
-  llvm::raw_string_ostream signature(region.signature);
-  function->getNameForDiagnostic(signature, policy, /*Qualified=*/true);
-  const auto typeOf = [&](const ParmVarDecl* parameter) {
-    return parameter->getType().getCanonicalType().getAsString(policy);
-  };
-  signature << "(" << llvm::join(llvm::map_to_vector(function->parameters(), typeOf), ", ") << ")";
+  region.signature = signatureOf(subject);
 }
 
 void addResultType(Site& site, const Subject& subject) {
@@ -56,17 +49,16 @@ bool capturesByDefault(const DeclContext* scope) {
   return cast<CXXRecordDecl>(scope->getParent())->getLambdaCaptureDefault() != LCD_None;
 }
 
-void checkPlace(const Region& region, const Mark& mark, const Subject& subject) {
+/// Refuses a place whose code cannot be analysed as a region.
+void checkForm(const Region& region, const Subject& subject) {
   const auto refuse = [&](const char* message) { refuseAt(region.location, message); };
   const bool isFunction = subject.form == RegionForm::Function;
-  if (!isDeviceCode(subject.function)) refuse("it is not device code; mark its function __device__");
   if (isFunction && subject.function->hasAttr<CUDAGlobalAttr>())
     refuse("it is a whole kernel; put the pragma before the block in it that does the work, or add `matmul` "
            "if it is a matrix product");
   if (isFunction &&
       (isa<CXXConstructorDecl, CXXDestructorDecl>(subject.function) || !isa<CompoundStmt>(subject.code)))
     refuse("it is a constructor or a destructor; put the pragma before a block in it");
-  if (mark.splitsLoopHint) refuse("its pragma parts a loop from the pragma above; swap the two");
   if (isa<DeclStmt>(subject.code))
     refuse("it is a declaration; declare the variable before the pragma, and assign it in the region");
 }
@@ -121,43 +113,92 @@ void describeMatrix(Region& region, const Parsed& parsed, const Marks& marks, co
   addFingerprints(region, kernel, reach, parsed.tokens, meaning);
 }
 
-} // namespace
+/// Describes a call region, and collects every cause for refusing it.
+struct CallDescription {
+  Description& description;
+  const Parsed& parsed;
+  const Marks& marks;
+  const Subject& subject;
+  const Clauses& clauses;
+  std::vector<Diagnostic>& causes;
+  Region& region = description.region;
+  std::optional<CallSites> sites;
 
-Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t pragma, const Subject& subject,
-                      const Clauses& clauses) {
-  Region region;
-  region.location = parsed.pragmas[pragma].pragma.location;
-  region.site.pragma = pragma;
-  region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Call;
-  addNames(region, subject, clauses);
-  addSite(region, parsed, subject);
-  try {
-    if (std::optional<Diagnostic> error = fileWideError(parsed, marks)) throw Refusal(*std::move(error));
-    if (!subject.context().getLangOpts().CPlusPlus14)
-      refuseAt(region.location, "generated code needs C++14; compile with -std=c++14 or later");
-    if (clauses.isMatrix) {
-      describeMatrix(region, parsed, marks, subject, clauses);
-      return region;
-    }
-    checkPlace(region, marks.byPragma[pragma], subject);
+  void run() {
+    const auto object = [&](const char* message) {
+      causes.push_back({.location = region.location, .message = message});
+    };
+    if (!isDeviceCode(subject.function)) object("it is not device code; mark its function __device__");
+    if (marks.byPragma[region.site.pragma].splitsLoopHint)
+      object("its pragma parts a loop from the pragma above; swap the two");
+    checkForm(region, subject);
     Reach reach(subject);
     checkParsed(parsed, {subject.function->getSourceRange()});
     checkParsed(parsed, reachedCode(subject, reach));
     const ClauseValues values = evaluateClauses(subject, clauses);
 
-    Executor executor(subject, [&](const std::string& input) -> std::optional<double> {
-      const std::optional<std::size_t> clause = rangeClauseOf(clauses, input);
-      return clause ? std::optional(std::midpoint(values.ranges[*clause].low, values.ranges[*clause].high))
-                    : std::nullopt;
-    });
-    executor.run();
+    std::unique_ptr<Executor> executor = execute(values);
+    if (executor->hasBlockBarrier) retryForBlock(executor, values, reach);
+    description.undefinedCallees.assign(executor->undefinedCallees.begin(), executor->undefinedCallees.end());
     // A library's template may call back into the user's code.
-    for (const FunctionDecl* callee : executor.callees) {
+    for (const FunctionDecl* callee : executor->callees) {
       checkParsed(parsed, {callee->getSourceRange()});
       reach.add(callee);
     }
-    checkSameForNvcc(parsed, reachedCode(subject, reach));
-    const Interface interface = inferInterface(subject, executor, clauses);
+    executor->trace.attempt([&] { checkSameForNvcc(parsed, reachedCode(subject, reach)); });
+    const std::vector<std::string> shape =
+        executor->block ? readShape(*executor) : std::vector<std::string>();
+    const Interface interface = inferInterface(parsed, subject, *executor, clauses);
+    if (executor->block)
+      region.site.block.emplace(blockSiteOf(subject, *sites, *executor, interface)).shape = shape;
+    llvm::append_range(causes, executor->trace.causes);
+    if (causes.empty()) fill(*executor, interface, reach, values);
+  }
+
+  /// A barrier makes it a block's region only if its threads pass values on. Otherwise the barrier can be moved out.
+  void retryForBlock(std::unique_ptr<Executor>& executor, const ClauseValues& values, Reach& reach) {
+    sites.emplace(subject.context());
+    std::unique_ptr<Executor> together =
+        execute(values, blockScopeOf(subject, *sites, executor->callees.getArrayRef()));
+    const Outside& outside = together->memory.outside;
+    const auto writesShared = [&](const Slot& slot) {
+      return !slot.writes.empty() && isShared(dyn_cast_or_null<VarDecl>(outside.objects[slot.object].root));
+    };
+    if (!together->memory.scratch.isUsed() && llvm::none_of(outside.slots, writesShared)) return;
+    executor = std::move(together);
+    for (const VarDecl* local : executor->block->derived) {
+      reach.defaults.insert(local->getInit());
+      reach.TraverseStmt(local->getInit());
+    }
+  }
+
+  void addLaunchedShape() {
+    const auto shape = launchedShape(parsed, subject, *sites);
+    for (Input& input : region.inputs)
+      if (shape && !input.range && input.code.starts_with("blockDim.")) {
+        const auto size = static_cast<double>(shape->at(input.code.back() - 'x'));
+        input.range = Range{size, size};
+      }
+  }
+
+  std::unique_ptr<Executor> execute(const ClauseValues& values,
+                                    std::optional<BlockScope> block = std::nullopt) {
+    const auto expectation = [&](const std::string& input) -> std::optional<double> {
+      const std::optional<std::size_t> clause = rangeClauseOf(clauses, input);
+      return clause ? std::optional(std::midpoint(values.ranges[*clause].low, values.ranges[*clause].high))
+                    : std::nullopt;
+    };
+    auto executor = std::make_unique<Executor>(parsed, subject, expectation, std::move(block));
+    try {
+      executor->run();
+    } catch (const TooLarge&) {
+      llvm::append_range(causes, executor->trace.causes);
+      throw;
+    }
+    return executor;
+  }
+
+  void fill(Executor& executor, const Interface& interface, Reach& reach, const ClauseValues& values) {
     region.inputs = interface.inputs;
     region.outputs = interface.outputs;
     region.hazards = executor.memory.hazards.among(interface.inputSlots);
@@ -169,34 +210,64 @@ Region describeRegion(const Parsed& parsed, const Marks& marks, std::size_t prag
       region.site.returningCode = ownCode;
     }
     region.issueSlots = std::max(0.0, executor.cost - interface.conditionCost);
-    region.innerPragmas = innerPragmas(marks, pragma, subject, reach);
+    region.innerPragmas = innerPragmas(marks, region.site.pragma, subject, reach);
     applyClauses(region, clauses, values, interface.knownNames);
+    if (executor.block) addLaunchedShape();
     if (capturesByDefault(subject.function)) region.site.capturingCode = ownCode;
     addFingerprints(region, subject, reach, parsed.tokens, libraryMacrosOf(parsed, reach));
+    addGpuSource(region, parsed, subject, executor, interface, reach);
     addHostSource(region, parsed, subject, executor, interface, reach);
-    addRoutine(region, subject, executor, interface);
+    if (executor.block)
+      region.whyNoRoutine = "a whole block computes it";
+    else
+      addRoutine(region, subject, executor, interface);
+  }
+};
+
+} // namespace
+
+std::string signatureOf(const Subject& subject) {
+  const FunctionDecl* function = subject.namedFunction();
+  if (!function) return "";
+  const PrintingPolicy policy = plainPolicy(subject.context());
+  std::string signature;
+  llvm::raw_string_ostream stream(signature);
+  function->getNameForDiagnostic(stream, policy, /*Qualified=*/true);
+  const auto typeOf = [&](const ParmVarDecl* parameter) {
+    return parameter->getType().getCanonicalType().getAsString(policy);
+  };
+  return signature + "(" + llvm::join(llvm::map_to_vector(function->parameters(), typeOf), ", ") + ")";
+}
+
+Description describeRegion(const Parsed& parsed, const Marks& marks, std::size_t pragma,
+                           const Subject& subject, const Clauses& clauses) {
+  Description description;
+  Region& region = description.region;
+  region.location = parsed.pragmas[pragma].pragma.location;
+  region.site.pragma = pragma;
+  region.kind = clauses.isMatrix ? RegionKind::Matrix : RegionKind::Call;
+  addNames(region, subject, clauses);
+  addSite(region, parsed, subject);
+  std::vector<Diagnostic> causes;
+  if (!subject.context().getLangOpts().CPlusPlus14)
+    causes.push_back({.location = region.location,
+                      .message = "generated code needs C++14; compile with -std=c++14 or later"});
+  try {
+    if (parsed.fileWideError) throw Refusal(explainParseError(parsed, *parsed.fileWideError));
+    if (clauses.isMatrix)
+      describeMatrix(region, parsed, marks, subject, clauses);
+    else
+      CallDescription{description, parsed, marks, subject, clauses, causes}.run();
   } catch (const Refusal& refusal) {
-    region.refusal = refusal.diagnostic;
+    causes.push_back(refusal.diagnostic);
+  } catch (const TooLarge& error) {
+    causes.push_back({.location = region.location, .message = error.what()});
   }
-  return region;
-}
-
-std::optional<Diagnostic> fileWideError(const Parsed& parsed, const Marks& marks) {
-  for (const ParseError& error : parsed.errors) {
-    const auto holdsError = [&](SourceRange body) {
-      return isWithin(parsed.sources(), error.location, body);
-    };
-    if (error.isFatal || error.location.isInvalid() ||
-        (!isInLibrary(parsed.sources(), error.location) && llvm::none_of(marks.bodies, holdsError)))
-      return explainParseError(parsed, error);
+  if (!causes.empty()) {
+    region.refusal = causes.front();
+    region.furtherCauses.assign(causes.begin() + 1, causes.end());
   }
-  return std::nullopt;
-}
-
-Diagnostic explainParseError(const Parsed& parsed, const ParseError& error) {
-  const Location location = parsed.locate(error.location);
-  return {.location = location.line == 0 ? parsed.pragmas.front().pragma.location : location,
-          .message = text("Clang, which approxcc reads code with, cannot parse this: {0}", error.message)};
+  return description;
 }
 
 } // namespace approxcc

@@ -123,7 +123,7 @@ private:
   }
 
   void addProfile() {
-    CLI::App& command = add("profile", "Record real calls on the GPU, or sample the ranges on the CPU", true);
+    CLI::App& command = add("profile", "Record real calls, or sample the declared ranges", true);
     CLI::Option* runOption =
         addText(command, "--run", profile.run, "CMD", "The shell command to record; {} is the built program");
     addText(command, "--build", profile.build, "CMD",

@@ -77,9 +77,8 @@ void printPlain(const Listed& listed) {
     printLine("exact", describe(call));
   printLine("untuned", standing.lapsedTuning);
   printLine("reason", reasonOf(region, standing));
-  if (region.refusal)
-    for (const Note& note : region.refusal->notes)
-      printLine("note", describe(note.location) + ": " + note.message);
+  for (const Note& note : notesOfRefusal(region))
+    printLine("note", describe(note.location) + ": " + note.message);
   printLine("remedy", standing.remedy);
   if (const Path file = storeFileOf(found); !file.empty()) printLine("store", displayPath(file).string());
 }
@@ -108,6 +107,16 @@ void writeTuned(json::OStream& json, const TunedChoice& tuned) {
   writeText(json, "record", tuned.record);
 }
 
+void writeCauses(json::OStream& json, const Region& region) {
+  std::vector<Diagnostic> causes = region.furtherCauses;
+  if (region.refusal) causes.insert(causes.begin(), *region.refusal);
+  writeObjects(json, "causes", causes, [](json::OStream& out, const Diagnostic& cause) {
+    writeText(out, "file", cause.location.file);
+    out.attribute("line", cause.location.line);
+    writeText(out, "message", cause.message);
+  });
+}
+
 void writeRegion(json::OStream& json, const Listed& listed) {
   const auto& [found, standing] = listed;
   const Region& region = *found.region;
@@ -120,6 +129,7 @@ void writeRegion(json::OStream& json, const Listed& listed) {
   writeTexts(json, "outputs", namesOf(region.outputs));
   writeText(json, "state", nameOf(standing.state));
   writeText(json, "reason", reasonOf(region, standing));
+  writeCauses(json, region);
   writeText(json, "remedy", standing.remedy);
   writeAmount(json, "budget", region.budget);
   json.attribute("technique",

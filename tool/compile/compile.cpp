@@ -24,11 +24,6 @@ bool onlyListsDependencies(const nvcc::Build& build) {
          std::ranges::all_of(build.passes, [](const nvcc::Pass& pass) { return pass.target.empty(); });
 }
 
-/// Its kernels may reach the regions of other files, so --approx-control must hook its launches even if it has none.
-bool isRelocatable(const nvcc::Pass& pass) {
-  return llvm::is_contained(pass.preprocessorFlags, "-D__CUDACC_RDC__");
-}
-
 /// See `mayBeRewritten` in runtime/approxcc/launch.h.
 constexpr const char* kFixedGraphs = "#define APPROXCC_HAS_FIXED_GRAPHS\n";
 
@@ -44,7 +39,7 @@ public:
         options(options), changes{.mode = modeOf(options, trial)} {}
 
   int run() {
-    const auto [passes, diagnostics] = analysePasses(build);
+    const auto [passes, diagnostics] = analysePasses(build, commandsAround(build));
     for (const Diagnostic& diagnostic : diagnostics) reporter.report(diagnostic);
     if (reporter.hasErrors()) return 1;
 
@@ -136,6 +131,7 @@ private:
 } // namespace
 
 int compileBuild(const nvcc::Build& build, const Options& options, const std::optional<TrialPlan>& trial) {
+  // Under -rdc a kernel may reach the regions of other files, so --approx-control hooks its launches in any case.
   if (!(options.control && llvm::any_of(build.passes, isRelocatable)) && !nvcc::mayUseApproxcc(build))
     return nvcc::runUnchanged(build);
   if (options.off) return nvcc::compile(build, {.mode = modeOf(options, trial)}).status;

@@ -23,26 +23,6 @@ constexpr unsigned kStackBytes = 64U << 20;
 /// A parse holds hundreds of megabytes, and the build around us is already parallel.
 constexpr std::size_t kMaxThreads = 4;
 
-constexpr std::array<llvm::StringLiteral, 3> kPathFlags = {"-I", "-isystem", "-include"};
-
-/// The pass's flags, with each path as an element of its own that is valid from our working directory.
-std::vector<std::string> resolvedFlags(const nvcc::Pass& pass, const Path& directory) {
-  const std::vector<std::string>& flags = pass.preprocessorFlags;
-  std::vector<std::string> resolved;
-  for (std::size_t i = 0; i < flags.size(); ++i) {
-    const auto* name =
-        std::ranges::find_if(kPathFlags, [&](auto each) { return flags[i].starts_with(each); });
-    if (name == kPathFlags.end() || (flags[i] == *name && i + 1 == flags.size())) {
-      resolved.push_back(flags[i]);
-      continue;
-    }
-    const std::string path = flags[i] == *name ? flags[++i] : flags[i].substr(name->size());
-    resolved.push_back(name->str());
-    resolved.push_back(isPresent(directory / path) ? (directory / path).string() : path);
-  }
-  return resolved;
-}
-
 HostCompiler hostCompilerOf(const nvcc::Build& build, const std::vector<std::string>& flags) {
   HostCompiler compiler;
   if (!build.hostCompiler.empty()) compiler.program = build.hostCompiler;
@@ -54,16 +34,19 @@ HostCompiler hostCompilerOf(const nvcc::Build& build, const std::vector<std::str
   return compiler;
 }
 
-AnalysedPass analysePass(const nvcc::Build& build, const nvcc::AnnotatedPass& annotated) {
+AnalysedPass analysePass(const nvcc::Build& build, const nvcc::AnnotatedPass& annotated,
+                         const ProgramCommands& commands) {
   const nvcc::Pass& pass = build.passes[annotated.index];
-  const ParseRequest request{.file = build.workingDirectory / pass.source,
-                             .preprocessorFlags = resolvedFlags(pass, build.workingDirectory),
-                             .toolkitRoot = build.toolkitRoot,
-                             .architecture = pass.architecture,
-                             .preprocessing = annotated.preprocessing};
+  ParseRequest request = requestFor(build, pass, annotated.preprocessing);
+  if (isRelocatable(pass))
+    request.sourcesNaming = [&](const std::string& name) {
+      return sourcesNaming(name, build, pass, commands);
+    };
   AnalysedPass analysed{.index = annotated.index, .unit = analyse(request)};
   for (Region& region : analysed.unit.regions) {
     llvm::append_range(region.origin.files, llvm::make_first_range(request.preprocessing.conditionals));
+    for (const Path& file : region.origin.linkedFiles)
+      if (!llvm::is_contained(region.origin.files, file)) region.origin.files.push_back(file);
     region.origin.hostCompiler = hostCompilerOf(build, request.preprocessorFlags);
     if (const auto fault = region.technique.empty() ? std::nullopt : whyNoCallTechnique(region.technique))
       analysed.unit.diagnostics.push_back({Severity::Error, region.location, *fault});
@@ -79,12 +62,12 @@ AnalysedPass analysePass(const nvcc::Build& build, const nvcc::AnnotatedPass& an
 
 } // namespace
 
-Analysis analysePasses(const nvcc::Build& build) {
+Analysis analysePasses(const nvcc::Build& build, const ProgramCommands& commands) {
   const nvcc::Annotations annotations = nvcc::findAnnotations(build);
   std::vector<std::packaged_task<AnalysedPass()>> tasks;
   tasks.reserve(annotations.passes.size());
   for (const nvcc::AnnotatedPass& pass : annotations.passes)
-    tasks.emplace_back([&build, &pass] { return analysePass(build, pass); });
+    tasks.emplace_back([&] { return analysePass(build, pass, commands); });
 
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {

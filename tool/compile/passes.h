@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compile/other_sources.h"
 #include "ir/translation_unit.h"
 #include "nvcc/build.h"
 #include "samples/cpu/sampler.h"
@@ -23,6 +24,6 @@ struct Analysis {
 };
 
 /// Analyses the build's annotated passes, in parallel. Locations are valid from this process's working directory.
-Analysis analysePasses(const nvcc::Build& build);
+Analysis analysePasses(const nvcc::Build& build, const ProgramCommands& commands);
 
 } // namespace approxcc

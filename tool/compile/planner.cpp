@@ -29,6 +29,7 @@ std::vector<Path> Planner::dependencies(const TranslationUnit& unit) const {
     if (region.refusal) continue;
     const StoreEntry entry(region, options.store);
     llvm::append_range(files, entry.createDependencies(start));
+    llvm::append_range(files, region.origin.linkedFiles);
     try {
       const TunedChoice tuned = entry.variant().value_or(Variant()).tuned.value_or(TunedChoice());
       llvm::copy_if(llvm::make_first_range(tuned.program.files), std::back_inserter(files), isPresent);
@@ -89,9 +90,7 @@ Standing Planner::fit(const Region& region, const AnalysedPass& pass) {
     if (standing.isFittable)
       standing.overrule({.state = standing.state,
                          .reason = text("cannot fit it: {0}", error.what()),
-                         .remedy = text("once that is mended, {0}; code that does not run on the CPU needs "
-                                        "'approxcc profile --run' first",
-                                        standing.remedy)});
+                         .remedy = text("once that is mended, {0}", standing.remedy)});
     return standing;
   }
 

@@ -213,6 +213,7 @@ std::vector<Setting> settingsOf(const std::vector<Standing>& standings) {
 
 Diagnostic explain(const Region& region, const Status& status) {
   Diagnostic diagnostic = region.refusal.value_or(Diagnostic{.location = region.location});
+  diagnostic.notes = notesOfRefusal(region);
   diagnostic.severity = status.state == State::Exact ? Severity::Remark : Severity::Warning;
   diagnostic.message = text("'{0}' stays exact: {1}", displayName(region), status.reason);
   if (!status.remedy.empty()) diagnostic.notes.push_back({region.location, status.remedy});

@@ -11,6 +11,8 @@ struct Location {
   std::string file;
   unsigned line = 0;
   unsigned column = 0;
+
+  bool operator==(const Location&) const = default;
 };
 
 struct Note {

@@ -62,6 +62,18 @@ inline constexpr const char* kResultCode = "approxcc_result.value";
 
 enum class RegionForm : std::uint8_t { Function, Statement };
 
+/// Each is a C++ condition that is valid at the region's start.
+struct BlockSite {
+  /// Where this holds, every thread of the block meets a barrier in the region.
+  std::string gate;
+  /// Holds in the thread whose call is recorded. It must hold in one alone.
+  std::string keeper;
+  /// What the block's shape must meet.
+  std::vector<std::string> shape;
+  /// Other threads than the keeper store outputs too.
+  bool allKeep = false;
+};
+
 /// What the rewriter needs to put code around a region.
 struct Site {
   RegionForm form = RegionForm::Function;
@@ -84,8 +96,10 @@ struct Site {
   std::string returningCode;
   /// Stores of a constant or of an unchanged value, which need no model. They come before the outputs.
   std::vector<Copy> copies;
-  /// Pairs of lvalues. A call in which the two of a pair are one object must run exactly.
-  std::vector<std::pair<std::string, std::string>> mustBeApart;
+  /// Each has the arguments of one `approxcc::apart`. A call in which any fails must run exactly.
+  std::vector<std::string> mustBeApart;
+  /// Set if a whole block computes the region.
+  std::optional<BlockSite> block;
 };
 
 /// What an approximation replaces: each call of the region, or each launch of a kernel that is a `matmul`.
@@ -119,6 +133,9 @@ struct Origin {
   std::vector<std::string> macros;
   /// The real paths of the source, and of its headers that are no library's.
   std::vector<std::filesystem::path> files;
+  /// The other sources that define its callees, and those with their headers.
+  std::vector<std::filesystem::path> linkedSources;
+  std::vector<std::filesystem::path> linkedFiles;
   HostCompiler hostCompiler;
 };
 
@@ -145,8 +162,9 @@ struct Region {
   RegionKind kind = RegionKind::Call;
   Origin origin;
 
-  /// Set when the region is unsafe or unsupported. The members below may then be empty.
+  /// Set when the region is unsafe or unsupported: the first cause. The members below may then be empty.
   std::optional<Diagnostic> refusal;
+  std::vector<Diagnostic> furtherCauses;
 
   std::vector<Input> inputs;
   /// In the order in which generated code must store them.
@@ -180,6 +198,9 @@ struct Region {
   /// which leaves alone the outputs that the call does not write.
   std::string hostSource;
   std::string whyNotOnHost;
+  /// CUDA code that, after the region's own source, makes a program that samples it. Or empty, with the cause.
+  std::string gpuSource;
+  std::string whyNotOnGpu;
   /// Its code in a few kinds of statement, or null with the cause in `whyNoRoutine`.
   std::shared_ptr<const routine::Node> routine;
   std::string whyNoRoutine;

@@ -18,4 +18,14 @@ std::string displayName(const Region& region) {
   return hasName('<') || hasName('(') ? region.signature : text("{0} in {1}", region.name, region.signature);
 }
 
+std::vector<Note> notesOfRefusal(const Region& region) {
+  if (!region.refusal) return {};
+  std::vector<Note> notes = region.refusal->notes;
+  for (const Diagnostic& cause : region.furtherCauses) {
+    notes.push_back({cause.location, "also, " + cause.message});
+    llvm::append_range(notes, cause.notes);
+  }
+  return notes;
+}
+
 } // namespace approxcc

@@ -24,4 +24,7 @@ inline std::string describeBudget(const Region& region) {
   return describeError(metricOf(region), region.budget);
 }
 
+/// What follows a refusal's first line: its notes, and each further cause with its own.
+std::vector<Note> notesOfRefusal(const Region& region);
+
 } // namespace approxcc

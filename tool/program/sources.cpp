@@ -1,8 +1,8 @@
 #include "program/sources.h"
 
+#include "compile/compilation_database.h"
 #include "nvcc/preprocessor.h"
 #include "nvcc/toolkit.h"
-#include "program/compilation_database.h"
 #include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -13,8 +13,10 @@
 namespace approxcc {
 namespace {
 
-/// What `profile` may be given to link into its program.
-constexpr std::array<llvm::StringLiteral, 4> kUnanalysedExtensions = {".o", ".a", ".so", ".c"};
+/// `profile` may be given others, to link into its program.
+bool isAnalysed(const Path& file) {
+  return !llvm::is_contained({".o", ".a", ".so", ".c"}, file.extension().string());
+}
 
 /// A source that does not preprocess shows no pragma, which must not pass for having none.
 void checkPreprocesses(const nvcc::Build& build) {
@@ -26,7 +28,17 @@ void checkPreprocesses(const nvcc::Build& build) {
          llvm::StringRef(result.errors).rtrim());
 }
 
-void analyseInto(Source& source, const Path& compiled) {
+/// The given files, and those of the database.
+std::vector<CompileCommand> programCommands(const Inputs& inputs) {
+  if (!inputs.buildDirectory.empty()) return readCompilationDatabase(inputs.buildDirectory);
+  std::vector<CompileCommand> commands;
+  for (const std::string& file : inputs.files)
+    if (isAnalysed(file)) commands.push_back({.file = file, .flags = inputs.nvccFlags});
+  if (commands.size() == 1) llvm::append_range(commands, nearbyCommands({}));
+  return commands;
+}
+
+void analyseInto(Source& source, const Inputs& inputs, const Path& compiled) {
   std::vector<std::string> arguments = source.flags;
   if (compiled.extension() != ".cu") arguments.insert(arguments.end(), {"-x", "cu"});
   arguments.push_back(compiled);
@@ -35,7 +47,7 @@ void analyseInto(Source& source, const Path& compiled) {
   std::erase_if(build.passes, [&](const nvcc::Pass& pass) {
     return !isSameFile(source.directory / pass.source, compiled);
   });
-  Analysis analysis = analysePasses(build);
+  Analysis analysis = analysePasses(build, [&] { return programCommands(inputs); });
   source.passes = std::move(analysis.passes);
   source.diagnostics = std::move(analysis.diagnostics);
   if (source.passes.empty() && !source.isIncluded) checkPreprocesses(build);
@@ -43,7 +55,7 @@ void analyseInto(Source& source, const Path& compiled) {
 
 Source sourceFromFlags(const std::string& file, const Inputs& inputs) {
   Source source{.file = file, .options = inputs.options(), .nvcc = nvcc::find(), .flags = inputs.nvccFlags};
-  analyseInto(source, file);
+  analyseInto(source, inputs, file);
   return source;
 }
 
@@ -56,7 +68,7 @@ Source sourceFromCommand(const std::string& file, const Inputs& inputs, const Co
   const Options builds = withFlags(optionsFromEnvironment(), takeOwnFlags(source.flags), command.directory);
   source.options = withFlags(builds, inputs.ownFlags);
   llvm::append_range(source.flags, inputs.nvccFlags);
-  analyseInto(source, command.file);
+  analyseInto(source, inputs, command.file);
   return source;
 }
 
@@ -96,7 +108,7 @@ std::vector<Source> analyseSources(const Inputs& inputs, Reporter& reporter) {
   std::vector<Source> sources;
   for (const std::string& file : inputs.files) {
     if (!isRegularFile(file)) fail("no such file: {0}", file);
-    if (llvm::is_contained(kUnanalysedExtensions, Path(file).extension().string())) continue;
+    if (!isAnalysed(file)) continue;
     if (hasDatabase)
       std::ranges::move(sourcesFromDatabase(file, inputs, database), std::back_inserter(sources));
     else

@@ -90,7 +90,7 @@ RegionReport describeRegion(const FoundRegion& found, const Standing& standing) 
     report.facts.emplace_back("Exact call", describe(call));
   if (region.refusal) {
     report.status.reason = describe(region.refusal->location) + ": " + standing.reason;
-    for (const Note& note : region.refusal->notes)
+    for (const Note& note : notesOfRefusal(region))
       report.facts.emplace_back("Note", describe(note.location) + ": " + note.message);
   }
   return report;

@@ -95,6 +95,7 @@ std::string delivery(const Region& region) {
     }
   }
   if (result == kResultCode) conditions += blankResult(region.site.resultType);
+  if (region.site.block) stores += "approxcc_block.meet();\n";
   if (region.site.form == RegionForm::Statement) return conditions + stores;
   return conditions + stores + (result.empty() ? "return;\n" : text("return {0};\n", result));
 }
@@ -104,16 +105,47 @@ std::vector<std::string> eligibilityTests(const Served& served) {
   const Site& site = served.region->site;
   std::vector<std::string> tests;
   if (site.isConstexpr) tests.emplace_back("!__builtin_is_constant_evaluated()");
-  for (const auto& [read, written] : site.mustBeApart)
-    tests.push_back(text("::approxcc::apart({0}, {1})", read, written));
+  for (const std::string& lvalues : site.mustBeApart)
+    tests.push_back(text("::approxcc::apart({0})", lvalues));
+
+  if (site.block) llvm::append_range(tests, site.block->shape);
   if (served.model)
     for (const auto& [input, domain] : llvm::zip_equal(served.region->inputs, served.model->domain))
       if (domain.isUnread) tests.push_back(input.condition.empty() ? "false" : "!(" + input.condition + ")");
   return tests;
 }
 
+std::string allOf(const std::vector<std::string>& tests) {
+  return tests.empty() ? "true" : llvm::join(tests, " && ");
+}
+
+bool hasBlock(const std::vector<Served>& instantiations) {
+  return llvm::any_of(instantiations,
+                      [](const Served& served) { return served.region->site.block.has_value(); });
+}
+
+std::string blockDeclaration(const std::vector<Served>& instantiations) {
+  if (!hasBlock(instantiations)) return "";
+  return instantiations.front().region->site.form == RegionForm::Statement
+             ? "if (::approxcc::Block approxcc_block{}) {} else\n"
+             : "::approxcc::Block approxcc_block;\n";
+}
+
+/// The inputs and the tests are read after the block has gathered, since another thread may have stored them.
+std::string attemptOfBlock(const Served& served) {
+  const BlockSite& site = *served.region->site.block;
+  return text("if (const auto approxcc_call = [&] {{\n"
+              "  const bool approxcc_asks = approxcc_block.asks({0}, {1}, {2});\n"
+              "  const bool approxcc_is_eligible = {3};\n"
+              "  return approxcc_block.agree(approxcc_asks && approxcc_is_eligible\n"
+              "      ? ::{4}::approximate({5}) : ::{4}::Result{{}, approxcc_is_eligible);\n}())",
+              site.gate, site.keeper, site.allKeep || served.isControlled, allOf(eligibilityTests(served)),
+              served.symbol, arguments(served, Reader::Model));
+}
+
 /// The `if` that holds when the model has answered.
 std::string attempt(const Served& served) {
+  if (served.region->site.block) return attemptOfBlock(served);
   std::vector<std::string> preconditions;
   if (served.isDeferred) preconditions.push_back(text("{0}.isFirstPass", kItemCode));
   llvm::append_range(preconditions, eligibilityTests(served));
@@ -149,19 +181,23 @@ std::string deferral(const std::vector<Served>& instantiations) {
 }
 
 std::string recorder(const Served& served) {
-  const std::vector<std::string> tests = eligibilityTests(served);
+  std::vector<std::string> tests = eligibilityTests(served);
+  if (served.region->site.block) tests.insert(tests.begin(), "approxcc_keeps");
   std::string call = text(
       served.isControlled ? "::approxcc::watch<::{0}::Model>" : "::approxcc::record<::{0}>", served.symbol);
-  call += text("({0}, ::approxcc::inputs({1})", tests.empty() ? "true" : llvm::join(tests, " && "),
-               arguments(served, Reader::Recorder));
+  call += text("({0}, ::approxcc::inputs({1})", allOf(tests), arguments(served, Reader::Recorder));
   for (const Output& output : served.region->outputs)
     call += output.condition.empty() ? text(", &{0}", output.code)
                                      : text(", ({0}) ? &{1} : nullptr", output.condition, output.code);
-  return call + ")";
+  const std::optional<BlockSite>& site = served.region->site.block;
+  if (!site) return call + ")";
+  return text("[&] {{ const bool approxcc_keeps = approxcc_block.gather({0}, {1}); return {2}); }()",
+              site->gate, site->keeper, call);
 }
 
-std::string recordingLoop(const std::string& recorder) {
-  return text("for (auto approxcc_call = {0}; approxcc_call.pending(); approxcc_call.finish())\n", recorder);
+std::string recordingLoop(const std::string& recorder, bool isOfBlock) {
+  return text("for (auto approxcc_call = {0}; approxcc_call.pending(); approxcc_call.finish(){1})\n",
+              recorder, isOfBlock ? ", approxcc_block.meet()" : "");
 }
 
 Insertion at(const Site& site, Anchor anchor, std::string code) {
@@ -178,14 +214,14 @@ std::vector<Insertion> observingSite(const std::vector<Served>& instantiations, 
     const std::string call = site.instantiationTest.empty()
                                  ? recorder(instantiations.front())
                                  : block("[&]", choice + "return ::approxcc::Unrecorded();") + "()";
-    return {at(site, Anchor::AtPragma, before + recordingLoop(call))};
+    return {at(site, Anchor::AtPragma, before + recordingLoop(call, hasBlock(instantiations)))};
   }
   // The body becomes a lambda, so that every `return` in it leads to the recorder.
   const std::string declaredType =
       site.resultIsDeduced || site.resultType.empty() ? "" : " -> " + site.resultType;
   std::string end = "};\n";
   for (const Served& served : instantiations) {
-    const std::string loop = recordingLoop(recorder(served));
+    const std::string loop = recordingLoop(recorder(served), hasBlock(instantiations));
     const std::string run = served.region->site.resultType.empty()
                                 ? loop + "  approxcc_body();"
                                 : blankResult("decltype(approxcc_body())") + loop +
@@ -246,8 +282,8 @@ std::vector<Insertion> approximatingSite(const std::vector<Served>& instantiatio
         served, block(attempt(served), delivery(*served.region) + (needsLambda ? "return true;\n" : "")));
   }
   if (needsLambda) attempts = block("if ([&]", attempts + "\nreturn false;") + "()) {}";
-  const std::string code =
-      captureOrder(site) + attempts + (isStatement ? " else\n" : "\n") + deferral(instantiations);
+  const std::string code = captureOrder(site) + blockDeclaration(instantiations) + attempts +
+                           (isStatement ? " else\n" : "\n") + deferral(instantiations);
   if (instantiations.front().isControlled) return observingSite(instantiations, code);
   return {at(site, isStatement ? Anchor::AtPragma : Anchor::AfterBodyOpens, code)};
 }
@@ -255,7 +291,7 @@ std::vector<Insertion> approximatingSite(const std::vector<Served>& instantiatio
 std::vector<Insertion> recordingSite(const std::vector<Served>& instantiations) {
   const Site& site = instantiations.front().region->site;
   if (isReturningStatement(site)) return returningSite(instantiations, recordingSite);
-  return observingSite(instantiations, captureOrder(site));
+  return observingSite(instantiations, captureOrder(site) + blockDeclaration(instantiations));
 }
 
 } // namespace approxcc

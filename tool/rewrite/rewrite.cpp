@@ -44,6 +44,7 @@ public:
           "\n" + (!model ? recorderCode(region, served.symbol)
                          : (isControlled ? controlledModelCode : modelCode)(region, *model, served.symbol));
     hasTemplate |= !region.site.instantiationTest.empty();
+    hasBlock |= region.site.block.has_value();
     declarations.insert(region.site.declarations.begin(), region.site.declarations.end());
     sites[region.site.pragma].push_back(served);
   }
@@ -73,6 +74,7 @@ public:
                         {"hasRecorder", !sites.empty() && !hasModels},
                         {"hasControl", hasModels && isControlled},
                         {"hasTemplate", hasTemplate},
+                        {"hasBlock", hasBlock},
                         {"hasLauncher", !edits.kernels.empty()},
                         {"hasDeferral", hasModels && !edits.kernels.empty()},
                         {"definitions", definitions}};
@@ -112,6 +114,7 @@ private:
   std::set<std::string> symbols, declarations, modelHeaders, kernelHeaders;
   std::string definitions;
   bool hasTemplate = false;
+  bool hasBlock = false;
 };
 
 } // namespace

@@ -133,7 +133,10 @@ std::optional<SampleSet> measuredSamples(const SampleCache& cache) {
   const std::optional<Path> file = cache.measuredFile();
   if (!file) return std::nullopt;
   if (*file == cache.profileFile()) return withOracle(cache, cache.readProfile());
-  return checkedAgainstCode(cache, readSamples(*file));
+  if (*file != cache.gpuRangesFile()) return checkedAgainstCode(cache, readSamples(*file));
+  SampleSet ofRanges = withOracle(cache, readSamples(*file));
+  ofRanges.areRecorded = false;
+  return ofRanges;
 }
 
 } // namespace approxcc

@@ -35,7 +35,7 @@ Path SampleCache::rangesFile(std::uint32_t seed) const { return file(rangesKey, 
 
 std::optional<Path> SampleCache::measuredFile() const {
   const std::optional<FileTime> profiled = dateOf(profileFile()), given = dateOf(userFile());
-  if (!profiled && !given) return std::nullopt;
+  if (!profiled && !given) return isPresent(gpuRangesFile()) ? std::optional(gpuRangesFile()) : std::nullopt;
   return given >= profiled ? userFile() : profileFile();
 }
 
@@ -87,7 +87,8 @@ std::optional<std::string> SampleCache::samplingFailure() const {
 
 std::optional<std::string> whyNotSampled(const Region& region) {
   if (canSampleRanges(region)) return std::nullopt;
-  if (region.hostSource.empty()) return "it cannot run on the CPU: " + region.whyNotOnHost;
+  if (region.hostSource.empty() && (hasAllRanges(region) || region.gpuSource.empty()))
+    return "it cannot run on the CPU: " + region.whyNotOnHost;
   constexpr std::size_t kMaxListed = 6;
   std::vector<std::string> names;
   for (const Input& input : region.inputs)

@@ -20,7 +20,9 @@ public:
   [[nodiscard]] Path userFile() const { return file(valuesKey, ".user.npy"); }
   [[nodiscard]] Path rangesFile(std::uint32_t seed) const;
 
-  /// The newer of the profile and the user's own samples, if there is either.
+  /// Samples of the declared ranges that a GPU has computed.
+  [[nodiscard]] Path gpuRangesFile() const { return file(rangesKey, ".gpu.npy"); }
+  /// The newer of the profile and the user's own samples, or else `gpuRangesFile`, if there is any.
   [[nodiscard]] std::optional<Path> measuredFile() const;
 
   /// Throws Error if it is missing or damaged.

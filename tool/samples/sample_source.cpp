@@ -23,7 +23,12 @@ const SampleSet& SampleSource::calls() {
 }
 
 SampleSet SampleSource::ofRanges() {
-  sampler.emplace(cache.sampler());
+  try {
+    sampler.emplace(cache.sampler());
+  } catch (const Error& error) {
+    fail("{0}; 'approxcc profile {1}{2}' samples it on a GPU instead", error.what(),
+         cache.region.origin.mainFile, cache.region.gpuSource.empty() ? " --run COMMAND" : "");
+  }
   SampleSet set{.file = cache.rangesFile(options.seed), .oracle = sampler->oracle(), .areRecorded = false};
   try {
     set.samples = readSamples(set.file);

@@ -119,8 +119,15 @@ Status ModelTechnique::statusWithoutFit(const SampleCache& cache, const Asker& a
   if (status.isFittable) return status;
   if (const auto obstacle = whyNotSampled(cache.region)) {
     status.reason += ", and " + *obstacle;
-    status.remedy = (cache.region.hostSource.empty() ? "" : "give each input a range() clause, or ") +
-                    fitRemedy(asker.source, /*profilesFirst=*/true);
+    const Region& region = cache.region;
+    if (hasAllRanges(region) && !region.gpuSource.empty())
+      status.remedy = text("sample it on a GPU with 'approxcc profile {0}', and then {1}", asker.source,
+                           fitRemedy(asker.source));
+    else
+      status.remedy =
+          (region.hostSource.empty() && region.gpuSource.empty() ? ""
+                                                                 : "give each input a range() clause, or ") +
+          fitRemedy(asker.source, /*profilesFirst=*/true);
   } else {
     status.reason = "cannot sample it: " + cache.samplingFailure().value_or("");
     status.remedy =

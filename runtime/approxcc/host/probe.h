@@ -1,7 +1,7 @@
 // Gives a region, on the CPU, the variables and memory that its surroundings give it on the GPU.
 #pragma once
 
-#include <approxcc/values.h>
+#include <approxcc/sampling/placement.h>
 
 #include <setjmp.h>
 #include <signal.h>
@@ -27,63 +27,6 @@ template <int Number> void* arena() {
   return static_cast<char*>(start) + kReach;
 }
 
-template <class Type> void assign(const Type& target, double value) {
-  if constexpr (IsSame<Type, __half>::value || IsSame<Type, __nv_bfloat16>::value)
-    const_cast<Type&>(target) = Type(static_cast<float>(value));
-  else if constexpr (__is_enum(Type))
-    const_cast<Type&>(target) = static_cast<Type>(static_cast<long long>(value));
-  else
-    const_cast<Type&>(target) = static_cast<Type>(value);
-}
-
-/// One choice of the values that only decide addresses and conditions, such as `i` in `if (i < n) y[i] = f(x[i])`.
-/// A good choice gives each input and output an address of its own, and meets many of the conditions.
-class Placement {
-public:
-  explicit Placement(unsigned seed) : random(seed * 2654435761U + 1), limit(2 + seed / 64) {}
-
-  template <class Pointer> static void aim(const Pointer& pointer, void* target) {
-    memcpy(const_cast<void*>(static_cast<const void*>(&pointer)), &target, sizeof target);
-  }
-
-  template <class Type> void guess(const Type& target) {
-    random = random * 1664525U + 1013904223U;
-    const double value = (random >> 16) % limit;
-    // A real number may have to be negative to meet its condition.
-    const bool isReal = IsSame<Type, float>::value || IsSame<Type, double>::value;
-    set(target, isReal && (random >> 12) % 2 == 0 ? -value : value);
-  }
-
-  template <class Type> void set(const Type& target, double value) {
-    claim(target);
-    if (isValid) assign(target, value);
-  }
-
-  template <class Type> void claim(const Type& target) {
-    for (unsigned i = 0; i < count; ++i) isValid &= claimed[i] != &target;
-    claimed[count++] = &target;
-  }
-
-  template <class Type, class Whole> void requireWithin(const Type& part, const Whole& whole) {
-    const auto offset =
-        reinterpret_cast<uintptr_t>(&part) - reinterpret_cast<uintptr_t>(__builtin_addressof(whole));
-    isValid &= offset < sizeof(Whole);
-  }
-
-  void prefer(bool condition) { conditionsMet += condition ? 1 : 0; }
-
-  [[nodiscard]] bool valid() const { return isValid; }
-  [[nodiscard]] int score() const { return isValid ? conditionsMet : -1; }
-
-private:
-  unsigned random;
-  unsigned limit;
-  const void* claimed[512];
-  unsigned count = 0;
-  bool isValid = true;
-  int conditionsMet = 0;
-};
-
 /// -1 for a placement whose addresses cannot be computed, as when it makes `n` zero in `in[i % n]`.
 template <class Score> int scoreOrFault(Score score, unsigned seed) {
   static sigjmp_buf onFault;
@@ -99,7 +42,7 @@ template <class Score> int scoreOrFault(Score score, unsigned seed) {
 
 /// Calls `fill` with the best placement, which the first call searches for.
 template <class Fill> void place(Fill fill) {
-  constexpr unsigned kNoSeed = 2048;
+  constexpr unsigned kNoSeed = Placement::kSeeds;
   const auto score = [&](unsigned seed) {
     Placement placement(seed);
     fill(placement);

@@ -1,5 +1,5 @@
+#include "compile/compilation_database.h"
 #include "formats/csv_output.h"
-#include "program/compilation_database.h"
 #include "program/selection.h"
 #include "support/error.h"
 

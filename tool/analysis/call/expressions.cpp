@@ -20,14 +20,16 @@ double operatorCost(BinaryOperatorKind op, const Scalar& left, const Scalar& rig
 void Executor::charge(double slots, const Scalar& value, llvm::StringRef purpose) {
   memory.hazards.noteValue(value);
   if (value.type.isReal || !value.term ||
-      charged.insert(purpose.str() + value.term->code.text + std::to_string(value.addend)).second)
+      charged.insert(llvm::hash_combine(purpose, value.term->code.text, value.addend)).second)
     cost += slots;
 }
 
 Scalar Executor::evaluate(const Expr* expression) {
   ++steps;
+  trace.spend(1);
   if (const Expr* inner = valueSource(expression)) return evaluate(inner);
-  Scalar value = evaluateOwn(expression);
+  Scalar value;
+  if (!attempt(expression, [&] { value = evaluateOwn(expression); })) return standIn(expression);
   const auto isOuter = [&](const Target& target) {
     return std::cmp_less(target.place.object, memory.outside.objects.size());
   };
@@ -69,10 +71,9 @@ Scalar Executor::evaluateOwn(const Expr* expression) {
   if (isa<StringLiteral, PredefinedExpr>(expression) ||
       (type->isVoidType() && isa<CXXScalarValueInitExpr>(expression)))
     return {};
-  if (const auto* block = dyn_cast<StmtExpr>(expression)) {
-    const auto* last =
-        block->getSubStmt()->body_empty() ? nullptr : dyn_cast<Expr>(block->getSubStmt()->body_back());
-    for (const Stmt* statement : block->getSubStmt()->body())
+  if (const auto* braced = dyn_cast<StmtExpr>(expression)) {
+    const auto* last = dyn_cast_or_null<Expr>(braced->getSubStmt()->body_back());
+    for (const Stmt* statement : braced->getSubStmt()->body())
       if (statement != last) execute(statement);
     return last ? evaluate(last) : Scalar();
   }
@@ -86,7 +87,8 @@ Scalar Executor::evaluateConstant(const Expr* expression) {
   if (expression->isValueDependent() || !expression->EvaluateAsRValue(value, context) ||
       value.HasSideEffects) {
     trace.check(effectOf(expression, frame().function));
-    trace.refuse("it has an expression that approxcc does not support ({0})", expression->getStmtClassName());
+    trace.refuse("it has an expression that approxcc does not support ({0}); move that out of the region",
+                 expression->getStmtClassName());
   }
   const bool isNull = value.Val.isLValue() && value.Val.isNullPointer();
   return constants[expression] =
@@ -98,11 +100,14 @@ Scalar Executor::evaluateName(const ValueDecl* declaration) {
     return local->second;
   if (const auto known = outerVariables.find(declaration); known != outerVariables.end())
     return known->second;
-  // A function's address is opaque: a call through it is refused.
+  if (const auto* function = dyn_cast<FunctionDecl>(declaration)) return memory.function(function);
   if (!isa<VarDecl, BindingDecl>(declaration)) return {};
   const auto* variable = dyn_cast<VarDecl>(declaration);
   if (variable && isCompileTimeConstant(variable))
     return outerVariables[declaration] = memory.constant(variable);
+  if (block && isShared(variable) &&
+      (block->scratch.contains(variable) || subject.holds(variable->getLocation())))
+    return outerVariables[declaration] = memory.scratch.allocate(variable);
   const DeclContext* owner = declaration->getParentFunctionOrMethod(/*LexicalParent=*/true);
   if (owner && (!owner->Encloses(subject.function) || subject.holds(declaration->getLocation())))
     trace.refuse(
@@ -150,7 +155,8 @@ Scalar Executor::evaluateCast(const CastExpr* expression) {
   case CK_UncheckedDerivedToBase:
   case CK_BaseToDerived: return Memory::member(value, layout.offsetOfCast(expression));
   default:
-    trace.refuse("it has a conversion that approxcc does not support ({0})", expression->getCastKindName());
+    trace.refuse("it has a conversion that approxcc does not support ({0}); move that out of the region",
+                 expression->getCastKindName());
   }
 }
 
@@ -181,7 +187,7 @@ Scalar Executor::evaluateUnary(const UnaryOperator* expression) {
   case UO_Minus:
   case UO_Not:
   case UO_LNot: return applyUnary(UnaryOperator::getOpcodeStr(expression->getOpcode()), operand);
-  default: trace.refuse("it has an operator that approxcc does not support");
+  default: trace.refuse("it has an operator that approxcc does not support; move that out of the region");
   }
 }
 
@@ -219,7 +225,7 @@ Scalar Executor::evaluateBinary(const BinaryOperator* expression) {
 Scalar Executor::arithmetic(BinaryOperatorKind op, const Scalar& left, QualType leftType, const Scalar& right,
                             QualType rightType, QualType resultType) {
   if (BinaryOperator::isPtrMemOp(op) || op == BO_Cmp)
-    trace.refuse("it has an operator that approxcc does not support");
+    trace.refuse("it has an operator that approxcc does not support; move that out of the region");
   const llvm::StringRef spelling = BinaryOperator::getOpcodeStr(op);
   if (!Layout::isAddress(leftType) && !Layout::isAddress(rightType)) {
     Scalar value = applyBinary(spelling, left, right, layout.numberType(resultType));
@@ -248,7 +254,7 @@ Scalar Executor::choose(const Scalar& condition, llvm::function_ref<Scalar()> wh
   const Scalar first = whenTrue();
   std::swap(state(), other);
   const Scalar second = whenFalse();
-  state() = join(std::move(other), std::move(state()));
+  meet(std::move(other));
   return select(condition, first, second);
 }
 

@@ -40,7 +40,12 @@ public:
   Extractor(const Parsed& parsed, Reach& reach) : parsed(parsed), tokens(parsed.tokens), reach(reach) {}
 
   std::string run() {
-    reach.forEachUserDeclaration([&](const Decl* declaration) { addWithRedeclarations(declaration); });
+    indexNames(parsed.context->getTranslationUnitDecl());
+    std::size_t searched = 0;
+    reach.forEachUserDeclaration([&](const Decl* declaration) {
+      addWithRedeclarations(declaration);
+      while (searched < units.size()) addNamedIn(units[searched++]);
+    });
     for (const Decl* unit : units) addText(unit);
     addNamespaceNames(parsed.context->getTranslationUnitDecl());
 
@@ -91,6 +96,33 @@ private:
       const Decl* unit =
           declaration->isImplicit() && !isa<UsingShadowDecl>(declaration) ? nullptr : outermost(declaration);
       if (unit && !isLibrary(unit) && units.insert(unit)) reach.TraverseDecl(unit);
+    }
+  }
+
+  void indexNames(const DeclContext* scope) {
+    for (const Decl* declaration : scope->decls()) {
+      if (declaration->isImplicit() || isInLibrary(parsed.sources(), declaration->getLocation())) continue;
+      if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
+        indexNames(cast<DeclContext>(declaration));
+      else if (isa<TemplateDecl, TypeDecl, UsingShadowDecl>(declaration) &&
+               !isa<ClassTemplateSpecializationDecl>(declaration))
+        byName[cast<NamedDecl>(declaration)->getIdentifier()].push_back(declaration);
+    }
+  }
+
+  /// A template's text may name what no instantiation of it refers to, such as a friend, or a base that another
+  /// argument would choose. The host compiler must know those names all the same.
+  void addNamedIn(const Decl* unit) {
+    const TokenRange range = statementOf(unit);
+    std::map<std::size_t, std::size_t> uncalled;
+    findUncalled(unit, uncalled);
+    bool isFriend = false;
+    for (std::size_t i = range.begin; i < range.end; i = uncalled.contains(i + 1) ? uncalled[i + 1] : i + 1) {
+      isFriend = tokens.is(i, tok::kw_friend) || (isFriend && !tokens[i].isOneOf(tok::semi, tok::l_paren));
+      if (tokens.is(i, tok::identifier) &&
+          (isFriend || tokens.is(i + 1, tok::less) || (i > 0 && tokens.is(i - 1, tok::coloncolon))))
+        for (const Decl* named : byName.lookup(tokens[i].getIdentifierInfo()))
+          if (!isa<FunctionTemplateDecl>(named) || isFriend) reach.add(named);
     }
   }
 
@@ -198,6 +230,8 @@ private:
   const TokenStream& tokens;
   Reach& reach;
   llvm::SetVector<const Decl*> units;
+  /// The types and templates at namespace scope.
+  llvm::DenseMap<const IdentifierInfo*, std::vector<const Decl*>> byName;
   std::map<TokenRange, Piece, LongestFirst> pieces;
   std::string emptyNamespaces;
 };

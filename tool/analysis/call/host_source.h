@@ -10,6 +10,11 @@ namespace approxcc {
 void addHostSource(Region& region, const Parsed& parsed, const Subject& subject, const Executor& executor,
                    const Interface& interface, Reach& reach);
 
+// gpu_source.cpp
+/// Sets `region.gpuSource`, or `region.whyNotOnGpu`.
+void addGpuSource(Region& region, const Parsed& parsed, const Subject& subject, const Executor& executor,
+                  const Interface& interface, Reach& reach);
+
 // extraction.cpp
 /// The includes and the user's declarations that `reach` needs, as plain C++ for the host compiler.
 /// It extends `reach` by what those declarations mention in turn.

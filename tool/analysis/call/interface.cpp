@@ -1,5 +1,6 @@
 #include "analysis/call/interface.h"
 
+#include "analysis/call/earlier_accesses.h"
 #include "analysis/call/variables.h"
 
 #include <llvm/Support/Regex.h>
@@ -22,7 +23,16 @@ struct Store {
   std::int64_t resultOffset = 0;
 };
 
+/// The value of a leaf. That of a class round a 16-bit number is the number, and not its bits.
+Value valueOf(std::string name, QualType leaf, const FieldDecl* field, const std::string& code) {
+  const std::optional<ScalarType> real = realTypeOfBits(field);
+  if (!real) return {std::move(name), *Layout::scalarType(leaf), code, ""};
+  const char* type = real == ScalarType::Half ? "__half" : "__nv_bfloat16";
+  return {std::move(name), *real, text("::approxcc::member<::{0}>({1}, 0)", type, code), ""};
+}
+
 struct Inference {
+  const Parsed& parsed;
   const Subject& subject;
   Executor& executor;
   const Clauses& clauses;
@@ -40,19 +50,22 @@ struct Inference {
   Interface run() {
     executor.trace.here =
         subject.form == RegionForm::Function ? subject.function->getLocation() : subject.code->getBeginLoc();
-    addResult();
+    Trace& trace = executor.trace;
+    trace.attempt([&] { addResult(); });
     auto slots = llvm::to_vector(llvm::seq<std::size_t>(outside.slots.size()));
     llvm::sort(slots, [&](std::size_t a, std::size_t b) {
       return outside.slots[a].lastVersion < outside.slots[b].lastVersion;
     });
     for (const std::size_t slot : slots)
-      if (!outside.slots[slot].writes.empty()) addOutput(slot);
+      if (!outside.slots[slot].writes.empty()) trace.attempt([&] { addOutput(slot); });
     sortStores();
+    if (executor.block) shareInputs();
 
     llvm::stable_sort(slots, [&](std::size_t a, std::size_t b) { return isDeclaredBefore(a, b); });
     for (const std::size_t slot : slots) {
       const bool isAskedFor = isNamedIn(clauses.inputs, slot) && !outside.slots[slot].reads.empty();
-      if (used[slot] || (isAskedFor && Layout::scalarType(outside.slots[slot].type))) addInput(slot);
+      if (used[slot] || (isAskedFor && Layout::scalarType(outside.slots[slot].type)))
+        trace.attempt([&] { addInput(slot); });
       result.knownNames.push_back(outside.nameOf(slot));
     }
     addParameterNames();
@@ -62,11 +75,19 @@ struct Inference {
     checkCounts();
     numberRepeatedNames(result.inputs);
     numberRepeatedNames(result.outputs);
-    for (const auto& [read, written] : checkAliasing(subject, executor, used | result.helpers, storeOrder))
-      result.mustBeApart.emplace_back(outside.slots[read].term.code.text,
-                                      outside.slots[written].term.code.text);
+    Sources readable = state.alwaysTouched;
+    for (const std::size_t slot : slots)
+      if (!readable[slot] && outside.objectOf(slot).isVariable && alwaysExists(slot)) readable.set(slot);
+    result.mustBeApart = checkAliasing(subject, executor, readable, used | result.helpers, storeOrder);
     result.helpers &= ~used;
     return std::move(result);
+  }
+
+  /// In a block's region, the outputs depend on all that threads pass on, and on which of them keeps the result.
+  void shareInputs() {
+    for (const Conjunct& condition : result.writeConditions)
+      if ((condition.sources & outside.threadSources()).any()) used |= condition.sources;
+    used = (used | executor.memory.scratch.sources) & ~outside.threadSources();
   }
 
   [[nodiscard]] bool isNamedIn(const std::vector<ValueName>& names, std::size_t slot) const {
@@ -88,6 +109,11 @@ struct Inference {
            std::tie(outside.slots[b].object, outside.slots[b].offset);
   }
 
+  /// Bits are never a copy, which would convert them as an integer.
+  static Scalar asStored(const Scalar& value, const FieldDecl* field) {
+    return realTypeOfBits(field) ? Scalar::opaque(value.sources) : value;
+  }
+
   void addResult() {
     const QualType type = subject.function->getReturnType();
     if ((subject.form == RegionForm::Statement && !executor.firstReturn) || type->isVoidType()) return;
@@ -95,23 +121,22 @@ struct Inference {
         record && (!record->hasTrivialDestructor() || record->isDynamicClass()))
       executor.trace.refuse("its result has a destructor or virtual functions; return a plain struct");
     executor.layout.forEachLeaf(type, [&](std::int64_t offset, QualType leaf) {
-      const std::optional<ScalarType> scalar = Layout::scalarType(leaf);
-      if (!scalar) executor.trace.refuse("it returns a pointer or a reference; return the value");
+      if (!Layout::scalarType(leaf))
+        executor.trace.refuse("it returns a pointer or a reference; return the value");
       const Cells& cells = state.cells(executor.result.targets.front().place.object);
       if (!cells.contains(offset) && !cells.contains(kAnyOffset)) return;
       const Part part = *executor.layout.find(
           type, offset, [&](QualType other) { return executor.layout.alike(other, leaf); });
-      Output output{{"return" + part.name, *scalar, kResultCode + part.path, ""}};
-      if (!part.isPublic)
-        output.code =
-            text("::approxcc::member<{0}>({1}, {2})",
-                 qualifiedTypeName(subject.context(), leaf.getUnqualifiedType()), kResultCode, offset);
+      const std::string code =
+          part.isPublic
+              ? kResultCode + part.path
+              : text("::approxcc::member<{0}>({1}, {2})",
+                     qualifiedTypeName(subject.context(), leaf.getUnqualifiedType()), kResultCode, offset);
+      Output output{valueOf("return" + part.name, leaf, part.field, code)};
       output.isReturned = true;
-      stores.push_back({output,
-                        executor.memory.load(Memory::member(executor.result, offset), leaf),
-                        std::nullopt,
-                        {},
-                        offset});
+      const Scalar value = executor.memory.load(Memory::member(executor.result, offset), leaf);
+      stores.push_back(
+          {output, asStored(value, part.field), std::nullopt, Scalar::constant(1, kBool), offset});
     });
   }
 
@@ -130,11 +155,12 @@ struct Inference {
       const bool isWaived = entry->second == Liveness::MaybeLive && !clauses.outputs.empty();
       if (!isListed && (entry->second == Liveness::Dead || isWaived)) return false;
     } else if (object.root && !isAutomatic(object.root) && !isListed &&
+               !(executor.block && isShared(dyn_cast<VarDecl>(object.root))) &&
                (subject.form == RegionForm::Function || object.index.isConstant)) {
-      refuseAt(
-          slot.firstWrite,
-          "it writes '{0}', which is global state; move the write out of the region, or name it in out()",
-          outside.nameOf(number));
+      refuseAt(slot.firstWrite,
+               "it writes '{0}', which is global state; move the {1} out of the region, or name it in out()",
+               outside.nameOf(number),
+               executor.trace.isLibraryCode(object.root->getLocation()) ? "call" : "write");
     }
     if (!isListed && !clauses.outputs.empty())
       refuseAt(
@@ -164,25 +190,27 @@ struct Inference {
     if (isUnchanged || !isVisible(number)) return;
 
     const std::string name = outside.nameOf(number);
-    const std::optional<ScalarType> type = Layout::scalarType(slot.type);
-    if (!type) refuseAt(slot.firstWrite, "it changes the pointer '{0}'; do that after the region", name);
-    if (type == ScalarType::Integer && value.sources[number])
+    if (!Layout::scalarType(slot.type))
+      refuseAt(slot.firstWrite, "it changes the pointer '{0}'; do that after the region", name);
+    const Value output = valueOf(name, slot.type, slot.field, slot.term.code.text);
+    if (output.type == ScalarType::Integer && value.sources[number])
       refuseAt(slot.firstWrite,
                "it updates the integer '{0}' from its old value, as a counter or a random state does; do "
                "that outside the region",
                name);
     const Scalar isWritten =
         cell->second.earliestVersion != 0 ? Scalar::constant(1, kBool) : anyOf(slot.writes);
-    Store store{{{name, *type, slot.term.code.text, ""}}, value, number, isWritten};
+    Store store{{output}, asStored(value, slot.field), number, isWritten};
     if (isWritten.isExpressible()) {
       store.output.condition = useCondition(isWritten);
-    } else if (isSetLocal(number)) {
-      // A local that the region updates: the network learns when its value stays.
+    } else if (isSetLocal(number) ||
+               earlierAccessTo(number, parsed, subject, outside) == EarlierAccess::OwnStore) {
+      // The thread's own value, which the region updates: the model learns when it stays.
       store.value = Scalar::opaque(Sources(value.sources | cell->second.writtenIf).set(number));
     } else {
       refuseAt(slot.firstWrite,
                "whether it writes '{0}' is decided by the work to be approximated; write that on every path, "
-               "or decide before the region",
+               "store to it just before the region, or decide before the region",
                name);
     }
     result.helpers |= outside.objectOf(number).addressSources;
@@ -207,6 +235,7 @@ struct Inference {
         result.outputPlaces.emplace_back(*store.slot);
       else
         result.outputPlaces.emplace_back(store.resultOffset);
+      result.outputValues.emplace_back(store.value, store.isMade);
       used |= dependencies(store.value);
       if (!store.output.condition.empty())
         llvm::append_range(result.writeConditions, conjunctsOf(store.isMade));
@@ -250,18 +279,28 @@ struct Inference {
   void addInput(std::size_t number) {
     const Slot& slot = outside.slots[number];
     const OuterObject& object = outside.objectOf(number);
-    Input input{{outside.nameOf(number), *Layout::scalarType(slot.type), slot.term.code.text, ""}};
+    if (!Layout::scalarType(slot.type))
+      refuseAt(slot.firstRead,
+               "its result depends on the address in '{0}'; compute with that before the region",
+               outside.nameOf(number));
+    Input input{valueOf(outside.nameOf(number), slot.type, slot.field, slot.term.code.text)};
     if (!state.alwaysTouched[number]) {
-      const Scalar isRead = anyOf(slot.reads);
+      // An output's old value is needed wherever the output stays.
+      const auto keepsOldValue = [&](const Store& store) {
+        return store.slot == number && !store.isMade.isExpressible();
+      };
+      const Scalar isRead =
+          llvm::any_of(stores, keepsOldValue) ? Scalar::opaque({}, kBool) : anyOf(slot.reads);
       const bool mayBeUninitialised =
           isAutomatic(object.root) && !isa<ParmVarDecl>(object.root) && object.isVariable;
       if (isRead.isExpressible() && (mayBeUninitialised || !alwaysExists(number)))
         input.condition = useCondition(isRead);
-      else if (!alwaysExists(number))
-        refuseAt(
-            slot.firstRead,
-            "whether it reads '{0}' is decided by the work to be approximated; read that before the region",
-            input.name);
+      else if (!alwaysExists(number) && !isNamedIn(clauses.inputs, number) &&
+               earlierAccessTo(number, parsed, subject, outside) == EarlierAccess::None)
+        refuseAt(slot.firstRead,
+                 "whether it reads '{0}' is decided by the work to be approximated; read that before the "
+                 "region, or name it in in() if it can always be read",
+                 input.name);
     }
     input.isCached = isCached(number);
     used.set(number);
@@ -291,23 +330,35 @@ struct Inference {
     }
   }
 
-  void checkCounts() const {
-    const Trace& trace = executor.trace;
-    if (result.outputs.empty())
-      trace.refuse("it has no output that is used; annotate the code that computes a result");
-    if (result.inputs.empty())
-      trace.refuse("it has no input, so its result is a constant; compute that once");
+  void checkCounts() {
+    Trace& trace = executor.trace;
+    // Refused code may be what had the inputs or the outputs.
+    if (trace.causes.empty())
+      trace.attempt([&] {
+        if (result.outputs.empty())
+          trace.refuse("it has no output that is used; annotate the code that computes a result");
+        if (result.inputs.empty())
+          trace.refuse("it has no input, so its result is a constant; compute that once");
+      });
     if (result.inputs.size() > kMaxValues)
-      refuseAt(outside.slots[result.inputSlots[kMaxValues]].firstRead,
-               "it has {0} inputs, and {1} is the most; annotate a smaller part, or make a table that never "
-               "changes constexpr",
-               result.inputs.size(), kMaxValues);
-    if (result.outputs.size() > kMaxValues) {
-      const std::optional<std::size_t> slot = stores.back().slot;
-      refuseAt(slot ? outside.slots[*slot].firstWrite : trace.describe(),
-               "it has {0} outputs, and {1} is the most; annotate a smaller part", result.outputs.size(),
-               kMaxValues);
-    }
+      trace.attempt([&] {
+        refuseAt(
+            outside.slots[result.inputSlots[kMaxValues]].firstRead,
+            "it has {0} inputs, and {1} is the most; annotate a smaller part, or make a table that never "
+            "changes constexpr",
+            result.inputs.size(), kMaxValues);
+      });
+    if (result.outputs.size() > kMaxValues)
+      trace.attempt([&] {
+        const std::optional<std::size_t> slot = stores.back().slot;
+        refuseAt(slot ? outside.slots[*slot].firstWrite : trace.describe(),
+                 "it has {0} outputs, and {1} is the most; annotate a smaller part", result.outputs.size(),
+                 kMaxValues);
+      });
+    trace.attempt([&] { checkAddressesAreFixed(); });
+  }
+
+  void checkAddressesAreFixed() const {
     Sources written;
     for (const Store& store : stores) {
       if (!store.slot) continue;
@@ -329,8 +380,9 @@ struct Inference {
 
 } // namespace
 
-Interface inferInterface(const Subject& subject, Executor& executor, const Clauses& clauses) {
-  return Inference{subject, executor, clauses}.run();
+Interface inferInterface(const Parsed& parsed, const Subject& subject, Executor& executor,
+                         const Clauses& clauses) {
+  return Inference{parsed, subject, executor, clauses}.run();
 }
 
 } // namespace approxcc

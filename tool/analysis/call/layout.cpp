@@ -22,6 +22,8 @@ bool Layout::isLeaf(QualType type) {
 std::optional<ScalarType> Layout::scalarType(QualType leaf) {
   if (leaf->isBooleanType()) return ScalarType::Bool;
   if (leaf->isIntegralOrEnumerationType()) return ScalarType::Integer;
+  // The members of such a class are followed, and only the interface sees a number.
+  if (isClassRoundBits(leaf)) return std::nullopt;
   return leaf->isRealFloatingType() ? realTypeOf(leaf).value_or(ScalarType::Double) : realTypeOf(leaf);
 }
 
@@ -31,7 +33,9 @@ NumberType Layout::numberType(QualType leaf) const {
   const std::optional<ScalarType> scalar = scalarType(leaf);
   const std::uint64_t bits = scalar ? context.getTypeSize(leaf) : 0;
   if (!scalar || bits > 64 || (leaf->isRealFloatingType() && bits < 32))
-    trace.refuse("it uses the type '{0}', which approxcc does not support", leaf.getAsString());
+    trace.refuse(
+        "it uses the type '{0}', which approxcc does not support; use a float, a double or a plain integer",
+        leaf.getAsString());
   const bool isReal = scalar != ScalarType::Integer;
   return {static_cast<std::uint8_t>(bits), isReal || leaf->isSignedIntegerOrEnumerationType(), isReal};
 }
@@ -55,7 +59,9 @@ std::int64_t Layout::offsetOf(const ValueDecl* field) const {
 }
 
 std::int64_t Layout::offsetOfBase(const CXXRecordDecl* derived, const CXXBaseSpecifier& base) const {
-  if (base.isVirtual()) trace.refuse("it uses a virtual base class, which approxcc does not support");
+  if (base.isVirtual())
+    trace.refuse(
+        "it uses a virtual base class, which approxcc does not support; copy its members before the region");
   return context.getASTRecordLayout(derived)
       .getBaseClassOffset(base.getType()->getAsCXXRecordDecl())
       .getQuantity();
@@ -86,13 +92,14 @@ Part Layout::partOf(const CXXConstructorDecl* constructor, const CXXCtorInitiali
     return context.hasSameUnqualifiedType(one.getType(), type);
   });
   if (base == record->bases_end())
-    trace.refuse("it uses a virtual base class, which approxcc does not support");
+    trace.refuse(
+        "it uses a virtual base class, which approxcc does not support; copy its members before the region");
   return {type, offsetOfBase(record, *base)};
 }
 
 void Layout::forEachLeaf(QualType type, llvm::function_ref<void(std::int64_t, QualType)> visit,
                          std::int64_t offset) const {
-  if (isLeaf(type)) return visit(offset, type);
+  if (isLeaf(type)) return trace.spend(1), visit(offset, type);
   if (const ConstantArrayType* array = context.getAsConstantArrayType(type)) {
     const QualType element = array->getElementType();
     for (std::int64_t i = 0; i < array->getSExtSize(); ++i)
@@ -145,9 +152,11 @@ std::optional<Part> Layout::findIn(const Part& whole, std::int64_t offset,
     if (field->isBitField()) continue;
     const bool isPublic = field->getAccess() == AS_public;
     const std::string step = field->getName().empty() ? "" : "." + field->getName().str();
-    if (const auto found =
-            search({field->getType(), offsetOf(field), step, "", field, isPublic, outermost || isPublic}))
-      return named(*found);
+    std::optional<Part> found =
+        search({field->getType(), offsetOf(field), step, "", field, isPublic, outermost || isPublic});
+    // A class round a 16-bit number goes by its own name.
+    if (found && realTypeOfBits(field)) found->name = whole.name;
+    if (found) return realTypeOfBits(field) ? *found : named(*found);
   }
   // The derived class may hide a base's member, so its name alone is not enough.
   for (const CXXBaseSpecifier& base : record->bases())

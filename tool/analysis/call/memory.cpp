@@ -39,50 +39,21 @@ Scalar Memory::allocate() {
   return Scalar::pointer({.object = nextLocal++});
 }
 
-Scalar Memory::constant(const VarDecl* variable) {
-  const auto [entry, isNew] =
-      constantNumbers.try_emplace(variable, kFirstConstant + static_cast<int>(constants.size()));
-  if (isNew) {
-    const VarDecl* definition = variable->getInitializingDeclaration();
-    addConstantCells(constants.emplace_back(), *definition->evaluateValue(), definition->getType(), 0);
-  }
-  return Scalar::pointer({.object = entry->second});
+Scalar Memory::unknown(QualType leaf) const {
+  if (Layout::isAddress(leaf)) return nowhere();
+  return Scalar::symbolic({{"unknown"}, {"unknown"}}, {}, layout.numberType(leaf));
 }
 
-void Memory::addConstantCells(Cells& cells, const APValue& value, QualType type, std::int64_t offset) const {
-  // Elements that are left out read as opaque constants, which is all that a large table needs.
-  constexpr unsigned kMaxKnownElements = 256;
-  if (Layout::isLeaf(type)) {
-    cells[offset] = {.value = literal(value, type), .type = type};
-  } else if (value.isArray()) {
-    const QualType element = context.getAsArrayType(type)->getElementType();
-    for (unsigned i = 0; i < std::min(value.getArraySize(), kMaxKnownElements); ++i) {
-      const APValue& item =
-          i < value.getArrayInitializedElts() ? value.getArrayInitializedElt(i) : value.getArrayFiller();
-      addConstantCells(cells, item, element, offset + i * layout.sizeOf(element));
-    }
-  } else if (value.isStruct()) {
-    for (const FieldDecl* field : type->getAsCXXRecordDecl()->fields())
-      addConstantCells(cells, value.getStructField(field->getFieldIndex()), field->getType(),
-                       offset + layout.offsetOf(field));
-  }
-}
-
-Scalar Memory::literal(const APValue& value, QualType type) const {
-  const NumberType number = layout.numberType(type);
-  if (value.isInt())
-    return Scalar::constant(static_cast<std::int64_t>(value.getInt().extOrTrunc(64).getZExtValue()), number);
-  if (!value.isFloat() || !value.getFloat().isFinite()) return Scalar::opaque({}, number);
-  llvm::SmallString<32> digits;
-  value.getFloat().toString(digits);
-  if (digits.find_first_of(".E") == llvm::StringRef::npos) digits += ".0";
-  const Text spelling{digits.str().str() + (number.bits == 32 ? "f" : ""), digits.front() == '-' ? 1 : 0};
-  llvm::APFloat real = value.getFloat();
-  bool isInexact = false;
-  real.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &isInexact);
-  hazards.noteConstant(real.convertToDouble());
-  return Scalar::symbolic(
-      {.code = spelling, .name = spelling, .formula = Formula::constant(real.convertToDouble())}, {}, number);
+std::vector<std::size_t> Memory::slotsAt(const Scalar& pointer, QualType type) {
+  std::vector<std::size_t> slots;
+  if (pointer.targets.size() != 1 || pointer.targets[0].place.object >= kFirstConstant ||
+      pointer.targets[0].place.isAnywhere)
+    return slots;
+  layout.forEachLeaf(type, [&](std::int64_t offset, QualType leaf) {
+    if (const auto slot = outside.slotAt(member(pointer, offset).targets[0].place, leaf))
+      slots.push_back(*slot);
+  });
+  return slots;
 }
 
 void Memory::requireTargets(const Scalar& pointer) const {
@@ -91,7 +62,7 @@ void Memory::requireTargets(const Scalar& pointer) const {
 }
 
 Scalar Memory::load(const Scalar& pointer, QualType leaf) {
-  trace.check(effectOfAccess(leaf, /*isWrite=*/false));
+  if (!scratch.holds(pointer)) trace.check(effectOfAccess(leaf, /*isWrite=*/false));
   requireTargets(pointer);
   Scalar value = Scalar::opaque({}, layout.numberType(leaf));
   for (const Target& target : llvm::reverse(pointer.targets)) {
@@ -108,7 +79,7 @@ Scalar Memory::load(const Scalar& pointer, QualType leaf) {
 }
 
 void Memory::store(const Scalar& pointer, QualType leaf, const Scalar& value) {
-  trace.check(effectOfAccess(leaf, /*isWrite=*/true));
+  if (!scratch.holds(pointer)) trace.check(effectOfAccess(leaf, /*isWrite=*/true));
   requireTargets(pointer);
   for (const Target& target : pointer.targets) {
     if (!target.guard) return storeTo(target.place, leaf, value);
@@ -154,24 +125,33 @@ void Memory::zero(const Scalar& pointer, QualType type) {
 
 Scalar Memory::loadFrom(const Place& place, QualType leaf) {
   if (place.object >= kFirstLocal) return loadOwn(state.cells(place.object), place, leaf);
-  if (place.object >= kFirstConstant) return loadOwn(constants[place.object - kFirstConstant], place, leaf);
-  Scalar unknown = Scalar::opaque(place.indexSources, layout.numberType(leaf));
+  if (place.object == kNowhere) return unknown(leaf);
+  if (place.object >= kFirstConstant && !scratch.holds(place))
+    return loadOwn(constants[place.object - kFirstConstant], place, leaf);
+  ++outerTouches;
+  if (scratch.holds(place)) return Scalar::opaque(scratch.load(place, state.route), layout.numberType(leaf));
+  Scalar value = Scalar::opaque(place.indexSources, layout.numberType(leaf));
   if (!place.isAnywhere) {
     const std::optional<std::size_t> slot = outside.slotAt(place, leaf);
-    return slot ? loadSlot(*slot) : unknown;
+    return slot ? loadSlot(*slot) : value;
   }
   // Each element is read only on some calls.
   const Sources touched = state.alwaysTouched;
   state.route.push_back({std::make_shared<Scalar>(Scalar::opaque(place.indexSources, kBool))});
-  for (const std::size_t slot : possibleSlots(place, leaf)) unknown.sources |= dependencies(loadSlot(slot));
+  for (const std::size_t slot : possibleSlots(place, leaf)) value.sources |= dependencies(loadSlot(slot));
   state.route.pop_back();
   state.alwaysTouched = touched;
-  return unknown;
+  return value;
 }
 
 void Memory::storeTo(const Place& place, QualType leaf, const Scalar& value) {
   if (place.object >= kFirstLocal) return storeLocal(place, leaf, value);
-  if (place.object >= kFirstConstant) trace.refuse("it writes to a constant");
+  if (place.object == kNowhere) return;
+  ++outerTouches;
+  if (scratch.holds(place)) return scratch.store(place, value, state.route);
+  if (place.object >= kFirstConstant) trace.refuse("it writes to a constant; write to a copy of it");
+  if (place.isAnywhere && isShared(dyn_cast_or_null<VarDecl>(outside.objects[place.object].root)))
+    refuseAt(trace.describe(), kSharedBeyondRegion, outside.objects[place.object].root->getName());
   if (place.isAnywhere)
     trace.refuse("it writes to '{0}' at an index that is computed in the region; compute the index before it",
                  outside.nameOf(place));
@@ -182,10 +162,12 @@ std::vector<std::size_t> Memory::possibleSlots(const Place& place, QualType leaf
   const std::int64_t size = layout.sizeOf(leaf);
   if (place.arrayBegin == place.arrayEnd ||
       place.arrayEnd - place.arrayBegin > static_cast<std::int64_t>(kMaxValues) * size)
-    trace.refuse("it reads '{0}' at an index that is computed in the region, so a model could not follow "
-                 "changes to it; make the table constexpr, look the value up before the region, or give a "
-                 "loop over it a fixed length",
-                 outside.nameOf(place));
+    refuseAt(trace.describe(),
+             "it reads '{0}' at an index that is computed in the region, so a model could not follow "
+             "changes to it; make the table const, with any struct that leads to it, look the value up "
+             "before the region, or give a "
+             "loop over it a fixed length",
+             outside.nameOf(place));
   std::vector<std::size_t> slots;
   const OuterObject& object = outside.objects[place.object];
   const std::int64_t stride = layout.sizeOf(object.type);
@@ -212,13 +194,27 @@ Scalar Memory::loadOwn(const Cells& cells, const Place& place, QualType leaf) co
       !place.isAnywhere && cell != cells.end() && cell->second.value.type == number)
     return cell->second.value;
   Scalar value = Scalar::opaque(place.indexSources, number);
+  trace.spend(cells.size() / 16);
   for (const auto& [offset, cell] : cells)
     if (overlaps(place, leaf, offset, cell)) value.sources |= dependencies(cell.value);
-  return value;
+  if (!place.isAnywhere || !Layout::isAddress(leaf)) return value;
+
+  // A pointer from a table leads where one of the table's pointers does.
+  std::optional<Scalar> any;
+  for (const auto& [offset, cell] : cells) {
+    if (!overlaps(place, leaf, offset, cell) || cell.value.is(0)) continue;
+    if (offset == kAnyOffset) return value;
+    if (Layout::isAddress(cell.type) && context.hasSimilarType(cell.type, leaf))
+      any = widen(any.value_or(cell.value), cell.value, place.indexSources);
+  }
+  return any.value_or(value);
 }
 
 void Memory::storeLocal(const Place& place, QualType leaf, const Scalar& value) {
   constexpr std::int64_t kLargestLeaf = 8;
+  const auto shared = state.objects.find(place.object);
+  if (shared != state.objects.end() && (place.isAnywhere || shared->second.use_count() > 1))
+    trace.spend(shared->second->size() / 4);
   Cells& cells = state.changeCells(place.object);
   const unsigned version = ++*state.clock;
   if (place.isAnywhere) cells.try_emplace(kAnyOffset, Cell{.type = leaf});
@@ -246,6 +242,7 @@ Scalar Memory::loadSlot(std::size_t number) {
   const auto written = slot.isNullTest ? cells.end() : cells.find(slot.offset);
   const unsigned since = written == cells.end() ? 0 : written->second.earliestVersion;
   if (!slot.isNullTest) noteReadAfterWrites(number, since);
+  if (written != cells.end() && !slot.readBack) slot.readBack = trace.describe();
   if (since != 0) return written->second.value;
 
   if (slot.reads.empty()) slot.firstRead = trace.describe();
@@ -322,6 +319,7 @@ Scalar Memory::isNonNull(const Scalar& pointer) {
 }
 
 Scalar Memory::distance(const Scalar& a, const Scalar& b) {
+  if (a == nowhere() || b == nowhere()) return unknown(context.LongTy);
   if (a.targets.size() != 1 || b.targets.size() != 1 ||
       a.targets[0].place.object != b.targets[0].place.object)
     trace.refuse("it compares pointers whose distance approxcc cannot tell; use indices");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/call/hazards.h"
-#include "analysis/call/outside.h"
+#include "analysis/call/scratch.h"
 
 namespace approxcc {
 
@@ -16,7 +16,8 @@ struct ReadAfterWrite {
 class Memory {
 public:
   Memory(const Subject& subject, const Layout& layout, const Trace& trace)
-      : outside(subject, layout, trace), context(subject.context()), layout(layout), trace(trace) {}
+      : outside(subject, layout, trace), scratch(outside, trace), context(subject.context()), layout(layout),
+        trace(trace) {}
 
   /// Frees, on destruction, the locals that were allocated during its life.
   class Scope {
@@ -35,6 +36,18 @@ public:
   /// Points at a variable for which `isCompileTimeConstant` holds.
   Scalar constant(const VarDecl* variable);
   [[nodiscard]] Scalar literal(const APValue& value, QualType type) const;
+  Scalar function(const FunctionDecl* declaration);
+  /// Null where there is none.
+  [[nodiscard]] const FunctionDecl* functionAt(const Place& place) const;
+
+  /// Refused code leads here, where any access is allowed, so that one cause is not reported again as its effects.
+  static constexpr int kNowhere = kFirstScratch - 1;
+  static Scalar nowhere() { return Scalar::pointer({.object = kNowhere}); }
+  /// A leaf from there. It is as good as a value from before the region.
+  [[nodiscard]] Scalar unknown(QualType leaf) const;
+
+  /// The leaves of an object outside, or none if the pointer may lead elsewhere.
+  std::vector<std::size_t> slotsAt(const Scalar& pointer, QualType type);
 
   Scalar load(const Scalar& pointer, QualType leaf);
   void store(const Scalar& pointer, QualType leaf, const Scalar& value);
@@ -57,14 +70,15 @@ public:
   /// Even a literal adds to it.
   mutable HazardLog hazards;
   Outside outside;
+  Scratch scratch;
+  /// Counts the accesses to both.
+  std::size_t outerTouches = 0;
   std::vector<ReadAfterWrite> readsAfterWrites;
 
 private:
-  /// Constants have the object numbers from here to the first local.
-  static constexpr int kFirstConstant = kFirstLocal / 2;
-
   void requireTargets(const Scalar& pointer) const;
-  void addConstantCells(Cells& cells, const APValue& value, QualType type, std::int64_t offset) const;
+  void addConstantCells(Cells& cells, const APValue& value, QualType type, std::int64_t offset);
+  Scalar address(const APValue& value, QualType type);
   Scalar loadFrom(const Place& place, QualType leaf);
   void storeTo(const Place& place, QualType leaf, const Scalar& value);
   [[nodiscard]] Scalar loadOwn(const Cells& cells, const Place& place, QualType leaf) const;
@@ -80,7 +94,8 @@ private:
   const Layout& layout;
   const Trace& trace;
   int nextLocal = kFirstLocal;
-  std::map<const VarDecl*, int> constantNumbers;
+  std::map<const Decl*, int> constantNumbers;
+  std::map<int, const FunctionDecl*> functions;
   std::deque<Cells> constants;
   std::vector<std::size_t> writtenSlots;
   std::set<std::pair<std::size_t, std::size_t>> notedPairs;

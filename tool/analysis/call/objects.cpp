@@ -5,6 +5,11 @@ namespace approxcc {
 void Executor::initialise(const Scalar& target, QualType type, const Expr* initialiser) {
   if (!type->isRecordType() && !type->isArrayType()) return memory.store(target, type, evaluate(initialiser));
   if (const Expr* source = objectSource(initialiser)) return initialise(target, type, source);
+  if (!attempt(initialiser, [&] { initialiseObject(target, type, initialiser); }))
+    trace.attempt([&] { memory.copy(target, standIn(initialiser), type); });
+}
+
+void Executor::initialiseObject(const Scalar& target, QualType type, const Expr* initialiser) {
   trace.here = initialiser->getExprLoc();
 
   if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(initialiser)) {
@@ -42,8 +47,9 @@ void Executor::initialise(const Scalar& target, QualType type, const Expr* initi
     memory.storeAll(target, type,
                     memory.loadAll(evaluate(bits->getSubExpr()), bits->getSubExpr()->getType()));
   } else {
-    trace.refuse("it makes an object in a way that approxcc does not support ({0})",
-                 initialiser->getStmtClassName());
+    trace.refuse(
+        "it makes an object in a way that approxcc does not support ({0}); make it before the region",
+        initialiser->getStmtClassName());
   }
 }
 

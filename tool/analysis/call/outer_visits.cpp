@@ -26,8 +26,23 @@ void OuterVisits::leaveLoop(bool isUnrolled) {
   turns.pop_back();
 }
 
+void OuterVisits::markParticular() {
+  for (Path each = path; particular.insert(each).second;) each = callers[each];
+}
+
+void OuterVisits::noteCallee(const Expr* call, const FunctionDecl* function) {
+  markParticular();
+  const FunctionDecl*& known = pointedCallees.try_emplace({path, call}, function).first->second;
+  if (known != function) known = nullptr;
+}
+
+const FunctionDecl* OuterVisits::pointedCallee(Path of, const Expr* call) const {
+  const auto found = pointedCallees.find({of, call});
+  return found == pointedCallees.end() ? nullptr : found->second;
+}
+
 void OuterVisits::note(const Expr* expression, const std::vector<Target>& targets) {
-  for (Path each = path; outward.insert(each).second;) each = callers[each];
+  markParticular();
   if (static_cast<std::size_t>(path) > kMostPaths) return;
   Visits& seen = visits[{path, expression}];
   const Place& place = targets.front().place;

@@ -51,7 +51,7 @@ Place Outside::variable(const ValueDecl* declaration) {
   if (!isLocal && !declaration->isCXXClassMember() &&
       subject.sources().isBeforeInTranslationUnit(subject.code->getBeginLoc(),
                                                   declaration->getCanonicalDecl()->getLocation()))
-    trace.refuse("it uses '{0}', which is declared after the region; declare that first",
+    trace.refuse("it uses '{0}', which is declared after the region or in another file; declare that first",
                  declaration->getName());
 
   OuterObject object;
@@ -149,7 +149,9 @@ Place Outside::cast(const Place& place, QualType from, QualType to) {
     const std::optional<Located> start =
         from->isVoidType() ? locateIn(place, Layout::isLeaf) : locateIn(place, isOf(from));
     if (!start)
-      trace.refuse("it casts a pointer into '{0}' in a way that approxcc cannot follow", nameOf(place));
+      trace.refuse(
+          "it casts a pointer into '{0}' in a way that approxcc cannot follow; cast it before the region",
+          nameOf(place));
     pointer = {{"&" + start->term.code.text, kUnaryLooseness}, start->term.name, start->term.size};
   }
   object.base = {{text("({0}*){1}", qualifiedTypeName(context, to), pointer.code.text), kUnaryLooseness},
@@ -183,7 +185,7 @@ std::optional<Outside::Located> Outside::locateIn(const Place& place,
   }
   if (part->path.empty()) return Located{term, *part};
 
-  term.name = {isThis ? part->name.substr(1) : within(term.name) + part->name};
+  term.name = {isThis && !part->name.empty() ? part->name.substr(1) : within(term.name) + part->name};
   if (!(isThis ? part->isOwn : part->isPublic)) {
     const QualType type =
         part->type->isEnumeralType() ? part->type->getAsEnumDecl()->getIntegerType() : part->type;
@@ -206,6 +208,8 @@ std::size_t Outside::addSlot(Slot slot) {
         "it touches hundreds of values in '{0}', and a region has at most {1} inputs and {1} outputs; "
         "if that is a table that never changes, make it constexpr",
         nameOf(Place{.object = slot.object}), kMaxValues);
+  if (!objects[slot.object].root && slot.term.code.text.starts_with("threadIdx."))
+    ofThreadIndex.set(slots.size());
   slotNumbers[{slot.object, slot.offset, slot.isNullTest}] = slots.size();
   slots.push_back(std::move(slot));
   return slots.size() - 1;
@@ -250,7 +254,8 @@ Scalar Outside::initialValue(std::size_t slot) {
   const QualType type = slots[slot].type;
   if (Layout::isAddress(type)) return Scalar::pointer(pointee(slot));
   const NumberType number = layout.numberType(type);
-  if (type->isRecordType()) return Scalar::opaque(Sources().set(slot), number);
+  if (type->isRecordType() || realTypeOfBits(slots[slot].field))
+    return Scalar::opaque(Sources().set(slot), number);
   Term term = slots[slot].term;
   // Terms spell each type one way, so that overloads such as `min` resolve as they did.
   if (number != kBool && type.getCanonicalType().getUnqualifiedType().getAsString() != typeName(number) &&

@@ -46,6 +46,8 @@ struct Slot {
   std::vector<Route> writes;
   Diagnostic firstRead;
   Diagnostic firstWrite;
+  /// Its first read after a write.
+  std::optional<Diagnostic> readBack;
   /// The versions of its first and last write on any route.
   unsigned firstVersion = 0;
   unsigned lastVersion = 0;
@@ -61,6 +63,8 @@ public:
   Place self();
   /// `name` is `threadIdx.x` or one of its kin.
   Place threadIndex(const std::string& name);
+  /// The slots of `threadIdx`, which tell the threads of a block apart.
+  [[nodiscard]] const Sources& threadSources() const { return ofThreadIndex; }
   /// Where the pointer or reference in a slot leads.
   Place pointee(std::size_t slot);
   /// `place` advanced by a constant or expressible number of elements.
@@ -98,6 +102,7 @@ private:
   const Subject& subject;
   const Layout& layout;
   const Trace& trace;
+  Sources ofThreadIndex;
   std::map<std::pair<const void*, std::string>, int> objectNumbers;
   std::map<std::tuple<int, std::int64_t, bool>, std::size_t> slotNumbers;
 };

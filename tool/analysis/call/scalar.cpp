@@ -316,7 +316,7 @@ Scalar widen(const Scalar& a, const Scalar& b, const Sources& control) {
 
 std::vector<Conjunct> conjunctsOf(const Scalar& condition) {
   if (!condition.term->conjuncts.empty()) return condition.term->conjuncts;
-  return {{condition.term->code.text, condition.sources}};
+  return {{condition.term->code.text, condition.sources, condition.term->formula}};
 }
 
 Sources dependencies(const Scalar& value) {

@@ -43,6 +43,7 @@ std::string within(const Text& inner, int looseness = 0);
 struct Conjunct {
   std::string code;
   Sources sources;
+  Formula formula;
 };
 
 /// An expression that generated code can evaluate at the region's start.

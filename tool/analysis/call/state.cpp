@@ -85,6 +85,15 @@ Cells& PathState::changeCells(int object) {
   return *cells;
 }
 
+std::size_t workToJoin(const PathState& a, const PathState& b) {
+  if (!a.isReachable || !b.isReachable) return 0;
+  std::size_t work = a.objects.size() / 8 + (a.route.size() + b.route.size()) / 8;
+  for (const auto& [object, cells] : a.objects)
+    if (const Cells& theirs = b.cells(object); cells.get() != &theirs)
+      work += (cells->size() + theirs.size()) / 2;
+  return work;
+}
+
 PathState join(PathState a, PathState b) {
   if (!a.isReachable) return b;
   if (!b.isReachable) return a;

@@ -40,8 +40,11 @@ using Cells = std::map<std::int64_t, Cell>;
 /// The cell that stands for writes to unknown offsets of a local.
 inline constexpr std::int64_t kAnyOffset = std::numeric_limits<std::int64_t>::min();
 
-/// Objects from here up are the region's own variables and temporaries.
+/// Objects are numbered by kind: those outside, constants and functions, a block's scratch, and from here up the
+/// region's own variables and temporaries.
 inline constexpr int kFirstLocal = 1 << 24;
+inline constexpr int kFirstConstant = kFirstLocal / 2;
+inline constexpr int kFirstScratch = kFirstConstant + kFirstConstant / 2;
 
 /// What is known at one point of the region, over all routes that reach it.
 struct PathState {
@@ -57,6 +60,9 @@ struct PathState {
   [[nodiscard]] const Cells& cells(int object) const;
   Cells& changeCells(int object);
 };
+
+/// For Trace::spend.
+std::size_t workToJoin(const PathState& a, const PathState& b);
 
 /// Where two routes that exclude each other meet.
 PathState join(PathState a, PathState b);

@@ -10,51 +10,25 @@ constexpr double kCountedIterations = 128;
 /// Steps after which a loop is summarised instead of unrolled: a few, once the region has taken many.
 constexpr std::uint64_t kLoopSteps = 400'000;
 constexpr std::uint64_t kLateLoopSteps = 2'000;
-constexpr std::uint64_t kManySteps = 1'500'000;
-constexpr std::uint64_t kMaxSteps = 30'000'000;
 
 } // namespace
-
-Executor::Executor(const Subject& subject, Expectation expectation)
-    : trace(subject.sources()), layout(subject.context(), trace), memory(subject, layout, trace),
-      subject(subject), context(subject.context()), expectation(std::move(expectation)) {}
-
-void Executor::run() {
-  trace.here = subject.code->getBeginLoc();
-  Frame& top = frames.emplace_back();
-  top.function = subject.function;
-  top.result = result = memory.allocate();
-  if (subject.thisClass()) top.self = Scalar::pointer(memory.outside.self());
-  if (subject.form == RegionForm::Function) {
-    // Local copies, so that the function may change its parameters or look at their bits.
-    for (const ParmVarDecl* parameter : subject.function->parameters()) {
-      if (!parameter->isReferenced() || !parameter->getType()->isScalarType()) continue;
-      const Scalar copy = memory.allocate();
-      memory.copy(copy, Scalar::pointer(memory.outside.variable(parameter)), parameter->getType());
-      top.variables[parameter] = copy;
-    }
-  }
-  execute(subject.code);
-  if (firstReturn && state().isReachable)
-    refuseAt(
-        *firstReturn,
-        "it jumps out of the region on some paths only; set a variable in the region and return after it, "
-        "or annotate the whole function");
-  rejoin(top.returns, {}, true);
-  if (!state().isReachable) trace.refuse("it never ends");
-}
 
 void Executor::execute(const Stmt* statement) {
   if (!statement || !state().isReachable) return;
   trace.here = statement->getBeginLoc();
-  if (++steps > kMaxSteps) trace.refuse("it is too large to analyse; annotate a smaller part");
+  ++steps;
+  trace.spend(1);
+  attempt(statement, [&] { executeOwn(statement); });
+}
+
+void Executor::executeOwn(const Stmt* statement) {
   if (!isa<Expr>(statement)) trace.check(effectOf(statement, frame().function));
   if (const auto* expression = dyn_cast<Expr>(statement)) {
     const Memory::Scope temporaries(memory);
     evaluate(expression);
-  } else if (const auto* block = dyn_cast<CompoundStmt>(statement)) {
+  } else if (const auto* compound = dyn_cast<CompoundStmt>(statement)) {
     const Memory::Scope scope(memory);
-    for (const Stmt* child : block->body()) execute(child);
+    for (const Stmt* child : compound->body()) execute(child);
   } else if (isa<DeclStmt>(statement)) {
     for (const VarDecl* variable : variablesDeclaredBy(statement)) declare(variable);
   } else if (const auto* branch = dyn_cast<IfStmt>(statement)) {
@@ -69,10 +43,14 @@ void Executor::execute(const Stmt* statement) {
     execute(attributed->getSubStmt());
   } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement)) {
     executeAssembly(assembly);
-  } else if (isa<LabelStmt, SwitchCase>(statement)) {
+  } else if (const auto* label = dyn_cast<LabelStmt>(statement)) {
+    trace.attempt([&] { trace.check(Finding{Effect::Goto}); });
+    execute(label->getSubStmt());
+  } else if (isa<SwitchCase>(statement)) {
     trace.check(Finding{Effect::Goto});
   } else if (!isa<NullStmt>(statement)) {
-    trace.refuse("it has a statement that approxcc does not support ({0})", statement->getStmtClassName());
+    trace.refuse("it has a statement that approxcc does not support ({0}); move that out of the region",
+                 statement->getStmtClassName());
   }
 }
 
@@ -80,10 +58,15 @@ void Executor::declare(const VarDecl* variable) {
   if (variable->hasExternalStorage()) return;
   trace.here = variable->getLocation();
   const QualType type = variable->getType();
-  trace.check(effectsOfDeclaring(variable));
-  if (variable->isStaticLocal()) return;
-  if (type->isVariablyModifiedType())
-    trace.refuse("it has an array of variable length; give that a fixed length");
+  if (block && isShared(variable)) return;
+  const bool isAllowed = trace.attempt([&] {
+    trace.check(effectsOfDeclaring(variable));
+    if (type->isVariablyModifiedType())
+      trace.refuse("it has an array of variable length; give that a fixed length");
+  });
+  if (!isAllowed) frame().variables[variable] = Memory::nowhere();
+  if (!isAllowed || variable->isStaticLocal()) return;
+
   const Scalar address = type->isReferenceType() ? evaluate(variable->getInit()) : memory.allocate();
   frame().variables[variable] = address;
   if (!type->isReferenceType()) {
@@ -112,8 +95,13 @@ PathState Executor::fork(const Scalar& condition) {
   return other;
 }
 
+void Executor::meet(PathState other) {
+  trace.spend(workToJoin(other, state()));
+  state() = join(std::move(other), std::move(state()));
+}
+
 void Executor::rejoin(std::vector<PathState>& waiting, const Route& entry, bool isComplete) {
-  for (PathState& other : llvm::reverse(waiting)) state() = join(std::move(other), std::move(state()));
+  for (PathState& other : llvm::reverse(waiting)) meet(std::move(other));
   waiting.clear();
   if (isComplete) state().route = entry;
 }
@@ -161,11 +149,11 @@ void Executor::executeSwitch(const SwitchStmt* statement) {
   (defaultLabel ? entries[defaultLabel] : exits.breaks.emplace_back()) = state();
   state().isReachable = false;
 
-  const auto* block = dyn_cast<CompoundStmt>(statement->getBody());
-  if (!block) trace.refuse("it has a switch without braces; add them");
-  for (const Stmt* child : block->body()) {
+  const auto* cases = dyn_cast<CompoundStmt>(statement->getBody());
+  if (!cases) trace.refuse("it has a switch without braces; add them");
+  for (const Stmt* child : cases->body()) {
     for (; isa<SwitchCase>(child); child = cast<SwitchCase>(child)->getSubStmt())
-      state() = join(std::move(entries.extract(cast<SwitchCase>(child)).mapped()), std::move(state()));
+      meet(std::move(entries.extract(cast<SwitchCase>(child)).mapped()));
     // A declaration that the cases jump over is still in scope for them.
     if (isa<DeclStmt>(child) && !state().isReachable)
       for (const VarDecl* variable : variablesDeclaredBy(child)) declare(variable);
@@ -194,7 +182,7 @@ void Executor::executeLoop(const Loop& loop) {
     iterate(loop);
     ++iterations;
     if (waitingCount() != waiting) ++uncertain;
-    if (steps - firstStep > (steps > kManySteps ? kLateLoopSteps : kLoopSteps)) break;
+    if (steps - firstStep > (trace.isShortOfWork() ? kLateLoopSteps : kLoopSteps)) break;
   }
   const bool isUnrolled = !state().isReachable;
   if (!isUnrolled) {

@@ -12,16 +12,6 @@ bool names(const Stmt* statement, const VarDecl* variable) {
   return isa_and_nonnull<DeclRefExpr>(statement) && variableNamedBy(statement) == variable;
 }
 
-bool holdsPointer(QualType type) {
-  type = type->getBaseElementTypeUnsafe()->getCanonicalTypeInternal();
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition()) return type->isPointerType() || type->isReferenceType();
-  return llvm::any_of(record->fields(),
-                      [](const FieldDecl* field) { return holdsPointer(field->getType()); }) ||
-         llvm::any_of(record->bases(),
-                      [](const CXXBaseSpecifier& base) { return holdsPointer(base.getType()); });
-}
-
 /// Whether a call has anywhere to keep an address that it is given.
 bool mayKeepAddress(const Expr* call) {
   const auto canReceive = [](const Stmt* child) {
@@ -117,6 +107,45 @@ bool addressEscapes(const Subject& subject, const VarDecl* variable) {
   return anyNode(owner->getBody(), [&](const Stmt* use) {
     return names(use, variable) && !subject.holds(use->getBeginLoc()) && useEscapes(parents, use);
   });
+}
+
+const Expr* writtenBy(const Stmt* node) {
+  if (const auto* binary = dyn_cast<BinaryOperator>(node); binary && binary->isAssignmentOp())
+    return binary->getLHS();
+  const auto* unary = dyn_cast<UnaryOperator>(node);
+  return unary && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
+}
+
+const VarDecl* variableHolding(const Expr* lvalue) {
+  lvalue = lvalue->IgnoreParens();
+  if (const auto* member = dyn_cast<MemberExpr>(lvalue))
+    return member->isArrow() || member->getMemberDecl()->getType()->isReferenceType()
+               ? nullptr
+               : variableHolding(member->getBase()->IgnoreImpCasts());
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(lvalue)) {
+    const Expr* base = element->getBase()->IgnoreParenImpCasts();
+    return base->getType()->isArrayType() ? variableHolding(base) : nullptr;
+  }
+  const VarDecl* variable = variableNamedBy(lvalue);
+  return variable && !variable->getType()->isReferenceType() ? variable : nullptr;
+}
+
+const Stmt* changerOf(const ParentMap& parents, const DeclRefExpr* name) {
+  if (name->getType().isConstQualified()) return nullptr;
+  for (const Stmt* parent = parents.getParent(name); parent; parent = parents.getParent(parent)) {
+    const auto* conversion = dyn_cast<CastExpr>(parent);
+    if (isa<UnaryExprOrTypeTraitExpr>(parent) ||
+        (conversion && (llvm::is_contained({CK_LValueToRValue, CK_ToVoid}, conversion->getCastKind()) ||
+                        (isa<ImplicitCastExpr>(conversion) && conversion->getType().isConstQualified()))))
+      return nullptr;
+    if (!isa<ParenExpr, ImplicitCastExpr, MemberExpr, ArraySubscriptExpr, ConditionalOperator>(parent))
+      return parent;
+  }
+  return nullptr;
+}
+
+bool mayChange(const ParentMap& parents, const Stmt* node, const VarDecl* variable) {
+  return names(node, variable) && changerOf(parents, cast<DeclRefExpr>(node));
 }
 
 Liveness livenessAfter(const Subject& subject, const VarDecl* variable, bool isReadFirst) {

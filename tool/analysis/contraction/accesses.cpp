@@ -27,7 +27,13 @@ bool anyNodeInCallees(const Stmt* node, llvm::function_ref<bool(const Stmt*)> ho
 }
 
 bool isOwnAccess(const Stmt* node) {
-  if (const auto* unary = dyn_cast<UnaryOperator>(node)) return unary->getOpcode() == UO_Deref;
+  if (const auto* unary = dyn_cast<UnaryOperator>(node)) {
+    const Expr* pointer = unary->getSubExpr()->IgnoreParenCasts();
+    const auto* address = dyn_cast<UnaryOperator>(pointer);
+    // A pun such as `*(__half*)&bits` touches only what its operand names.
+    return unary->getOpcode() == UO_Deref && !isa<CXXThisExpr>(pointer) &&
+           !(address && address->getOpcode() == UO_AddrOf);
+  }
   if (const auto* member = dyn_cast<MemberExpr>(node))
     return member->isArrow() && !isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts());
   const FunctionDecl* callee = calleeOf(node);

@@ -119,9 +119,14 @@ struct Slicer {
     const std::optional<Element> element = kernel.elementOf(access);
     const std::string& sum = outline.contraction.sumType;
     operand.type = element ? text("const {0}*", kernel.nameOf(element->type)) : sum;
-    operand.value = returning(flow.steps.size(),
-                              element ? code("&") + access
-                                      : token("static_cast<" + sum + ">") + code("(") + value + code(")"));
+    Code given =
+        element ? code("&") + access : token("static_cast<" + sum + ">") + code("(") + value + code(")");
+    if (element && isClassRoundBits(element->type)) {
+      operand.type =
+          realTypeOf(element->type) == ScalarType::Half ? "const ::__half*" : "const ::__nv_bfloat16*";
+      given = token("reinterpret_cast<" + operand.type + ">") + code("(") + given + code(")");
+    }
+    operand.value = returning(flow.steps.size(), given);
     operand.isStrided = element && element->isFlat && isStrided(access, lines);
     operand.isArithmetic = element && element->isFlat && isArithmetic(access, share.termTests);
     const Code expanded = outline.nest ? kernel.expanded(value) : value;

@@ -87,6 +87,20 @@ std::vector<std::string> clangArguments(const ParseRequest& request) {
   return arguments;
 }
 
+std::vector<std::string> includeFlags(const ParseRequest& request) {
+  std::vector<std::string> flags;
+  for (const auto& [name, value] : preprocessorFlags(request.preprocessorFlags))
+    if (name == "-I" || name == "-isystem") flags.insert(flags.end(), {name, value});
+  return flags;
+}
+
+std::vector<std::string> systemFolders(const ParseRequest& request) {
+  std::vector<std::string> folders;
+  for (const auto& [name, value] : preprocessorFlags(request.preprocessorFlags))
+    if (name == "-isystem") folders.push_back(value);
+  return folders;
+}
+
 bool configuresToolkit(llvm::StringRef macro) {
   return macro.starts_with("_") || macro.starts_with("CUDA_") || macro == "NDEBUG";
 }

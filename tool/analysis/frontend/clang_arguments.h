@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,17 @@ struct ParseRequest {
   /// The value of `__CUDA_ARCH__`, such as 900.
   int architecture = 0;
   Preprocessing preprocessing;
+  /// Under -rdc: the program's other sources whose text has that name. Throws Error.
+  std::function<std::vector<ParseRequest>(const std::string& name)> sourcesNaming;
 };
 
 /// The command line with which Clang reads a source as one device pass of nvcc does.
 std::vector<std::string> clangArguments(const ParseRequest& request);
+
+/// The flags that say where headers are.
+std::vector<std::string> includeFlags(const ParseRequest& request);
+/// The folders that the user names with `-isystem`.
+std::vector<std::string> systemFolders(const ParseRequest& request);
 
 /// Whether a macro of this name configures the toolkit or the C library, whose headers must see it.
 bool configuresToolkit(llvm::StringRef macro);

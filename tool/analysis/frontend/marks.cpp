@@ -73,7 +73,7 @@ private:
 
   void visitBody(const FunctionDecl* function) {
     const Stmt* body = function->getBody();
-    marks.bodies.push_back(body->getSourceRange());
+
     const TokenRange range = tokens.rangeOf(body);
     if (!pragmasIn(range.begin + 1, range.end).empty()) visitStatements(function, body);
   }
@@ -106,7 +106,7 @@ private:
       return other.code->getBeginLoc() != subject.code->getBeginLoc();
     };
     if (subject.function->isDependentContext())
-      mark.isInTemplate = true;
+      mark.inTemplate = subject;
     else if (llvm::none_of(mark.subjects, isElsewhere))
       mark.subjects.push_back(subject);
   }

@@ -8,8 +8,8 @@ namespace approxcc {
 struct Mark {
   /// One for plain code, and one for each instantiation of a template.
   std::vector<Subject> subjects;
-  /// It stands before code in a template, which may have no instantiation.
-  bool isInTemplate = false;
+  /// Set before code in a template, which may have no instantiation.
+  std::optional<Subject> inTemplate;
   /// It stands before a function's declaration, and not its definition.
   bool isOnPrototype = false;
   /// It stands between a loop and a pragma such as `unroll`, which generated code would part.
@@ -19,8 +19,6 @@ struct Mark {
 struct Marks {
   /// One for each of `Parsed::pragmas`.
   std::vector<Mark> byPragma;
-  /// Of all the user's functions.
-  std::vector<SourceRange> bodies;
 };
 
 Marks findMarks(const Parsed& parsed);

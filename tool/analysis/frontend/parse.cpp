@@ -4,11 +4,14 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Pragma.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 
 #include <exception>
 
@@ -79,6 +82,12 @@ public:
     }
   }
 
+  void MacroDefined(const Token& name, const MacroDirective* /*directive*/) override {
+    const SourceManager& sources = preprocessor.getSourceManager();
+    if (sources.getFileID(name.getLocation()) == sources.getMainFileID())
+      parsed.ownMacros.push_back(name.getIdentifierInfo()->getName().str());
+  }
+
 private:
   Preprocessor& preprocessor;
   Parsed& parsed;
@@ -92,7 +101,16 @@ public:
     if (diagnostic.getID() == diag::err_embedded_directive && addEmbeddedPragma(diagnostic)) return;
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
-    errors.push_back({diagnostic.getLocation(), message.str().str(), level == DiagnosticsEngine::Fatal});
+    ParseError error{diagnostic.getLocation(), message.str().str(), level == DiagnosticsEngine::Fatal};
+    error.isOfSyntax = diagnostic.getID() < diag::DIAG_START_AST;
+    if (diagnostic.getID() == diag::err_template_kw_missing)
+      std::tie(error.missingWord, error.missingBefore) = std::pair(Repair::Word::Template, error.location);
+    for (const FixItHint& hint : diagnostic.getFixItHints()) {
+      if (hint.CodeToInsert != "template " && hint.CodeToInsert != "typename ") continue;
+      error.missingWord = hint.CodeToInsert == "template " ? Repair::Word::Template : Repair::Word::Typename;
+      error.missingBefore = hint.RemoveRange.getBegin();
+    }
+    errors.push_back(std::move(error));
   }
 
   std::vector<ParseError> errors;
@@ -112,10 +130,22 @@ private:
   }
 };
 
+void append(PreprocessorOptions& options, const std::string& file, const std::string& appendix) {
+  std::string source = readFile(file);
+  const auto remapped = llvm::find_if(options.RemappedFileBuffers,
+                                      [&](const auto& entry) { return isSameFile(entry.first, file); });
+  if (remapped != options.RemappedFileBuffers.end()) {
+    source = std::unique_ptr<llvm::MemoryBuffer>(remapped->second)->getBuffer();
+    options.RemappedFileBuffers.erase(remapped);
+  }
+  options.addRemappedFile(file,
+                          llvm::MemoryBuffer::getMemBufferCopy(source + "\n\n" + appendix, file).release());
+}
+
 /// One parse. An exception must not unwind through Clang, which is built without them.
 struct Job {
   const ParseRequest& request;
-  Conditions conditions;
+  const Reading& reading;
   llvm::function_ref<void(const Parsed&)> use;
   ErrorCollector collector;
   bool wasUsed = false;
@@ -137,8 +167,10 @@ public:
 
 protected:
   bool BeginInvocation(CompilerInstance& compiler) override {
-    return job.conditions == Conditions::Clangs || job.attempt([&] {
-      decideConditionals(compiler.getPreprocessorOpts(), job.request.preprocessing);
+    return job.attempt([&] {
+      PreprocessorOptions& options = compiler.getPreprocessorOpts();
+      if (job.reading.conditions == Conditions::Nvccs) decideConditionals(options, job.request.preprocessing);
+      if (!job.reading.appendix.empty()) append(options, job.request.file, job.reading.appendix);
     });
   }
 
@@ -148,15 +180,26 @@ protected:
     followNvcc(preprocessor, job.request.preprocessing, *parsed);
     preprocessor.AddPragmaHandler(new ApproxPragmaHandler(*parsed));
     preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, *parsed));
-    preprocessor.setTokenWatcher([this](const Token& token) { parsed->tokens.add(token); });
+    preprocessor.setTokenWatcher([this, &preprocessor](const Token& token) {
+      parsed->tokens.add(token);
+      const Repairs& repairs = job.reading.repairs;
+      const std::size_t count = parsed->tokens.countGiven();
+      for (auto repair = repairs.lower_bound({count});
+           repair != repairs.end() && repair->tokensBefore == count; ++repair)
+        inject(repair->word, token, preprocessor, *parsed);
+    });
     return std::make_unique<ASTConsumer>();
   }
 
   void EndSourceFileAction() override {
     parsed->context = &getCompilerInstance().getASTContext();
     parsed->errors = job.collector.errors;
+    parsed->systemFolders = systemFolders(job.request);
     job.wasUsed = true;
-    job.attempt([&] { job.use(*parsed); });
+    job.attempt([&] {
+      findReachOfErrors(*parsed);
+      job.use(*parsed);
+    });
   }
 
 private:
@@ -165,13 +208,6 @@ private:
 };
 
 } // namespace
-
-const ParseError* Parsed::errorIn(llvm::ArrayRef<SourceRange> code) const {
-  for (const ParseError& error : errors)
-    if (llvm::any_of(code, [&](SourceRange range) { return isWithin(sources(), error.location, range); }))
-      return &error;
-  return nullptr;
-}
 
 const SourceRange* Parsed::conditionalIn(llvm::ArrayRef<SourceRange> code) const {
   for (const SourceRange& conditional : clangConditionals)
@@ -187,8 +223,18 @@ const SourceRange* Parsed::conditionalIn(llvm::ArrayRef<SourceRange> code) const
   return nullptr;
 }
 
-void parse(const ParseRequest& request, Conditions conditions, llvm::function_ref<void(const Parsed&)> use) {
-  Job job{request, conditions, use};
+std::string Parsed::libraryOf(SourceLocation location) const {
+  const std::string file = locate(location).file;
+  for (const std::string& folder : systemFolders)
+    if (file.starts_with(folder + (folder.ends_with('/') ? "" : "/"))) return folder;
+  // Where pip and CMake put packages, and where projects keep copies of them.
+  static const llvm::Regex kPackage("^(.*/)?(site-packages|dist-packages|_deps|third_party)/[^/]+/");
+  llvm::SmallVector<llvm::StringRef> match;
+  return kPackage.match(file, &match) ? match.front().str() : "";
+}
+
+void parse(const ParseRequest& request, const Reading& reading, llvm::function_ref<void(const Parsed&)> use) {
+  Job job{request, reading, use};
   const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
   tooling::ToolInvocation invocation(clangArguments(request), std::make_unique<ParseAction>(job),
                                      files.get());

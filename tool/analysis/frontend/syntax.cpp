@@ -3,6 +3,57 @@
 #include <clang/AST/QualTypeNames.h>
 
 namespace approxcc {
+namespace {
+
+/// The 16-bit type whose bits a function turns into a float, if it computes nothing else.
+std::optional<ScalarType> typeWidenedBy(const FunctionDecl* conversion) {
+  std::vector<ScalarType> widenings;
+  bool doesMore = false;
+  llvm::SetVector<const FunctionDecl*> functions;
+  functions.insert(conversion);
+  for (std::size_t done = 0; done < functions.size();)
+    forEachNode(functions[done++]->getBody(), [&](const Stmt* node) {
+      if (const FunctionDecl* callee = calleeOf(node); callee && !isLibrary(callee)) {
+        functions.insert(callee);
+      } else if (callee) {
+        const std::string name = callee->getNameAsString();
+        if (name == "__half2float")
+          widenings.push_back(ScalarType::Half);
+        else if (name == "__bfloat162float")
+          widenings.push_back(ScalarType::BFloat16);
+        else
+          doesMore |= isa<CallExpr>(node) && name != "memcpy" && !llvm::StringRef(name).contains("_as_");
+      } else if (const auto* binary = dyn_cast<BinaryOperator>(node);
+                 binary && binary->getOpcode() != BO_Assign) {
+        const auto* distance = dyn_cast<IntegerLiteral>(binary->getRHS()->IgnoreParenImpCasts());
+        const bool shiftsUp = (binary->getOpcode() == BO_Shl || binary->getOpcode() == BO_ShlAssign) &&
+                              distance && distance->getValue() == 16;
+        if (shiftsUp) widenings.push_back(ScalarType::BFloat16);
+        doesMore |= !shiftsUp;
+      } else if (const auto* unary = dyn_cast<UnaryOperator>(node)) {
+        doesMore |= unary->getOpcode() != UO_Deref && unary->getOpcode() != UO_AddrOf;
+      } else {
+        const auto* change = dyn_cast<CastExpr>(node);
+        doesMore |= isa<IfStmt, ConditionalOperator, AsmStmt>(node) ||
+                    (change && change->getCastKind() == CK_IntegralToFloating);
+      }
+    });
+  return !doesMore && widenings.size() == 1 ? std::optional(widenings.front()) : std::nullopt;
+}
+
+/// Whether each pointer in a constant leads to a function or to another constant.
+bool leadsToConstants(const APValue& value) {
+  if (value.isArray())
+    return llvm::all_of(llvm::seq(value.getArrayInitializedElts()),
+                        [&](unsigned i) { return leadsToConstants(value.getArrayInitializedElt(i)); });
+  const auto* base = value.isLValue() ? value.getLValueBase().dyn_cast<const ValueDecl*>() : nullptr;
+  const auto* variable = dyn_cast_or_null<VarDecl>(base);
+  return isa_and_nonnull<FunctionDecl>(base) ||
+         (variable && !variable->getType()->getBaseElementTypeUnsafe()->isPointerType() &&
+          isCompileTimeConstant(variable));
+}
+
+} // namespace
 
 Location locate(const SourceManager& sources, SourceLocation location) {
   const PresumedLoc presumed = sources.getPresumedLoc(sources.getFileLoc(location));
@@ -51,12 +102,13 @@ bool isCompileTimeConstant(const VarDecl* variable) {
   const QualType element = variable->getASTContext().getBaseElementType(variable->getType());
   if (isa<ParmVarDecl>(variable) || !element.isConstQualified() || element.isVolatileQualified())
     return false;
-  if (element->isPointerType()) return false;
+  if (element->isPointerType() && variable->hasLocalStorage()) return false;
   if (const CXXRecordDecl* record = element->getAsCXXRecordDecl(); record && record->hasMutableFields())
     return false;
   const VarDecl* definition = nullptr;
   const Expr* initialiser = variable->getAnyInitializer(definition);
-  return initialiser && !initialiser->isValueDependent() && definition->evaluateValue() != nullptr;
+  if (!initialiser || initialiser->isValueDependent() || !definition->evaluateValue()) return false;
+  return !element->isPointerType() || leadsToConstants(*definition->evaluateValue());
 }
 
 bool isShared(const VarDecl* variable) { return variable && variable->hasAttr<CUDASharedAttr>(); }
@@ -90,7 +142,36 @@ std::optional<ScalarType> realTypeOf(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record && record->getName() == "__half") return ScalarType::Half;
   if (record && record->getName() == "__nv_bfloat16") return ScalarType::BFloat16;
+  return isClassRoundBits(type) ? realTypeOfBits(*record->getDefinition()->field_begin()) : std::nullopt;
+}
+
+bool isClassRoundBits(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  record = record ? record->getDefinition() : nullptr;
+  return record && !record->field_empty() && realTypeOfBits(*record->field_begin());
+}
+
+std::optional<ScalarType> realTypeOfBits(const FieldDecl* field) {
+  if (!field || field->isBitField() || !field->getType()->isSpecificBuiltinType(BuiltinType::UShort))
+    return std::nullopt;
+  const auto* record = cast<CXXRecordDecl>(field->getParent());
+  if (!llvm::hasSingleElement(record->fields()) || record->getNumBases() != 0 || isLibrary(record) ||
+      !record->isTriviallyCopyable())
+    return std::nullopt;
+  for (const CXXMethodDecl* method : record->methods())
+    if (isa<CXXConversionDecl>(method) && method->getReturnType()->isSpecificBuiltinType(BuiltinType::Float))
+      return typeWidenedBy(method);
   return std::nullopt;
+}
+
+bool holdsPointer(QualType type) {
+  type = type->getBaseElementTypeUnsafe()->getCanonicalTypeInternal();
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return type->isPointerType() || type->isReferenceType();
+  return llvm::any_of(record->fields(),
+                      [](const FieldDecl* field) { return holdsPointer(field->getType()); }) ||
+         llvm::any_of(record->bases(),
+                      [](const CXXBaseSpecifier& base) { return holdsPointer(base.getType()); });
 }
 
 std::vector<const CXXDestructorDecl*> destructorsOf(QualType type) {

@@ -38,8 +38,13 @@ std::string qualifierOf(const DeclContext* scope);
 PrintingPolicy plainPolicy(const ASTContext& context);
 /// The type as C++ that means the same in any scope.
 std::string qualifiedTypeName(const ASTContext& context, QualType type);
-/// For float, double, half and bfloat16.
+/// For float, double, half and bfloat16, and for a class round the bits of one of the last two, as c10::Half is.
 std::optional<ScalarType> realTypeOf(QualType type);
+/// For the one member of such a class. `field` may be null.
+std::optional<ScalarType> realTypeOfBits(const FieldDecl* field);
+bool isClassRoundBits(QualType type);
+
+bool holdsPointer(QualType type);
 /// Those that run when an object of the type dies: its own, its bases' and its members'. None is trivial.
 std::vector<const CXXDestructorDecl*> destructorsOf(QualType type);
 

@@ -7,7 +7,13 @@ namespace approxcc {
 void TokenStream::add(const Token& token) {
   if (!token.isAnnotation() && token.isNot(tok::eof) &&
       !isInLibrary(preprocessor.getSourceManager(), token.getLocation()))
-    tokens.push_back(token);
+    addMissing(token);
+  ++given;
+}
+
+void TokenStream::addMissing(const Token& token) {
+  tokens.push_back(token);
+  counts.push_back(given);
 }
 
 std::size_t TokenStream::positionOf(SourceLocation location) const {
@@ -38,7 +44,7 @@ std::size_t TokenStream::endOfAttribute(std::size_t position) const {
   return position + 1;
 }
 
-std::vector<std::string> TokenStream::words(TokenRange range) const {
+std::vector<std::string> TokenStream::words(TokenRange range, Dialect dialect) const {
   constexpr std::size_t kAttributeName = 3;
   std::vector<std::string> result;
   for (std::size_t i = range.begin; i < range.end;) {
@@ -46,6 +52,7 @@ std::vector<std::string> TokenStream::words(TokenRange range) const {
     const std::string name = isAttribute ? preprocessor.getSpelling(tokens[i + kAttributeName]) : "";
     if (isAttribute && !llvm::StringRef(name).contains("aligned") &&
         !llvm::StringRef(name).contains("packed")) {
+      if (dialect == Dialect::Device && name == "shared") result.emplace_back("__shared__");
       i = endOfAttribute(i);
       continue;
     }
@@ -55,9 +62,9 @@ std::vector<std::string> TokenStream::words(TokenRange range) const {
   return result;
 }
 
-std::string TokenStream::spell(TokenRange range) const {
+std::string TokenStream::spell(TokenRange range, Dialect dialect) const {
   std::string result;
-  for (const std::string& word : words(range))
+  for (const std::string& word : words(range, dialect))
     result += word + (word == ";" || word == "{" || word == "}" ? "\n" : " ");
   return result;
 }

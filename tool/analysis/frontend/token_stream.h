@@ -15,6 +15,9 @@ struct TokenRange {
   auto operator<=>(const TokenRange&) const = default;
 };
 
+/// Of CUDA's attributes, device code that is spelt anew needs only `__shared__`.
+enum class Dialect : std::uint8_t { Plain, Device };
+
 /// The tokens of the user's code, with macros expanded.
 class TokenStream {
 public:
@@ -22,6 +25,11 @@ public:
 
   /// Keeps the token if it is the user's.
   void add(const clang::Token& token);
+  /// Keeps a token that the preprocessor did not give.
+  void addMissing(const clang::Token& token);
+  /// How many tokens the preprocessor has given, and how many before a position, those of libraries too.
+  [[nodiscard]] std::size_t countGiven() const { return given; }
+  [[nodiscard]] std::size_t countBefore(std::size_t position) const { return counts[position]; }
 
   [[nodiscard]] std::size_t size() const { return tokens.size(); }
   /// What keeps a `::` at that position apart from a colon before it.
@@ -46,14 +54,16 @@ public:
   [[nodiscard]] std::size_t startAround(std::size_t position) const;
 
   /// As plain C++: without CUDA's attributes, and so the same for any version of Clang or the toolkit.
-  [[nodiscard]] std::vector<std::string> words(TokenRange range) const;
-  [[nodiscard]] std::string spell(TokenRange range) const;
+  [[nodiscard]] std::vector<std::string> words(TokenRange range, Dialect dialect = Dialect::Plain) const;
+  [[nodiscard]] std::string spell(TokenRange range, Dialect dialect = Dialect::Plain) const;
   /// After the parentheses that follow the `__attribute__` at `position`.
   [[nodiscard]] std::size_t endOfAttribute(std::size_t position) const;
 
 private:
   const clang::Preprocessor& preprocessor;
   std::vector<clang::Token> tokens;
+  std::vector<std::size_t> counts;
+  std::size_t given = 0;
 };
 
 } // namespace approxcc

@@ -129,6 +129,9 @@ std::shared_ptr<const Deferral> describeDeferral(const MarkedSource& source, con
     return !source.regions[index].refusal && source.regions[index].kind == RegionKind::Call;
   };
   try {
+    for (const std::size_t index : kernel.regions)
+      if (source.regions[index].site.block && isNetwork(index))
+        refuseAt(source.regions[index].location, "the threads of a block compute this region together");
     return std::make_shared<Deferral>(
         llvm::any_of(kernel.regions, isNetwork) ? describe(source, kernel, instantiations) : Deferral());
   } catch (const Refusal& refusal) {

@@ -65,7 +65,8 @@ Address Lowering::locateCast(const CastExpr* expression) {
   const CastKind kind = expression->getCastKind();
   switch (kind) {
   case CK_LValueToRValue: return storage.targetOf(locate(operand));
-  case CK_NullToPointer: return {};
+  case CK_NullToPointer:
+  case CK_FunctionToPointerDecay: return {};
   case CK_NoOp:
   case CK_UserDefinedConversion:
   case CK_AddressSpaceConversion:

@@ -36,9 +36,32 @@ std::optional<Node> expanded(llvm::StringRef name, Type type, const std::vector<
 
 } // namespace
 
-Node Lowering::valueOfCall(const CallExpr* expression) {
+const FunctionDecl* Lowering::calleeAt(const CallExpr* expression) {
   const FunctionDecl* callee = expression->getDirectCallee();
-  if (!callee) fail("it calls through a pointer");
+  if (!callee) callee = executor.visits.pointedCallee(frame().path, expression);
+  if (!callee) fail("it calls through a pointer that leads to several functions");
+  return callee;
+}
+
+void Lowering::callOnBytes(const CallExpr* expression, const BytesCall& bytes) {
+  const std::optional<llvm::APSInt> size = expression->getArg(2)->getIntegerConstantExpr(context);
+  const std::optional<llvm::APSInt> byte =
+      bytes.from ? std::nullopt : expression->getArg(1)->getIntegerConstantExpr(context);
+  const bool copies = bytes.from && context.hasSameUnqualifiedType(bytes.toType, bytes.fromType) &&
+                      expression->getDirectCallee()->getName().ends_with("memcpy");
+  if (!size || (!copies && (!byte || !byte->isZero())))
+    fail("it calls '{0}'", expression->getDirectCallee()->getName());
+  const Address from = copies ? kept(locate(bytes.from)) : Address();
+  const Address to = kept(locate(bytes.to));
+  for (std::int64_t offset = 0; offset < size->getExtValue(); offset += layout.sizeOf(bytes.toType))
+    if (copies)
+      copy(to.plus(offset), from.plus(offset), bytes.toType);
+    else
+      zero(to.plus(offset), bytes.toType);
+}
+
+Node Lowering::valueOfCall(const CallExpr* expression) {
+  const FunctionDecl* callee = calleeAt(expression);
   if (opaqueFunctionOf(callee) || (callee->getBuiltinID() != 0 && !callee->hasBody()))
     return callToolkit(expression);
   if (std::optional<Node> result = callFunction(expression)) return *std::move(result);
@@ -47,7 +70,7 @@ Node Lowering::valueOfCall(const CallExpr* expression) {
 }
 
 Node Lowering::callToolkit(const CallExpr* expression) {
-  const FunctionDecl* callee = expression->getDirectCallee();
+  const FunctionDecl* callee = calleeAt(expression);
   std::string name = plainName(callee);
   if (name == "assume" || name == "unreachable") return {};
   if (name == "sincos" || name == "sincospi" || name == "__sincos") {
@@ -80,12 +103,12 @@ Node Lowering::callToolkit(const CallExpr* expression) {
 }
 
 std::optional<Node> Lowering::callFunction(const CallExpr* expression) {
-  const FunctionDecl* callee = expression->getDirectCallee()->getDefinition();
+  const FunctionDecl* callee = calleeAt(expression)->getDefinition();
   const OuterVisits::Path path = executor.visits.callee(frame().path, expression);
   const auto isNumber = [](QualType type) { return type->isArithmeticType(); };
   if (!callee || callee->isCXXInstanceMember() || !isNumber(callee->getReturnType()) ||
       callee->getNumParams() != expression->getNumArgs() ||
-      !llvm::all_of(parameterTypesOf(callee), isNumber) || executor.visits.leadsOutside(path))
+      !llvm::all_of(parameterTypesOf(callee), isNumber) || executor.visits.isParticular(path))
     return std::nullopt;
 
   const Type type = typeOf(callee->getReturnType());
@@ -110,9 +133,10 @@ std::optional<Node> Lowering::callFunction(const CallExpr* expression) {
 }
 
 Address Lowering::call(const CallExpr* expression, const std::optional<Address>& target) {
-  const FunctionDecl* callee = expression->getDirectCallee();
-  if (!callee || opaqueFunctionOf(callee))
-    fail("it calls '{0}'", callee ? callee->getNameAsString() : "a pointer");
+  if (const std::optional<BytesCall> bytes = asBytesCall(expression))
+    return callOnBytes(expression, *bytes), Address();
+  const FunctionDecl* callee = calleeAt(expression);
+  if (opaqueFunctionOf(callee)) fail("it calls '{0}'", callee->getNameAsString());
   if (llvm::is_contained<unsigned>(
           {Builtin::BImove, Builtin::BIforward, Builtin::BIas_const, Builtin::BI__builtin_addressof},
           callee->getBuiltinID()))

@@ -75,6 +75,8 @@ private:
   void zero(const Address& target, QualType type);
 
   // calls.cpp
+  const FunctionDecl* calleeAt(const CallExpr* expression);
+  void callOnBytes(const CallExpr* expression, const BytesCall& bytes);
   /// Of a call that gives a number, or nothing.
   Node valueOfCall(const CallExpr* expression);
   Node callToolkit(const CallExpr* expression);

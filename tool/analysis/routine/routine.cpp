@@ -74,6 +74,11 @@ Node Lowering::run() {
 void addRoutine(Region& region, const Subject& subject, const Executor& executor,
                 const Interface& interface) {
   try {
+    if (executor.block) fail("a whole block computes it");
+    for (const Value& value :
+         llvm::concat<const Value>(std::as_const(region.inputs), std::as_const(region.outputs)))
+      if (value.type == ScalarType::Half || value.type == ScalarType::BFloat16)
+        fail("it computes with 16-bit numbers");
     routine::Lowering lowering(subject, executor, interface);
     routine::Node whole = lowering.run();
     routine::prune(whole);

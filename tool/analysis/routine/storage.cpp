@@ -132,6 +132,10 @@ void Storage::addLiterals(Object& object, const APValue& value, QualType type, s
   } else if (value.isFloat()) {
     const Type real = typeOf(layout, type);
     (*object.literals)[offset] = realConstant(value.getFloat().convertToDouble(), real);
+  } else if (value.isLValue()) {
+    const auto* target = dyn_cast_or_null<VarDecl>(value.getLValueBase().dyn_cast<const ValueDecl*>());
+    if (target && isCompileTimeConstant(target))
+      object.pointers[offset] = constantAt(target).plus(value.getLValueOffset().getQuantity());
   } else if (value.isArray()) {
     const QualType item = type->getAsArrayTypeUnsafe()->getElementType();
     for (unsigned i = 0; i < value.getArraySize(); ++i)
@@ -265,7 +269,11 @@ void Storage::bind(const Address& pointer, Address target) {
 }
 
 Address Storage::targetOf(const Address& pointer) const {
-  if (pointer.object < 0 || !objects[pointer.object].pointers.contains(pointer.offset)) return {};
+  if (pointer.object < 0) return {};
+  const auto isOwn = [](const auto& entry) { return entry.second.object >= 0; };
+  if (!pointer.indices.empty() && llvm::any_of(objects[pointer.object].pointers, isOwn))
+    fail("it takes a pointer from the table '{0}'", objects[pointer.object].name);
+  if (!objects[pointer.object].pointers.contains(pointer.offset)) return {};
   return objects[pointer.object].pointers.at(pointer.offset);
 }
 

@@ -48,6 +48,8 @@ std::vector<std::string> compileCommand(const HostCompiler& compiler) {
   return command;
 }
 
+} // namespace
+
 llvm::StringRef firstError(llvm::StringRef messages) {
   llvm::StringRef previous;
   for (const llvm::StringRef line : llvm::split(messages, '\n')) {
@@ -61,8 +63,6 @@ llvm::StringRef firstError(llvm::StringRef messages) {
   }
   return messages.trim();
 }
-
-} // namespace
 
 Path buildHostProgram(const Region& region, const HostCompiler& compiler, const Path& cache) {
   const std::string source = sourceOf(region);

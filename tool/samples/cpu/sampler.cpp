@@ -5,6 +5,8 @@
 #include "samples/random.h"
 #include "support/process.h"
 
+#include <approxcc/protocol/sampler.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -17,9 +19,6 @@ constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kMostRows = 131072;
 constexpr std::size_t kMostBoundaryRows = 2048;
 constexpr std::size_t kRowsPerBoundaryRow = 8;
-/// As in runtime/approxcc/host/harness.cpp.
-constexpr int kFailedCallStatus = 3;
-
 /// Points, and the outputs of those that have been run so far.
 struct Progress {
   Table points;
@@ -75,7 +74,7 @@ Table Sampler::evaluate(const Table& inputs) const {
   writeFile(inputFile, bytesOf(inputs.cells()));
   const ProcessResult result =
       runCaptured({.arguments = {program.string(), inputFile.string(), outputFile.string()}});
-  if (result.status == kFailedCallStatus) throw FailedCall(failureIn(result));
+  if (result.status == host::kFailedCallStatus) throw FailedCall(failureIn(result));
   if (result.status != 0) throw Error(failureIn(result));
 
   const std::string bytes = readFile(outputFile);
@@ -107,9 +106,10 @@ Samples Sampler::sample(std::uint64_t seed, std::chrono::duration<double> patien
   return samples;
 }
 
-bool canSampleRanges(const Region& region) {
-  return !region.hostSource.empty() &&
-         std::ranges::all_of(region.inputs, [](const Input& input) { return input.range.has_value(); });
+bool hasAllRanges(const Region& region) {
+  return std::ranges::all_of(region.inputs, [](const Input& input) { return input.range.has_value(); });
 }
+
+bool canSampleRanges(const Region& region) { return !region.hostSource.empty() && hasAllRanges(region); }
 
 } // namespace approxcc

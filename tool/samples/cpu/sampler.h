@@ -19,6 +19,9 @@ public:
   /// Builds `region.hostSource` in `cache`, and never runs a program that it finds there. Parallel builds are safe.
   Sampler(const Region& region, const HostCompiler& compiler, const Path& cache);
 
+  /// For a program that is already built, and speaks the same protocol.
+  Sampler(Region region, Path program) : region(std::move(region)), program(std::move(program)) {}
+
   /// The `oracle` command of a fitting job.
   [[nodiscard]] std::vector<std::string> oracle() const;
 
@@ -36,6 +39,7 @@ private:
   Path program;
 };
 
+bool hasAllRanges(const Region& region);
 /// Whether the region runs on the CPU and all its inputs have ranges.
 bool canSampleRanges(const Region& region);
 

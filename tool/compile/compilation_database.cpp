@@ -1,4 +1,4 @@
-#include "program/compilation_database.h"
+#include "compile/compilation_database.h"
 
 #include "nvcc/toolkit.h"
 #include "support/error.h"

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/describe.h"
+
+namespace approxcc {
+
+/// Follows a region's calls into the program's other sources.
+///
+/// Clang reads the source again, with those that define the callees after it as if they were headers. That could change
+/// what their code means, by a macro or an overload, so each is also read alone, and all that its callees reach must
+/// be the same both times.
+class Linker {
+public:
+  Linker(const ParseRequest& request, const Reading& reading, const Parsed& parsed)
+      : request(request), reading(reading), parsed(parsed) {}
+
+  /// The region as it is with its callees, or as it was described if no other source defines one.
+  [[nodiscard]] Region complete(Description description, const Clauses& clauses) const;
+
+private:
+  const ParseRequest& request;
+  const Reading& reading;
+  const Parsed& parsed;
+};
+
+} // namespace approxcc
