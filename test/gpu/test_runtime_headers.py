@@ -63,6 +63,7 @@ def runs(simulator, approxcc, tmp_path_factory):
     runs.traces, traced = traces, {"SIMULATOR_COVERAGE": str(traces / "device")}
 
     runs.approxcc("profile", "program.cu", "--run", "{} > recorded", **traced)
+    runs.sampled = runs.approxcc("profile", "block.cu", **traced).stdout.split()[-1]
     runs.approxcc("fit", "program.cu")
     (runs.path / "calls.csv").write_text("x\n0.3\n2.6\n7.7\n")
     runs.evaluated = runs.approxcc("eval", "program.cu", "--region", "curve", "--input", "calls.csv").stdout
@@ -99,6 +100,11 @@ def test_the_recorded_run_is_exact(runs):
 def test_the_cpu_runs_the_regions_own_code(runs):
     found = np.loadtxt(io.StringIO(runs.evaluated), delimiter=",", skiprows=1, usecols=0)
     assert found == pytest.approx(curve(np.array([0.3, 2.6, 7.7])), rel=1e-6)
+
+
+def test_the_gpu_runs_a_blocks_own_code(runs):
+    samples = np.load(runs.path / runs.sampled)
+    assert len(samples) > 100 and samples["y"] == pytest.approx(samples["x"] + 1, rel=1e-6)
 
 
 def test_the_timed_and_controlled_run_is_within_its_budgets(runs):

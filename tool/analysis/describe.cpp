@@ -67,11 +67,15 @@ void checkParsed(const Parsed& parsed, llvm::ArrayRef<SourceRange> code) {
   if (const ParseError* error = parsed.errorIn(code)) throw Refusal(explainParseError(parsed, *error));
 }
 
-void checkSameForNvcc(const Parsed& parsed, llvm::ArrayRef<SourceRange> code) {
-  if (const SourceRange* conditional = parsed.conditionalIn(code))
-    refuseAt(parsed.locate(conditional->getBegin()),
-             "its code depends on this condition, which approxcc cannot make Clang decide as nvcc "
-             "does; test a macro of your own instead");
+void checkSameForNvcc(const Parsed& parsed, const Subject& subject, const Reach& reach) {
+  const SourceRange* conditional = parsed.conditionalIn(reachedCode(subject, reach));
+  if (!conditional) return;
+  const std::string library = parsed.libraryOf(conditional->getBegin());
+  refuseAt(parsed.locate(conditional->getBegin()),
+           "its code depends on this condition, which approxcc cannot make Clang decide as nvcc does; {0}",
+           library.empty() || library == parsed.libraryOf(subject.code->getBeginLoc())
+               ? "test a macro of your own instead"
+               : "move what uses that library out of the region");
 }
 
 /// The user's macros that the system headers of the code's own callees read. They are part of what it means.
@@ -107,7 +111,7 @@ void describeMatrix(Region& region, const Parsed& parsed, const Marks& marks, co
   checkParsed(parsed, reachedCode(kernel, reach));
   const ClauseValues values = evaluateClauses(marked, clauses);
   const std::string meaning = addContraction(region, parsed, marked, clauses, reach);
-  checkSameForNvcc(parsed, reachedCode(kernel, reach));
+  checkSameForNvcc(parsed, kernel, reach);
   region.innerPragmas = innerPragmas(marks, region.site.pragma, kernel, reach);
   applyClauses(region, clauses, values, {});
   addFingerprints(region, kernel, reach, parsed.tokens, meaning);
@@ -145,7 +149,7 @@ struct CallDescription {
       checkParsed(parsed, {callee->getSourceRange()});
       reach.add(callee);
     }
-    executor->trace.attempt([&] { checkSameForNvcc(parsed, reachedCode(subject, reach)); });
+    executor->trace.attempt([&] { checkSameForNvcc(parsed, subject, reach); });
     const std::vector<std::string> shape =
         executor->block ? readShape(*executor) : std::vector<std::string>();
     const Interface interface = inferInterface(parsed, subject, *executor, clauses);

@@ -80,7 +80,7 @@ std::set<std::string> meaningOf(const Parsed& parsed, const FunctionDecl* functi
     if (!value) continue;
     const auto* enumerator = dyn_cast<EnumConstantDecl>(value);
     meaning.insert(
-        withoutRenaming(value->getNameAsString() + " " +
+        withoutRenaming(value->getNameAsString() + (isLibrary(value) ? " of a library " : " ") +
                         value->getType().getCanonicalType().getAsString(plainPolicy(*parsed.context)) +
                         (enumerator ? llvm::toString(enumerator->getInitVal(), 10) : "")));
     if (const auto* callee = dyn_cast<FunctionDecl>(value);

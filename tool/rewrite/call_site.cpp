@@ -182,7 +182,10 @@ std::string deferral(const std::vector<Served>& instantiations) {
 
 std::string recorder(const Served& served) {
   std::vector<std::string> tests = eligibilityTests(served);
-  if (served.region->site.block) tests.insert(tests.begin(), "approxcc_keeps");
+  // A recording takes the keeper's call. Control answers for an audited call, and so needs all threads to agree.
+  if (served.region->site.block)
+    tests = {
+        text(served.isControlled ? "approxcc_block.allMeet({0})" : "approxcc_keeps && {0}", allOf(tests))};
   std::string call = text(
       served.isControlled ? "::approxcc::watch<::{0}::Model>" : "::approxcc::record<::{0}>", served.symbol);
   call += text("({0}, ::approxcc::inputs({1})", allOf(tests), arguments(served, Reader::Recorder));
@@ -191,7 +194,8 @@ std::string recorder(const Served& served) {
                                      : text(", ({0}) ? &{1} : nullptr", output.condition, output.code);
   const std::optional<BlockSite>& site = served.region->site.block;
   if (!site) return call + ")";
-  return text("[&] {{ const bool approxcc_keeps = approxcc_block.gather({0}, {1}); return {2}); }()",
+  return text("[&] {{ __attribute__((unused)) const bool approxcc_keeps = approxcc_block.gather({0}, {1}); "
+              "return {2}); }()",
               site->gate, site->keeper, call);
 }
 

@@ -1,6 +1,7 @@
 #include "rewrite/rewrite.h"
 
 #include "ir/exact_calls.h"
+#include "ir/value_headers.h"
 #include "rewrite/control_code.h"
 #include "rewrite/deferred_code.h"
 #include "rewrite/launcher.h"
@@ -44,6 +45,7 @@ public:
           "\n" + (!model ? recorderCode(region, served.symbol)
                          : (isControlled ? controlledModelCode : modelCode)(region, *model, served.symbol));
     hasTemplate |= !region.site.instantiationTest.empty();
+    valueHeaders.merge(headersOf(region.inputs, region.outputs));
     hasBlock |= region.site.block.has_value();
     declarations.insert(region.site.declarations.begin(), region.site.declarations.end());
     sites[region.site.pragma].push_back(served);
@@ -75,6 +77,7 @@ public:
                         {"hasControl", hasModels && isControlled},
                         {"hasTemplate", hasTemplate},
                         {"hasBlock", hasBlock},
+                        {"valueHeaders", named(valueHeaders)},
                         {"hasLauncher", !edits.kernels.empty()},
                         {"hasDeferral", hasModels && !edits.kernels.empty()},
                         {"definitions", definitions}};
@@ -111,7 +114,7 @@ private:
   const std::vector<Setting>& settings;
   bool isControlled;
   Sites sites;
-  std::set<std::string> symbols, declarations, modelHeaders, kernelHeaders;
+  std::set<std::string> symbols, declarations, modelHeaders, kernelHeaders, valueHeaders;
   std::string definitions;
   bool hasTemplate = false;
   bool hasBlock = false;

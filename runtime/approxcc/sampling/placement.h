@@ -15,9 +15,20 @@
 
 namespace approxcc {
 
+template <class Type> APPROXCC_EITHER_SIDE void assignSixteenBits(Type& target, float value) {
+#ifdef __CUDA_ARCH__
+  // A build may turn these types' conversions off. A sample is a value of its type, so no rounding is lost.
+  auto bits = static_cast<unsigned short>(__float_as_uint(value) >> 16);
+  if (IsSame<Type, __half>::value) asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  memcpy(&target, &bits, sizeof bits);
+#elif !defined(__CUDACC__)
+  target = Type(value);
+#endif
+}
+
 template <class Type> APPROXCC_EITHER_SIDE void assign(const Type& target, double value) {
   if constexpr (IsSame<Type, __half>::value || IsSame<Type, __nv_bfloat16>::value)
-    const_cast<Type&>(target) = Type(static_cast<float>(value));
+    assignSixteenBits(const_cast<Type&>(target), static_cast<float>(value));
   else if constexpr (__is_enum(Type))
     const_cast<Type&>(target) = static_cast<Type>(static_cast<long long>(value));
   else

@@ -97,7 +97,7 @@ __device__ float destroys(float x) {
   return x;
 }
 
-#pragma approx // CHECK: :[[@LINE+1]]:{{.*}} calls a function through a pointer
+#pragma approx // CHECK: :[[@LINE+1]]:{{.*}} calls through a pointer that is set outside it
 __device__ float indirect(float x, float (*f)(float)) { return f(x); }
 
 struct Shape {

@@ -31,7 +31,7 @@ __device__ float sometimesReturns(float x) {
   return returns<true>(x);
 }
 
-#pragma approx // CHECK: :[[@LINE+3]]:{{.*}} reads 'in' after writing 'out[0]', and the two may alias
+#pragma approx // CHECK: [[@LINE]]: aliased: unfitted
 __device__ void aliased(const float* in, float* out) {
   out[0] = heavy(*in);
   out[1] = heavy(-*in);
@@ -43,7 +43,7 @@ __device__ void restricted(const float* __restrict__ in, float* out) {
   out[1] = heavy(-*in);
 }
 
-#pragma approx // CHECK: :[[@LINE+3]]:{{.*}} reads 'v[j]' after writing 'v[i]'
+#pragma approx // CHECK: [[@LINE]]: sameArray: unfitted
 __device__ void sameArray(float* __restrict__ v, int i, int j) {
   v[i] = heavy(v[i]);
   v[j] = heavy(v[j]);

@@ -78,7 +78,7 @@ struct BlockCheck {
                "another thread stores '{0}' than stores its other results; let one thread store them all",
                name);
     site.keeper = keeper;
-    if (slot) leftVarying.insert(outside.objectOf(*slot).root);
+    if (slot && isLocal(*slot)) leftVarying.insert(outside.objectOf(*slot).root);
   }
 
   void checkUniform(std::size_t number, Uniformity& uniformity) const {
@@ -119,7 +119,7 @@ BlockSite blockSiteOf(const Subject& subject, const CallSites& sites, Executor& 
     trace.attempt([&] { check.addOutput(index); });
   for (const Copy& copy : interface.copies)
     for (const std::size_t slot : slots)
-      if (check.outside.nameOf(slot) == copy.name)
+      if (check.isLocal(slot) && check.outside.nameOf(slot) == copy.name)
         check.leftVarying.insert(check.outside.objectOf(slot).root);
   // Where the region cannot run twice, nothing that it leaves comes back to it.
   if (!mayRepeat(subject)) check.leftVarying.clear();

@@ -9,7 +9,16 @@ namespace {
 
 using Variables = llvm::SetVector<const VarDecl*>;
 
+bool isOfGroups(const NamedDecl* declaration) {
+  return declaration &&
+         llvm::StringRef(declaration->getQualifiedNameAsString()).starts_with("cooperative_groups::");
+}
+
 bool isNeverChanged(const VarDecl* variable) {
+  // A group's methods are static, which looks like a change. Nothing can be assigned to a block's group.
+  if (const TagDecl* type = variable->getType()->getAsTagDecl();
+      isOfGroups(type) && type->getName() == "thread_block")
+    return true;
   const auto* owner = dyn_cast<FunctionDecl>(variable->getDeclContext());
   if (!owner || !owner->hasBody()) return false;
   const ParentMap parents(owner->getBody());
@@ -41,11 +50,8 @@ Variables derivedLocals(const Subject& subject) {
   forEachNode(subject.function->getBody(), [&](const Stmt* statement) {
     for (const VarDecl* local : variablesDeclaredBy(statement)) {
       const auto isSeed = [&](const Stmt* node) {
-        const FunctionDecl* callee = calleeOf(node);
         return isThreadIndex(node) || isShared(variableNamedBy(node)) ||
-               derived.contains(variableNamedBy(node)) ||
-               (callee &&
-                llvm::StringRef(callee->getQualifiedNameAsString()).starts_with("cooperative_groups::"));
+               derived.contains(variableNamedBy(node)) || isOfGroups(calleeOf(node));
       };
       if (isAutomatic(local) && local->getDeclContext() == subject.function && subject.follows(local) &&
           !local->getType()->isReferenceType() && anyNode(local->getInit(), isSeed) &&

@@ -65,6 +65,12 @@ Scalar Executor::evaluateOwn(const Expr* expression) {
     return choose(
         evaluate(choice->getCond()), [&] { return evaluate(choice->getTrueExpr()); },
         [&] { return evaluate(choice->getFalseExpr()); });
+  if (const auto* made = dyn_cast<CXXNewExpr>(expression);
+      made && !made->isArray() && made->getOperatorNew()->isReservedGlobalPlacementOperator()) {
+    Scalar target = evaluate(made->getPlacementArg(0)->IgnoreImpCasts());
+    if (made->hasInitializer()) initialise(target, made->getAllocatedType(), made->getInitializer());
+    return target;
+  }
   if (isa<CXXThisExpr>(expression)) return frame().self;
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(expression)) return Scalar::constant(0, kLong);
   // No pointer into a string is followed: the functions that take one are refused.

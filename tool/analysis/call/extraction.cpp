@@ -119,10 +119,10 @@ private:
     bool isFriend = false;
     for (std::size_t i = range.begin; i < range.end; i = uncalled.contains(i + 1) ? uncalled[i + 1] : i + 1) {
       isFriend = tokens.is(i, tok::kw_friend) || (isFriend && !tokens[i].isOneOf(tok::semi, tok::l_paren));
-      if (tokens.is(i, tok::identifier) &&
-          (isFriend || tokens.is(i + 1, tok::less) || (i > 0 && tokens.is(i - 1, tok::coloncolon))))
+      const bool isQualified = i > 0 && tokens.is(i - 1, tok::coloncolon);
+      if (tokens.is(i, tok::identifier) && (isFriend || isQualified || tokens.is(i + 1, tok::less)))
         for (const Decl* named : byName.lookup(tokens[i].getIdentifierInfo()))
-          if (!isa<FunctionTemplateDecl>(named) || isFriend) reach.add(named);
+          if (!isa<FunctionTemplateDecl>(named) || isFriend || isQualified) reach.add(named);
     }
   }
 

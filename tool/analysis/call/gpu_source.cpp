@@ -39,6 +39,7 @@ public:
     }
     const std::string probe = inOwnNamespace(renderTemplate("gpu_probe", std::move(values)));
     return renderTemplate("gpu_region", llvm::json::Object{{"words", asLines(macroNamesIn(probe))},
+                                                           {"headers", headers()},
                                                            {"probe", probe},
                                                            {"probeName", probeName()},
                                                            {"needs", needs()}});

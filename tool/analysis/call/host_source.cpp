@@ -17,6 +17,7 @@ public:
     return renderTemplate(
         "host_region",
         llvm::json::Object{{"declarations", llvm::json::fixUTF8(extractDeclarations(parsed, reach))},
+                           {"headers", headers()},
                            {"probe", probe},
                            {"probeName", probeName()}});
   }

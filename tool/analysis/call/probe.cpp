@@ -3,6 +3,7 @@
 #include "analysis/call/host_source.h"
 #include "analysis/call/variables.h"
 #include "analysis/frontend/templates.h"
+#include "ir/value_headers.h"
 
 namespace approxcc {
 namespace {
@@ -52,6 +53,11 @@ llvm::json::Object ProbeWriter::parts() {
 
 std::string ProbeWriter::inOwnNamespace(const std::string& probe) const {
   return inNamespacesOf(subject.function->getEnclosingNamespaceContext(), probe);
+}
+
+llvm::json::Array ProbeWriter::headers() const {
+  const std::set<std::string> names = headersOf(interface.inputs, interface.outputs);
+  return asLines({names.begin(), names.end()});
 }
 
 std::string ProbeWriter::probeName() const {
@@ -138,7 +144,8 @@ std::vector<std::string> ProbeWriter::placements() {
           text("approxcc_placement.requireWithin({0}, {1}); if (!approxcc_placement.valid()) return;", code,
                outside.objects[object.origin].base.code.text));
     if (isInput)
-      lines.push_back(text("approxcc_placement.set({0}, approxcc_inputs[{1}]);", code, input));
+      lines.push_back(
+          text("approxcc_placement.set({0}, approxcc_inputs[{1}]);", interface.inputs[input].code, input));
     else if (slot.type->isPointerType())
       lines.push_back(text("approxcc_placement.aim({0}, {1});", code, arena(number)));
     else if (interface.helpers[number])

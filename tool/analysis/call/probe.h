@@ -21,6 +21,7 @@ protected:
   llvm::json::Object parts();
   [[nodiscard]] std::string inOwnNamespace(const std::string& probe) const;
   [[nodiscard]] std::string probeName() const;
+  [[nodiscard]] llvm::json::Array headers() const;
   static llvm::json::Array asLines(const std::vector<std::string>& lines);
 
   /// Declares a variable of the function around the region, with no value. `number` is its own.

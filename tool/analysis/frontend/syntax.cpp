@@ -35,7 +35,8 @@ std::optional<ScalarType> typeWidenedBy(const FunctionDecl* conversion) {
       } else {
         const auto* change = dyn_cast<CastExpr>(node);
         doesMore |= isa<IfStmt, ConditionalOperator, AsmStmt>(node) ||
-                    (change && change->getCastKind() == CK_IntegralToFloating);
+                    (change && change->getCastKind() == CK_IntegralToFloating &&
+                     !isa<IntegerLiteral>(change->getSubExpr()));
       }
     });
   return !doesMore && widenings.size() == 1 ? std::optional(widenings.front()) : std::nullopt;
