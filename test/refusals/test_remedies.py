@@ -14,7 +14,8 @@ def regions_of(folder, codes):
     folder.write(
         "vendor/vendor.h",
         "#include <cstdio>\n"
-        '#define NAME first\n#include "flavour.h"\n#undef NAME\n#define AGAIN\n#define NAME tuned\n#include "flavour.h"\n'
+        '#define NAME first\n#include "flavour.h"\n#undef NAME\n'
+        '#define AGAIN\n#define NAME tuned\n#include "flavour.h"\n'
         'namespace vendor { inline __device__ float logged(float x) { return printf("%f", x), x; } }\n',
     )
     # Its condition differs between its two inclusions, and so is left to Clang.

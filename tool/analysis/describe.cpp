@@ -2,6 +2,7 @@
 
 #include "analysis/block/block_region.h"
 #include "analysis/call/host_source.h"
+#include "analysis/call/variables.h"
 #include "analysis/contraction/matrix.h"
 #include "analysis/frontend/clause_values.h"
 #include "analysis/routine/routine.h"
@@ -176,6 +177,16 @@ struct CallDescription {
     }
   }
 
+  /// A local that only ever holds one number needs no range. The fingerprint leaves these out, so that it is that of
+  /// a model that was fitted to a profile.
+  void addFixedValues(const Executor& executor, const Interface& interface) {
+    const Outside& outside = executor.memory.outside;
+    for (auto [input, slot] : llvm::zip_equal(region.inputs, interface.inputSlots))
+      if (const auto value = fixedValueOf(subject, outside.objectOf(slot).root);
+          value && !input.range && outside.slots[slot].writes.empty())
+        input.range = Range{*value, *value};
+  }
+
   void addLaunchedShape() {
     const auto shape = launchedShape(parsed, subject, *sites);
     for (Input& input : region.inputs)
@@ -219,6 +230,7 @@ struct CallDescription {
     if (executor.block) addLaunchedShape();
     if (capturesByDefault(subject.function)) region.site.capturingCode = ownCode;
     addFingerprints(region, subject, reach, parsed.tokens, libraryMacrosOf(parsed, reach));
+    addFixedValues(executor, interface);
     addGpuSource(region, parsed, subject, executor, interface, reach);
     addHostSource(region, parsed, subject, executor, interface, reach);
     if (executor.block)

@@ -197,6 +197,8 @@ Region describeJoined(const Parsed& joined, const Region& alone, const Clauses& 
   for (const Subject& subject : marks.byPragma[alone.site.pragma].subjects) {
     if (signatureOf(subject) != alone.signature) continue;
     Region region = describeRegion(joined, marks, alone.site.pragma, subject, clauses).region;
+    if (region.refusal) region.refusal->message = withoutRenaming(region.refusal->message);
+    for (Diagnostic& cause : region.furtherCauses) cause.message = withoutRenaming(cause.message);
     for (const std::size_t inner : region.innerPragmas)
       if (inner >= ownPragmas)
         refuseAt(joined.pragmas[inner].pragma.location,

@@ -20,7 +20,12 @@ std::optional<std::string> contradiction(const SampleCache& samples, const Varia
                                          const Setting& setting) {
   const Model* model = setting.model();
   const Region& region = samples.region;
-  if (model == nullptr || samples.measuredFile() != samples.profileFile()) return std::nullopt;
+  if (model == nullptr) return std::nullopt;
+  for (const auto& [input, domain] : llvm::zip_equal(region.inputs, model->domain))
+    if (input.range && input.range->low == input.range->high && !domain.isUnread &&
+        !domain.admits(input.range->low, input.type))
+      return text("its model is for another value of '{0}'", input.name);
+  if (samples.measuredFile() != samples.profileFile()) return std::nullopt;
   Samples profile;
   try {
     if (profileDigest(samples) == variant.profile) return std::nullopt;

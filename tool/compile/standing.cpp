@@ -139,8 +139,10 @@ void noteWhatStales(Standing& standing, const SampleCache& samples, const Region
 
 } // namespace
 
-Standing standingOf(const Region& region, const std::string& source, const Options& options) {
+Standing standingOf(const Region& region, const std::string& ownSource, const Options& options) {
   if (region.refusal) return {{.state = State::Refused, .reason = region.refusal->message}};
+  std::string source = ownSource;
+  for (const Path& linked : region.origin.linkedSources) source += " " + displayPath(linked).string();
   const StoreEntry entry(region, options.store);
   Standing standing;
   std::optional<RegionFile> file;

@@ -35,7 +35,7 @@ struct Standing : Status {
 };
 
 /// Reads the store, and changes nothing. `source` is the file to name in a remedy's command.
-Standing standingOf(const Region& region, const std::string& source, const Options& options);
+Standing standingOf(const Region& region, const std::string& ownSource, const Options& options);
 
 /// One for each of the unit's regions. A region that an approximated one runs stays exact, so that the outer one's exact
 /// path is exact. `revise` may change the standing of each other one.

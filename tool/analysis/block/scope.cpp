@@ -9,11 +9,6 @@ namespace {
 
 using Variables = llvm::SetVector<const VarDecl*>;
 
-bool isOfGroups(const NamedDecl* declaration) {
-  return declaration &&
-         llvm::StringRef(declaration->getQualifiedNameAsString()).starts_with("cooperative_groups::");
-}
-
 bool isNeverChanged(const VarDecl* variable) {
   // A group's methods are static, which looks like a change. Nothing can be assigned to a block's group.
   if (const TagDecl* type = variable->getType()->getAsTagDecl();
@@ -54,8 +49,9 @@ Variables derivedLocals(const Subject& subject) {
                derived.contains(variableNamedBy(node)) || isOfGroups(calleeOf(node));
       };
       if (isAutomatic(local) && local->getDeclContext() == subject.function && subject.follows(local) &&
-          !local->getType()->isReferenceType() && anyNode(local->getInit(), isSeed) &&
-          !anyNode(local->getInit(), std::not_fn(isTimeless)) && isNeverChanged(local))
+          !local->getType()->isReferenceType() && !isOfGroups(local->getType()->getAsTagDecl()) &&
+          anyNode(local->getInit(), isSeed) && !anyNode(local->getInit(), std::not_fn(isTimeless)) &&
+          isNeverChanged(local))
         derived.insert(local);
     }
   });

@@ -84,6 +84,8 @@ private:
     Scalar result;
     std::vector<PathState> returns;
     std::deque<Exits> exits;
+    /// For each label that lies ahead in a block that is running.
+    std::map<const LabelDecl*, std::vector<PathState>> gotos;
   };
 
   /// What a function of numbers did, for one choice of its constant arguments.
@@ -105,6 +107,7 @@ private:
   // statements.cpp
   void execute(const Stmt* statement);
   void executeOwn(const Stmt* statement);
+  void executeBlock(const CompoundStmt* statement);
   void declare(const VarDecl* variable);
   void executeIf(const IfStmt* statement);
   void executeSwitch(const SwitchStmt* statement);

@@ -107,7 +107,9 @@ void Layout::forEachLeaf(QualType type, llvm::function_ref<void(std::int64_t, Qu
     return;
   }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition()) return;
+  // A block's group holds only a tag, which its methods do not read.
+  if (!record || !record->hasDefinition() || (record->getName() == "thread_block" && isOfGroups(record)))
+    return;
   if (record->isUnion()) {
     const auto largest = llvm::max_element(record->fields(), [&](const FieldDecl* a, const FieldDecl* b) {
       return sizeOf(a->getType()) < sizeOf(b->getType());

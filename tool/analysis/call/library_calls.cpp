@@ -71,6 +71,7 @@ std::optional<ToolkitFunction> opaqueFunctionOf(const FunctionDecl* callee) {
   if (!isLibrary(callee)) return std::nullopt;
   const std::optional<ToolkitFunction> function = toolkitEntryOf(callee);
   if (function && !function->isComputation()) return function;
+  if (callee->getIdentifier() && callee->getName() == "this_thread_block") return ToolkitFunction{.cost = 0};
   if (isSixteenBitArithmetic(callee)) return ToolkitFunction{.cost = 2};
   return takesNumbers(callee) ? function : std::nullopt;
 }

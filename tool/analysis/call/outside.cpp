@@ -51,7 +51,8 @@ Place Outside::variable(const ValueDecl* declaration) {
   if (!isLocal && !declaration->isCXXClassMember() &&
       subject.sources().isBeforeInTranslationUnit(subject.code->getBeginLoc(),
                                                   declaration->getCanonicalDecl()->getLocation()))
-    trace.refuse("it uses '{0}', which is declared after the region or in another file; declare that first",
+    trace.refuse("it uses '{0}', which is declared after the region or in another file; declare that before "
+                 "the region, or make it const if it never changes",
                  declaration->getName());
 
   OuterObject object;

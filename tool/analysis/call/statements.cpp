@@ -1,5 +1,7 @@
 #include "analysis/call/executor.h"
 
+#include <clang/AST/ASTLambda.h>
+
 namespace approxcc {
 namespace {
 
@@ -22,13 +24,17 @@ void Executor::execute(const Stmt* statement) {
 }
 
 void Executor::executeOwn(const Stmt* statement) {
+  if (const auto* jump = dyn_cast<GotoStmt>(statement); jump && frame().gotos.contains(jump->getLabel())) {
+    frame().gotos[jump->getLabel()].push_back(state());
+    state().isReachable = false;
+    return;
+  }
   if (!isa<Expr>(statement)) trace.check(effectOf(statement, frame().function));
   if (const auto* expression = dyn_cast<Expr>(statement)) {
     const Memory::Scope temporaries(memory);
     evaluate(expression);
   } else if (const auto* compound = dyn_cast<CompoundStmt>(statement)) {
-    const Memory::Scope scope(memory);
-    for (const Stmt* child : compound->body()) execute(child);
+    executeBlock(compound);
   } else if (isa<DeclStmt>(statement)) {
     for (const VarDecl* variable : variablesDeclaredBy(statement)) declare(variable);
   } else if (const auto* branch = dyn_cast<IfStmt>(statement)) {
@@ -54,16 +60,38 @@ void Executor::executeOwn(const Stmt* statement) {
   }
 }
 
+void Executor::executeBlock(const CompoundStmt* statement) {
+  const Memory::Scope scope(memory);
+  // Generated code may repeat a statement or a lambda's body, and with it a label.
+  const bool followsGotos =
+      frames.size() > 1 || (subject.form == RegionForm::Function && !isLambdaCallOperator(subject.function));
+  const auto labelOn = [&](const Stmt* child) { return followsGotos ? dyn_cast<LabelStmt>(child) : nullptr; };
+  std::size_t ahead = 0;
+  for (const Stmt* child : statement->body())
+    for (; const LabelStmt* label = labelOn(child); child = label->getSubStmt(), ++ahead)
+      frame().gotos[label->getDecl()];
+  const Route entry = ahead > 0 ? state().route : Route();
+  const std::size_t waitingBefore = ahead > 0 ? waitingCount() : 0;
+
+  for (const Stmt* child : statement->body()) {
+    for (; const LabelStmt* label = labelOn(child); child = label->getSubStmt(), --ahead) {
+      std::vector<PathState> arrivals = std::move(frame().gotos.extract(label->getDecl()).mapped());
+      rejoin(arrivals, entry, waitingCount() == waitingBefore);
+    }
+    // A declaration that is jumped over is still in scope after the label.
+    if (isa<DeclStmt>(child) && !state().isReachable && ahead > 0)
+      for (const VarDecl* variable : variablesDeclaredBy(child)) declare(variable);
+    else
+      execute(child);
+  }
+}
+
 void Executor::declare(const VarDecl* variable) {
   if (variable->hasExternalStorage()) return;
   trace.here = variable->getLocation();
   const QualType type = variable->getType();
   if (block && isShared(variable)) return;
-  const bool isAllowed = trace.attempt([&] {
-    trace.check(effectsOfDeclaring(variable));
-    if (type->isVariablyModifiedType())
-      trace.refuse("it has an array of variable length; give that a fixed length");
-  });
+  const bool isAllowed = trace.attempt([&] { trace.check(effectsOfDeclaring(variable)); });
   if (!isAllowed) frame().variables[variable] = Memory::nowhere();
   if (!isAllowed || variable->isStaticLocal()) return;
 
@@ -109,6 +137,7 @@ void Executor::rejoin(std::vector<PathState>& waiting, const Route& entry, bool 
 std::size_t Executor::waitingCount() const {
   std::size_t count = frames.back().returns.size();
   for (const Exits& exits : frames.back().exits) count += exits.breaks.size() + exits.continues.size();
+  for (const auto& [label, arrivals] : frames.back().gotos) count += arrivals.size();
   return count;
 }
 

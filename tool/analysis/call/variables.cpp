@@ -148,6 +148,24 @@ bool mayChange(const ParentMap& parents, const Stmt* node, const VarDecl* variab
   return names(node, variable) && changerOf(parents, cast<DeclRefExpr>(node));
 }
 
+std::optional<double> fixedValueOf(const Subject& subject, const ValueDecl* declaration) {
+  const auto* local = dyn_cast_or_null<VarDecl>(declaration);
+  Expr::EvalResult value;
+  if (!isAutomatic(local) || isa<ParmVarDecl>(local) || local->getDeclContext() != subject.function ||
+      !local->getType()->isArithmeticType() || !local->hasInit() ||
+      !local->getInit()->EvaluateAsRValue(value, subject.context()))
+    return std::nullopt;
+  const ParentMap parents(subject.function->getBody());
+  if (anyNode(subject.function->getBody(), [&](const Stmt* node) {
+        return mayChange(parents, node, local) && !subject.holds(node->getBeginLoc());
+      }))
+    return std::nullopt;
+  if (value.Val.isInt()) return value.Val.getInt().roundToDouble(value.Val.getInt().isSigned());
+  if (!value.Val.isFloat() || !realTypeOf(local->getType()) || !value.Val.getFloat().isFinite())
+    return std::nullopt;
+  return value.Val.getFloat().convertToDouble();
+}
+
 Liveness livenessAfter(const Subject& subject, const VarDecl* variable, bool isReadFirst) {
   if (variable->getDeclContext() != subject.function) return Liveness::Live;
   if (subject.form == RegionForm::Function) return Liveness::Dead;

@@ -21,6 +21,9 @@ const Stmt* changerOf(const ParentMap& parents, const DeclRefExpr* name);
 /// Whether the node is such a name of that variable.
 bool mayChange(const ParentMap& parents, const Stmt* node, const VarDecl* variable);
 
+/// The value of a local number that is set to a constant, and that no code outside the region may change.
+std::optional<double> fixedValueOf(const Subject& subject, const ValueDecl* declaration);
+
 enum class Liveness : std::uint8_t { Dead, MaybeLive, Live };
 
 /// Whether what the region leaves in an automatic variable is read afterwards.

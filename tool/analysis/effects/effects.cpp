@@ -52,8 +52,8 @@ constexpr auto kReasons = std::to_array<Reason>({
       kPointerOrVirtual}},
     {ResolvedVirtualCall, {kPointerOrVirtual, kPointerCall}},
     {HiddenBody,
-     {"it calls '{0}', whose body is not visible here; name the file that defines it too, under -rdc, or "
-      "define it in a header",
+     {"it calls '{0}', whose body is not visible here; under -rdc, name the file that defines it in the same "
+      "command, or build with -MD and a compile_commands.json; or define it in a header",
       "the body of '{0}' cannot be seen", "it calls '{0}', whose body is not visible"}},
     {HiddenLibraryBody,
      {"it calls '{0}', which approxcc does not know to be free of effects; move that out of the region",

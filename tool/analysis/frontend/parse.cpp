@@ -130,16 +130,19 @@ private:
   }
 };
 
-void append(PreprocessorOptions& options, const std::string& file, const std::string& appendix) {
-  std::string source = readFile(file);
-  const auto remapped = llvm::find_if(options.RemappedFileBuffers,
-                                      [&](const auto& entry) { return isSameFile(entry.first, file); });
-  if (remapped != options.RemappedFileBuffers.end()) {
-    source = std::unique_ptr<llvm::MemoryBuffer>(remapped->second)->getBuffer();
-    options.RemappedFileBuffers.erase(remapped);
-  }
-  options.addRemappedFile(file,
-                          llvm::MemoryBuffer::getMemBufferCopy(source + "\n\n" + appendix, file).release());
+/// Changes the text that Clang is given for a file.
+void edit(PreprocessorOptions& options, const Path& file, llvm::function_ref<void(std::string&)> change) {
+  auto& remapped = options.RemappedFileBuffers;
+  const auto known = llvm::find_if(remapped, [&](const auto& entry) { return entry.first == file; });
+  const std::string before = known == remapped.end() ? readFile(file) : known->second->getBuffer().str();
+  std::string source = before;
+  change(source);
+  if (source == before) return;
+  llvm::MemoryBuffer* buffer = llvm::MemoryBuffer::getMemBufferCopy(source, file.string()).release();
+  if (known == remapped.end())
+    options.addRemappedFile(file.string(), buffer);
+  else
+    delete std::exchange(known->second, buffer);
 }
 
 /// One parse. An exception must not unwind through Clang, which is built without them.
@@ -170,7 +173,11 @@ protected:
     return job.attempt([&] {
       PreprocessorOptions& options = compiler.getPreprocessorOpts();
       if (job.reading.conditions == Conditions::Nvccs) decideConditionals(options, job.request.preprocessing);
-      if (!job.reading.appendix.empty()) append(options, job.request.file, job.reading.appendix);
+      for (const Path& file : llvm::make_first_range(job.request.preprocessing.conditionals))
+        edit(options, file, joinChevrons);
+      if (!job.reading.appendix.empty())
+        edit(options, realPath(job.request.file),
+             [&](std::string& source) { source += "\n\n" + job.reading.appendix; });
     });
   }
 
@@ -227,8 +234,11 @@ std::string Parsed::libraryOf(SourceLocation location) const {
   const std::string file = locate(location).file;
   for (const std::string& folder : systemFolders)
     if (file.starts_with(folder + (folder.ends_with('/') ? "" : "/"))) return folder;
-  // Where pip and CMake put packages, and where projects keep copies of them.
-  static const llvm::Regex kPackage("^(.*/)?(site-packages|dist-packages|_deps|third_party)/[^/]+/");
+  // Where the system, pip and CMake put packages, and where projects keep copies of them.
+  static const llvm::Regex kPackage(
+      "^(/usr(/local)?/include|(.*/)?((site|dist)-packages|_deps|(third|3rd)[-_]?party|extern(al)?|vendor))/"
+      "[^/]+/",
+      llvm::Regex::IgnoreCase);
   llvm::SmallVector<llvm::StringRef> match;
   return kPackage.match(file, &match) ? match.front().str() : "";
 }

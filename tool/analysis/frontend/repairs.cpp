@@ -63,6 +63,17 @@ Repairs findRepairs(const Parsed& parsed) {
   return repairs;
 }
 
+void joinChevrons(std::string& source) {
+  for (std::size_t opener = source.find("<< <"); opener != std::string::npos;
+       opener = source.find("<< <", opener + 1)) {
+    if (llvm::StringRef(source).take_front(opener).rtrim().ends_with("operator")) continue;
+    source.replace(opener, 4, "<<< ");
+    const std::size_t closer =
+        llvm::StringRef(source).take_front(source.find(';', opener)).find(">> >", opener);
+    if (closer != llvm::StringRef::npos) source.replace(closer, 4, " >>>");
+  }
+}
+
 void inject(Word word, const Token& previous, Preprocessor& preprocessor, Parsed& parsed) {
   const bool isKeyword = word == Word::Template || word == Word::Typename;
   const char* name = std::array{"template", "typename", "host", "device"}[static_cast<std::size_t>(word)];

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <set>
+#include <string>
 
 namespace clang {
 class Preprocessor;
@@ -25,6 +26,9 @@ struct Repair {
 using Repairs = std::set<Repair>;
 
 Repairs findRepairs(const Parsed& parsed);
+
+/// Visual Studio formats a launch as `f << <a, b >> >()`, which nvcc takes. This moves those blanks inwards.
+void joinChevrons(std::string& source);
 
 /// Makes the word follow the token that was just read.
 void inject(Repair::Word word, const clang::Token& previous, clang::Preprocessor& preprocessor,

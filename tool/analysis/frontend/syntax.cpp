@@ -112,6 +112,11 @@ bool isCompileTimeConstant(const VarDecl* variable) {
   return !element->isPointerType() || leadsToConstants(*definition->evaluateValue());
 }
 
+bool isOfGroups(const NamedDecl* declaration) {
+  return declaration && isLibrary(declaration) &&
+         declaration->getQualifiedNameAsString().starts_with("cooperative_groups::");
+}
+
 bool isShared(const VarDecl* variable) { return variable && variable->hasAttr<CUDASharedAttr>(); }
 
 std::string qualifierOf(const DeclContext* scope) {

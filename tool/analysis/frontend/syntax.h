@@ -31,6 +31,8 @@ const FunctionDecl* patternOf(const FunctionDecl* function);
 /// Whether it is a `const` variable whose value is known while compiling.
 bool isCompileTimeConstant(const VarDecl* variable);
 bool isShared(const VarDecl* variable);
+/// Whether Cooperative Groups declares it. It may be null.
+bool isOfGroups(const NamedDecl* declaration);
 /// What makes a name in the namespaces around `scope` valid anywhere: `::`, `::physics::`.
 std::string qualifierOf(const DeclContext* scope);
 

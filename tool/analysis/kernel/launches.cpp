@@ -75,6 +75,10 @@ bool readPlace(const Parsed& parsed, const CUDAKernelCallExpr* call, std::size_t
                  .opener = spanOf(opener, opener),
                  .closer = spanOf(arguments - 1, arguments - 1),
                  .end = spanOf(whole.end - 1, whole.end - 1).end};
+  // Where `joinChevrons` has left a blank, the file has a chevron.
+  const llvm::StringRef file = sources.getBufferData(sources.getFileID(tokens.locationOf(opener)));
+  place.spans.opener.end += file[place.spans.opener.end] == ' ' ? 1 : 0;
+  place.spans.closer.begin -= file[place.spans.closer.begin - 1] == ' ' ? 1 : 0;
   return true;
 }
 

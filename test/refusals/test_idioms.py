@@ -1,0 +1,54 @@
+"""Ways of writing that need no edit."""
+
+import pytest
+
+FLAGS = ["--", "-arch=sm_90", "--approx-force"]
+
+
+def evaluate(folder, calls):
+    folder.write("calls.csv", calls)
+    printed = folder.approxcc("eval", "a.cu", "--input", "calls.csv", *FLAGS).stdout
+    return [float(line.split(",")[0]) for line in printed.splitlines()[1:]]
+
+
+def test_a_forward_goto_keeps_each_value_that_decides_it(new_folder):
+    folder = new_folder()
+    folder.write(
+        "a.cu",
+        """
+#pragma approx range(x, 0, 3) range(limit, 1, 1) range(skips, 0, 1) range(unused, 0, 1)
+__device__ double f(double x, double limit, int skips, double unused) {
+  double y = x;
+  if (skips) goto scale;
+  for (int k = 0; k < 3; ++k) {
+    y = cos(y);
+    if (x > limit) goto done;
+  }
+  double extra;
+scale:
+  extra = 2;
+  y *= extra;
+done:
+  return y;
+  y = unused;
+}""",
+    )
+    assert folder.regions("a.cu")[0]["inputs"] == ["x", "limit", "skips"]
+
+
+def test_a_local_that_holds_a_literal_needs_no_range_and_an_edit_to_it_is_noticed(new_folder):
+    folder = new_folder()
+    source = """
+__device__ double power(double* base, double* x) { return pow(*base, *x); }
+__global__ void apply(double* values) {
+  double base = BASE, x = *values;
+#pragma approx range(x, 1, 2) technique(table)
+  *values = power(&base, &x);
+}
+void launch(double* values) { apply << <1, 32 >> >(values); }"""
+    folder.write("a.cu", source.replace("BASE", "2.0 / 3"))
+    folder.approxcc("fit", "a.cu", *FLAGS)
+    assert evaluate(folder, "base,x\n0.6666666666666666,2\n") == pytest.approx([4 / 9], rel=0.01)
+    assert folder.regions("a.cu", *FLAGS)[0]["not_deferred"] == []
+    folder.write("a.cu", source.replace("BASE", "3"))
+    assert folder.regions("a.cu", *FLAGS)[0]["state"] == "stale"
