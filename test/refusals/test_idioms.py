@@ -50,5 +50,6 @@ void launch(double* values) { apply << <1, 32 >> >(values); }"""
     folder.approxcc("fit", "a.cu", *FLAGS)
     assert evaluate(folder, "base,x\n0.6666666666666666,2\n") == pytest.approx([4 / 9], rel=0.01)
     assert folder.regions("a.cu", *FLAGS)[0]["not_deferred"] == []
+    assert "::approximate(base, x)" in folder.approxcc("rewrite", "a.cu", *FLAGS).stdout
     folder.write("a.cu", source.replace("BASE", "3"))
     assert folder.regions("a.cu", *FLAGS)[0]["state"] == "stale"

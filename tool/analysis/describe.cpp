@@ -219,7 +219,8 @@ struct CallDescription {
     region.hazards = executor.memory.hazards.among(interface.inputSlots);
     region.site.mustBeApart = interface.mustBeApart;
     region.site.copies = interface.copies;
-    const std::string ownCode = llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code)), " ");
+    const std::string ownCode =
+        llvm::join(parsed.tokens.words(parsed.tokens.rangeOf(subject.code), Dialect::Device), " ");
     if (executor.firstReturn) {
       addResultType(region.site, subject);
       region.site.returningCode = ownCode;

@@ -110,9 +110,8 @@ std::string replaced(llvm::StringRef source, const Replacements& replacements) {
 std::map<std::string, std::string> editedSources(const TranslationUnit& unit, const Edits& edits) {
   std::map<std::string, std::string> sources = {{unit.mainFile, readFile(unit.mainFile)}};
   const auto open = [&](const Location& location) {
-    // Analysis names a file without a leading `./`.
-    const bool isMain = Path(location.file).lexically_normal() == Path(unit.mainFile).lexically_normal();
-    std::string file = isMain ? unit.mainFile : location.file;
+    // Analysis may name a file by another path.
+    std::string file = isSameFile(location.file, unit.mainFile) ? unit.mainFile : location.file;
     if (!sources.contains(file)) sources[file] = readFile(file);
     return file;
   };

@@ -23,6 +23,8 @@ struct Needs {
   /// Which inputs are `blockDim.x`, `y` and `z`, or -1.
   int shapeInputs[3];
   bool usesUnsizedShared;
+  /// It loads as `__ldg` does, which need not see a store of the same launch.
+  bool loadsPastStores;
 
   __host__ __device__ unsigned sizeAlong(int axis, const double* row) const {
     return shapeInputs[axis] < 0 ? 1 : static_cast<unsigned>(row[shapeInputs[axis]]);
@@ -33,11 +35,14 @@ struct Job {
   Needs needs;
   const double* inputs;
   double* outputs;
-  size_t rows;
+  /// A launch serves the rows from `firstRow` up to `endRow`.
+  size_t firstRow, endRow;
   /// Of each row's placement.
   int* scores;
-  /// Then each row tries another seed, from `seed` up, with the first inputs, and the region does not run.
+  /// Then each row tries another seed, from `seed` up, with the first inputs.
   bool isSearch;
+  /// Otherwise the inputs are only placed.
+  bool runsRegion;
   unsigned seed;
   char* memory;
   /// How far an index may lead from a pointer, in bytes.
@@ -73,7 +78,7 @@ public:
   /// Ends the placing, and says whether the region is to run.
   __device__ bool start() const {
     if (job.needs.isOfBlock) __syncthreads();
-    return !job.isSearch && placement.valid();
+    return job.runsRegion && placement.valid();
   }
 
   Placement placement;
@@ -91,7 +96,7 @@ template <class Probe> __global__ void serve(const Job job) {
   const unsigned thread =
       needs.isOfBlock ? threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z) : 0;
   const unsigned worker = needs.isOfBlock ? blockIdx.x : blockIdx.x * blockDim.x + threadIdx.x;
-  for (size_t row = worker; worker < job.workers && row < job.rows; row += job.workers) {
+  for (size_t row = job.firstRow + worker; worker < job.workers && row < job.endRow; row += job.workers) {
     Call call(job, worker, thread, row);
     if (needs.isOfBlock &&
         (needs.sizeAlong(0, call.inputs) != blockDim.x || needs.sizeAlong(1, call.inputs) != blockDim.y ||

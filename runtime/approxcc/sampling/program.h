@@ -81,7 +81,7 @@ public:
       job.memory = memory.items;
       job.outputs = outputs.items;
       if (!chooseSeed(job)) continue;
-      const std::vector<int> scores = launch(job, rows);
+      const std::vector<int> scores = serveRows(job, rows);
       if (*std::min_element(scores.begin(), scores.end()) >= 0) return outputs.read();
     }
     stop(1, "its inputs cannot be given separate addresses; record its calls with --run");
@@ -96,7 +96,7 @@ private:
     search.isSearch = true;
     int best = -1;
     for (; search.seed < Placement::kSeeds && best < needs.conditions; search.seed += kSeedsAtOnce) {
-      const std::vector<int> scores = launch(search, kSeedsAtOnce);
+      const std::vector<int> scores = serveRows(search, kSeedsAtOnce);
       const auto highest = std::max_element(scores.begin(), scores.end());
       if (*highest > best)
         best = *highest, job.seed = search.seed + static_cast<unsigned>(highest - scores.begin());
@@ -104,27 +104,39 @@ private:
     return best >= 0;
   }
 
-  std::vector<int> launch(Job job, size_t count) const {
-    constexpr unsigned kThreads = 64, kSecondsForALaunch = 120;
+  /// Returns the rows' scores.
+  std::vector<int> serveRows(Job job, size_t count) const {
+    constexpr unsigned kSecondsForRows = 120;
     const DeviceArray<int> scores(count);
     job.scores = scores.items;
-    job.rows = count;
+    alarm(kSecondsForRows);
+    const size_t step = needs.loadsPastStores ? job.workers : count;
+    for (job.firstRow = 0; job.firstRow < count; job.firstRow += step) {
+      job.endRow = std::min(count, job.firstRow + step);
+      job.runsRegion = false;
+      if (needs.loadsPastStores) launch(job);
+      job.runsRegion = !job.isSearch;
+      launch(job);
+    }
+    const cudaError_t error = cudaDeviceSynchronize();
+    if (error != cudaSuccess)
+      stop(host::kFailedCallStatus, "a call failed on the GPU: ", cudaGetErrorString(error));
+    return scores.read();
+  }
+
+  void launch(const Job& job) const {
+    constexpr unsigned kThreads = 64;
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, kernel));
     const size_t shared = needs.usesUnsizedShared ? (48 << 10) - attributes.sharedSizeBytes : 0;
-    const unsigned busy = static_cast<unsigned>(std::min<size_t>(job.workers, count));
+    const auto busy = static_cast<unsigned>(std::min<size_t>(job.workers, job.endRow - job.firstRow));
     for (const Shape& shape : shapes) {
-      alarm(kSecondsForALaunch);
       if (needs.isOfBlock)
         kernel<<<busy, dim3(shape[0], shape[1], shape[2]), shared>>>(job);
       else
         kernel<<<(busy + kThreads - 1) / kThreads, kThreads, shared>>>(job);
       check(cudaGetLastError());
-      const cudaError_t error = cudaDeviceSynchronize();
-      if (error != cudaSuccess)
-        stop(host::kFailedCallStatus, "a call failed on the GPU: ", cudaGetErrorString(error));
     }
-    return scores.read();
   }
 
   Kernel kernel;

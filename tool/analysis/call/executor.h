@@ -57,6 +57,8 @@ public:
   /// Issue slots a call, where one fused multiply-add in float takes 1.
   double cost = 0;
   bool usesAssembly = false;
+  /// It calls `__ldg` or one of its kin.
+  bool loadsPastStores = false;
   /// Set for a statement that returns from the function around it, which it then does on every path.
   std::optional<Diagnostic> firstReturn;
   llvm::SetVector<const FunctionDecl*> callees;

@@ -129,10 +129,10 @@ private:
     };
     const bool usesUnsized =
         executor.block && llvm::any_of(executor.block->scratch, std::mem_fn(&VarDecl::hasExternalStorage));
-    return text("{{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {{{7}, {8}, {9}}, {10}}", interface.inputs.size(),
+    return text("{{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {{{7}, {8}, {9}}, {10}, {11}}", interface.inputs.size(),
                 interface.outputs.size(), arenas, std::max(ownBytes, kAlignment), preferred,
                 llvm::any_of(outside.objects, isGlobal), executor.block.has_value(), inputOf("blockDim.x"),
-                inputOf("blockDim.y"), inputOf("blockDim.z"), usesUnsized);
+                inputOf("blockDim.y"), inputOf("blockDim.z"), usesUnsized, executor.loadsPastStores);
   }
 
   unsigned arenas = 0;

@@ -124,8 +124,9 @@ Scalar Executor::callToolkit(const FunctionDecl* callee, const ToolkitFunction& 
     return value;
   }
   cost += slots;
-  if (resultType->isScalarType() && callee->getNameAsString().starts_with("__ld"))
-    return memory.load(values.front(), resultType);
+  const bool isLoad = callee->getNameAsString().starts_with("__ld");
+  loadsPastStores |= isLoad;
+  if (resultType->isScalarType() && isLoad) return memory.load(values.front(), resultType);
 
   Sources sources;
   std::vector<std::pair<Scalar, QualType>> written;

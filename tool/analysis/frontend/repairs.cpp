@@ -30,7 +30,13 @@ public:
 
 private:
   static std::string identityOf(const FunctionDecl* function) {
-    return function->getNameAsString() + function->getType().getCanonicalType().getAsString();
+    std::string identity = function->getNameAsString() + function->getType().getCanonicalType().getAsString();
+    if (const FunctionTemplateDecl* generic = function->getDescribedFunctionTemplate())
+      for (const NamedDecl* parameter : *generic->getTemplateParameters())
+        identity += isa<ValueDecl>(parameter)
+                        ? cast<ValueDecl>(parameter)->getType().getCanonicalType().getAsString()
+                        : ",";
+    return identity;
   }
 };
 

@@ -74,7 +74,8 @@ void Lowering::lower(const Stmt* statement) {
   if (const std::optional<Loop> loop = asLoop(attributed ? attributed->getSubStmt() : statement))
     return lowerLoop(*loop, attributed ? unrollingOf(attributed, context) : 0);
   if (attributed) return lower(attributed->getSubStmt());
-  if (!isa<CompoundStmt, DeclStmt>(statement)) fail("it has inline assembly");
+  if (!isa<CompoundStmt, DeclStmt>(statement))
+    fail("it has {0}", isa<AsmStmt>(statement) ? "inline assembly" : "a goto");
   if (const auto* compound = dyn_cast<CompoundStmt>(statement))
     for (const Stmt* child : compound->body()) lower(child);
   for (const VarDecl* variable : variablesDeclaredBy(statement)) declare(variable);
