@@ -16,13 +16,13 @@
 namespace approxcc {
 
 template <class Type> APPROXCC_EITHER_SIDE void assignSixteenBits(Type& target, float value) {
-#ifdef __CUDA_ARCH__
+#ifndef __CUDACC__
+  target = Type(value);
+#elif defined(__CUDA_ARCH__)
   // A build may turn these types' conversions off. A sample is a value of its type, so no rounding is lost.
   auto bits = static_cast<unsigned short>(__float_as_uint(value) >> 16);
   if (IsSame<Type, __half>::value) asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   memcpy(&target, &bits, sizeof bits);
-#elif !defined(__CUDACC__)
-  target = Type(value);
 #endif
 }
 

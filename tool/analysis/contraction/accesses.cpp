@@ -32,7 +32,7 @@ bool isOwnAccess(const Stmt* node) {
     const auto* address = dyn_cast<UnaryOperator>(pointer);
     // A pun such as `*(__half*)&bits` touches only what its operand names.
     return unary->getOpcode() == UO_Deref && !isa<CXXThisExpr>(pointer) &&
-           !(address && address->getOpcode() == UO_AddrOf);
+           (!address || address->getOpcode() != UO_AddrOf);
   }
   if (const auto* member = dyn_cast<MemberExpr>(node))
     return member->isArrow() && !isa<CXXThisExpr>(member->getBase()->IgnoreImpCasts());
