@@ -53,3 +53,34 @@ void launch(double* values) { apply << <1, 32 >> >(values); }"""
     assert "::approximate(base, x)" in folder.approxcc("rewrite", "a.cu", *FLAGS).stdout
     folder.write("a.cu", source.replace("BASE", "3"))
     assert folder.regions("a.cu", *FLAGS)[0]["state"] == "stale"
+
+
+def test_a_word_that_nvcc_does_without_reaches_the_sampler_and_the_kernels_copy(new_folder):
+    folder = new_folder()
+    folder.write(
+        "a.cu",
+        """
+struct Lens { template <int Power> __device__ float zoom(float x) const { return Power * cosf(x); } };
+#pragma approx range(x, 0.1, 1) technique(table)
+template <class Optics> __device__ float shoot(Optics optics, float x) {
+  for (int k = 0; k < 999; ++k) x += 1e-4f * optics.zoom<1>(x);
+  return x + optics.zoom<2>(x);
+}
+template <class Optics>
+__global__ void film(Optics optics, float* x) { *x = optics.zoom<3>(shoot(optics, *x)); }
+void launch(float* x) { film<<<1, 32>>>(Lens(), x); }""",
+    )
+    said = folder.approxcc("-c", "a.cu", *FLAGS[1:]).stderr
+    assert "is approximated" in said and "approxcc: warning" not in said
+    assert "optics.template zoom<3>" in folder.approxcc("rewrite", "a.cu", *FLAGS).stdout
+
+
+def test_functions_that_are_kept_from_inlining_are_not_copied_into_one(new_folder):
+    folder = new_folder()
+    levels = [
+        f"__device__ __noinline__ float f{n + 1}(float x) {{ return x > 1 ? f{n}(x - 1) : f{n}(x + 1); }}"
+        for n in range(12)
+    ]
+    lines = ["__device__ float f0(float x) { return cosf(x); }", *levels, "#pragma approx technique(math)"]
+    folder.write("a.cu", "\n".join(lines) + "\n__device__ float all(float x) { return f12(x); }")
+    assert "too many to inline" in folder.regions("a.cu", *FLAGS)[0]["reason"]

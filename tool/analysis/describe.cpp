@@ -234,10 +234,7 @@ struct CallDescription {
     addFixedValues(executor, interface);
     addGpuSource(region, parsed, subject, executor, interface, reach);
     addHostSource(region, parsed, subject, executor, interface, reach);
-    if (executor.block)
-      region.whyNoRoutine = "a whole block computes it";
-    else
-      addRoutine(region, subject, executor, interface);
+    addRoutine(region, subject, executor, interface);
   }
 };
 

@@ -103,7 +103,10 @@ public:
     diagnostic.FormatDiagnostic(message);
     ParseError error{diagnostic.getLocation(), message.str().str(), level == DiagnosticsEngine::Fatal};
     error.isOfSyntax = diagnostic.getID() < diag::DIAG_START_AST;
-    if (diagnostic.getID() == diag::err_template_kw_missing)
+    // In the last two, Clang has taken the template's arguments for comparisons.
+    if (llvm::is_contained<unsigned>(
+            {diag::err_template_kw_missing, diag::err_bound_member_function, diag::err_ovl_unresolvable},
+            diagnostic.getID()))
       std::tie(error.missingWord, error.missingBefore) = std::pair(Repair::Word::Template, error.location);
     for (const FixItHint& hint : diagnostic.getFixItHints()) {
       if (hint.CodeToInsert != "template " && hint.CodeToInsert != "typename ") continue;

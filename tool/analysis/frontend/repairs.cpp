@@ -42,6 +42,7 @@ private:
 
 void add(Repairs& repairs, const Parsed& parsed, SourceLocation before, Word word) {
   const std::size_t position = parsed.tokens.positionOf(before);
+  if (word == Word::Template && !parsed.tokens.is(position + 1, tok::less)) return;
   if (position < parsed.tokens.size() && parsed.tokens.locationOf(position) == before)
     repairs.insert({parsed.tokens.countBefore(position), word});
 }

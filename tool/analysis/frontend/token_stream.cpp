@@ -16,6 +16,13 @@ void TokenStream::addMissing(const Token& token) {
   counts.push_back(given);
 }
 
+std::string TokenStream::spellingOf(std::size_t position) const {
+  const Token& token = tokens[position];
+  // These may have been missing, and then stand in no file.
+  return token.isOneOf(tok::kw_template, tok::kw_typename) ? tok::getKeywordSpelling(token.getKind())
+                                                           : preprocessor.getSpelling(token);
+}
+
 std::size_t TokenStream::positionOf(SourceLocation location) const {
   const SourceManager& sources = preprocessor.getSourceManager();
   const auto isBefore = [&](const Token& token) {
@@ -56,7 +63,7 @@ std::vector<std::string> TokenStream::words(TokenRange range, Dialect dialect) c
       i = endOfAttribute(i);
       continue;
     }
-    if (tokens[i].isNot(tok::kw___noinline__)) result.push_back(preprocessor.getSpelling(tokens[i]));
+    if (tokens[i].isNot(tok::kw___noinline__)) result.push_back(spellingOf(i));
     ++i;
   }
   return result;

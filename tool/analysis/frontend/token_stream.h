@@ -43,9 +43,8 @@ public:
     return tokens[position].getLocation();
   }
   [[nodiscard]] const clang::Token& operator[](std::size_t position) const { return tokens[position]; }
-  [[nodiscard]] std::string spellingOf(std::size_t position) const {
-    return preprocessor.getSpelling(tokens[position]);
-  }
+  [[nodiscard]] std::string spellingOf(std::size_t position) const;
+
   /// Of the first token that is not before `location`.
   [[nodiscard]] std::size_t positionOf(clang::SourceLocation location) const;
   [[nodiscard]] TokenRange rangeOf(clang::SourceRange range) const;

@@ -8,6 +8,28 @@ namespace approxcc {
 namespace routine {
 namespace {
 
+/// The calls that are left when all are inlined, as the copy's are.
+double inlinedCalls(const Stmt* code, std::map<const FunctionDecl*, double>& known) {
+  double calls = 0;
+  forEachNode(code, [&](const Stmt* node) {
+    const FunctionDecl* callee = calleeOf(node);
+    if (!callee) return;
+    if (known.try_emplace(callee).second) known[callee] = inlinedCalls(callee->getBody(), known);
+    calls += 1 + known[callee];
+  });
+  return calls;
+}
+
+/// `__noinline__` may be all that lets nvcc finish.
+void checkInlinedSize(const Subject& subject, const Executor& executor) {
+  constexpr double kMostCalls = 2048;
+  std::map<const FunctionDecl*, double> known;
+  if (llvm::any_of(executor.callees,
+                   [](const FunctionDecl* callee) { return callee->hasAttr<NoInlineAttr>(); }) &&
+      inlinedCalls(subject.code, known) > kMostCalls)
+    fail("its __noinline__ functions are too many to inline");
+}
+
 /// As generated code passes it.
 Type carrierOf(ScalarType type) {
   if (type == ScalarType::Bool || type == ScalarType::Integer)
@@ -79,6 +101,7 @@ void addRoutine(Region& region, const Subject& subject, const Executor& executor
          llvm::concat<const Value>(std::as_const(region.inputs), std::as_const(region.outputs)))
       if (value.type == ScalarType::Half || value.type == ScalarType::BFloat16)
         fail("it computes with 16-bit numbers");
+    routine::checkInlinedSize(subject, executor);
     routine::Lowering lowering(subject, executor, interface);
     routine::Node whole = lowering.run();
     routine::prune(whole);
