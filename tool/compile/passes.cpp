@@ -23,14 +23,11 @@ constexpr unsigned kStackBytes = 64U << 20;
 /// A parse holds hundreds of megabytes, and the build around us is already parallel.
 constexpr std::size_t kMaxThreads = 4;
 
-HostCompiler hostCompilerOf(const nvcc::Build& build, const std::vector<std::string>& flags) {
-  HostCompiler compiler;
+HostCompiler hostCompilerOf(const nvcc::Build& build, const ParseRequest& request) {
+  HostCompiler compiler{.includeFlags = includeFlags(request)};
   if (!build.hostCompiler.empty()) compiler.program = build.hostCompiler;
-  for (std::size_t i = 0; i < flags.size(); ++i) {
-    if (llvm::StringRef flag = flags[i]; flag.consume_front("-std=")) compiler.standard = flag;
-    if ((flags[i] == "-I" || flags[i] == "-isystem") && i + 1 < flags.size())
-      compiler.includeFlags.insert(compiler.includeFlags.end(), {flags[i], flags[i + 1]});
-  }
+  for (llvm::StringRef flag : request.preprocessorFlags)
+    if (flag.consume_front("-std=")) compiler.standard = flag;
   return compiler;
 }
 
@@ -47,7 +44,7 @@ AnalysedPass analysePass(const nvcc::Build& build, const nvcc::AnnotatedPass& an
     llvm::append_range(region.origin.files, llvm::make_first_range(request.preprocessing.conditionals));
     for (const Path& file : region.origin.linkedFiles)
       if (!llvm::is_contained(region.origin.files, file)) region.origin.files.push_back(file);
-    region.origin.hostCompiler = hostCompilerOf(build, request.preprocessorFlags);
+    region.origin.hostCompiler = hostCompilerOf(build, request);
     if (const auto fault = region.technique.empty() ? std::nullopt : whyNoCallTechnique(region.technique))
       analysed.unit.diagnostics.push_back({Severity::Error, region.location, *fault});
   }

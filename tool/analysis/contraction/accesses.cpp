@@ -1,5 +1,7 @@
 #include "analysis/contraction/accesses.h"
 
+#include "analysis/call/variables.h"
+
 namespace approxcc::contraction {
 namespace {
 
@@ -74,10 +76,7 @@ const Stmt* bare(const Stmt* statement) {
 }
 
 const Expr* targetOf(const Stmt* node) {
-  if (const auto* binary = dyn_cast<BinaryOperator>(node); binary && binary->isAssignmentOp())
-    return binary->getLHS()->IgnoreParens();
-  if (const auto* unary = dyn_cast<UnaryOperator>(node); unary && unary->isIncrementDecrementOp())
-    return unary->getSubExpr()->IgnoreParens();
+  if (const Expr* written = writtenBy(node)) return written->IgnoreParens();
   const auto* call = dyn_cast<CXXOperatorCallExpr>(node);
   return call && call->isAssignmentOp() ? call->getArg(0)->IgnoreParenImpCasts() : nullptr;
 }
@@ -95,19 +94,7 @@ const Expr* plainlyAssigned(const Stmt* node) {
   return call && call->getOperator() == OO_Equal ? call->getArg(1) : nullptr;
 }
 
-const VarDecl* ownerOf(const Expr* lvalue) {
-  lvalue = lvalue->IgnoreParenImpCasts();
-  if (const auto* member = dyn_cast<MemberExpr>(lvalue))
-    return member->isArrow() || member->getMemberDecl()->getType()->isReferenceType()
-               ? nullptr
-               : ownerOf(member->getBase());
-  if (const auto* element = dyn_cast<ArraySubscriptExpr>(lvalue)) {
-    const Expr* base = element->getBase()->IgnoreParenImpCasts();
-    return base->getType()->isArrayType() ? ownerOf(base) : nullptr;
-  }
-  const VarDecl* variable = variableNamedBy(lvalue);
-  return variable && !variable->getType()->isReferenceType() ? variable : nullptr;
-}
+const VarDecl* ownerOf(const Expr* lvalue) { return variableHolding(lvalue->IgnoreParenImpCasts()); }
 
 Writes writesOf(const Stmt* statement) {
   Writes writes;

@@ -1,5 +1,6 @@
 #include "analysis/kernel/kernels.h"
 
+#include "analysis/frontend/call_sites.h"
 #include "analysis/kernel/deferral.h"
 #include "analysis/kernel/source_text.h"
 #include "ir/graph_editors.h"
@@ -9,17 +10,11 @@ namespace {
 
 using Functions = llvm::DenseSet<const FunctionDecl*>;
 
-void addReached(const Decl* declaration, Functions& reached) {
-  const auto* function = dyn_cast<FunctionDecl>(declaration);
-  function = function ? function->getDefinition() : nullptr;
+void addReached(const FunctionDecl* function, Functions& reached) {
   // Only a library's templates can call back into the user's code.
   if (!function || (isLibrary(function) && !function->isTemplateInstantiation())) return;
   if (!reached.insert(function).second) return;
-  forEachNode(function->getBody(), [&](const Stmt* node) {
-    if (const auto* name = dyn_cast<DeclRefExpr>(node)) addReached(name->getDecl(), reached);
-    if (const auto* member = dyn_cast<MemberExpr>(node)) addReached(member->getMemberDecl(), reached);
-    if (const auto* made = dyn_cast<CXXConstructExpr>(node)) addReached(made->getConstructor(), reached);
-  });
+  forEachNode(function->getBody(), [&](const Stmt* node) { addReached(definitionNamedBy(node), reached); });
 }
 
 std::string withoutAttributes(const Parsed& parsed, TokenRange range) {
@@ -166,7 +161,8 @@ struct Signature {
 std::vector<std::size_t> regionsReached(const std::vector<const FunctionDecl*>& instantiations,
                                         const std::vector<Subject>& subjects) {
   Functions reached;
-  for (const FunctionDecl* instantiation : instantiations) addReached(instantiation, reached);
+  for (const FunctionDecl* instantiation : instantiations)
+    addReached(instantiation->getDefinition(), reached);
   std::vector<std::size_t> regions;
   for (const auto& [index, subject] : llvm::enumerate(subjects))
     if (reached.contains(subject.function)) regions.push_back(index);
