@@ -43,6 +43,8 @@ IDIOMS = {
     "cool": np.exp(0.2 + (X - 0.2) / 16),
     "expand": np.log1p(np.log1p(X)) + np.sqrt(X) * (2 + 0.5 * X + 0.25 * X * X),
     "leap": np.exp(X) + np.log1p(np.where(X < 1, X, X * X)),
+    "join": X[:75] * np.exp(X[75:]),
+    "tint": 3 * np.maximum(X, 1) ** X,
     "swell": np.exp(X.astype(np.float16).astype(float)).astype(np.float16).astype(float),
 }
 
@@ -102,6 +104,7 @@ def test_a_block_that_is_not_as_it_was_sampled_runs_exactly(blocks, name):
     assert worst_error(blocks.results[name], LATTICE) < ROUNDING
 
 
+@toolkit.wide
 def test_control_audits_all_threads_of_a_block_alike(blocks):
     blocks.build("blocks.cu", "--approx-control", program="controlled", **TABLES)
     found = results(blocks, program="controlled", APPROXCC_AUDIT="1", APPROXCC_STATS="statistics.json")

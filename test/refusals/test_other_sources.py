@@ -82,3 +82,14 @@ def test_an_overload_that_only_the_caller_sees_does_not_change_the_callee(projec
     project.write("a.cu", "static __device__ double exp(int) { return 0; }" + CALLER)
     project.write("c.cu", "__device__ double base(double x) { return x + exp(2); }")
     assert "another meaning" in refusal(project, "b.cu", "c.cu")
+
+
+def test_a_c_function_that_two_files_declare_differently_names_that_cause(project):
+    project.write(
+        "b.cu",
+        'extern "C" __device__ double base(double*);\n__device__ double shape(double x) { return base(&x); }',
+    )
+    project.write("c.cu", 'extern "C" __device__ double base(const double* x) { return exp(*x); }')
+    assert "declare what both files use in one header" in refusal(project, "b.cu", "c.cu")
+    project.write("c.cu", 'extern "C" __device__ double base(double* x) { return exp(*x); }')
+    assert refusal(project, "b.cu", "c.cu") == ""

@@ -7,6 +7,7 @@
 #include "analysis/cublas/marked_call.h"
 #include "analysis/frontend/clause_values.h"
 #include "analysis/routine/routine.h"
+#include "analysis/traffic.h"
 
 #include <numeric>
 
@@ -146,7 +147,6 @@ struct CallDescription {
   const Clauses& clauses;
   std::vector<Diagnostic>& causes;
   Region& region = description.region;
-  std::optional<CallSites> sites;
 
   void run() {
     const auto object = [&](const char* message) {
@@ -174,16 +174,15 @@ struct CallDescription {
         executor->block ? readShape(*executor) : std::vector<std::string>();
     const Interface interface = inferInterface(parsed, subject, *executor, clauses);
     if (executor->block)
-      region.site.block.emplace(blockSiteOf(subject, *sites, *executor, interface)).shape = shape;
+      region.site.block.emplace(blockSiteOf(subject, parsed.callSites(), *executor, interface)).shape = shape;
     llvm::append_range(causes, executor->trace.causes);
     if (causes.empty()) fill(*executor, interface, reach, values);
   }
 
   /// A barrier makes it a block's region only if its threads pass values on. Otherwise the barrier can be moved out.
   void retryForBlock(std::unique_ptr<Executor>& executor, const ClauseValues& values, Reach& reach) {
-    sites.emplace(subject.context());
     std::unique_ptr<Executor> together =
-        execute(values, blockScopeOf(subject, *sites, executor->callees.getArrayRef()));
+        execute(values, blockScopeOf(subject, parsed.callSites(), executor->callees.getArrayRef()));
     const Outside& outside = together->memory.outside;
     const auto writesShared = [&](const Slot& slot) {
       return !slot.writes.empty() && isShared(dyn_cast_or_null<VarDecl>(outside.objects[slot.object].root));
@@ -207,7 +206,7 @@ struct CallDescription {
   }
 
   void addLaunchedShape() {
-    const auto shape = launchedShape(parsed, subject, *sites);
+    const auto shape = launchedShape(parsed, subject);
     for (Input& input : region.inputs)
       if (shape && !input.range && input.code.starts_with("blockDim.")) {
         const auto size = static_cast<double>(shape->at(input.code.back() - 'x'));
@@ -248,7 +247,10 @@ struct CallDescription {
     region.evidence = {.mean = work, .scattered = work, .sure = work};
     region.innerPragmas = innerPragmas(marks, region.site.pragma, subject, reach);
     applyClauses(region, clauses, values, interface.knownNames);
-    if (executor.block) addLaunchedShape();
+    if (executor.block)
+      addLaunchedShape();
+    else
+      region.traffic = trafficAround(subject, parsed.callSites());
     if (capturesByDefault(subject.function)) region.site.capturingCode = ownCode;
     addFingerprints(region, subject, reach, parsed.tokens, libraryMacrosOf(parsed, reach));
     addFixedValues(executor, interface);

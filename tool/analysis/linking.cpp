@@ -13,6 +13,7 @@ constexpr const char* kRenamed = "approxcc_linked{0}_{1}";
 
 /// The same in each source that declares the function.
 std::string identityOf(const FunctionDecl* function) {
+  if (function->isExternC()) return function->getNameAsString();
   const PrintingPolicy policy = plainPolicy(function->getASTContext());
   std::string identity;
   llvm::raw_string_ostream stream(identity);
@@ -177,6 +178,14 @@ ParseRequest joinedRequest(const Search& search) {
   return joined;
 }
 
+[[noreturn]] void refuseOtherMeaning(const Search& search, const std::string& identity) {
+  refuseAt(
+      search.where,
+      "it calls '{0}', and {1}, which defines that, gives some name another meaning than this file does; "
+      "declare what both files use in one header",
+      search.wanted.at(identity), search.callees.at(identity).file);
+}
+
 void checkMeaningIsKept(const Search& search, const Parsed& joined) {
   const Definitions defined(joined);
   std::map<std::string, std::string> undefined;
@@ -184,19 +193,19 @@ void checkMeaningIsKept(const Search& search, const Parsed& joined) {
     if (const auto found = defined.functions.find(identity);
         found == defined.functions.end() ||
         !std::ranges::includes(meaningOf(joined, found->second, undefined), callee.meaning))
-      refuseAt(
-          search.where,
-          "it calls '{0}', and {1}, which defines that, gives some name another meaning than this file does; "
-          "declare what both files use in one header",
-          search.wanted.at(identity), callee.file);
+      refuseOtherMeaning(search, identity);
 }
 
-Region describeJoined(const Parsed& joined, const Region& alone, const Clauses& clauses,
+Region describeJoined(const Search& search, const Parsed& joined, const Region& alone, const Clauses& clauses,
                       std::size_t ownPragmas) {
   const Marks marks = findMarks(joined);
   for (const Subject& subject : marks.byPragma[alone.site.pragma].subjects) {
     if (signatureOf(subject) != alone.signature) continue;
-    Region region = describeRegion(joined, marks, alone.site.pragma, subject, clauses).region;
+    Description description = describeRegion(joined, marks, alone.site.pragma, subject, clauses);
+    // A C function has no overloads, so its definition was found though its types may differ.
+    for (const FunctionDecl* callee : description.undefinedCallees)
+      if (search.callees.contains(identityOf(callee))) refuseOtherMeaning(search, identityOf(callee));
+    Region region = std::move(description.region);
     if (region.refusal) region.refusal->message = withoutRenaming(region.refusal->message);
     for (Diagnostic& cause : region.furtherCauses) cause.message = withoutRenaming(cause.message);
     for (const std::size_t inner : region.innerPragmas)
@@ -224,7 +233,7 @@ Region Linker::complete(Description description, const Clauses& clauses) const {
     parse(joinedRequest(search), {reading.conditions, reading.repairs, appendixOf(search, parsed)},
           [&](const Parsed& joined) {
             checkMeaningIsKept(search, joined);
-            region = describeJoined(joined, region, clauses, parsed.pragmas.size());
+            region = describeJoined(search, joined, region, clauses, parsed.pragmas.size());
           });
   } catch (const Refusal& refusal) {
     region.refusal = refusal.diagnostic;

@@ -24,7 +24,7 @@ unsigned bytesMoved(const Region& region) {
   unsigned bytes = 0;
   for (const Input& input : region.inputs) bytes += input.isCached ? 0 : traitsOf(input.type).bytes;
   for (const Value& output : region.outputs) bytes += traitsOf(output.type).bytes;
-  return bytes;
+  return std::min(bytes, region.traffic.value_or(bytes));
 }
 
 double stalled(const Region& region, double share) { return anyOf(kWarpSize, share) * region.exactCost; }

@@ -16,6 +16,7 @@ struct ContractionOperand {
   bool isAlongTerms = true;
   bool isStrided = false;
   bool isArithmetic = false;
+  bool isBounded = true;
 
   /// Empty in a masked contraction.
   std::string reaches;

@@ -195,6 +195,8 @@ struct Region {
   CallEvidence evidence;
   /// What that comes to for a call on the target, in the picoseconds of cost/gpu.h.
   double exactCost = 0;
+  /// The most bytes that the code round it moves through memory for a call, if that is known.
+  std::optional<unsigned> traffic;
 
   /// Indices into TranslationUnit::pragmas of the other regions that this one runs.
   std::vector<std::size_t> innerPragmas;

@@ -15,6 +15,7 @@ StandardFolders standardFolders(const Build& build, const Words& flags) {
       runStep(build, joinWords({build.hostCompiler}) + " " + joinWords(flags) + " -v /dev/null");
   const std::vector<Path> given = includeDirectories(flags);
   StandardFolders folders;
+  std::vector<std::string> compilers;
   bool isPastCxx = false;
   for (llvm::StringRef line : llvm::split(result.errors, '\n')) {
     if (!line.consume_front(" ")) continue;
@@ -24,12 +25,14 @@ StandardFolders standardFolders(const Build& build, const Words& flags) {
       continue;
     const bool isOfCxx = isPresent(folder / "cstddef");
     if (folders.ofCxx.empty() && !isOfCxx) continue;
-    // Clang brings its own counterpart of this one.
     const bool isCompilers = isPresent(folder / "stdarg.h");
     isPastCxx |= isCompilers || (!isOfCxx && isPresent(folder / "stdio.h"));
-    if (!isCompilers) (isPastCxx ? folders.ofC : folders.ofCxx).push_back(realPath(folder));
+    (isCompilers ? compilers : isPastCxx ? folders.ofC : folders.ofCxx).push_back(realPath(folder));
   }
-  return folders.ofC.empty() ? StandardFolders() : folders;
+  if (folders.ofC.empty()) return {};
+  // Clang brings its own counterparts of most headers there, but not of omp.h or quadmath.h.
+  folders.ofC.insert(folders.ofC.end(), compilers.begin(), compilers.end());
+  return folders;
 }
 
 } // namespace approxcc::nvcc

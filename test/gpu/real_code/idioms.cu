@@ -93,6 +93,30 @@ done:
 }
 __global__ void leapAll(double* x) { x[callIndex()] = leap(x[callIndex()]); }
 
+/// The last call's lower row ends where the allocation does.
+__constant__ size_t pitch = kCalls / 2 * sizeof(double);
+
+#pragma approx error(0.5 %) range(rows, 0.5, 2)
+__device__ double join(const double* rows) {
+  return rows[0] * exp(*reinterpret_cast<const double*>(reinterpret_cast<const char*>(rows) + pitch));
+}
+__global__ void joinAll(const double* rows, double* joined) {
+  if (callIndex() < kCalls / 2) joined[callIndex()] = join(rows + callIndex());
+}
+
+struct Tint {
+  double parts[2];
+  __device__ explicit Tint(double x) : parts{x, 2 * x} {}
+};
+
+__global__ void tintAll(double* x) {
+  const double light = x[callIndex()];
+  Tint tint(1);
+#pragma approx error(0.5 %) range(light, 0.5, 2) range(tint.parts[0], 1, 1) range(tint.parts[1], 2, 2)
+  if (log(light) > 0) tint = Tint(exp(log(light) * light));
+  x[callIndex()] = tint.parts[0] + tint.parts[1];
+}
+
 int main() {
   const auto inputs = [] { return evenlySpaced<double>(kCalls, 0.5, 2); };
   double *x = inputs(), *y = inputs();
@@ -108,6 +132,10 @@ int main() {
   print("expand", x, kCalls);
   leapAll<<<kCalls / kThreads, kThreads>>>(x = inputs());
   print("leap", x, kCalls);
+  joinAll<<<2, kThreads>>>(x = inputs(), y);
+  print("join", y, kCalls / 2);
+  tintAll<<<kCalls / kThreads, kThreads>>>(x);
+  print("tint", x, kCalls);
   Short* shorts = evenlySpaced<Short>(kCalls, 0.5, 2);
   swellAll<<<kCalls / kThreads, kThreads>>>(shorts);
   print("swell", shorts, kCalls);

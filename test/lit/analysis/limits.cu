@@ -54,6 +54,32 @@ __device__ void decidedStore(float x, float* out) {
   if (heavy(x) > 0.5f) *out = x;
 }
 
+// Its own store would let the region write back what it finds, had no barrier let other threads change that since.
+struct Phase {
+  __device__ ~Phase() { __syncthreads(); }
+};
+__device__ void scopeEndsLater(float x, float* out) {
+  const Phase phase;
+  *out = 0;
+#pragma approx // CHECK: [[@LINE]]: scopeEndsLater: unfitted
+  if (heavy(x) > 0.5f) *out = x;
+}
+__device__ void scopeEndsBetween(float x, float* out) {
+  {
+    const Phase phase;
+    *out = 0;
+  }
+#pragma approx // CHECK: :[[@LINE+1]]:{{.*}} whether it writes 'out' is decided by the work
+  if (heavy(x) > 0.5f) *out = x;
+}
+__device__ void meet() { Phase(); }
+__device__ void calleeMeets(float x, float* out) {
+  *out = 0;
+  meet();
+#pragma approx // CHECK: :[[@LINE+1]]:{{.*}} whether it writes 'out' is decided by the work
+  if (heavy(x) > 0.5f) *out = x;
+}
+
 #pragma approx // CHECK: :[[@LINE+1]]:{{.*}} whether it reads 'in' is decided by the work
 __device__ float decidedLoad(float x, const float* in) { return heavy(x) > 0.5f ? *in : x; }
 

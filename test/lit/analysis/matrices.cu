@@ -77,6 +77,31 @@ __global__ void gemv(ARGUMENTS) { THREAD; for (int k = 0; k < K; ++k) s += a[m *
 #pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} it uses shared memory; state the contraction
 __global__ void tiled(ARGUMENTS) { __shared__ float t[9]; THREAD; SUM; c[m * N + n] = s + t[m]; }
 
+#pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} has one output a thread; state the contraction
+__global__ void several(ARGUMENTS) { THREAD; SUM; for (int i = 0; i < 2; ++i) c[(m * N + n) * 2 + i] = s; }
+
+// CHECK: :[[@LINE+1]]:{{.*}} squared differences can only be inferred
+#pragma approx matmul(c[m * N + n] += (a[m * K + k] - b[n * K + k]) * (a[m * K + k] - b[n * K + k]), m < M, n < N, k < K)
+__global__ void statedDistances(ARGUMENTS) { THREAD; SUM; c[m * N + n] = s; }
+
+#pragma approx matmul // CHECK: :[[@LINE+9]]:{{.*}} write the expression of 'isInside' in its place
+__global__ void testInVariable(ARGUMENTS) {
+  __shared__ float left[16][16], right[16][16];
+  const int x = threadIdx.x, y = threadIdx.y;
+  int top;
+  top = 16 * blockIdx.y;
+  const bool isInside = top + x < M;
+  float s = 0;
+  for (int first = 0; first < K; first += 16) {
+    left[y][x] = isInside ? a[(first + y) * M + top + x] : 0;
+    right[y][x] = b[(first + y) * N + 16 * blockIdx.x + x];
+    __syncthreads();
+    for (int k = 0; k < 16; ++k) s += left[k][y] * right[k][x];
+    __syncthreads();
+  }
+  c[(top + y) * N + 16 * blockIdx.x + x] = s;
+}
+
 #pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} 'atomicAdd', which is an atomic operation
 __global__ void atomic(ARGUMENTS) { THREAD; SUM; atomicAdd(c, s); }
 

@@ -13,8 +13,7 @@ namespace approxcc {
 BlockScope blockScopeOf(const Subject& subject, const CallSites& sites,
                         llvm::ArrayRef<const FunctionDecl*> callees);
 /// The size, along each axis, of every launch in this source that reaches the region, if they all have one.
-std::optional<std::array<std::int64_t, 3>> launchedShape(const Parsed& parsed, const Subject& subject,
-                                                         const CallSites& sites);
+std::optional<std::array<std::int64_t, 3>> launchedShape(const Parsed& parsed, const Subject& subject);
 
 // block_site.cpp
 /// Makes the block's shape an input, after the run. Returns what the axes that the region does not read must meet.

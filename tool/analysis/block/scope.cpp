@@ -145,9 +145,8 @@ BlockScope blockScopeOf(const Subject& subject, const CallSites& sites,
   return scope;
 }
 
-std::optional<std::array<std::int64_t, 3>> launchedShape(const Parsed& parsed, const Subject& subject,
-                                                         const CallSites& sites) {
-  const auto around = functionsAround(subject, sites);
+std::optional<std::array<std::int64_t, 3>> launchedShape(const Parsed& parsed, const Subject& subject) {
+  const auto around = functionsAround(subject, parsed.callSites());
   std::set<std::optional<std::array<std::int64_t, 3>>> shapes;
   for (const LaunchCall& launch : findKernelsAndLaunches(parsed).launches)
     if (around.contains(launch.call->getDirectCallee()->getDefinition()))

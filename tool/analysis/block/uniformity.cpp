@@ -38,6 +38,12 @@ bool Uniformity::mayVary(const ValueDecl* variable) {
   return variable ? variableVaries(variable) : argumentVaries(subject.function, nullptr);
 }
 
+bool Uniformity::mayVary(const FunctionDecl* owner, const Stmt* code) {
+  followed.clear();
+  followedObjects.clear();
+  return codeVaries(owner, code);
+}
+
 bool Uniformity::variableVaries(const ValueDecl* declaration) {
   if (!isAutomatic(declaration) || !followed.insert(declaration).second) return false;
   if (const auto* binding = dyn_cast<BindingDecl>(declaration))

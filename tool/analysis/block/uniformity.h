@@ -26,6 +26,7 @@ public:
 
   /// Null stands for `this`.
   bool mayVary(const ValueDecl* variable);
+  bool mayVary(const FunctionDecl* owner, const Stmt* code);
 
 private:
   bool variableVaries(const ValueDecl* declaration);

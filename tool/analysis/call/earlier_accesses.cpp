@@ -45,6 +45,13 @@ void addCertainAccesses(const Stmt* code, std::vector<Access>& accesses) {
     accesses.insert(accesses.end(), {{call->getArg(0), true}, {call->getArg(1)}});
 }
 
+/// Whether it makes an object whose end runs code.
+bool bringsDestructor(const Stmt* node) {
+  return isa<CXXBindTemporaryExpr>(node) || llvm::any_of(variablesDeclaredBy(node), [](const VarDecl* local) {
+           return !destructorsOf(local->getType()).empty();
+         });
+}
+
 struct Search {
   const Parsed& parsed;
   const Subject& subject;
@@ -108,15 +115,19 @@ struct Search {
     const Stmt* whole = lvalue;
     while (isa_and_nonnull<Expr>(parents.getParent(whole))) whole = parents.getParent(whole);
     const SourceRange between(whole->getBeginLoc(), subject.code->getBeginLoc());
+    const auto isBetween = [&](SourceLocation location) {
+      return isWithin(subject.sources(), location, between) && !subject.holds(location);
+    };
     return anyNode(repeated, holds) || anyNode(body, [&](const Stmt* node) {
-             return isWithin(subject.sources(), node->getBeginLoc(), between) &&
-                    !subject.holds(node->getBeginLoc()) && holds(node);
+             const bool endsBetween = isa<DeclStmt>(node) && bringsDestructor(node) &&
+                                      isBetween(parents.getParent(node)->getEndLoc());
+             return (endsBetween || isBetween(node->getBeginLoc())) && holds(node);
            });
   }
 
   static bool mayDoMoreThanCompute(const Stmt* node) {
     const FunctionDecl* callee = calleeOf(node);
-    if (!callee) return isa<CallExpr, CXXDeleteExpr, AsmStmt>(node);
+    if (!callee) return isa<CallExpr, CXXDeleteExpr, AsmStmt>(node) || bringsDestructor(node);
     const std::optional<ToolkitFunction> function = opaqueFunctionOf(callee);
     return function ? function->effect != Effect::None : !callee->isTrivial();
   }
@@ -156,7 +167,8 @@ struct Search {
              (target && !target->getType()->isRealFloatingType());
     };
     const auto frees = [](const Stmt* node) {
-      return isa<CXXDeleteExpr>(node) || (calleeOf(node) && calleeOf(node)->getNameAsString() == "free");
+      return isa<CXXDeleteExpr>(node) || bringsDestructor(node) ||
+             (calleeOf(node) && calleeOf(node)->getNameAsString() == "free");
     };
     return !changes && !anyBetween(lvalue, frees) && !(readsMemory && anyBetween(lvalue, mayChangeMemory));
   }

@@ -11,6 +11,8 @@ using namespace formula;
 constexpr std::size_t kMostNoted = 1024;
 constexpr std::size_t kMostBranches = 128;
 constexpr std::size_t kMostSeams = 48;
+/// No formula has room for more.
+constexpr std::size_t kMostTurns = 32;
 
 template <class Value> void note(std::set<Value>& known, const Value& value) {
   if (known.size() < kMostNoted) known.insert(value);
@@ -47,9 +49,10 @@ void HazardLog::noteConstant(double value) {
 }
 
 void HazardLog::noteBranch(const Route& route) {
+  if (branches.size() >= kMostNoted) return;
   Formula taken;
   // A turn that has no formula is left out, which only widens the condition.
-  for (const Turn& turn : llvm::reverse(route)) {
+  for (const Turn& turn : llvm::reverse(llvm::ArrayRef(route).take_back(kMostTurns))) {
     Formula own = formulaOf(*turn.condition);
     if (!turn.taken) own = unaryFormula("!", own, kBool);
     if (const Formula both = taken.isEmpty() ? own : binaryFormula("&&", own, taken, kBool);

@@ -246,6 +246,7 @@ Scalar Memory::loadSlot(std::size_t number) {
   if (since != 0) return written->second.value;
 
   if (slot.reads.empty()) slot.firstRead = trace.describe();
+  trace.spend(state.route.size() * slot.reads.size() / 64);
   addRoute(slot.reads, state.route);
   state.alwaysTouched.set(number);
   Scalar initial = outside.initialValue(number);
@@ -267,11 +268,17 @@ void Memory::storeSlot(std::size_t number, const Scalar& value) {
 }
 
 void Memory::noteReadAfterWrites(std::size_t slot, unsigned since) {
+  Sources& noted = notedPairs[slot];
+  std::optional<Diagnostic> where;
   for (const std::size_t other : writtenSlots) {
+    if (noted[other]) continue;
     const Slot& written = outside.slots[other];
-    if (written.object != outside.slots[slot].object && written.lastVersion > since &&
-        state.cells(written.object).contains(written.offset) && notedPairs.emplace(slot, other).second)
-      readsAfterWrites.push_back({slot, other, trace.describe()});
+    if (written.object == outside.slots[slot].object || written.lastVersion <= since ||
+        !state.cells(written.object).contains(written.offset))
+      continue;
+    noted.set(other);
+    if (!where) where = trace.describe();
+    readsAfterWrites.push_back({slot, other, *where});
   }
 }
 

@@ -98,7 +98,8 @@ private:
   std::map<int, const FunctionDecl*> functions;
   std::deque<Cells> constants;
   std::vector<std::size_t> writtenSlots;
-  std::set<std::pair<std::size_t, std::size_t>> notedPairs;
+  /// For each slot, the written ones that `readsAfterWrites` pairs it with.
+  std::map<std::size_t, Sources> notedPairs;
 };
 
 } // namespace approxcc

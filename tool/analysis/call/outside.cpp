@@ -40,6 +40,8 @@ std::string globalName(const ValueDecl* declaration) {
 Place Outside::intern(OuterObject object, bool isNewOrigin) {
   const std::string key =
       object.base.code.text + (object.isSequence ? "[" + object.index.spelt().code.text : "");
+  // A pointer that a loop casts and advances gets a longer name in each turn.
+  trace.spend(key.size() / 16);
   const auto [entry, isNew] = objectNumbers.try_emplace({object.root, key}, static_cast<int>(objects.size()));
   if (isNewOrigin) object.origin = entry->second;
   if (isNew) objects.push_back(std::move(object));

@@ -2,8 +2,7 @@
 
 #include <clang/AST/ParentMap.h>
 #include <clang/Analysis/CFG.h>
-
-#include <set>
+#include <llvm/ADT/DenseSet.h>
 
 namespace approxcc {
 namespace {
@@ -55,7 +54,7 @@ struct ReadSearch {
   const Subject& subject;
   const VarDecl* variable;
   ParentMap parents{subject.function->getBody()};
-  std::set<std::pair<const CFGBlock*, std::size_t>> visited;
+  llvm::DenseSet<std::pair<const CFGBlock*, std::size_t>> visited;
 
   bool finds() {
     const std::unique_ptr<CFG> flow =
@@ -78,15 +77,15 @@ struct ReadSearch {
   [[nodiscard]] bool isInside(const Stmt* statement) const { return subject.holds(statement->getBeginLoc()); }
 
   bool findsFrom(const CFGBlock* block, std::size_t first) {
-    if (!visited.emplace(block, first).second) return false;
-    for (std::size_t i = first; i < block->size(); ++i) {
-      const Stmt* statement = at(block, i);
-      if (!statement || isInside(statement)) continue;
-      if (llvm::is_contained(variablesDeclaredBy(statement), variable) ||
-          names(assignedBy(statement), variable))
-        return false;
-      if (names(statement, variable) && assignedBy(parents.getParentIgnoreParens(statement)) != statement)
-        return true;
+    for (std::size_t i = first; i <= block->size(); ++i) {
+      if (!visited.insert({block, i}).second) return false;
+      const Stmt* statement = i < block->size() ? at(block, i) : nullptr;
+      if (!statement) continue;
+      const bool sets = llvm::is_contained(variablesDeclaredBy(statement), variable) ||
+                        names(assignedBy(statement), variable);
+      const bool reads =
+          names(statement, variable) && assignedBy(parents.getParentIgnoreParens(statement)) != statement;
+      if ((sets || reads) && !isInside(statement)) return reads;
     }
     return llvm::any_of(block->succs(), [&](const CFGBlock* next) { return next && findsFrom(next, 0); });
   }

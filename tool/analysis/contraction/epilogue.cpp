@@ -276,7 +276,9 @@ std::vector<const Expr*> findOutputs(const KernelCode& kernel, const Reduction& 
           return isLoop(node) && !contains(reduction.nest, node) && !contains(node, reduction.nest) &&
                  contains(node, store);
         }))
-      kernel.refuse(store, "a thread stores in a loop, and a matrix region has one output a thread");
+      kernel.refuse(store,
+                    "a thread stores in a loop, and an inferred contraction has one output a thread; {0}",
+                    kStateIt);
   }
   for (const Expr* output : outputs) checkOutput(kernel, reduction, output);
   return outputs;

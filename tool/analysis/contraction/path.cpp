@@ -154,7 +154,9 @@ struct PathFollower {
 
   void addAssignment(const Stmt* statement) {
     const Writes writes = writesOf(statement);
-    if (!writes.stores.empty() && isInLoop()) kernel.refuse(writes.stores.front(), "it stores in its loop");
+    if (!writes.stores.empty() && isInLoop())
+      kernel.refuse(writes.stores.front(), "it stores in its loop; if a thread has several outputs, {0}",
+                    kStateIt);
     if (!writes.stores.empty() && !writes.variables.empty())
       kernel.refuse(statement,
                     "one statement before its loop both stores and changes a variable; part the two");

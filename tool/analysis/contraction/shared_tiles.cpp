@@ -176,6 +176,12 @@ struct TileFollower {
         kernel, tile.value, [&](const VarDecl* local) { return differs(named(local->getNameAsString())); });
     return substituted(value, [&](const Code& node) -> std::optional<Code> {
       if (node.kind != Kind::Name || !differs(node)) return std::nullopt;
+      if (kernel.variable(node.token))
+        kernel.refuse(
+            tile.store,
+            "what it stores in '{0}' depends on '{1}', which cannot be followed to the thread's indices; "
+            "write the expression of '{1}' in its place",
+            tile.array->getName(), node.token);
       if (!storer.contains(node.token))
         refuseTiles(kernel, tile.store,
                     text("what it stores in '{0}' depends on '{1}', which the element's place does not give",

@@ -12,6 +12,7 @@ enum class Side : std::uint8_t { Left, Right, Both };
 struct Share {
   std::set<std::size_t> reachTests, termTests;
   std::vector<Bound> bounds;
+  bool hasOnlyBounds = true;
 };
 
 struct Slicer {
@@ -103,6 +104,8 @@ struct Slicer {
     if (const std::optional<Bound> bound = boundOf(number)) {
       own.bounds.push_back(*bound);
       if (!dependsOnLine(step.facts)) return;
+    } else {
+      own.hasOnlyBounds = false;
     }
     if (outline.contraction.summation == Summation::Distances)
       refuseAt(step.location, "its squared differences are added under a test, or up to a bound that depends "
@@ -144,6 +147,7 @@ struct Slicer {
     ContractionOperand operand;
     if (!isMasked) operand.reaches = passes(share.reachTests);
     if (!share.termTests.empty()) operand.takes = passes(share.termTests);
+    operand.isBounded = share.hasOnlyBounds;
     operand.terms = returning(outline.loopStart, termsWithin(share.bounds));
 
     const Code access = withoutConversions(value);

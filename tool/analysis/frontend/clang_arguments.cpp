@@ -77,6 +77,9 @@ std::vector<std::string> clangArguments(const ParseRequest& request) {
       installation::runtimeHeaders(),
       "-include",
       "nvcc_builtins.h"};
+  // Clang's code for textures would be a third of a small parse, and their functions are known by name.
+  arguments.emplace_back("-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__");
+  arguments.emplace_back(R"(-D__nv_tex_surf_handler(...)=asm volatile("" ::: "memory"))");
   llvm::append_range(arguments, standardLibraryFlags(request.preprocessing.standardFolders));
   std::vector<std::string> searchedLast;
   for (const auto& [name, value] : preprocessorFlags(request.preprocessorFlags)) {

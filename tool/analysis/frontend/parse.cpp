@@ -254,7 +254,12 @@ const SourceRange* Parsed::conditionalIn(llvm::ArrayRef<SourceRange> code) const
 }
 
 std::string Parsed::libraryOf(SourceLocation location) const {
-  const std::string file = locate(location).file;
+  const auto [known, isNew] = librariesOfFiles.try_emplace(locate(location).file);
+  if (isNew) known->second = findLibraryOf(known->first);
+  return known->second;
+}
+
+std::string Parsed::findLibraryOf(const std::string& file) const {
   for (const std::string& folder : systemFolders)
     if (file.starts_with(folder + (folder.ends_with('/') ? "" : "/"))) return folder;
   // Where the system, pip and CMake put packages, and where projects keep copies of them.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/frontend/call_sites.h"
 #include "analysis/frontend/clang_arguments.h"
 #include "analysis/frontend/clauses.h"
 #include "analysis/frontend/repairs.h"
@@ -56,6 +57,9 @@ struct Parsed {
 
   /// The folder of the package that holds the place. Empty for the user's own code.
   [[nodiscard]] std::string libraryOf(SourceLocation location) const;
+  [[nodiscard]] const CallSites& callSites() const {
+    return foundSites ? *foundSites : foundSites.emplace(*context);
+  }
 
   ASTContext* context = nullptr;
   std::vector<std::string> systemFolders;
@@ -74,6 +78,12 @@ struct Parsed {
   std::map<std::string, LibraryMacro> libraryMacros;
   /// Conditional code that nvcc's preprocessor treats otherwise.
   std::vector<SourceRange> clangConditionals;
+
+private:
+  [[nodiscard]] std::string findLibraryOf(const std::string& file) const;
+
+  mutable std::optional<CallSites> foundSites;
+  mutable std::map<std::string, std::string> librariesOfFiles;
 };
 
 /// Who decides the conditionals of the user's files.

@@ -146,7 +146,7 @@ Launch describeUse(const Parsed& parsed, const Use& use) {
   };
   if (!launch.algorithm)
     launch.obstacle = text("it goes to '{0}' in a form that cannot be deferred; thrust::transform with plain "
-                           "pointers or iterators can",
+                           "pointers or iterators can, but not with a zip or transform iterator",
                            plainNameOf(use.call->getDirectCallee()));
   else if (!use.functor.isTriviallyCopyableType(*parsed.context) ||
            !llvm::all_of(use.operators, isFirstPattern))

@@ -8,7 +8,7 @@ namespace {
 
 class GraphBuilder {
 public:
-  explicit GraphBuilder(const MarkedSource& source) : sites(*source.parsed.context) {
+  explicit GraphBuilder(const MarkedSource& source) : sites(source.parsed.callSites()) {
     for (const FunctionDecl* function : sites.functions)
       if (!isLibrary(function)) addCalls(function);
     for (const auto& [region, subject] : llvm::zip_equal(source.regions, source.subjects))
@@ -49,7 +49,7 @@ private:
     return function->hasAttr<CUDAHostAttr>() ? own.empty() : llvm::none_of(own, mayRunOnDevice);
   }
 
-  const CallSites sites;
+  const CallSites& sites;
 };
 
 } // namespace

@@ -9,6 +9,8 @@ namespace {
 constexpr Hash kCounted = 2;
 constexpr std::size_t kMostWays = 16;
 constexpr std::size_t kMostShares = 64;
+/// A value with so many origins may have any other too.
+constexpr std::size_t kMostOrigins = 128;
 /// Two constants are nearby within this share of the larger, or within this distance.
 constexpr double kNearbyShare = 0.1;
 constexpr double kNearbyDistance = 0.01;
@@ -18,8 +20,15 @@ template <class Set> Set united(Set first, const Set& second) {
   return first;
 }
 
+Hashes united(Hashes first, const Hashes& second) {
+  for (auto added = second.begin(); added != second.end() && first.size() < kMostOrigins; ++added)
+    first.insert(*added);
+  return first;
+}
+
 bool areNested(const Hashes& first, const Hashes& second) {
-  return std::ranges::includes(first, second) || std::ranges::includes(second, first);
+  return std::max(first.size(), second.size()) >= kMostOrigins || std::ranges::includes(first, second) ||
+         std::ranges::includes(second, first);
 }
 
 void dropOldest(std::vector<Share>& shares) {
@@ -218,7 +227,7 @@ Influence mixed(Hash operation, std::vector<Influence> operands) {
   for (Influence& operand : operands)
     operand.forEachPart([&](const Influence& part, Hash /*path*/) {
       result.identity = hashOf(result.identity, part.identity);
-      result.origins.insert(part.origins.begin(), part.origins.end());
+      result.origins = united(std::move(result.origins), part.origins);
       ways = both(ways, part.ways());
       for (const Share& share : part.shares) {
         Hash& shape = shapes[{share.call, share.output, share.instance}];
@@ -242,6 +251,11 @@ Influence partOf(const Influence& whole, const PartKey& key) {
     if (other.kind == UnknownIndex || (other.kind == Index && key.kind == UnknownIndex))
       part = join(std::move(part), otherInstanceOf(element, hashOf(key.kind, key.value)));
   return part;
+}
+
+bool Influence::anyPart(llvm::function_ref<bool(const Influence&)> holds) const {
+  return holds(*this) || llvm::any_of(llvm::make_second_range(parts),
+                                      [&](const Influence& part) { return part.anyPart(holds); });
 }
 
 Influence otherInstanceOf(Influence value, Hash instance) {

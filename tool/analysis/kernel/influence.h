@@ -104,6 +104,7 @@ struct Influence {
   void makeVarying();
   /// Visits this and all its parts, each with a hash of its path.
   void forEachPart(llvm::function_ref<void(Influence&, Hash)> visit, Hash path = 0);
+  [[nodiscard]] bool anyPart(llvm::function_ref<bool(const Influence&)> holds) const;
 };
 
 /// One or the other.

@@ -95,11 +95,9 @@ bool InfluenceWalk::isInputOf(const Share& share, std::size_t call) const {
                             : other.isSameTerm(share) && other.weight == share.weight &&
                                   areWithin(1, other.factor, share.factor);
   };
-  bool isFound = false;
-  for (Influence input : llvm::make_second_range(inputs[call]))
-    input.forEachPart(
-        [&](const Influence& part, Hash /*path*/) { isFound |= llvm::any_of(part.shares, isIt); });
-  return isFound;
+  return llvm::any_of(llvm::make_second_range(inputs[call]), [&](const Influence& input) {
+    return input.anyPart([&](const Influence& part) { return llvm::any_of(part.shares, isIt); });
+  });
 }
 
 bool InfluenceWalk::mayCancel(const Share& first, const Share& second) const {

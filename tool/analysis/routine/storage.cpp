@@ -105,8 +105,8 @@ std::string Storage::uniqueName(llvm::StringRef wish) {
   base = llvm::StringRef(base).rtrim('_').str();
   if (base.empty() || llvm::isDigit(base.front())) base = "value" + base;
   std::string name = base;
-  for (int number = 2; kReserved.match(name) || !taken.insert(name).second; ++number)
-    name = text("{0}_{1}", base, number);
+  int& number = lastNumbers.try_emplace(base, 1).first->second;
+  while (kReserved.match(name) || !taken.insert(name).second) name = text("{0}_{1}", base, ++number);
   return name;
 }
 

@@ -78,6 +78,7 @@ private:
   std::set<int> indexedOrigins;
   std::map<std::pair<int, Type>, std::string> outerArrays;
   llvm::StringSet<> taken;
+  std::map<std::string, int> lastNumbers;
 };
 
 } // namespace approxcc::routine

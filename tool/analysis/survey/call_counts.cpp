@@ -18,7 +18,7 @@ std::string ownerOf(const FunctionDecl* function) {
 class Graph {
 public:
   Graph(const Parsed& parsed, RoughCosts& costs, const Weights& weights) : costs(costs), weights(weights) {
-    for (const FunctionDecl* function : CallSites(*parsed.context).functions) {
+    for (const FunctionDecl* function : parsed.callSites().functions) {
       if (isLibrary(function) || !isDeviceCode(function)) continue;
       visit(function);
       if (!isKernel(function)) continue;

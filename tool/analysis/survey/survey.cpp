@@ -3,7 +3,6 @@
 // Every function, loop and run of statements gets a rough cost, and a count of how often it runs. Only the few whose
 // product is largest become candidates, since a candidate is next analysed as a region, which takes far longer.
 #include "analysis/analysis.h"
-#include "analysis/frontend/call_sites.h"
 #include "analysis/survey/call_counts.h"
 #include "analysis/survey/pieces.h"
 
@@ -54,7 +53,7 @@ public:
       ++found.deviceFunctions;
       if (count > 0) addPiecesOf(function, count);
     }
-    for (const FunctionDecl* function : CallSites(*parsed.context).functions)
+    for (const FunctionDecl* function : parsed.callSites().functions)
       add(libraryCallsOf(function, parsed, costs), 1);
     choose();
     for (const auto& [candidate, outer] : llvm::zip_equal(found.dearest, chosen))
