@@ -14,17 +14,24 @@ namespace deferred {
 /// call of CUDA's runtime.
 template <class... Parameters> static bool isSettled(const Items& items, void (*first)(Parameters...)) {
   constexpr unsigned kRemembered = 16;
+  constexpr int kOnlyDevice = -1;
   static thread_local struct {
     void (*kernel)(Parameters...);
     int device;
   } seen[kRemembered];
   static thread_local unsigned oldest;
-  int device = 0;
-  if (items.areDeferrable() || cudaPeekAtLastError() != cudaSuccess || !succeeded(cudaGetDevice(&device)))
+  const auto wasSeen = [&](int device) {
+    for (const auto& one : seen)
+      if (one.kernel == first && one.device == device) return true;
     return false;
-  for (const auto& one : seen)
-    if (one.kernel == first && one.device == device) return true;
-  seen[oldest++ % kRemembered] = {first, device};
+  };
+  if (items.areDeferrable()) return false;
+  if (wasSeen(kOnlyDevice)) return true;
+  int device = 0, devices = 0;
+  if (cudaPeekAtLastError() != cudaSuccess || !succeeded(cudaGetDevice(&device))) return false;
+  if (wasSeen(device)) return true;
+  const bool isOnly = succeeded(cudaGetDeviceCount(&devices)) && devices == 1;
+  seen[oldest++ % kRemembered] = {first, isOnly ? kOnlyDevice : device};
   return false;
 }
 

@@ -10,7 +10,10 @@ constexpr unsigned kLanes = 32;
 constexpr unsigned kFlagSpacing = 32;
 constexpr unsigned kFlagWords = kLanes * kFlagSpacing;
 
-/// 32 flags, then one bit for each thread of the first pass, so there is room for every mark.
+/// A word with so many marks is dense: a warp replays it as it is.
+constexpr int kDenseMarks = 26;
+
+/// 32 pairs of flags, for sparse and for dense words, then one bit for each thread of the first pass, so there is room for every mark.
 struct Marks {
   unsigned* words;
   /// A flag holds it once this launch has made a mark. Never 0.
@@ -35,7 +38,7 @@ struct Item {
     unsigned marked = 1u << index % kLanes, lanes;
     asm volatile("activemask.b32 %0;" : "=r"(lanes));
     if (blockDim.x * blockDim.y * blockDim.z % kLanes == 0) marked = (lanes & (marked - 1)) == 0 ? lanes : 0;
-    unsigned* const flag = marks.words + word % kLanes * kFlagSpacing;
+    unsigned* const flag = marks.words + word % kLanes * kFlagSpacing + (__popc(marked) >= kDenseMarks);
     if (marked != 0) {
       // Not atomicOr(), which waits for a value in some builds.
       asm volatile(

@@ -1,5 +1,6 @@
-// The second pass. In each round a block gathers a marked item for each of its threads, and runs them. Warps that stay
-// in step share their instructions: adrift, those of a long region overflow the cache. It leaves the marks cleared.
+// The second pass. First each warp runs the words of marks that are dense already. Then in each round a block gathers a marked
+// item for each of its threads, and runs them. Warps that stay in step share their instructions: adrift, those of a long region
+// overflow the cache. It leaves the marks cleared.
 #ifndef APPROXCC_DEFERRED_REPLAY_H
 #define APPROXCC_DEFERRED_REPLAY_H
 
@@ -21,14 +22,21 @@ struct MarkedLaunch {
 class Replay {
 public:
   __device__ __forceinline__ explicit Replay(const MarkedLaunch& launch) : launch(launch) {
-    const bool hasMarks =
-        __syncthreads_or(launch.marks.words[threadIdx.x % kLanes * kFlagSpacing] == launch.marks.ticket);
+    const uint2 flags =
+        *reinterpret_cast<const uint2*>(launch.marks.words + threadIdx.x % kLanes * kFlagSpacing);
+    const bool hasSparse = __any_sync(kAllLanes, flags.x == launch.marks.ticket);
+    const bool hasDense = __any_sync(kAllLanes, flags.y == launch.marks.ticket);
+    if (!hasSparse && !hasDense) asm volatile("exit;");
     state().pending[threadIdx.x] = uint4{};
-    state().nextDeal[threadIdx.x] = hasMarks ? threadIdx.x : launch.vectorCount / gridDim.x + 1;
+    state().nextDeal[threadIdx.x] = hasSparse ? threadIdx.x : launch.vectorCount / gridDim.x + 1;
+    state().nextWord[threadIdx.x] = hasDense ? 0 : kNone;
   }
 
-  /// Whether some thread of this block has another item. The whole block calls it.
+  /// Whether some thread of this warp, or later of this block, has another item. The whole block calls it.
   __device__ __forceinline__ bool next() const {
+    // Code with so many registers that its blocks are smaller is long, too. Other code would only lose by waiting.
+    const bool staysInStep = blockDim.x < kMostThreads, hasWord = takeDenseWord();
+    if (staysInStep ? __syncthreads_or(hasWord) != 0 : hasWord) return true;
     __syncthreads();
     if (threadIdx.x == 0) state().claimed = 0;
     __syncthreads();
@@ -37,7 +45,7 @@ public:
     return state().claimed != 0;
   }
 
-  __device__ __forceinline__ bool hasItem() const { return threadIdx.x < state().claimed; }
+  __device__ __forceinline__ bool hasItem() const { return state().items[threadIdx.x] != kNone; }
 
   __device__ __forceinline__ Item item() const {
     const unsigned index = state().items[threadIdx.x];
@@ -51,13 +59,16 @@ public:
   }
 
 private:
-  static constexpr unsigned kMostThreads = 1024;
+  static constexpr unsigned kMostThreads = 1024, kAllLanes = ~0u, kNone = ~0u,
+                            kWordsPerVector = kItemsPerVector / kLanes;
 
   /// In shared memory, so that the exact code has all the registers.
   struct State {
-    /// What is left of the vector that a thread read last.
+    /// What is left of the vector that a thread read last. Before that, x is a dense word and y its number.
     uint4 pending[kMostThreads];
     unsigned nextDeal[kMostThreads];
+    /// Of the block's words, the first that the warp has not read.
+    unsigned nextWord[kMostThreads];
     unsigned items[kMostThreads];
     /// Places in `items`. It may pass their end.
     unsigned claimed;
@@ -73,6 +84,38 @@ private:
   static __device__ __forceinline__ unsigned vectorOf(unsigned deal) {
     const unsigned turn = blockIdx.x + __umulhi(deal * 0x9e3779b1U, gridDim.x);
     return deal * gridDim.x + (turn < gridDim.x ? turn : turn - gridDim.x);
+  }
+
+  /// Neighbouring words go to different warps.
+  __device__ __forceinline__ bool takeDenseWord() const {
+    const unsigned lane = threadIdx.x % kLanes;
+    uint4& own = state().pending[threadIdx.x];
+    unsigned& first = state().nextWord[threadIdx.x];
+    state().items[threadIdx.x] = kNone;
+    if (first == kNone) return false;
+    unsigned holders;
+    while ((holders = __ballot_sync(kAllLanes, own.x != 0)) == 0) {
+      if (first / kWordsPerVector * gridDim.x >= launch.vectorCount) return own = {}, first = kNone, false;
+      const unsigned word = first + lane * (blockDim.x / kLanes) + threadIdx.x / kLanes;
+      own.y = vectorOf(word / kWordsPerVector) * kWordsPerVector + word % kWordsPerVector;
+      own.x = takeIfDense(own.y);
+      first += blockDim.x;
+    }
+    const unsigned holder = static_cast<unsigned>(__ffs(static_cast<int>(holders)) - 1);
+    const unsigned marks = __shfl_sync(kAllLanes, own.x, holder),
+                   number = __shfl_sync(kAllLanes, own.y, holder);
+    if (lane == holder) own.x = 0;
+    if ((marks >> lane & 1) != 0) state().items[threadIdx.x] = number * kLanes + lane;
+    return true;
+  }
+
+  __device__ __forceinline__ unsigned takeIfDense(unsigned number) const {
+    if (number / kWordsPerVector >= launch.vectorCount) return 0;
+    unsigned& place = launch.marks.words[kFlagWords + number];
+    const unsigned marks = place;
+    if (__popc(marks) < kDenseMarks) return 0;
+    place = 0;
+    return marks;
   }
 
   /// Until the block has enough items, or this thread has no more marks.

@@ -51,7 +51,9 @@ template <class Real = float> struct Calls {
       require(error <= (inputs[i] <= 2 ? 0.02 : 1e-5), "a result is wrong", line);
       inside += inputs[i] <= 2, approximated += error > 1e-5;
     }
-    require(inside < 100 || approximated > inside / 4, "too few calls were approximated", line);
+    // One call out of range makes all of its item's calls exact.
+    require(inside < 100 || inside < count / 2 || approximated > inside / 4,
+            "too few calls were approximated", line);
     for (size_t i = count; i < results.size(); ++i)
       require(results[i] == 0, "a store went past the end", line);
   }

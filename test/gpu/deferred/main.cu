@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
   const int rows = std::atoi(argv[2]);
   const int count = 35 * rows;
   if (part == "kernels") {
-    for (const double outside : {0.0, 0.05, 1.0}) checkKernels(rows, outside);
+    for (const double outside : {0.0, 0.05, 0.8, 1.0}) checkKernels(rows, outside);
   } else if (part == "aliases") {
     checkAliases();
   } else if (part == "footprints") {
