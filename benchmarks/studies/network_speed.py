@@ -30,6 +30,7 @@ def all_cases() -> list[Case]:
     return [
         *(case(0, 0, "relu", precision, features) for precision in ("half", "split") for features in (4, 28)),
         *(case(*shape) for shape in shapes),
+        *(case(depth, 16, "square", "half") for depth in (1, 2, 3)),
         *(case(2, width, "cubic", precision, *counts) for width, precision, counts in ends),
     ]
 

@@ -16,7 +16,7 @@ enum class InPartialWarp : unsigned char { PerThread, Exact };
 
 template <class S> __device__ __forceinline__ bool areFinite(const float (&columns)[S::kColumns]) {
   // Features fit fp16, and the other activations are bounded.
-  if (S::kActivation != Activation::Relu || S::kHiddenLayers == 0) return true;
+  if (!S::kRectifies || S::kHiddenLayers == 0) return true;
   bool holds = true;
 #pragma unroll
   for (int column = 0; column < S::kColumns; ++column) holds &= fits(columns[column], 3.40282347e38f);
@@ -24,7 +24,8 @@ template <class S> __device__ __forceinline__ bool areFinite(const float (&colum
 }
 
 /// One call of a network of shape S. Construct it before the guard and the features, which may branch by lane.
-template <class S, InPartialWarp Partial> class Network {
+/// It `IsAlone` if the call keeps nothing else in registers meanwhile, such as a bypass.
+template <class S, InPartialWarp Partial, bool IsAlone = false> class Network {
 public:
   /// `vectors` is in global memory, and does not change while the kernel runs.
   __device__ __forceinline__ explicit Network(const uint4 (&vectors)[S::kSize])
@@ -65,7 +66,7 @@ private:
   }
 
   const uint4* weights;
-  WarpNetwork<S> warp;
+  WarpNetwork<S, IsAlone> warp;
   bool isWholeWarp;
 };
 

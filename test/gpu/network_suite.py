@@ -38,6 +38,9 @@ ALL_OUTPUTS = (
 )
 TRANSFORMS = Case("transforms", 1, 16, "tanh", "split", ALL_INPUTS, ALL_OUTPUTS, doubt=True)
 
+# For the guard in one comparison, and for a range that it cannot serve.
+AWKWARD_ENDS = (In(low=0, high=1), In(low=0.1, high=2), In(low=-0.3, high=0.7), In(low=-3, high=0))
+
 # Depth, width, features and outputs. Each meets another pair of activation and precision.
 SIZES = [
     (2, 16, 4, 1),
@@ -56,6 +59,9 @@ CASES = [
     Case("tensor_only", 2, 16, "tanh", per_thread=False),
     Case("linear_half", 0, 0, inputs=(In(),) * 3, outputs=(Out(),) * 2),
     Case("linear_split", 0, 0, precision="split", inputs=(In(),) * 9, outputs=(Out(bypass=True),) * 5),
+    Case("square_half", 2, 16, "square", inputs=AWKWARD_ENDS, gain=0.8),
+    Case("square_mixed", 1, 16, "square", "mixed", gain=0.8),
+    Case("square_split", 1, 16, "square", "split", gain=0.8),
     Case("featureless", 0, 0, inputs=(In(low=1, high=1),)),
     Case("largest", 4, 64, "cubic", inputs=(In(),) * 64, outputs=(Out(),) * 64, doubt=True, gain=0.8),
     *(

@@ -2,13 +2,15 @@
 
 import os
 import re
+from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 import toolkit
 from network_suite import CASES, TRANSFORMS, assert_near_reference, rows_of
 
-from programs.network.cases import Case, write_models
+from programs.network.cases import Case, In, write_models
 
 HERE = Path(__file__).parent
 STRICT = ["-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror", "-DCUDA_NO_HALF"] + [
@@ -22,6 +24,34 @@ def test_the_emulation_matches_the_reference(case, tmp_path):
     results = case.emulate(tmp_path, rows)
     assert (results[is_bad, 0] == 0).all()
     assert_near_reference(case, rows[~is_bad], results[~is_bad])
+
+
+def test_a_centred_feature_guards_its_input_where_it_can_tell_the_ends(tmp_path):
+    code = next(case for case in CASES if case.name == "square_half").code(tmp_path)
+    assert re.findall(r"inside = rt::(\w+)", code) == ["stillSmall"] * 3 + ["stillWithin"]
+
+
+def test_a_guard_by_a_feature_admits_just_the_range(tmp_path):
+    """Fractions are exact, and a float's neighbours decide for all beyond them."""
+    generator = np.random.default_rng(1)
+    ends = np.sort(generator.integers(-50, 200, (60, 2)) + np.array([0, 0.5])) * 10.0 ** generator.integers(
+        -30, 30, (60, 1)
+    )
+    code = Case("ends", 1, 16, inputs=tuple(In(low=low, high=high) for low, high in ends)).code(tmp_path)
+    guards = re.findall(r"stillSmall\(inside, rt::fusedFeature\(in(\d+), (\S+)f, (\S+)f\), (\S+)f\)", code)
+    assert len(guards) > 30
+    for index, *numbers in guards:
+        scale, offset, largest = map(np.float32, numbers)
+        # Rounded down, a sum fits from -largest up to the float after largest.
+        least, beyond = exact(-largest), exact(np.nextafter(largest, np.float32(np.inf)))
+        low, high = ends[int(index)].astype(np.float32)
+        around = [np.nextafter(low, np.float32(-np.inf)), low, high, np.nextafter(high, np.float32(np.inf))]
+        fits = [least <= exact(x) * exact(scale) + exact(offset) < beyond for x in around]
+        assert fits == [False, True, True, False]
+
+
+def exact(number):
+    return Fraction(float(number))
 
 
 @pytest.fixture(scope="module")

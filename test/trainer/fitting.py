@@ -62,6 +62,7 @@ RESULTS = {
 ACTIVATIONS = {
     "relu": lambda z: z * (z > 0),
     "tanh": np.tanh,
+    "square": lambda z: np.where(z > 0, z * z, 0),
     "cubic": lambda z: np.where(np.abs(z) < 1, (3 * z - z**3) / 2, np.sign(z)),
 }
 

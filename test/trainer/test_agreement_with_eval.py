@@ -89,6 +89,7 @@ def evaluated(folder, candidate, inputs):
     [
         *((Design(2, 16, *kind), WITH_BYPASS) for kind in PER_16_UNITS),
         (Design(2, 32, "cubic", "half"), WITH_CLASSES_AND_DOUBT),
+        (Design(2, 16, "square", "half"), WITH_CLASSES_AND_DOUBT),
     ],
     ids=lambda value: str(value) if isinstance(value, Design) else "",
 )

@@ -33,7 +33,9 @@ def differences(function, network):
     return (np.array(at[0]) - np.array(at[1])) / 2e-7
 
 
-@pytest.mark.parametrize(("activation", "smoothing"), [("relu", 0), ("relu", 0.1), ("cubic", 0), ("tanh", 0)])
+@pytest.mark.parametrize(
+    ("activation", "smoothing"), [("relu", 0), ("relu", 0.1), ("square", 0), ("cubic", 0), ("tanh", 0)]
+)
 @pytest.mark.parametrize(("power", "hinged"), [(1.0, False), (2.0, False), (6.0, False), (2.0, True)])
 def test_the_gradient_matches_finite_differences(activation, smoothing, power, hinged):
     network, features, random = example(activation, smoothing)

@@ -51,8 +51,11 @@ std::string codeOf(const Region& region, const Model& model, const std::string& 
     exclusions += text("  inside &= !rt::isStray({0:x8}u, {1});\n",
                        static_cast<std::uint32_t>(std::min(strayShare, 1.0) * UINT32_MAX),
                        region.inputs.empty() ? "0" : "static_cast<float>(in0)");
+  json::Object values = callValues(region, model);
+  for (const auto& [input, guard] : code.guards)
+    (*(*values.getArray("inputs"))[input].getAsObject())["guard"] = guard;
   return renderTemplate(
-      "model", with(callValues(region, model),
+      "model", with(std::move(values),
                     {{"name", commentText(region.name)},
                      {"label", model.label()},
                      {"samples", std::to_string(model.heldOutSamples)},

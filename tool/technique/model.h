@@ -7,6 +7,7 @@
 #include "technique/measurements.h"
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,6 +28,8 @@ struct ModelCode {
   std::string body;
   /// False if a call in a partial warp runs exactly.
   bool servesPartialWarps = true;
+  /// By input: a cheaper statement with the effect of its usual guard.
+  std::map<std::size_t, std::string> guards = {};
 };
 
 /// A model as data, for a program that swaps it for another of its shape. See runtime/approxcc/protocol/model_layout.h.

@@ -6,12 +6,15 @@
 #include "support/error.h"
 
 #include <array>
+#include <cmath>
 
 namespace approxcc {
 namespace {
 
 /// In the order of Outcome.
 constexpr std::array<std::string_view, 3> kOutcomeNames = {"approximated", "exact", "over-budget"};
+/// Estimates of exact code are not finer than this factor.
+constexpr double kWorthAnotherFit = 2;
 
 std::optional<Status> heldByCallers(const Region& region) {
   const std::optional<std::string> reason = whyCallersKeepExact(region, /*coversDifferences=*/false);
@@ -57,6 +60,7 @@ public:
     writeText(stream, "reason", result.reason);
     stream.attribute("choice", result.choice);
     if (result.hadRival) stream.attribute("had_rival", true);
+    if (result.unbeatenCost) stream.attribute("unbeaten_cost", *result.unbeatenCost);
     stream.attributeArray("candidates", [&] {
       for (const SharedModel& model : result.candidates) model->write(stream);
     });
@@ -67,6 +71,13 @@ public:
     // An unforced fit never tried the models that cost more than the exact code.
     if (!result.choice && asker.isForced && !asker.wasForced) return std::nullopt;
     if (!result.choice && result.hadRival && asker.insists) return std::nullopt;
+    if (result.unbeatenCost && region.exactCost > kWorthAnotherFit * *result.unbeatenCost)
+      return Status{.state = State::Exact,
+                    .reason = text("its fit found no gain, but for a target on which the exact code costs "
+                                   "less than on the {0}",
+                                   gpuFor(region).name),
+                    .remedy = fitRemedy(asker.source),
+                    .isFittable = true};
     if (result.outcome == Outcome::Exact) return noGain(result.reason);
     if (result.outcome == Outcome::OverBudget)
       return Status{.state = State::OverBudget,
@@ -96,6 +107,7 @@ FitResult ModelTechnique::readResult(const json::Value& object) const {
   readMembers(object, [&](Members& map) {
     return map("outcome", result.outcome, oneOf(kOutcomeNames)) && map.ifPresent("reason", result.reason) &&
            map("candidates", candidates) && map.ifPresent("had_rival", result.hadRival) &&
+           map.ifPresent("unbeaten_cost", result.unbeatenCost) &&
            (result.outcome != Outcome::Approximated ||
             (map("choice", result.choice.emplace()) &&
              map.require(*result.choice < candidates.size(), "choice", "expected the index of a candidate")));
@@ -157,6 +169,9 @@ SharedFit ModelTechnique::fit(const Region& region, SampleSource& samples, const
   }
   FitResult result = fitSamples(region, samples.calls(), request);
   result.hadRival = request.hasRival;
+  if (result.outcome == Outcome::Exact && !request.hasRival && !request.isForced &&
+      std::isfinite(region.exactCost))
+    result.unbeatenCost = region.exactCost;
   return asFit(std::move(result));
 }
 

@@ -24,6 +24,8 @@ struct FitResult {
   std::vector<SharedModel> candidates;
   /// Only models that might beat another technique's choice were tried.
   bool hadRival = false;
+  /// The exact code's cost, which no model could beat. Another target may have a higher one.
+  std::optional<double> unbeatenCost;
 };
 
 /// A technique that replaces calls with a Model, which it fits to samples of them.

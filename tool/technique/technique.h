@@ -85,6 +85,8 @@ struct FitRequest {
   unsigned timeLimitSeconds = 0;
   /// One of the technique's own models. Only its shape is tried.
   const Model* shape = nullptr;
+  /// The pragma's, if the fit is for another budget. It still bounds the calls that lie beyond the samples.
+  std::optional<double> statedBudget;
 };
 
 /// What a profiled run left of one region.

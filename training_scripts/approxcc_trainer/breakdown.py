@@ -39,7 +39,9 @@ def breakdowns(
         each = _in_unit_of_budget(job.outputs[index], *pairs[int(index)])
         curves = [
             {"input": position} | _curve(metric, each, column, span, position in logarithmic)
-            for position, (column, span) in enumerate(zip(inputs, dataset.domain, strict=True))
+            for position, (column, span) in enumerate(
+                zip(inputs, dataset.sampled_box or dataset.domain, strict=True)
+            )
             if span.low < span.high
         ]
         result[index] = _histogram(each) | {"curves": curves}

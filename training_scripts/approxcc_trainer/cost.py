@@ -22,6 +22,7 @@ MAX_BYPASS_WEIGHTS = 48
 PER_16_UNITS = {
     ("relu", "half"): 0.06,
     ("relu", "mixed"): 0.64,
+    ("square", "half"): 0.07,
     ("cubic", "half"): 0.63,
     ("tanh", "mixed"): 2.72,
     ("relu", "split"): 2.0,
@@ -45,6 +46,8 @@ PER_GUARD_STEP = {
     "absent": 0.5,
     "min": 0.0,
 }
+# Deeper squares lose too much to fp16, and in wider networks the activation is little of the cost.
+SQUARE_SHAPES = ((1, 16), (2, 16), (3, 16))
 DEFERRED_EFFICIENCY = 0.8
 
 
@@ -70,6 +73,11 @@ class Design:
             precision for name, precision in PER_16_UNITS if name == self.activation
         )
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether its error says much of what other designs can reach."""
+        return self.depth > 1 and self.activation in ("cubic", "tanh")
+
     def weight_count(self, encoding: Encoding) -> int:
         sizes = [len(encoding.features), *[self.width] * self.depth, encoding.column_count]
         return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
@@ -79,6 +87,7 @@ LINEAR = Design(0, 0, "relu", "half")
 HIDDEN_DESIGNS = tuple(
     Design(depth, width, *kind)
     for depth, width, kind in product(range(1, MAX_DEPTH + 1), WIDTHS, PER_16_UNITS)
+    if kind[0] != "square" or (depth, width) in SQUARE_SHAPES
 )
 
 

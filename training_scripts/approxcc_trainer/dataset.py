@@ -59,6 +59,7 @@ class Dataset:
     excluded_share: float = 0.0  # Of the calls in the domain.
     has_voids: bool = False  # Some exclusions are only there since no sample lay in them.
     cover: HeldOut | None = None  # Calls from all that the guard admits. A choice must hold on them too.
+    sampled_box: Domain | None = None  # Set if the domain reaches beyond the samples.
 
     def admits(self, inputs: Array) -> Array:
         return np.asarray(contains(self.domain, inputs) & ~_any_holds(self.exclusions, inputs))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from .samples import Rows
 from .values import Array
@@ -39,6 +38,8 @@ def find_jumps(rows: Rows) -> dict[int, Jump]:
 
 
 def _distances_from_planes(inputs: Array, outputs: Array) -> Array:
+    from scipy.spatial import KDTree  # It is slow to load, and most samples are not thin.
+
     spans = np.ptp(inputs, axis=1)
     points = ((inputs - inputs.min(axis=1, keepdims=True))[spans > 0] / spans[spans > 0, None]).T
     count, dimensions = points.shape

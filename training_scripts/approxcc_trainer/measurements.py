@@ -38,6 +38,7 @@ def measurements(
     rows, changes = dataset.report.rows, [output.change_of for output in job.outputs]
     approximate, declined = model.outputs(rows)
     share = float(declined[rows.typical].mean())
+    beyond = _quantiles_beyond(job, dataset, model)
     return {
         "domain": [
             {"input": span.input.name, "low": span.low, "high": span.high}
@@ -52,7 +53,8 @@ def measurements(
         "cost": round(guarded_cost(replace(job, deferred=False), dataset, own_cost, share), 2),
         "held_out_samples": int(np.count_nonzero(rows.typical)),
         "errors": [
-            _errors(job, dataset.report, index, approximate[index], worst_found) | {"breakdown": breakdown}
+            _errors(job, dataset.report, index, approximate[index], worst_found, beyond[index])
+            | {"breakdown": breakdown}
             for index, breakdown in enumerate(breakdowns(job, dataset, logarithmic, approximate))
         ],
     }
@@ -67,8 +69,19 @@ def largest_error(job: Job, described: dict[str, Any]) -> tuple[Output, float]:
     )
 
 
+def _quantiles_beyond(job: Job, dataset: Dataset, model: Model) -> list[float]:
+    """For each output, the quantile of `each` where the domain has no sample. The stated error covers it."""
+    if not (dataset.sampled_box and dataset.cover):
+        return [0.0] * len(job.outputs)
+    rows = dataset.cover.rows
+    return [
+        tail(replace(output, metric="each").errors(exact, values), rows.typical)[0]
+        for output, exact, values in zip(job.outputs, rows.outputs, model.outputs(rows)[0], strict=True)
+    ]
+
+
 def _errors(
-    job: Job, report: HeldOut, index: int, approximate: Array, worst_found: tuple[float, ...]
+    job: Job, report: HeldOut, index: int, approximate: Array, worst_found: tuple[float, ...], beyond: float
 ) -> dict[str, Any]:
     output, exact = job.outputs[index], report.rows.outputs[index]
     figures = {}
@@ -78,6 +91,7 @@ def _errors(
     written = report.counted("each", index)
     each = replace(output, metric="each").errors(exact, approximate)
     quantile, largest = tail(each[written], report.rows.typical[written])
+    quantile, largest = max(quantile, beyond), max(largest, beyond)
     if worst_found and output.metric == "each":
         largest = max(largest, worst_found[index])
     elif worst_found and METRICS[output.metric].worst_case:

@@ -32,14 +32,19 @@ def _relu(sums: Array) -> Array:
     return np.asarray(np.maximum(sums, 0))
 
 
+def _square(sums: Array) -> Array:
+    return np.asarray(np.square(_relu(sums)))
+
+
 ACTIVATIONS = {
     "relu": Activation(_relu, lambda sums, _: (sums > 0).astype(sums.dtype)),
+    "square": Activation(_square, lambda sums, _: 2 * _relu(sums)),
     "cubic": Activation(_cubic, lambda sums, _: _relu(1.5 - 1.5 * sums * sums)),
     "tanh": Activation(np.tanh, lambda _, value: 1 - value * value),
 }
 
 
-IN_HALF = {"relu": _relu, "cubic": _cubic_in_half}
+IN_HALF = {"relu": _relu, "square": lambda sums: to_half(_square(sums)), "cubic": _cubic_in_half}
 
 
 def smooth_relu(radius: float) -> Activation:

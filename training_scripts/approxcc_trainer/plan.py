@@ -13,7 +13,7 @@ WAVE = 4  # Trials planned together. It is fixed, so that the count of workers c
 NEAR_MISS = 1.3
 ATTEMPTS = 3
 MIXED_GAIN = 1.5  # By how much float sums cut the error of rounding, at best.
-MERIT = {"relu": 1.0, "cubic": 1.5, "tanh": 4.0}  # Accuracy for the same shape, at best.
+MERIT = {"relu": 1.0, "square": 1.2, "cubic": 1.5, "tanh": 4.0}  # Accuracy for the same shape, at best.
 MAINSTAYS = ((2, 16, "tanh"), (2, 32, "tanh"), (3, 32, "tanh"))  # Tried whatever the trend says.
 LARGE_WEIGHTS = 2000  # In hidden layers. Such a fit is slow, and waits for another to come
 LARGE_IN_REACH = 10  # within this load.
@@ -93,8 +93,8 @@ def _expected_load(design: Design, encoding: Encoding, history: list[Fit], spent
     weights, guesses = design.weight_count(encoding), [0.0]
     for activation, merit in MERIT.items():
         fits = [fit for fit in history if fit.trial.design.activation == activation]
-        if activation != design.activation:  # One hidden layer says little of other activations.
-            fits = [fit for fit in fits if fit.trial.design.depth > 1 and activation != "relu"]
+        if activation != design.activation:
+            fits = [fit for fit in fits if fit.trial.design.is_telling]
         if not fits:
             continue
         known = max((fit.trial.design for fit in fits), key=lambda each: each.weight_count(encoding))

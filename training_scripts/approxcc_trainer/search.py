@@ -135,9 +135,7 @@ class Search:
             self._climb(telling.trial.design)
 
     def _is_outclassed(self) -> bool:
-        is_tried = any(
-            fit.trial.design.depth > 1 and fit.trial.design.activation != "relu" for fit in self._fits
-        )
+        is_tried = any(fit.trial.design.is_telling for fit in self._fits)
         return (
             (self._job.has_rival or self._job.tuning)
             and is_tried
@@ -176,7 +174,7 @@ class Search:
             return False
         if self._carve(best, free_share(best.candidate.network_cost, self._job.exact_cost), 0.3):
             return True
-        is_capable = best.trial.design.depth > 1 and best.trial.design.activation != "relu"
+        is_capable = best.trial.design.is_telling
         share = HOLE_SHARES[0] - self.dataset.excluded_share
         return self._persists and is_capable and best.load > 2 * SINGULAR and self._carve(best, share, 0.3)
 

@@ -11,7 +11,7 @@ from .objective import Objective
 START_ROWS = 1024
 START_ITERATIONS = 40
 # scikit-learn leaves its units nearly linear. Sharper ones differ more from each other, and refine faster.
-SHARPENING = {"relu": 1.0, "cubic": 0.85, "tanh": 1.5}
+SHARPENING = {"relu": 1.0, "square": 0.5, "cubic": 0.85, "tanh": 1.5}
 
 
 def least_squares(objective: Objective) -> Network:

@@ -17,6 +17,7 @@ PROBE_ROWS = 3072
 PROBE_UNITS = 128
 MAX_PROBED = 12  # Inputs or outputs. With more, the probe is too coarse to tell one's transforms apart.
 WORTHWHILE = 0.93  # Another transform must cut the probe's error to this share.
+NEAR_MIDDLE = 0.25  # In deviations. With its centre in the middle, a feature's size serves as the guard.
 MAX_FEATURE = 1000.0
 KNEE_IN_FLOORS = 3
 HALF_NOISE = 2e-3  # What rounding to fp16 adds to a network's output at worst, as a share of its spread.
@@ -123,7 +124,11 @@ def _center_and_spread(values: Array, type_name: str) -> tuple[float, float]:
 
 def _feature(index: int, span: Interval, column: Array, name: str, parameter: float = 0.0) -> Feature:
     center, spread = _center_and_spread(transform(name, parameter, column), span.input.type)
-    farthest = np.abs(transform(name, parameter, np.array([span.low, span.high])) - center).max()
+    ends = transform(name, parameter, np.array([span.low, span.high]))
+    middle = float(arithmetic_of(span.input.type)(ends[0] / 2 + ends[1] / 2))
+    if name == "linear" and abs(middle - center) < NEAR_MIDDLE * spread:
+        center = middle
+    farthest = np.abs(ends - center).max()
     scale = 1 / max(np.sqrt(3) * spread, farthest / MAX_FEATURE)  # An even spread becomes -1 to 1.
     return Feature(
         index, span.input.type, name, parameter, center, float(arithmetic_of(span.input.type)(scale))

@@ -39,6 +39,7 @@ OUTPUT_TRANSFORMS: dict[str, Callable[[Array, float], Array]] = {
 }
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": lambda z: np.maximum(z, 0),
+    "square": lambda z: np.maximum(z, 0) ** 2,
     "tanh": np.tanh,
     "cubic": lambda z: 1.5 * np.clip(z, -1, 1) - 0.5 * np.clip(z, -1, 1) ** 3,
 }

@@ -26,6 +26,17 @@ __device__ __forceinline__ bool stillWithin(bool holdsSoFar, float x, float low,
   return holds != 0;
 }
 
+/// In one instruction, for an input whose feature is that small just where the input is in its range.
+__device__ __forceinline__ bool stillSmall(bool holdsSoFar, float feature, float largest) {
+  unsigned holds = holdsSoFar;
+  asm("{.reg .pred p; .reg .f32 size; setp.ne.u32 p, %0, 0; abs.f32 size, %1; setp.le.and.f32 p, size, %2, "
+      "p; "
+      "selp.u32 %0, 1, 0, p;}"
+      : "+r"(holds)
+      : "f"(feature), "f"(largest));
+  return holds != 0;
+}
+
 __device__ __forceinline__ bool stillWithin(bool holdsSoFar, double x, double low, double high) {
   return holdsSoFar & (x >= low) & (x <= high);
 }

@@ -60,9 +60,10 @@ __device__ __forceinline__ float overRoot(float x, float normal) {
 __device__ __forceinline__ float asinhOf(float x) { return ::asinhf(x); }
 __device__ __forceinline__ double asinhOf(double x) { return ::asinh(x); }
 
-/// For a centre so near to 0 that the rounding of `offset` is far below that of fp16.
+/// For a centre so near to 0 that the rounding of `offset` is far below that of fp16. It rounds down, so that 0 and the number
+/// below it have different features.
 __device__ __forceinline__ float fusedFeature(float t, float scale, float offset) {
-  asm("fma.rn.f32 %0, %0, %1, %2;" : "+f"(t) : "f"(scale), "f"(offset));
+  asm("fma.rm.f32 %0, %0, %1, %2;" : "+f"(t) : "f"(scale), "f"(offset));
   return t;
 }
 

@@ -71,6 +71,30 @@ template <> struct Activate<Activation::Relu> {
   }
 };
 
+/// ReLU's square: smooth, at ReLU's price.
+template <> struct Activate<Activation::Square> {
+  static __device__ __forceinline__ unsigned halves(unsigned z) {
+#if __CUDA_ARCH__ >= 800
+    asm("{.reg .b32 size; abs.f16x2 size, %0; fma.rn.relu.f16x2 %0, %0, size, %1;}"
+        : "+r"(z)
+        : "r"(kHalfSigns));
+#else
+    z = Activate<Activation::Relu>::halves(z);
+    asm("mul.rn.f16x2 %0, %0, %0;" : "+r"(z));
+#endif
+    return z;
+  }
+
+  static __device__ __forceinline__ float precise(float z) {
+    return Activate<Activation::Relu>::precise(__fmul_rn(z, ::fabsf(z)));
+  }
+
+  static __device__ __forceinline__ unsigned mixed(float2 z) {
+    return Activate<Activation::Relu>::mixed(
+        float2{__fmul_rn(z.x, ::fabsf(z.x)), __fmul_rn(z.y, ::fabsf(z.y))});
+  }
+};
+
 template <> struct Activate<Activation::Tanh> {
   static __device__ __forceinline__ unsigned halves(unsigned z) {
 #if __CUDA_ARCH__ >= 750

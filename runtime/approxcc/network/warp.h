@@ -61,7 +61,7 @@ template <> struct HiddenSums<Precision::Half> {
   static __device__ __forceinline__ Type ofBiases(uint4 bits) { return bits; }
 };
 
-template <class S> class WarpNetwork {
+template <class S, bool IsAlone> class WarpNetwork {
 public:
   /// Starts the first loads, so that they overlap those of the call's inputs. More would cost occupancy.
   __device__ __forceinline__ explicit WarpNetwork(const uint4* vectors) : weights(vectors) {
@@ -85,9 +85,9 @@ public:
 private:
   static constexpr bool kIsSplit = S::kPrecision == Precision::Split;
   /// One tile a layer, and an activation that needs no spare register: all of it fits beside a light kernel's 32.
-  static constexpr bool kLoadsAllFirst =
-      S::kPrecision == Precision::Half && S::kActivation == Activation::Relu && S::kWidth == kTile &&
-      S::kHiddenLayers <= 2 && S::kFeatures <= kQuad && S::kColumns <= kQuad;
+  static constexpr bool kLoadsAllFirst = S::kPrecision == Precision::Half && S::kRectifies &&
+                                         S::kWidth == kTile && S::kHiddenLayers <= (IsAlone ? 2 : 1) &&
+                                         S::kFeatures <= kQuad && S::kColumns <= kQuad;
 
   struct Tile {
     HalfTile high, low;

@@ -5,7 +5,7 @@
 namespace approxcc {
 namespace device {
 
-enum class Activation : unsigned char { Relu, Tanh, Cubic };
+enum class Activation : unsigned char { Relu, Tanh, Cubic, Square };
 enum class Precision : unsigned char { Half, Mixed, Split };
 
 /// The side of a tensor-core tile.
@@ -47,6 +47,8 @@ template <int Features, int HiddenLayers, int Width, int Columns, Activation A, 
   static constexpr int kFeatures = Features, kHiddenLayers = HiddenLayers, kWidth = Width, kColumns = Columns;
   static constexpr Activation kActivation = A;
   static constexpr Precision kPrecision = P;
+  /// These activations take one instruction, and have no upper bound.
+  static constexpr bool kRectifies = A == Activation::Relu || A == Activation::Square;
 
   using First = LayerShape<P, Features, Width, true, false>;
   using Inner = LayerShape<P, Width, Width, false, false>;

@@ -82,6 +82,18 @@ TEST_F(RegionStatus, StoredErrorMustMeetTheBudget) {
   EXPECT_EQ(status(/*force=*/true).state, State::OverBudget);
 }
 
+TEST_F(RegionStatus, AVerdictOfNoGainDoesNotBindADearerTarget) {
+  std::string stored = version1Text();
+  const std::string outcome = R"("approximated")";
+  stored.replace(stored.find(outcome), outcome.size(), R"("exact", "unbeaten_cost": 40)");
+  entry().save(parseRegionFile(stored).variants.at("00000000000000aa"));
+  region.technique = "network";
+  region.exactCost = 60;
+  EXPECT_FALSE(status().isFittable);
+  region.exactCost = 500;
+  EXPECT_TRUE(status().isFittable);
+}
+
 Variant tunedVariant(TunedChoice choice) {
   Variant variant = lineVariant();
   choice.record = "record.json";

@@ -82,6 +82,7 @@ public:
     json::Object own{{"routine", printRoutine(*region.routine)},
                      {"sites", sitesOf(region)},
                      {"slot_cost", gpuFor(region).costOf({1})},
+                     {"stated_budget", request.statedBudget.value_or(region.budget)},
                      {"interpreter", json::Array{installation::executable().string(), kTrainerFlag,
                                                  names.name, file.string()}}};
     if (request.shape) own["modes"] = lettersOf(static_cast<const Copy&>(*request.shape));

@@ -9,6 +9,11 @@ double cubic(double sum, Precision precision) {
   return roundToFloat(c * roundToFloat(1.5 - (0.5 * roundToFloat(c * c))));
 }
 
+double square(double sum, Precision precision) {
+  if (sum < 0) return 0;
+  return precision == Precision::Half ? roundToHalf(sum * sum) : roundToFloat(sum * sum);
+}
+
 /// tanh.approx.f16 rounds toward zero.
 double halfTanh(double x) {
   if (std::abs(x) < 0x1p-8) return x;
@@ -34,6 +39,7 @@ double activate(Activation activation, Precision precision, double sum) {
   switch (activation) {
   case Activation::Relu: return sum < 0 ? 0 : sum;
   case Activation::Cubic: return cubic(sum, precision);
+  case Activation::Square: return square(sum, precision);
   case Activation::Tanh: break;
   }
   return precision == Precision::Half ? halfTanh(sum) : std::tanh(static_cast<float>(sum));

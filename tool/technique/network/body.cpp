@@ -3,6 +3,7 @@
 #include "ir/scalar.h"
 #include "support/error.h"
 #include "support/text_template.h"
+#include "technique/network/fused_feature.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -15,8 +16,6 @@ namespace {
 
 using llvm::json::Array;
 using llvm::json::Object;
-
-constexpr double kLargestFusedOffset = 8;
 
 // Each statement asks `numbers` once, so that their order is not the compiler's choice.
 
@@ -66,14 +65,6 @@ std::string polarInput(const Feature& feature, const Region& region, const Candi
                                                     : direction;
 }
 
-/// Whether its errors are so large that a feature's last bits add nothing to them.
-bool isCoarse(const Candidate& candidate) {
-  constexpr double kLeastError = 1e-4;
-  for (std::size_t output = 0; output < candidate.errors.size(); ++output)
-    if (candidate.heldOutError(output, Metric::L2) < kLeastError) return false;
-  return candidate.precision != Precision::Split;
-}
-
 Array featureLines(const Region& region, const Candidate& candidate, const Numbers& numbers) {
   Array lines;
   for (const Feature& feature : candidate.features) {
@@ -81,10 +72,8 @@ Array featureLines(const Region& region, const Candidate& candidate, const Numbe
     const std::string t = feature.isPolar()
                               ? polarInput(feature, region, candidate, numbers)
                               : transformedInput(feature, candidate.domain[feature.input], type, numbers);
-    if (const double offset = -feature.center * feature.scale;
-        numbers.areFixed && !isWide(type) && isCoarse(candidate) && std::abs(offset) <= kLargestFusedOffset) {
-      lines.push_back(Object{{"line", text("rt::fusedFeature({0}, {1}, {2})", t, numbers(feature.scale, type),
-                                           numbers(offset, type))}});
+    if (const auto fused = numbers.areFixed ? fusedFeatureOf(feature, type, candidate) : std::nullopt) {
+      lines.push_back(Object{{"line", fused->code(t)}});
       continue;
     }
     const std::string center = numbers(feature.center, type);

@@ -17,13 +17,13 @@ inline constexpr std::size_t kMaxFeatures = 64;
 inline constexpr std::size_t kMaxHiddenLayers = 4;
 inline constexpr std::size_t kMaxColumns = 65;
 
-enum class Activation : std::uint8_t { Relu, Tanh, Cubic };
+enum class Activation : std::uint8_t { Relu, Tanh, Cubic, Square };
 enum class Precision : std::uint8_t { Half, Mixed, Split };
 enum class InputTransform : std::uint8_t { Linear, Log, Asinh, Sqrt, Equals, Direction, Share, Distance };
 enum class OutputTransform : std::uint8_t { Linear, Log, Asinh, Classes };
 
 /// Each in the order of its enumeration.
-inline constexpr std::array<std::string_view, 3> kActivationNames = {"relu", "tanh", "cubic"};
+inline constexpr std::array<std::string_view, 4> kActivationNames = {"relu", "tanh", "cubic", "square"};
 inline constexpr std::array<std::string_view, 3> kPrecisionNames = {"half", "mixed", "split"};
 inline constexpr std::array<std::string_view, 8> kInputTransformNames = {
     "linear", "log", "asinh", "sqrt", "equals", "direction", "share", "distance"};

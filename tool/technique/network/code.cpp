@@ -1,6 +1,7 @@
 #include "ir/scalar.h"
 #include "support/error.h"
 #include "technique/network/body.h"
+#include "technique/network/fused_feature.h"
 #include "technique/network/packed_weights.h"
 
 #include <approxcc/protocol/network_layout.h>
@@ -66,12 +67,14 @@ double Candidate::surchargeOnTarget(const Region& region) const {
 
 ModelCode Candidate::code(const Region& region) const {
   const bool runsPerThread = threadCost(*this) < sureCost(region);
+  const bool isAlone = llvm::all_of(outputs, [](const Readout& output) { return output.bypass.empty(); });
   return {.constants = text("  {0}  static const ::uint4 weights[] = {{{1}\n  };\n", shapeCode(*this),
                             weightLines(*this)),
-          .setup = text("  const rt::Network<Shape, rt::InPartialWarp::{0}> network(weights);\n",
-                        runsPerThread ? "PerThread" : "Exact"),
+          .setup = text("  const rt::Network<Shape, rt::InPartialWarp::{0}{1}> network(weights);\n",
+                        runsPerThread ? "PerThread" : "Exact", isAlone ? ", /*IsAlone=*/true" : ""),
           .body = networkBody(region, *this, {literal, /*areFixed=*/true}),
-          .servesPartialWarps = runsPerThread};
+          .servesPartialWarps = runsPerThread,
+          .guards = guardsByFeatures(region, *this)};
 }
 
 std::optional<ModelData> Candidate::data(const Region& region) const {

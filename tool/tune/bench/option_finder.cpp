@@ -166,7 +166,8 @@ void OptionFinder::fit(std::vector<Job>& jobs) {
                                     .isForTuning = true,
                                     .canDefer = subject.canDefer,
                                     .maxCost = costLimit(subject),
-                                    .timeLimitSeconds = fitting.timeLimit()});
+                                    .timeLimitSeconds = fitting.timeLimit(),
+                                    .statedBudget = subject.region().budget});
       writeFile(cacheFile(job), printFit(*job.fit));
     } catch (const Error& error) {
       job.failure = error.what();

@@ -29,6 +29,8 @@ def without_tiny_inputs(job: Job, dataset: Dataset, random: np.random.Generator)
     ):
         if span.input.type != "double" or span.values or span.low == span.high:
             continue
+        if dataset.sampled_box and not dataset.sampled_box[index].values:
+            continue  # It had its exclusion before the domain was stretched.
         least = TINY_SHARE * max(-span.low, span.high) if span.low <= 0 <= span.high else TINY
         least = float(f"{min(least, np.abs(column[column != 0]).min(initial=np.inf) / 4):.0e}")
         if span.low < least and -least < span.high:

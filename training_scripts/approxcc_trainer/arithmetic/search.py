@@ -21,6 +21,7 @@ from ..verdict import cost_limit, judged, no_gain, result, too_dear
 from .copy import MAX_TURNS, Copy
 from .modes import ModeSearch, cheapest
 from .reach import free_inputs, holds_at_any_scale, without_tiny_inputs
+from .stretch import stretch
 
 WORTHWHILE_COST = 0.92  # Both sides are counted in the same way, so a small gain is believed.
 COSTED_CALLS = 64
@@ -127,7 +128,13 @@ class _Search:
             if not len(suspects):
                 break
             rows = join(rows[self._dataset.admits(rows.inputs)], self._worst_of(copy, suspects))
-        return self._verdict(copy, rows, worst, [])
+        verdict = self._verdict(copy, rows, worst, [])
+        wide = stretch(job, self._dataset, copy, self._random) if verdict["choice"] is not None else None
+        if not wide:
+            return verdict
+        self._dataset = wide.dataset
+        wider = self._verdict(wide.copy, rows, tuple(map(max, wide.worst, worst)), [])
+        return verdict if wider["choice"] is None else wider
 
     def _worst_of(self, copy: Copy, rows: Rows) -> Rows:
         errors = np.abs(copy.outputs(rows)[0] - rows.outputs)
