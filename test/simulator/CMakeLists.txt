@@ -23,13 +23,9 @@ target_link_options(simulator_flags INTERFACE -fno-sanitize=all)
 target_precompile_headers(simulator_flags INTERFACE
                           <algorithm> <cmath> <functional> <map> <memory> <optional> <span> <string> <vector>)
 
-# Only what runs for each instruction is optimised.
-file(GLOB hotSources CONFIGURE_DEPENDS instructions/*.cpp machine/*.cpp)
-file(GLOB coldSources CONFIGURE_DEPENDS api/*.cpp ptx/*.cpp support/*.cpp)
-set(decodingSources instructions/opcode.cpp instructions/driver_functions.cpp machine/decode.cpp machine/program.cpp
-                    machine/ranking.cpp)
-list(TRANSFORM decodingSources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-list(REMOVE_ITEM hotSources ${decodingSources})
+# Only what runs for each instruction is optimised. That includes reading it, which is most of a short run.
+file(GLOB hotSources CONFIGURE_DEPENDS instructions/*.cpp machine/*.cpp ptx/*.cpp)
+file(GLOB coldSources CONFIGURE_DEPENDS api/*.cpp support/*.cpp)
 
 add_library(simulator_interpreter OBJECT ${hotSources})
 target_link_libraries(simulator_interpreter PRIVATE simulator_flags)
@@ -37,8 +33,11 @@ target_compile_options(simulator_interpreter PRIVATE -O2 -fno-unroll-loops -fno-
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(simulator_interpreter PRIVATE -march=x86-64-v3)
 endif()
+# The families of instructions share their private names.
+list(FILTER hotSources EXCLUDE REGEX "/instructions/[^/]*$")
+approxcc_join_folders(simulator_interpreter ${hotSources})
 
-add_library(simulator_api OBJECT ${coldSources} ${decodingSources})
+add_library(simulator_api OBJECT ${coldSources})
 target_link_libraries(simulator_api PRIVATE simulator_flags)
 target_compile_options(simulator_api PRIVATE -O0)
 approxcc_join_folders(simulator_api ${coldSources})

@@ -156,6 +156,7 @@ constexpr Operation kOperations[] = {
     {"cp.async.wait_all", waitForCopies},
     {"cp.async", startCopy, 2},
     {"membar", doNothing, 16},
+    {"fence.proxy.async", doNothing},
     {"fence", doNothing, 16},
     {"prefetch", doNothing},
     {"nanosleep", doNothing, 16},

@@ -104,7 +104,8 @@ const Operation* findOperation(Words& words) {
   const auto type = typeNamed(words.back());
   for (const Operations table :
        {type && type->isFloat() ? floatOperations() : Operations(), integerOperations(), memoryOperations(),
-        comparisons(), conversions(), controlOperations(), warpOperations(), tensorOperations()})
+        comparisons(), conversions(), controlOperations(), warpOperations(), tensorOperations(),
+        warpgroupOperations()})
     for (const Operation& operation : table)
       if (matches(operation.pattern, words)) return &operation;
   return nullptr;

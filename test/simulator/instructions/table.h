@@ -28,6 +28,7 @@ Operations memoryOperations();
 Operations controlOperations();
 Operations warpOperations();
 Operations tensorOperations();
+Operations warpgroupOperations();
 
 /// Fills in all that follows from `instruction.opcode`.
 void decodeOpcode(Instruction& instruction);

@@ -10,6 +10,8 @@ namespace simulator {
 
 /// Each shared variable has a range of addresses to itself, so that an overrun faults. Range 0 is the dynamic one.
 constexpr int kSharedRangeBits = 19;
+/// Beyond the low bits of any static variable, which are all that a matrix descriptor has.
+constexpr Word kDynamicSharedStart = 1 << 16;
 
 struct Symbol {
   enum class Kind : std::uint8_t { Global, Shared, Code };
@@ -59,7 +61,7 @@ private:
   std::vector<Names> privateNames;
   Names visibleNames;
   std::vector<Code> functions;
-  std::vector<Symbol> sharedVariables{{Symbol::Kind::Shared, 0, 0}};
+  std::vector<Symbol> sharedVariables{{Symbol::Kind::Shared, kDynamicSharedStart, 0}};
 };
 
 Function decode(const Definition& definition, Program& program, std::size_t unit);
