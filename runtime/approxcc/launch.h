@@ -42,24 +42,43 @@ inline bool isCaptured(cudaStream_t stream) {
 
 /// What one kernel allows on one device. All zero if the device has no code for it.
 struct KernelLimits {
+  /// The most dynamic shared memory with which so many blocks fit on a multiprocessor.
+  size_t sharedBytesFor(long long blocks) const {
+    const long long left = multiprocessorSharedBytes / blocks - ownSharedBytes;
+    return static_cast<size_t>(left > 0 ? left : 0);
+  }
+
   const void* kernel;
   int device;
   unsigned threads;
   /// How many of its largest blocks the device runs at once.
   unsigned residentBlocks;
+  int multiprocessors, multiprocessorSharedBytes;
+  /// A block's static shared memory, and what CUDA keeps for itself.
+  int ownSharedBytes;
+  /// The compute capability that the kernel's code was written for, such as 90.
+  int target;
 };
 
 inline KernelLimits measureLimits(const void* kernel, int device) {
   const InternalCallScope internalCalls;
   cudaFuncAttributes attributes;
-  int blocks = 0, multiprocessors = 0;
+  int blocks = 0, multiprocessors = 0, shared = 0, reserved = 0;
   if (!succeeded(cudaFuncGetAttributes(&attributes, kernel)) ||
       !succeeded(
           cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, attributes.maxThreadsPerBlock, 0)) ||
-      !succeeded(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device)))
+      !succeeded(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device)) ||
+      !succeeded(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device)) ||
+      !succeeded(cudaDeviceGetAttribute(&reserved, cudaDevAttrReservedSharedMemoryPerBlock, device)))
     return KernelLimits{};
-  return {kernel, device, static_cast<unsigned>(attributes.maxThreadsPerBlock),
-          static_cast<unsigned>(blocks * multiprocessors)};
+  return {kernel,
+          device,
+          static_cast<unsigned>(attributes.maxThreadsPerBlock),
+          static_cast<unsigned>(blocks * multiprocessors),
+          multiprocessors,
+          shared,
+          static_cast<int>(attributes.sharedSizeBytes) + reserved,
+          attributes.ptxVersion};
 }
 
 /// On the current device. Each host thread remembers the latest answers, which takes no lock.
@@ -146,6 +165,20 @@ bool tryLaunch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shar
                const Arguments&... arguments) {
   kernel<<<grid, block, sharedMemory, stream>>>(arguments...);
   return cudaGetLastError() == cudaSuccess;
+}
+
+/// For a kernel that may take more than 48 KB. A reset of the device forgets that it may, so this asks each time.
+template <class... Parameters, class... Arguments>
+bool tryLargeLaunch(void (*kernel)(Parameters...), const Launch& launch, const Arguments&... arguments) {
+  const int most = static_cast<int>(limitsOf(kernel).sharedBytesFor(1));
+  const auto allow = [&] {
+    const InternalCallScope internalCalls;
+    return succeeded(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                                          cudaFuncAttributeMaxDynamicSharedMemorySize, most));
+  };
+  return (launch.sharedMemory == 0 || allow()) &&
+         ::approxcc::tryLaunch(kernel, launch.grid, launch.block, launch.sharedMemory, launch.stream,
+                               arguments...);
 }
 
 } // namespace approxcc

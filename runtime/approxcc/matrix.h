@@ -5,7 +5,10 @@
 
 #include "launch.h"
 #include "matrix/check/shapes.h"
-#include "protocol/matrix_settings.h"
+#include "matrix/tiling.h"
+#include "matrix/workspace.h"
+#include "protocol/matrix_costs.h"
+#include "registry/launch_scope.h"
 #include "values.h"
 
 #ifdef APPROXCC_FILLS_KERNELS
@@ -32,34 +35,71 @@ struct Commit {
   Cancellation cancellation;
 };
 
-struct Tiling {
-  int rows, columns;
-  unsigned tilesAcross;
-};
-
 template <class Problem, Precision Rounding, class Tile, class Sink>
 __global__ void __launch_bounds__(Tile::kThreads, Tile::kBlocksPerMultiprocessor)
     tiled(const Problem problem, const Tiling tiling, Sink sink) {
 #ifdef APPROXCC_FILLS_KERNELS
-  using Work = Block<Problem, Tile, Arithmetic<Rounding>, Sink>;
+  using Work = Block<Problem, Tile, Rounding, Sink>;
   __shared__ typename Work::Shared shared;
-  const Window window = {
-      static_cast<int>(blockIdx.y), static_cast<int>(blockIdx.x / tiling.tilesAcross) * Tile::kRows,
-      static_cast<int>(blockIdx.x % tiling.tilesAcross) * Tile::kColumns, tiling.rows, tiling.columns};
-  Work::run(problem, window, shared, sink);
+  const Window window = {static_cast<int>(blockIdx.y),
+                         static_cast<int>(blockIdx.x / tiling.tilesAcross) * Tile::kRows,
+                         static_cast<int>(blockIdx.x % tiling.tilesAcross) * Tile::kColumns,
+                         tiling.rows,
+                         tiling.columns,
+                         tiling.stages};
+  Work::run(problem, window, tiling.parts, shared, sink);
   sink.finish();
 #endif
+}
+
+template <class Problem>
+auto termsOf(const Problem* problem) -> decltype(problem->approxcc_fixedTerms(), 0ll) {
+  const Terms terms = problem->approxcc_fixedTerms();
+  return count(terms.begin, terms.end);
+}
+/// Where the host cannot tell how many there are.
+inline long long termsOf(const void*) { return 0; }
+
+template <class Problem> Job jobOf(const Problem& problem, Extents extents, const KernelLimits& limits) {
+  return {extents.batches, extents.rows, extents.columns, matrix::termsOf(&problem),
+          limits.multiprocessors > 0 ? limits.multiprocessors : 1};
+}
+
+template <Precision Rounding, class Tile, class Problem>
+bool isTooSmall(const Problem& problem, SmallLaunches small) {
+  const Extents extents = problem.approxcc_extents();
+  return canTile(extents) &&
+         small.areBetterExact(matrix::jobOf(problem, extents, {}), Tile::size(), Rounding);
 }
 
 /// The extents pass `canTile`.
 template <Precision Rounding, class Tile, class Problem, class Sink>
 bool launchTiles(const Problem& problem, Extents extents, cudaStream_t stream, Sink sink) {
+  using Layout = Ring<Problem, Rounding, Tile>;
+  const auto kernel = tiled<Problem, Rounding, Tile, Sink>;
+  const KernelLimits limits = limitsOf(kernel);
   const auto across = static_cast<unsigned>(count(0, extents.columns, Tile::kColumns));
-  const auto down = static_cast<unsigned>(count(0, extents.rows, Tile::kRows));
-  const Tiling tiling = {static_cast<int>(extents.rows), static_cast<int>(extents.columns), across};
-  return ::approxcc::tryLaunch(tiled<Problem, Rounding, Tile, Sink>,
-                               dim3(across * down, static_cast<unsigned>(extents.batches)),
-                               dim3(Tile::kThreads), 0, stream, problem, tiling, sink);
+  const dim3 grid(across * static_cast<unsigned>(count(0, extents.rows, Tile::kRows)),
+                  static_cast<unsigned>(extents.batches));
+  const long long tiles = extents.batches * grid.x;
+  const int stages = Sink::kMeasures ? 0 : stagesFor<Layout, Tile>(limits, tiles);
+  const auto start = [&](Parts parts) {
+    const Tiling tiling = {static_cast<int>(extents.rows), static_cast<int>(extents.columns), across, stages,
+                           parts};
+    const Launch launch = {dim3(grid.x, grid.y, parts.areGathered ? 1 : parts.count), dim3(Tile::kThreads),
+                           Layout::bytesFor(stages), stream};
+    return ::approxcc::tryLargeLaunch(kernel, launch, problem, tiling, sink);
+  };
+  const int parts = matrix::jobOf(problem, extents, limits).partsOf(Tile::size());
+  if (Tile::kSplits && parts > 1) {
+    const Workspace workspace(sizeof(float) * Parts::floatsOfEach<Tile>() * tiles * parts, stream);
+    float* const memory = static_cast<float*>(workspace.memory);
+    if (memory != nullptr) {
+      const launches::Scope asOneLaunch(stream);
+      return start({parts, false, memory}) && start({parts, true, memory});
+    }
+  }
+  return start({1, false, nullptr});
 }
 
 template <Precision Rounding, class Tile, class Problem>
@@ -67,6 +107,19 @@ bool launch(const Problem& problem, Cancellation cancellation, cudaStream_t stre
   const Extents extents = problem.approxcc_extents();
   return canTile(extents) &&
          matrix::launchTiles<Rounding, Tile>(problem, extents, stream, Commit{cancellation});
+}
+
+/// With the tile that is expected to be faster for this launch.
+template <Precision Rounding, class Tile, class Other, class Problem>
+bool launchEither(const Problem& problem, Cancellation cancellation, cudaStream_t stream) {
+  const Extents extents = problem.approxcc_extents();
+  if (!canTile(extents)) return false;
+  // This loads both kernels, so that a program's warm-up covers them.
+  limitsOf(tiled<Problem, Rounding, Other, Commit>);
+  const Job job = matrix::jobOf(problem, extents, limitsOf(tiled<Problem, Rounding, Tile, Commit>));
+  return job.microsecondsOf(Other::size(), Rounding) < job.microsecondsOf(Tile::size(), Rounding)
+             ? matrix::launch<Rounding, Other>(problem, cancellation, stream)
+             : matrix::launch<Rounding, Tile>(problem, cancellation, stream);
 }
 
 template <class Problem, class... Arguments>

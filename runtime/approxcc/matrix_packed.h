@@ -100,11 +100,12 @@ private:
         static_cast<double>(extents.batches * (rows + columns)) * static_cast<double>(paddedTerms);
     if (terms == 0 || terms > kLargestExtent || elements > 1e10) return false;
     const auto panel = [&](bool isAlongTerms, long long lines, long long paddedLines) {
-      return Panel{isAlongTerms,
-                   static_cast<int>(extents.batches),
+      return Panel{static_cast<int>(extents.batches),
                    static_cast<int>(lines),
                    static_cast<int>(paddedLines),
                    static_cast<int>(paddedTerms),
+                   static_cast<int>(paddedLines / (isAlongTerms ? kSlowSide : kFastSide)),
+                   static_cast<int>(count(0, paddedTerms, isAlongTerms ? kFastSide : kSlowSide)),
                    nullptr,
                    nullptr,
                    nullptr,
@@ -125,7 +126,7 @@ private:
       panel.numbers = carver.take<Number>(panel.partSize() * (operands.isSplit ? 2 : 1));
       if (kIsDouble) continue;
       panel.exponents = carver.take<int>(panel.batches);
-      panel.pieces = carver.take<Piece>(panel.allLines() * panel.piecesOfLine());
+      panel.pieces = carver.take<Piece>(panel.allLines() * panel.piecesOfLine);
       panel.facts = carver.take<Line>(panel.allLines());
     }
     operands.hasOutlier = carver.take<unsigned>(1);
@@ -173,9 +174,12 @@ private:
     const Panel& panel = operands.panels[side];
     const int line = side == 0 ? slab.firstRow : 0,
               lines = least(roundedUp(panel.lines - line, 8), side == 0 ? slab.rows : panel.paddedLines);
-    return {static_cast<const Number*>(panel.numbers) + part * panel.partSize() +
-                panel.offset(slab.firstBatch, line, term),
-            panel.pitch(), panel.offset(1, 0, 0), lines, panel.isAlongTerms};
+    const bool isAlongTerms = side == 0 ? kIsLeftAlongTerms : kIsRightAlongTerms;
+    Factor<Number> factor = {static_cast<const Number*>(panel.numbers) + part * panel.partSize(),
+                             isAlongTerms ? panel.paddedTerms : panel.paddedLines, panel.batchSize(), lines,
+                             isAlongTerms};
+    factor.first = factor.at(slab.firstBatch, line, term);
+    return factor;
   }
 
   /// A tensor core rounds each sum toward zero, a bias that grows with the terms. So it holds only so many at a time.
@@ -200,11 +204,18 @@ private:
   }
 
   bool multiplyOurselves(const Product<Number>& product) const {
-    const auto down = static_cast<unsigned>(count(0, product.left.lines, sideOfTile<Number>()));
-    const auto across = static_cast<unsigned>(count(0, product.right.lines, sideOfTile<Number>()));
-    return tryLaunch(multiplyPacked<Number, kIsLeftAlongTerms, kIsRightAlongTerms>,
-                     dim3(down * across, product.batches), dim3(kProductThreads), 0, stream, product, down,
-                     across);
+    using Own = OwnTile<Number>;
+    const auto kernel = multiplyPacked<Number, kIsLeftAlongTerms, kIsRightAlongTerms>;
+    const auto down = static_cast<unsigned>(count(0, product.left.lines, Own::kRows));
+    const auto across = static_cast<unsigned>(count(0, product.right.lines, Own::kColumns));
+    const auto bytesOf = [](int stages) {
+      return static_cast<size_t>(stages * Own::kStageBytes + kSwizzleBytes);
+    };
+    int stages = kMostStages;
+    while (stages > 2 && bytesOf(stages) > limitsOf(kernel).sharedBytesFor(1)) --stages;
+    return tryLargeLaunch(
+        kernel, {dim3(down * across, product.batches), dim3(Own::kThreads), bytesOf(stages), stream}, product,
+        down, across, stages);
   }
 
   const Problem& problem;

@@ -34,10 +34,11 @@ class Project:
         self.flags = [device.arch, *WARNINGS, "--approx-force"]
         self.program = folder / "program"
         # For builds with many tiled kernels, whose machine code the simulator would not read.
-        self.quick_flags = [device.pick(real=device.arch, simulated="-arch=compute_90"), *self.flags[1:]]
+        self.quick_flags = [device.quick_arch, *self.flags[1:]]
+        self.hasty = device.hasty
 
     def command(self, *words, store=None):
-        flags = self.quick_flags if words[0] == "profile" else self.flags
+        flags = [*self.quick_flags, *self.hasty] if words[0] == "profile" else self.flags
         flags = [*flags, f"--approx-store={store or self.store}"]
         return toolkit.run([self.approxcc, words[0], self.source, *words[1:], "--", *flags], timeout=900)
 

@@ -47,7 +47,7 @@ def test_the_profile_measures_the_error_that_ships(project):
 
 def test_a_kernel_may_have_no_parameters(approxcc, device, tmp_path):
     source, program = toolkit.ROOT / "test/gpu/matrix/globals.cu", tmp_path / "program"
-    flags = [device.arch, "--approx-force", f"--approx-store={tmp_path}/store"]
+    flags = [device.quick_arch, *device.hasty, "--approx-force", f"--approx-store={tmp_path}/store"]
     toolkit.run([approxcc, "profile", source, "--run", "{}", "--", *flags])
     said = toolkit.run([approxcc, source, *flags, "-o", program]).stderr
     assert "'multiply' is approximated" in said
@@ -110,11 +110,14 @@ def test_random_sizes_work(project, make):
         ([], ["split", "tf32", "fp16", "bf16", "tf32"]),
         # Turing splits in the place of tf32 and bf16. The macro leaves the layout of fragments to wmma.
         (["-arch=compute_75", "-DAPPROXCC_MMA_SYNC"], ["fp16", "bf16", "tf32", "split", "fp16"]),
+        ([toolkit.WARPGROUPS], ["fp16", "bf16", "fp16", "bf16", "fp16"]),
     ],
-    ids=["own", "turing"],
+    ids=["own", "turing", "warpgroups"],
 )
-def test_each_precision_and_tile_has_its_error(project, target, precisions):
+def test_each_precision_and_tile_has_its_error(project, device, target, precisions):
     """test_matrix_shapes.py tries each pair of them with each kernel."""
+    if toolkit.WARPGROUPS in target:
+        toolkit.require_hopper(device)
     tiled = [
         (cases.gemm(150, 137, 75), "128x128x32"),
         (cases.weigh(2, 150, 48), "64x64x64"),
@@ -124,9 +127,9 @@ def test_each_precision_and_tile_has_its_error(project, target, precisions):
     ]
     pairs = list(zip(tiled, precisions, strict=True))
     settings = {case.kernel: f"{precision} {tile}" for (case, tile), precision in pairs}
-    program = project.build(settings, flags=target and [*target, "--approx-force"])
+    program = project.build(settings, flags=[*target, "--approx-force"] if target else project.quick_flags)
     for (case, _), precision in pairs:
-        low, high = BANDS["split" if target and precision != "fp16" else precision]
+        low, high = BANDS["split" if "compute_75" in str(target) and precision != "fp16" else precision]
         assert low < project.error(case, program=program) < high, settings[case.kernel]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import matrix_cases as cases
 import numpy as np
 import pytest
+import toolkit
 from matrix_project import Project, relative_error
 
 from programs.references import each_error
@@ -107,6 +108,7 @@ def test_the_profile_measures_each_with_the_median_size_as_its_floor(profiled, b
     assert f"floor {floor:.3g}" in profiled.command("regions").stdout
 
 
+@toolkit.wide
 def test_a_clause_gives_another_floor(project_with, built):
     case = readings(0)
     check_tail(fit_to(project_with("floor(20)"), case)["fp16"], built("")(case), case.expected, 20)
@@ -147,7 +149,7 @@ def test_only_the_tiles_that_cancel_are_redone(built):
     assert errors[:64].min() > 1e-11 and errors[64:].max() < 1e-8
 
 
-@pytest.mark.parametrize("precision", ["split", "tf32", "bf16"])
+@pytest.mark.parametrize("precision", ["split", toolkit.wide_case("tf32"), toolkit.wide_case("bf16")])
 def test_every_precision_finds_cancellation_at_any_size(built, precision):
     run = built("", f"{precision} 128x64x32")
     for scale in (1, 1e-30, 1e25):

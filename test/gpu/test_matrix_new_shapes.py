@@ -54,6 +54,7 @@ def test_the_statistics_count_the_launches(project, approxcc, tmp_path):
     assert "the statement is wrong for the shape" in printed
 
 
+@toolkit.wide
 def test_the_tuner_names_the_launches_that_ran_exactly(project):
     said = project.command("tune", "--run", "{} 16 22 > /dev/null", "--error", "1%").stderr
     assert "1 of 2 launches of 'gram' ran exactly" in said

@@ -7,6 +7,7 @@ from unittest import mock
 import matrix_cases as cases
 import numpy as np
 import pytest
+import toolkit
 from matrix_project import BANDS, Project, relative_error
 
 from programs.references import each_error
@@ -182,6 +183,18 @@ def test_turing_has_its_own_product_too(project, in_turing, kernel):
 @pytest.fixture(scope="module")
 def in_turing(project):
     return runner(project, ACCURATE, ["-arch=compute_75", "--approx-force"])
+
+
+def test_warpgroups_make_the_product_in_code_for_hopper_alone(project, device):
+    toolkit.require_hopper(device)
+    run = runner(project, FP16, [toolkit.WARPGROUPS, *device.hasty, "--approx-force"])
+    for kernel in TYPES:
+        for case in (random(kernel), random(kernel, 2, 133, 277, 77, 5)):
+            assert (
+                BANDS["fp16"][0]
+                < relative_error(run(case, APPROXCC_CUBLASLT=""), case.expected)
+                < BANDS["fp16"][1]
+            )
 
 
 @each_product

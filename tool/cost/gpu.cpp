@@ -46,14 +46,8 @@ const Gpu::Calls Gpu::kCalls = {.cheapestNetwork = 10,
                                 .partialWarpFactor = 5};
 const Gpu::Deferring Gpu::kDeferring = {
     .perCall = 0.5, .secondLaunch = 6e6, .efficiency = 0.8, .fewestItems = 1 << 15, .enoughItems = 1 << 21};
-const Gpu::Products Gpu::kProducts = {.launch = 2.5,
-                                      .perElement = 0.095e-3,
-                                      .perOutput = 0.14e-3,
-                                      .perStep = 0.6,
-                                      .precisionFactors = {1.6, 1.4, 1, 1},
-                                      .perExactProduct = 1 / 4.5e6,
-                                      .perExactTerm = 0.01,
-                                      .redoFactor = 10};
+const Gpu::Products Gpu::kProducts = {
+    .launch = 2.5, .perExactProduct = 1 / 4.5e6, .perExactTerm = 0.01, .redoFactor = 10};
 
 double Gpu::costOf(Work work) const {
   return (work.slots * picosecondsPerSlot(kReference)) + surchargeFor(work.doubles);

@@ -57,12 +57,6 @@ struct Gpu {
   /// In microseconds.
   struct Products {
     double launch;
-    /// One multiprocessor's time to bring an operand's element into a tile, and to write an output.
-    double perElement, perOutput;
-    /// A step cannot be shorter than a load from L2 and two barriers.
-    double perStep;
-    /// A step's time over that of fp16: for split fp16, tf32, fp16 and bf16.
-    std::array<double, 4> precisionFactors;
     /// A kernel with one output a thread: for each product on the whole GPU, and for each term of one thread.
     double perExactProduct, perExactTerm;
     /// An output that is redone loads its operands alone.

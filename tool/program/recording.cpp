@@ -73,6 +73,8 @@ void recordCalls(const Inputs& inputs, const Recording& recording, const std::ve
   command.environment.merge(trial.environment());
 
   std::unique_ptr<FileLock> reservation = recording.reserveGpu();
+  if (std::ranges::count(recorded, RegionKind::Matrix, &Region::kind) > 0)
+    llvm::errs() << "approxcc: running the program, which is slower while its matrix products are measured\n";
   const ProfiledRun result = runProfiled(command, recorded, trial.name(), regions.front().entry().cache());
   reservation.reset();
   for (const std::string& warning : result.warnings) reporter.report({.message = warning});

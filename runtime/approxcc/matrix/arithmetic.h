@@ -30,6 +30,7 @@ template <class Type> struct SixteenBits {
   using Element = Type;
   using Quad = uint2;
   static constexpr int kDepth = 16, kParts = 1, kTrustedBits = 10;
+  static constexpr bool kIsInGroups = false;
 };
 
 template <Precision> struct Arithmetic;
@@ -72,6 +73,7 @@ template <> struct Arithmetic<Precision::Tf32> {
   using Element = wmma::precision::tf32;
   using Quad = float4;
   static constexpr int kDepth = 8, kParts = 1, kTrustedBits = 10;
+  static constexpr bool kIsInGroups = false;
   static constexpr bool kIsNarrow = false;
 
   static __device__ __forceinline__ void round(float4 x, Quad* parts) {

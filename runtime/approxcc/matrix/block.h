@@ -5,14 +5,18 @@
 #include "cancellation.h"
 #include "distance.h"
 #include "epilogue.h"
-#include "reduction.h"
+#include "parts.h"
+#include "stream.h"
 
 namespace approxcc {
 namespace matrix {
 
-template <class Problem, class Tile, class Math, class Sink> class ProductBlock {
-  using Single = Reduction<Problem, Tile, Math, Sink, false>;
-  using Packed = Reduction<Problem, Tile, Math, Sink, true>;
+template <class Problem, class Tile, Precision Rounding, class Sink> class ProductBlock {
+  using Math = FastestArithmetic<Rounding, Tile>;
+  using Single = Reduction<Problem, Tile, Math, Sink, Loads::Singles>;
+  using Packed =
+      Either<Ring<Problem, Rounding, Tile>::kSuits && hasRoomForRing(__CUDA_ARCH__ / 10),
+             Stream<Problem, Tile, Rounding, Sink>, Reduction<Problem, Tile, Math, Sink, Loads::Fours>>;
   using Finish = Epilogue<Problem, Tile, Math>;
 
   static constexpr int kOperandBytes =
@@ -21,17 +25,25 @@ template <class Problem, class Tile, class Math, class Sink> class ProductBlock 
 public:
   struct Shared {
     /// The operands' tiles, and later the sums on their way out.
-    alignas(32) unsigned char tiles[kOperandBytes > Finish::kBytes ? kOperandBytes : Finish::kBytes];
+    alignas(Math::kIsInGroups
+                ? kSwizzleBytes
+                : 32) unsigned char tiles[kOperandBytes > Finish::kBytes ? kOperandBytes : Finish::kBytes];
     Notes<Problem, Tile> notes;
   };
 
-  static __device__ __forceinline__ void run(const Problem& problem, Window window, Shared& shared,
-                                             Sink& sink) {
+  static __device__ __forceinline__ void run(const Problem& problem, Window window, const Parts& parts,
+                                             Shared& shared, Sink& sink) {
     const bool isWhole = shared.notes.coverage.start(problem, window);
     typename Sums<Tile, Math>::Totals totals;
     ProductBlock block(problem, window, isWhole, shared, sink, totals);
-    const Unscale unscale = isWhole || shared.notes.coverage.hasLiveLines() ? block.addAllTerms() : Unscale();
-    Finish(problem, window, isWhole).run(block.sums, unscale, Finish::bandIn(shared.tiles), sink);
+    const bool hasSums = isWhole || shared.notes.coverage.hasLiveLines();
+    const Unscale unscale = hasSums ? block.addTerms(parts) : Unscale();
+    if (isPart(parts)) return;
+    Finish finish(problem, window, shared.notes.coverage);
+    if (hasSums)
+      finish.run(block.sums, unscale, Finish::bandIn(shared.tiles), sink);
+    else
+      finish.runWithoutSums(sink);
   }
 
 private:
@@ -39,12 +51,23 @@ private:
                                           Sink& sink, typename Sums<Tile, Math>::Totals& totals)
       : problem(problem), window(window), isWhole(isWhole), shared(shared), sink(sink), sums(totals) {}
 
-  __device__ __forceinline__ Unscale addAllTerms() {
+  static __device__ __forceinline__ bool isPart(const Parts& parts) {
+    return Tile::kSplits && parts.count > 1 && !parts.areGathered;
+  }
+
+  __device__ __forceinline__ Unscale addTerms(const Parts& parts) {
     const Terms ofRows = shared.notes.coverage.template termsOf<Left>(problem, window);
     const Terms terms = ofRows.within(shared.notes.coverage.template termsOf<Right>(problem, window));
     if (terms.begin >= terms.end) return Unscale();
     sink.noteTerms(terms.end - terms.begin);
-    Reduced reduced = add(terms, When<Packed::kIsPacked && !Sink::kMeasures>());
+    const TileParts<Tile, Math> ofTile(parts);
+    const Terms own = isPart(parts) ? ofTile.shareOf(terms) : terms;
+    Reduced reduced;
+    if (Tile::kSplits && parts.areGathered)
+      reduced = ofTile.gather(sums);
+    else if (own.begin < own.end)
+      reduced = add(own, When<Packed::kIsPacked && !Sink::kMeasures>());
+    if (isPart(parts)) return ofTile.keep(sums, reduced), Unscale();
     float& smallestTrusted = reduced.unscale.smallestTrusted;
     smallestTrusted = fmaxf(smallestTrusted, sink.smallestUncancelled(censusOf(reduced.norms, terms)));
     return reduced.unscale;
@@ -73,9 +96,10 @@ private:
   Sums<Tile, Math> sums;
 };
 
-template <class Problem, class Tile, class Math, class Sink>
-using Block = Either<FormOf<Problem>::kSummation == Summation::Distances,
-                     DistanceBlock<Problem, Tile, Math, Sink>, ProductBlock<Problem, Tile, Math, Sink>>;
+template <class Problem, class Tile, Precision Rounding, class Sink>
+using Block =
+    Either<FormOf<Problem>::kSummation == Summation::Distances, DistanceBlock<Problem, Tile, Rounding, Sink>,
+           ProductBlock<Problem, Tile, Rounding, Sink>>;
 
 } // namespace matrix
 } // namespace approxcc

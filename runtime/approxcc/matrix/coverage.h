@@ -17,6 +17,8 @@ struct Window {
 
   int batch, firstRow, firstColumn;
   int rows, columns;
+  /// Of the ring.
+  int stages;
 };
 
 template <class Tile> __host__ __device__ constexpr int linesOf(Left) { return Tile::kRows; }
@@ -33,6 +35,7 @@ public:
   /// Returns whether all lines are live.
   __device__ __forceinline__ bool start(const Problem& problem, Window window) {
     if (threadIdx.x < 2) begins[threadIdx.x] = kLargestExtent, ends[threadIdx.x] = -kLargestExtent;
+    if (kTestsTerms && threadIdx.x == 0) latestBegin = -kLargestExtent, earliestEnd = kLargestExtent;
     return findLive(problem, window, When<FormOf<Problem>::kIsMasked>());
   }
 
@@ -69,9 +72,17 @@ public:
           problem.approxcc_terms(Side(), Side::at(window.batch, window.first(Side()) + line, 0));
       if (own.begin < own.end)
         atomicMin(begins + Side::kIndex, own.begin), atomicMax(ends + Side::kIndex, own.end);
+      if (kIsBounded) atomicMax(&latestBegin, own.begin), atomicMin(&earliestEnd, own.end);
     }
     __syncthreads();
     return {__shfl_sync(kAllLanes, begins[Side::kIndex], 0), __shfl_sync(kAllLanes, ends[Side::kIndex], 0)};
+  }
+
+  /// After `termsOf`: those that all live lines are known to take.
+  __device__ __forceinline__ Terms commonTerms() const {
+    if (!kTestsTerms) return Terms();
+    if (!kIsBounded) return {0, 0};
+    return {__shfl_sync(kAllLanes, latestBegin, 0), __shfl_sync(kAllLanes, earliestEnd, 0)};
   }
 
   /// Tells the other side which terms this thread's lines take. A barrier must come before `takenTerms`.
@@ -135,14 +146,18 @@ private:
     return uniform(liveLines<Left>() == Tile::kRows && liveLines<Right>() == Tile::kColumns);
   }
 
-  static constexpr int kWords = 4;
+  static constexpr bool kTestsTerms =
+      OperandOf<Problem, Left>::kTestsTerms || OperandOf<Problem, Right>::kTestsTerms;
+  static constexpr bool kIsBounded =
+      OperandOf<Problem, Left>::kIsBounded && OperandOf<Problem, Right>::kIsBounded;
+  static constexpr int kWords = Tile::kRows > 128 || Tile::kColumns > 128 ? 8 : 4;
   static_assert(Tile::kRows <= 32 * kWords && Tile::kColumns <= 32 * kWords &&
                     Tile::kThreads >= 32 * kWords && Tile::kColumns % 32 == 0 && Tile::kDepth <= 64,
                 "a tile's lines and terms must fit these sets");
 
   alignas(16) TermSet<Tile> taken[2][Tile::kWarps];
   alignas(16) unsigned live[2][kWords];
-  int begins[2], ends[2];
+  int begins[2], ends[2], latestBegin, earliestEnd;
 };
 
 } // namespace matrix

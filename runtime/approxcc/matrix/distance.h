@@ -8,6 +8,7 @@
 
 #include "epilogue.h"
 #include "reduction.h"
+#include "tiling.h"
 
 namespace approxcc {
 namespace matrix {
@@ -85,10 +86,11 @@ __device__ __forceinline__ bool readTotal(const DistanceReader<Sum>& reader, Poi
 }
 
 /// What one block of the tiled kernel does.
-template <class Problem, class Tile, class Math, class Sink> class DistanceBlock {
+template <class Problem, class Tile, Precision Rounding, class Sink> class DistanceBlock {
+  using Math = Arithmetic<Rounding>;
   using Sum = SumOf<Problem>;
   using Points = Centred<Problem>;
-  using Product = Reduction<Points, Tile, Math, Sink, false>;
+  using Product = Reduction<Points, Tile, Math, Sink, Loads::Singles>;
   using Finish = Epilogue<Problem, Tile, Math>;
   using Lines = Coverage<Points, Tile>;
 
@@ -100,8 +102,8 @@ public:
     Norms<Sum> ofRows[Tile::kRows], ofColumns[Tile::kColumns];
   };
 
-  static __device__ __forceinline__ void run(const Problem& problem, Window window, Shared& shared,
-                                             Sink& sink) {
+  static __device__ __forceinline__ void run(const Problem& problem, Window window, const Parts&,
+                                             Shared& shared, Sink& sink) {
     Points points = {problem, {}};
     Lines& lines = shared.notes.coverage;
     const bool isWhole = lines.start(points, window);
@@ -123,7 +125,7 @@ public:
           Product(points, window, isWhole, terms, shared.tiles, shared.notes, sink).addTo(sums);
       reader = {window, shared.ofRows, shared.ofColumns, reduced.unscale};
     }
-    Finish(problem, window, isWhole).run(sums, reader, Finish::bandIn(shared.tiles), sink);
+    Finish(problem, window, lines).run(sums, reader, Finish::bandIn(shared.tiles), sink);
   }
 
 private:

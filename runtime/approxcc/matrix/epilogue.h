@@ -40,13 +40,34 @@ public:
     return static_cast<float*>(memory) + warpIndex() * kFloatsPerWarp;
   }
 
-  __device__ __forceinline__ Epilogue(const Problem& problem, Window window, bool isWhole)
-      : problem(problem), window(window), areAllReached(!FormOf<Problem>::kIsMasked && isWhole) {}
+  template <class Lines>
+  __device__ __forceinline__ Epilogue(const Problem& problem, Window window, const Lines& coverage)
+      : problem(problem), window(window),
+        areAllReached(!FormOf<Problem>::kIsMasked && coverage.template liveLines<Left>() == Tile::kRows &&
+                      hasLiveColumns(coverage)) {}
+
+  /// For a tile in which no output gets to the reduction. The kernel may still store something there.
+  template <class Sink> __device__ __forceinline__ void runWithoutSums(Sink& sink) const {
+    if (column() % FormOf<Problem>::kColumnsTogether != 0) return;
+    constexpr int kOutputs = WarpSums::kDown * kPerBand;
+    // Mostly it stores nothing. That takes no address to find out.
+    const bool isCut = !isInLaunch(pointOf(kOutputs - 1));
+    bool stores = isCut && isInLaunch(pointOf(0));
+#pragma unroll 8
+    for (int i = 0; i < kOutputs && !isCut; ++i) {
+      Result result;
+      problem.approxcc_finish(pointOf(i), Total(), result);
+      stores |= result.isWritten;
+    }
+#pragma unroll 1
+    for (int i = 0; stores && i < kOutputs; ++i)
+      if (isInLaunch(pointOf(i))) matrix::finishOutputs(problem, pointOf(i), Total(), sink);
+  }
 
   /// The reader is what `readTotal` takes.
   template <class Reader, class Sink>
   __device__ __forceinline__ void run(const WarpSums& sums, Reader reader, float* band, Sink& sink) {
-#pragma unroll
+#pragma unroll 1
     for (int i = 0; i < WarpSums::kDown; ++i) {
       sums.store(i, band, kPitch);
       __syncwarp();
@@ -68,9 +89,26 @@ private:
   }
   static __device__ __forceinline__ int column() { return laneIndex() % Tile::kWarpColumns; }
 
-  __device__ __forceinline__ Point pointOf(int output) const {
-    return {window.batch, window.firstRow + WarpSums::firstRow() + rowOf(output),
-            window.firstColumn + WarpSums::firstColumn() + column(), 0};
+  __device__ __forceinline__ Point pointOf(unsigned output) const {
+    const int band = output / kPerBand;
+    return {window.batch, window.firstRow + WarpSums::firstRow(band) + rowOf(output % kPerBand),
+            window.firstColumn + WarpSums::firstColumn(band) + column(), 0};
+  }
+  /// `pointOf(first + i)`, within one band.
+  __device__ __forceinline__ Point belowOf(int first, int i) const {
+    const Point top = pointOf(first);
+    return {top.batch, top.row + i * kRowsAtOnce, top.column, 0};
+  }
+  __device__ __forceinline__ bool isInLaunch(Point at) const {
+    return at.row < window.rows && at.column < window.columns;
+  }
+
+  template <class Lines> static __device__ __forceinline__ bool hasLiveColumns(const Lines& coverage) {
+    unsigned live = 1;
+#pragma unroll
+    for (int band = 0; band < WarpSums::kDown; ++band)
+      live &= coverage.template liveFrom<Right>(WarpSums::firstColumn(band) + column());
+    return live != 0;
   }
 
   template <class Reader, class Sink>
@@ -100,7 +138,7 @@ private:
     Result results[kPerBand];
 #pragma unroll
     for (int i = 0; i < kPerBand; ++i) {
-      const Point at = pointOf(first + i);
+      const Point at = belowOf(first, i);
       const bool isReached = !AreReached || matrix::reaches(problem, at);
       __builtin_assume(isReached);
       if (AreReached || at.row < window.rows)
@@ -108,7 +146,7 @@ private:
     }
 #pragma unroll
     for (int i = 0; i < kPerBand; ++i)
-      if (results[i].isWritten) sink.take(pointOf(first + i), results[i]);
+      if (results[i].isWritten) sink.take(belowOf(first, i), results[i]);
   }
 
   template <class Reader, class Sink>
@@ -118,7 +156,7 @@ private:
         clamped((window.rows - pointOf(first).row + kRowsAtOnce - 1) / kRowsAtOnce, 0, kPerBand);
 #pragma unroll 1
     for (int i = 0; i < count; ++i) {
-      const Point at = pointOf(first + i);
+      const Point at = belowOf(first, i);
       Total total;
       if (readTotal(reader, at, band + rowOf(i) * kPitch + column(), total))
         matrix::finishOutputs(problem, at, total, sink);
@@ -149,6 +187,7 @@ private:
 
   const Problem& problem;
   const Window window;
+  /// Of this lane's outputs.
   const bool areAllReached;
   /// A bit for each of this lane's outputs.
   unsigned long long untrusted = 0;

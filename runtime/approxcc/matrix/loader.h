@@ -10,8 +10,6 @@ namespace approxcc {
 namespace matrix {
 
 template <class Source> struct Loader {
-  /// The size of four elements, if one load can fetch them.
-  static constexpr int kPackedBytes = 0;
   static __device__ __forceinline__ float load(Source source) {
     return matrix::narrowed(matrix::loaded(source));
   }
@@ -19,7 +17,6 @@ template <class Source> struct Loader {
 };
 
 template <> struct Loader<const float*> {
-  static constexpr int kPackedBytes = 16;
   static __device__ __forceinline__ float load(const float* address) { return *address; }
   static __device__ __forceinline__ void loadFour(const float* address, float* held) {
     const float4 four = *reinterpret_cast<const float4*>(address);
@@ -29,7 +26,6 @@ template <> struct Loader<const float*> {
 };
 
 template <class Number> struct SixteenBitLoader {
-  static constexpr int kPackedBytes = 8;
   static __device__ __forceinline__ float load(const Number* address) {
     return __uint_as_float(*reinterpret_cast<const unsigned short*>(address));
   }

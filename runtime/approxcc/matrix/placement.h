@@ -17,6 +17,8 @@ template <class Side, class Tile, bool IsAlongTerms, int Width> class Placement 
 public:
   static constexpr int kCount = linesOf<Tile>(Side()) * Tile::kDepth / Tile::kThreads;
   static constexpr bool kStoresAlongTerms = IsAlongTerms == (Width == 4);
+  /// From each of a thread's runs to its next.
+  static constexpr int kSpacing = Width == 1 ? 1 : Tile::kThreads * Width / kFast;
   static constexpr unsigned kAll = ~0u >> (32 - kCount);
 
   static __device__ __forceinline__ int lineOf(int i) { return IsAlongTerms ? slowOf(i) : fastOf(i); }
@@ -25,12 +27,10 @@ public:
   template <class Coverage> static __device__ __forceinline__ unsigned inLiveLines(const Coverage& coverage) {
     if (!IsAlongTerms) return (coverage.template liveFrom<Side>(lineOf(0)) & kRun) * kFirstOfEachRun;
     if (Width == 1) return coverage.template liveFrom<Side>(lineOf(0)) & kAll;
-    static_assert(!IsAlongTerms || 32 % kSpacing == 0,
-                  "a thread's first line shifts each of its others within a word");
     unsigned elements = 0;
 #pragma unroll
     for (int i = 0; i < kCount; i += Width)
-      elements |= (coverage.template liveFrom<Side>(i / Width * kSpacing) >> lineOf(0) & 1) << i;
+      elements |= (coverage.template liveFrom<Side>(lineOf(i)) & 1) << i;
     return elements * kRun;
   }
 
@@ -67,8 +67,6 @@ public:
 
 private:
   static constexpr int kRuns = kCount / Width;
-  /// From each of a thread's runs to its next.
-  static constexpr int kSpacing = Width == 1 ? 1 : Tile::kThreads * Width / kFast;
   static constexpr unsigned kRun = (1u << Width) - 1, kFirstOfEachRun = kAll / kRun;
 
   static __device__ __forceinline__ unsigned lowBits(int count) {

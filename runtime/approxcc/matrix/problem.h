@@ -91,13 +91,17 @@ enum class Order { AlongTerms, AlongLines };
 
 /// `Result` is what `approxcc_operand` returns. A strided operand is an address that moves by the same distance from
 /// each term to the next, in every line. An arithmetic one is an address that, like its tests of terms, takes no load,
-/// call or loop to compute, and so may be computed for elements that the kernel never gets to.
-template <class Result, Order Direction, bool IsStrided, bool IsArithmetic, bool TestsTerms> struct Operand {
+/// call or loop to compute, and so may be computed for elements that the kernel never gets to. A bounded one's tests
+/// say no more than `approxcc_terms` does.
+template <class Result, Order Direction, bool IsStrided, bool IsArithmetic, bool TestsTerms,
+          bool IsBounded = !TestsTerms>
+struct Operand {
   using Source = Result;
   static constexpr bool kIsAlongTerms = Direction == Order::AlongTerms;
   static constexpr bool kIsStrided = IsStrided;
   static constexpr bool kIsArithmetic = IsArithmetic;
   static constexpr bool kTestsTerms = TestsTerms;
+  static constexpr bool kIsBounded = IsBounded;
 };
 
 /// What an output is made from.

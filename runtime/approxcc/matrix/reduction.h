@@ -22,16 +22,20 @@ struct Reduced {
   float norms = 0;
 };
 
-template <class Problem, class Tile, class Math, class Sink, bool MayPack> class Reduction {
-  using LeftStage = Stage<Problem, Left, Tile, Math, MayPack>;
-  using RightStage = Stage<Problem, Right, Tile, Math, MayPack>;
+template <class Problem, class Tile, class Math, class Sink, Loads Way> class Reduction {
+protected:
+  using LeftStage = Stage<Problem, Left, Tile, Math, Way>;
+  using RightStage = Stage<Problem, Right, Tile, Math, Way>;
   using Number = typename Math::Number;
 
+  static constexpr bool kCopiesBits = LeftStage::kCopiesBits;
   /// Doubles can leave the range of any of the precisions.
-  static constexpr bool kScales = Math::kIsNarrow || sizeof(SumOf<Problem>) == sizeof(double) ||
-                                  LeftStage::kReadsDoubles || RightStage::kReadsDoubles;
+  static constexpr bool kScales = (Math::kIsNarrow && !kCopiesBits) ||
+                                  sizeof(SumOf<Problem>) == sizeof(double) || LeftStage::kReadsDoubles ||
+                                  RightStage::kReadsDoubles;
   static constexpr bool kLeftTests = OperandOf<Problem, Left>::kTestsTerms;
   static constexpr bool kRightTests = OperandOf<Problem, Right>::kTestsTerms;
+  static constexpr bool kTestsTerms = kLeftTests || kRightTests;
 
 public:
   static constexpr bool kIsPacked = LeftStage::kIsPacked || RightStage::kIsPacked;
@@ -39,14 +43,14 @@ public:
 
   __device__ __forceinline__ Reduction(const Problem& problem, Window window, bool isWhole, Terms terms,
                                        void* tiles, Notes<Problem, Tile>& notes, Sink& sink)
-      : isWhole(isWhole), terms(terms), leftTile(static_cast<Number*>(tiles)),
-        rightTile(leftTile + Math::kParts * LeftStage::kSize), notes(notes), sink(sink),
+      : isWhole(isWhole), terms(terms), tiles(static_cast<Number*>(tiles)), notes(notes), sink(sink),
         left(problem, window, notes.coverage, isWhole), right(problem, window, notes.coverage, isWhole) {}
 
   /// Whether the operands' layout suits packed loads.
   __device__ __forceinline__ bool canLoad() const {
     const bool hasWholeFours = (terms.end - terms.begin) % 4 == 0;
-    if (!hasWholeFours && (LeftStage::kPacksTerms || RightStage::kPacksTerms)) return false;
+    if (!hasWholeFours && (LeftStage::kNeedsWholeFoursOfTerms || RightStage::kNeedsWholeFoursOfTerms))
+      return false;
     const bool canLeft = left.canLoad(terms.begin), canRight = right.canLoad(terms.begin);
     return allInBlock(canLeft && canRight);
   }
@@ -60,22 +64,24 @@ public:
     if (kScales) lowerScales();
 #pragma unroll 1
     for (int term = terms.begin;; term += Tile::kDepth) {
-      handOver(sums);
+      watch();
+      __syncthreads();
+      publish(sums, put());
       if (term + Tile::kDepth >= terms.end) break;
       fetch(term + Tile::kDepth);
-      sums.template add<LeftStage, RightStage>(leftTile, rightTile);
+      multiply(sums);
       if (sums.mustSetAside(static_cast<unsigned>(term + Tile::kDepth - terms.begin))) sums.setAside();
       left.unpack(), right.unpack();
     }
-    sums.template add<LeftStage, RightStage>(leftTile, rightTile);
+    multiply(sums);
     sums.takeBack();
     return conclude();
   }
 
-private:
+protected:
   /// Elements in dead lines are never loaded, and so stay zero.
   __device__ __forceinline__ void fetch(int term) {
-    const bool takesAllTerms = !kLeftTests && !kRightTests && term + Tile::kDepth <= terms.end;
+    const bool takesAllTerms = !kTestsTerms && term + Tile::kDepth <= terms.end;
     // Without a test for each, the elements of a computed operand share their loads.
     constexpr bool kSkipsTests = kIsPacked || (!FormOf<Problem>::kIsPlain && !Sink::kMeasures);
     if (kSkipsTests && takesAllTerms && isWhole) return left.fetchAll(term), right.fetchAll(term);
@@ -96,18 +102,34 @@ private:
     Wanted wanted = {left.wanted(term, terms.end), right.wanted(term, terms.end)};
     if (kLeftTests) coverage.template announce<Left>(OfLeft::termsOf(wanted.left));
     if (kRightTests) coverage.template announce<Right>(OfRight::termsOf(wanted.right));
-    if (kLeftTests || kRightTests) __syncthreads();
+    if (kTestsTerms) __syncthreads();
     if (kLeftTests) wanted.right &= OfRight::at(coverage.template takenTerms<Left>());
     if (kRightTests) wanted.left &= OfLeft::at(coverage.template takenTerms<Right>());
     return wanted;
   }
 
-  /// Moves a step to shared memory. The barrier that starts its products also tells whether a value may have overflowed,
-  /// and then it is moved again.
-  __device__ __forceinline__ void handOver(Sums<Tile, Math>& sums) {
-    leftScale.watch(left.held), rightScale.watch(right.held);
-    __syncthreads();
-    float2 squares = put();
+  __device__ __forceinline__ Number* rightTile() const { return tiles + Math::kParts * LeftStage::kSize; }
+
+  __device__ __forceinline__ void multiply(Sums<Tile, Math>& sums) const {
+    sums.template add<LeftStage, RightStage>(tiles, rightTile());
+  }
+
+  __device__ __forceinline__ void swapTiles(Number*& spare) {
+    Number* const used = tiles;
+    tiles = spare, spare = used;
+  }
+
+  __device__ __forceinline__ float2 watchAndPut() {
+    watch();
+    return put();
+  }
+
+  __device__ __forceinline__ void watch() {
+    if (!kCopiesBits) leftScale.watch(left.held), rightScale.watch(right.held);
+  }
+
+  /// The barrier that starts a step's products also tells whether a value may have overflowed, and then the step is put again.
+  __device__ __forceinline__ void publish(Sums<Tile, Math>& sums, float2 squares) {
     if (!kScales) {
       __syncthreads();
     } else if (anyInBlock(Scale::mayOverflow(fmaxf(squares.x, squares.y)))) {
@@ -118,10 +140,12 @@ private:
     leftScale.addSquares(squares.x), rightScale.addSquares(squares.y);
   }
 
-  /// Returns the sums of this thread's squares.
+  /// Moves a step to shared memory. Returns the sums of this thread's squares.
   __device__ __forceinline__ float2 put() const {
-    return {left.put(leftTile, kScales ? leftScale.factor : 1),
-            right.put(rightTile, kScales ? rightScale.factor : 1)};
+    const float2 squares = {left.put(tiles, kScales ? leftScale.factor : 1),
+                            right.put(rightTile(), kScales ? rightScale.factor : 1)};
+    if (Math::kIsInGroups) showToWarpgroups();
+    return squares;
   }
 
   /// A barrier. Returns what the sums so far must be multiplied by.
@@ -141,8 +165,8 @@ private:
   __device__ __forceinline__ Reduced conclude() const {
     // Only zeros may leave no trace.
     const float trace = powerOfTwo(-126);
-    notes.squares[0].put(leftScale.hasOnlyZeros() ? 0 : leftScale.squares + trace);
-    notes.squares[1].put(rightScale.hasOnlyZeros() ? 0 : rightScale.squares + trace);
+    notes.squares[0].put(leftScale.squares + (leftScale.hasOnlyZeros() ? 0 : trace));
+    notes.squares[1].put(rightScale.squares + (rightScale.hasOnlyZeros() ? 0 : trace));
     const bool hasLoss = __syncthreads_or(kScales ? leftScale.hasLostDigits() || rightScale.hasLostDigits()
                                                   : leftScale.hasSubnormal() || rightScale.hasSubnormal());
     const float ofLeft = rootOf(notes.squares[0].total()), ofRight = rootOf(notes.squares[1].total());
@@ -152,8 +176,8 @@ private:
   }
 
   __device__ __forceinline__ Unscale withScale(float lossFactor) const {
-    const int exponent = -exponentOf(leftScale.factor) - exponentOf(rightScale.factor);
-    return {powerOfTwo(exponent / 2), powerOfTwo(exponent - exponent / 2), lossFactor * kLossPerTerm};
+    return Unscale::by(-exponentOf(leftScale.factor) - exponentOf(rightScale.factor),
+                       lossFactor * kLossPerTerm);
   }
 
   /// Without a scale, only subnormal values lose digits. But the squares may leave a float's range, and then nothing tells
@@ -170,7 +194,8 @@ private:
 
   const bool isWhole;
   const Terms terms;
-  Number *const leftTile, *const rightTile;
+  /// The left operand's, and then the right one's.
+  Number* tiles;
   Notes<Problem, Tile>& notes;
   Sink& sink;
   LeftStage left;

@@ -92,6 +92,11 @@ private:
 
 /// Turns a block's sums into the kernel's.
 struct Unscale {
+  static __device__ __forceinline__ Unscale by(int exponent, float smallestTrusted) {
+    return {powerOfTwo(exponent / 2), powerOfTwo(exponent - exponent / 2), smallestTrusted};
+  }
+  __device__ __forceinline__ int exponent() const { return exponentOf(first) + exponentOf(second); }
+
   /// A sum that is not finite, or so small that vanished values or cancellation may matter to it, is computed again exactly.
   __device__ __forceinline__ bool trusts(float sum) const {
     return (fabsf(sum) >= smallestTrusted) & (fabsf(sum) < powerOfTwo(128));

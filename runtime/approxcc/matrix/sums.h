@@ -5,6 +5,7 @@
 #include "factor.h"
 #include "problem.h"
 #include "warp.h"
+#include "warpgroup.h"
 
 namespace approxcc {
 namespace matrix {
@@ -13,10 +14,18 @@ template <class Tile, class Math> class Sums {
 public:
   static constexpr int kDown = Tile::kWarpRows / 16, kAcross = Tile::kWarpColumns / 16;
 
+  /// A warp has `kDown` bands of 16 rows by `Tile::kWarpColumns`. In a warpgroup they lie side by side.
+  static constexpr int kRows = Math::kIsInGroups ? 16 : Tile::kWarpRows;
+  static constexpr int kColumns = Tile::kWarpRows * Tile::kWarpColumns / kRows;
+
   /// Within the tile.
-  static __device__ __forceinline__ int firstRow() { return warpIndex() / kWarpsAcross * Tile::kWarpRows; }
-  static __device__ __forceinline__ int firstColumn() {
-    return warpIndex() % kWarpsAcross * Tile::kWarpColumns;
+  static __device__ __forceinline__ int firstRow(int band = 0) {
+    return Math::kIsInGroups ? warpIndex() % kWarpsDown * kRows
+                             : warpIndex() / kWarpsAcross * kRows + 16 * band;
+  }
+  static __device__ __forceinline__ int firstColumn(int band = 0) {
+    return Math::kIsInGroups ? warpIndex() / kWarpsDown * kColumns + Tile::kWarpColumns * band
+                             : warpIndex() % kWarpsAcross * kColumns;
   }
 
   /// Apart from the sums, which must stay in registers.
@@ -33,7 +42,7 @@ public:
 #pragma unroll
     for (int i = 0; i < kCount; ++i) element(i) *= factor;
 #pragma unroll 1
-    for (int i = 0; hasTotals && i < kCount; ++i) totals[i] *= factor;
+    for (int i = 0; hasTotals && i < kCount; ++i) totals[i] = totals[i] * factor;
   }
 
   /// A tensor core rounds each sum toward zero, a bias that grows with the terms. So the sums are now and then
@@ -58,6 +67,31 @@ public:
   /// Adds the product of the two stages' tiles.
   template <class LeftStage, class RightStage>
   __device__ __forceinline__ void add(const typename Math::Number* left, const typename Math::Number* right) {
+    add<LeftStage, RightStage>(left, right, When<Math::kIsInGroups>());
+  }
+
+  /// This lane's, in no known order.
+  __device__ __forceinline__ float& element(int i) { return sums[i / kEach].x[i % kEach]; }
+  template <class Visit> __device__ __forceinline__ void forEach(Visit visit) const {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) visit(sums[i / kEach].x[i % kEach]);
+  }
+
+  __device__ __forceinline__ void store(int band, float* to, int pitch) const {
+#pragma unroll
+    for (int i = 0; i < kDown * kAcross; ++i)
+      if (i / kAcross == band)
+        wmma::store_matrix_sync(to + 16 * (i % kAcross), sums[i], pitch, wmma::mem_row_major);
+  }
+
+private:
+  static constexpr int kWarpsDown = Tile::kRows / kRows, kWarpsAcross = Tile::kColumns / kColumns;
+  using Fragment = wmma::fragment<wmma::accumulator, 16, 16, Math::kDepth, float>;
+  static constexpr int kEach = Fragment::num_elements, kCount = kDown * kAcross * kEach;
+
+  template <class LeftStage, class RightStage>
+  __device__ __forceinline__ void add(const typename Math::Number* left, const typename Math::Number* right,
+                                      When<false>) {
 #pragma unroll
     for (int term = 0; term < Tile::kDepth; term += Math::kDepth) {
       Factor<Math, RightStage> columns[kAcross];
@@ -74,23 +108,25 @@ public:
     }
   }
 
-  /// This lane's, in no known order.
-  template <class Visit> __device__ __forceinline__ void forEach(Visit visit) const {
+  template <class LeftStage, class RightStage>
+  __device__ __forceinline__ void add(const typename Math::Number* left, const typename Math::Number* right,
+                                      When<true>) {
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) visit(sums[i / kEach].x[i % kEach]);
-  }
-
-  /// Stores the `band`th 16 rows.
-  __device__ __forceinline__ void store(int band, float* to, int pitch) const {
+    for (int i = 0; i < kCount; ++i) pin(element(i));
+    constexpr unsigned kGroupsDown = Tile::kRows / kGroupSide;
+    openProducts();
 #pragma unroll
-    for (int j = 0; j < kAcross; ++j)
-      wmma::store_matrix_sync(to + 16 * j, sums[band * kAcross + j], pitch, wmma::mem_row_major);
+    for (int term = 0; term < Tile::kDepth; term += Math::kDepth)
+#pragma unroll
+      for (int column = 0; column < kColumns; column += kGroupSide)
+        matrix::startProduct<typename Math::Number, LeftStage::Places::kStoresAlongTerms,
+                             RightStage::Places::kStoresAlongTerms>(
+            sums + column / 16, LeftStage::Swizzle::descriptor(left, group % kGroupsDown * kGroupSide, term),
+            RightStage::Swizzle::descriptor(right, group / kGroupsDown * kColumns + column, term));
+    endProducts(), awaitProductsBut<0>();
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) pin(element(i));
   }
-
-private:
-  static constexpr int kWarpsAcross = Tile::kColumns / Tile::kWarpColumns;
-  using Fragment = wmma::fragment<wmma::accumulator, 16, 16, Math::kDepth, float>;
-  static constexpr int kEach = Fragment::num_elements, kCount = kDown * kAcross * kEach;
 
   template <class Rows, class Columns>
   static __device__ __forceinline__ void addProduct(Fragment& sum, const Rows& rows, const Columns& columns,
@@ -111,10 +147,10 @@ private:
     for (int i = 0; i < kEach; ++i) sum.x[i] += step.x[i];
   }
 
-  __device__ __forceinline__ float& element(int i) { return sums[i / kEach].x[i % kEach]; }
-
   Fragment sums[kDown * kAcross];
-  float* const totals;
+  /// Volatile, or the compiler would try to keep these in registers too.
+  volatile float* const totals;
+  const unsigned group = Math::kIsInGroups ? groupIndex() : 0;
   bool hasTotals = false;
 };
 

@@ -23,14 +23,25 @@ struct Cancellation {
   float share;
 };
 
-/// A block computes Rows x Columns outputs, Depth terms at a time, and each of its warps WarpRows x WarpColumns.
-template <int Rows, int Columns, int Depth, int WarpRows, int WarpColumns> struct Tile {
+/// A block computes `rows` x `columns` outputs, `depth` terms at a time, and each of its warps `warpRows` x `warpColumns`.
+struct TileSize {
+  constexpr int warps() const { return (rows / warpRows) * (columns / warpColumns); }
+  /// Caps a thread at 128 registers, or at 168 where it holds a deeper step.
+  constexpr int blocksPerMultiprocessor() const { return (depth > 32 && warps() <= 4 ? 12 : 16) / warps(); }
+
+  int rows, columns, depth, warpRows, warpColumns;
+  /// Whether several blocks may share its terms.
+  bool splits = false;
+};
+
+template <int Rows, int Columns, int Depth, int WarpRows, int WarpColumns, bool Splits = false> struct Tile {
+  static constexpr TileSize size() { return {Rows, Columns, Depth, WarpRows, WarpColumns, Splits}; }
+
   static constexpr int kRows = Rows, kColumns = Columns, kDepth = Depth;
   static constexpr int kWarpRows = WarpRows, kWarpColumns = WarpColumns;
-  static constexpr int kWarps = (Rows / WarpRows) * (Columns / WarpColumns);
-  static constexpr int kThreads = 32 * kWarps;
-  /// Caps a thread at 128 registers, or at 168 where it holds a deeper step.
-  static constexpr int kBlocksPerMultiprocessor = (Depth > 32 && kThreads <= 128 ? 384 : 512) / kThreads;
+  static constexpr int kWarps = size().warps(), kThreads = 32 * kWarps;
+  static constexpr int kBlocksPerMultiprocessor = size().blocksPerMultiprocessor();
+  static constexpr bool kSplits = Splits;
 };
 
 } // namespace matrix

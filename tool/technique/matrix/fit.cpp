@@ -1,6 +1,9 @@
 #include "technique/matrix/fit.h"
 
+#include "cost/calls.h"
+#include "ir/contraction.h"
 #include "ir/wording.h"
+#include "technique/matrix/tiles.h"
 
 #include <algorithm>
 #include <cmath>
@@ -24,22 +27,6 @@ double estimateExact(const Gpu& gpu, const Workload& work) {
                                    static_cast<double>(work.terms) * costs.perExactTerm);
 }
 
-double tilesIn(std::int64_t extent, int size) { return std::ceil(static_cast<double>(extent) / size); }
-
-double microseconds(const Gpu& gpu, const Workload& work, const MatrixSetting& setting) {
-  const Gpu::Products& costs = Gpu::kProducts;
-  const MatrixTile& tile = kMatrixTiles[setting.tile];
-  const double blocks =
-      static_cast<double>(work.batches) * tilesIn(work.rows, tile.rows) * tilesIn(work.columns, tile.columns);
-  const double steps = tilesIn(work.terms, tile.depth);
-  const double perStep = (tile.rows + tile.columns) * tile.depth * costs.perElement *
-                         costs.precisionFactors[static_cast<std::size_t>(setting.precision)];
-  const double busy = std::ceil(blocks / gpu.multiprocessors) *
-                      (steps * perStep + tile.rows * tile.columns * costs.perOutput);
-  // Waiting and working overlap in part.
-  return costs.launch + std::hypot(busy, steps * costs.perStep);
-}
-
 double exactTimeOf(const Gpu& gpu, const Workload& work) {
   return isTimed(work) ? work.exactTime : estimateExact(gpu, work);
 }
@@ -53,16 +40,21 @@ struct EitherWay {
   double launches, merit, unpacked, packed;
 };
 
-std::vector<EitherWay> waysOf(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting) {
+std::vector<EitherWay> waysOf(const MatrixSite& site, const MatrixFit& fit, const MatrixSetting& setting) {
   std::vector<EitherWay> ways;
   const double redone = fit.errorOf(setting).redone;
+  const Gpu& gpu = site.gpu;
+  const MatrixTiles tiles = tilesOf(site, fit.workloads, setting);
   for (const Workload& work : fit.workloads) {
-    const double calibration = isTimed(work) ? work.tiledTime / microseconds(gpu, work, work.timed) : 1;
+    const MatrixTiles timed{kMatrixTiles[work.timed.tile], std::nullopt};
+    const double calibration =
+        isTimed(work) ? work.tiledTime / timed.microseconds(gpu, work, work.timed.precision) : 1;
     const double redoing = redoTimeOf(work, redone) * calibration;
     const PackedTime packed = setting.packs ? work.packed[packingOf(setting.precision)] : PackedTime();
     ways.push_back({static_cast<double>(work.launches), packed.merit,
-                    setting.hasTile() ? microseconds(gpu, work, setting) * calibration + redoing
-                                      : exactTimeOf(gpu, work),
+                    setting.hasTile()
+                        ? tiles.microseconds(gpu, work, setting.precision) * calibration + redoing
+                        : exactTimeOf(gpu, work),
                     packed.microseconds > 0 ? packed.microseconds + redoing : HUGE_VAL});
   }
   return ways;
@@ -121,6 +113,8 @@ matrix::Cancellation cancellationFor(const Region& region, matrix::Precision pre
   return {matrix::Judge::RootMeanSquare, static_cast<float>(std::min(share, kLargestRmsShare))};
 }
 
+MatrixSite siteOf(const Region& region) { return {gpuFor(region), !region.contraction->fixedTerms.empty()}; }
+
 double exactMicroseconds(const Gpu& gpu, const MatrixFit& fit) {
   double total = 0;
   for (const Workload& work : fit.workloads)
@@ -128,21 +122,22 @@ double exactMicroseconds(const Gpu& gpu, const MatrixFit& fit) {
   return total;
 }
 
-double tiledMicroseconds(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting) {
-  const std::vector<EitherWay> ways = waysOf(gpu, fit, setting);
+double tiledMicroseconds(const MatrixSite& site, const MatrixFit& fit, const MatrixSetting& setting) {
+  const std::vector<EitherWay> ways = waysOf(site, fit, setting);
   return totalOf(ways, leastMeritAmong(ways).value_or(HUGE_VAL));
 }
 
-std::optional<double> leastMeritOf(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting) {
-  return leastMeritAmong(waysOf(gpu, fit, setting));
+std::optional<double> leastMeritOf(const MatrixSite& site, const MatrixFit& fit,
+                                   const MatrixSetting& setting) {
+  return leastMeritAmong(waysOf(site, fit, setting));
 }
 
-Smallest smallestToGain(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting) {
+Smallest smallestToGain(const MatrixSite& site, const MatrixFit& fit, const MatrixSetting& setting) {
   constexpr std::int64_t kWideEnough = 128;
   std::optional<Smallest> least;
-  const std::vector<EitherWay> ways = waysOf(gpu, fit, setting);
+  const std::vector<EitherWay> ways = waysOf(site, fit, setting);
   for (const auto& [work, way] : llvm::zip_equal(fit.workloads, ways)) {
-    const double share = std::min(way.unpacked, way.packed) / exactTimeOf(gpu, work);
+    const double share = std::min(way.unpacked, way.packed) / exactTimeOf(site.gpu, work);
     if (share >= 1) continue;
     // Down to so many outputs it gains, even if only the exact time falls with them.
     const Smallest own{std::llround(share * static_cast<double>(work.outputs)),
@@ -152,17 +147,28 @@ Smallest smallestToGain(const Gpu& gpu, const MatrixFit& fit, const MatrixSettin
   return least.value_or(Smallest());
 }
 
-std::vector<MatrixSetting> settingsFor(const Gpu& gpu, const MatrixFit& fit) {
+matrix::SmallLaunches smallLaunchesOf(const Gpu& gpu, const MatrixFit& fit) {
+  // As the host counts them, which knows of no mask.
+  const auto sizeOf = [](const Workload& work) {
+    return static_cast<double>(work.batches) * static_cast<double>(work.rows * work.columns) *
+           static_cast<double>(work.terms);
+  };
+  const auto [least, most] = std::ranges::minmax(fit.workloads, {}, sizeOf);
+  return {sizeOf(least), exactTimeOf(gpu, most) / std::max(sizeOf(most), 1.0), least.terms,
+          static_cast<int>(gpu.multiprocessors)};
+}
+
+std::vector<MatrixSetting> settingsFor(const MatrixSite& site, const MatrixFit& fit) {
   std::vector<MatrixSetting> settings = allMatrixSettings();
   std::erase_if(settings, [&](const MatrixSetting& setting) {
-    return setting.packs && !leastMeritOf(gpu, fit, setting);
+    return setting.packs && !leastMeritOf(site, fit, setting);
   });
   return settings;
 }
 
-std::optional<MatrixSetting> chooseMatrixSetting(const Gpu& gpu, const MatrixFit& fit, double limit) {
-  const auto timeOf = [&](const MatrixSetting& setting) { return tiledMicroseconds(gpu, fit, setting); };
-  std::vector<MatrixSetting> settings = settingsFor(gpu, fit);
+std::optional<MatrixSetting> chooseMatrixSetting(const MatrixSite& site, const MatrixFit& fit, double limit) {
+  const auto timeOf = [&](const MatrixSetting& setting) { return tiledMicroseconds(site, fit, setting); };
+  std::vector<MatrixSetting> settings = settingsFor(site, fit);
   std::erase_if(settings,
                 [&](const MatrixSetting& setting) { return fit.errorOf(setting).choosing > limit; });
   // Where every profiled launch is packed, the tile still serves those that find no memory.

@@ -5,6 +5,8 @@
 #include "support/json.h"
 #include "technique/matrix/setting.h"
 
+#include <approxcc/protocol/matrix_costs.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -75,24 +77,35 @@ struct MatrixFit {
   bool operator==(const MatrixFit&) const = default;
 };
 
+/// Where a region's launches run, and whether the host can count their terms, which a choice for each launch needs.
+struct MatrixSite {
+  const Gpu& gpu;
+  bool knowsTerms = false;
+};
+MatrixSite siteOf(const Region& region);
+
 /// For all the profiled launches. Where they were timed, only the other settings are estimated, from the one that was.
 double exactMicroseconds(const Gpu& gpu, const MatrixFit& fit);
-double tiledMicroseconds(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting);
+double tiledMicroseconds(const MatrixSite& site, const MatrixFit& fit, const MatrixSetting& setting);
 
 /// For a setting that packs: the merit from which on the profiled launches gain by that. Nothing if none does.
-std::optional<double> leastMeritOf(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting);
+std::optional<double> leastMeritOf(const MatrixSite& site, const MatrixFit& fit,
+                                   const MatrixSetting& setting);
 
 /// The least outputs, and rows or columns, of a launch that is like those which gain. Zeros if none does.
 struct Smallest {
   std::int64_t outputs = 0, side = 0;
 };
-Smallest smallestToGain(const Gpu& gpu, const MatrixFit& fit, const MatrixSetting& setting);
+Smallest smallestToGain(const MatrixSite& site, const MatrixFit& fit, const MatrixSetting& setting);
+
+/// The fit has a workload.
+matrix::SmallLaunches smallLaunchesOf(const Gpu& gpu, const MatrixFit& fit);
 
 /// Those that pack are left out where that gains nothing.
-std::vector<MatrixSetting> settingsFor(const Gpu& gpu, const MatrixFit& fit);
+std::vector<MatrixSetting> settingsFor(const MatrixSite& site, const MatrixFit& fit);
 
 /// The setting that is estimated to be fastest among those whose choosing error is at most `limit`.
-std::optional<MatrixSetting> chooseMatrixSetting(const Gpu& gpu, const MatrixFit& fit, double limit);
+std::optional<MatrixSetting> chooseMatrixSetting(const MatrixSite& site, const MatrixFit& fit, double limit);
 
 /// These read and write the members of an object.
 bool mapMembers(Members& map, MatrixFit& fit);

@@ -24,29 +24,44 @@ std::string literals(const std::vector<std::int64_t>& integers) {
   return llvm::join(llvm::to_vector(llvm::map_range(integers, literal)), ", ");
 }
 
-Object planValues(const Region& region, const TiledProduct& plan) {
-  const MatrixTile& tile = kMatrixTiles[plan.setting->tile];
+std::string tileType(const MatrixTile& tile) {
+  return text("::approxcc::matrix::Tile<{0}{1}>",
+              literals({tile.rows, tile.columns, tile.depth, tile.warpRows, tile.warpColumns}),
+              tile.splits ? ", /*Splits=*/true" : "");
+}
 
+std::string smallCode(const matrix::SmallLaunches& small) {
+  return text("{{{0:E17}, {1:E3}, {2}, {3}}", small.leastProducts, small.perProduct, small.usualTerms,
+              small.multiprocessors);
+}
+
+Object planValues(const Region& region, const TiledProduct& plan) {
+  const auto& [first, second] = plan.tiles;
   const auto [judge, share] = cancellationFor(region, plan.setting->precision, plan.error);
   Array checked;
   for (const CheckedLaunch& launch : plan.checked)
     checked.push_back(
         Object{{"launch", "{{{" + literals(launch.shape) + "}}, {" + literals(launch.bytes) + "}}"}});
-  return Object{{"precision", traitsOf(plan.setting->precision).enumerator},
-                {"tile", literals({tile.rows, tile.columns, tile.depth, tile.warpRows, tile.warpColumns})},
-                {"cancellation", text("{{::approxcc::matrix::Judge::{0}, {1:E2}f}",
-                                      judge == matrix::Judge::Median ? "Median" : "RootMeanSquare", share)},
-                {"packs", plan.setting->packs},
-                {"hasTile", plan.setting->hasTile()},
-                {"leastMerit", text("{0:E6}", plan.leastMerit)},
-                {"checked", std::move(checked)},
-                {"checksNewShapes", plan.checksNewShapes},
-                {"hasSmallest", plan.smallestCall.side > 0},
-                {"smallest", literals({plan.smallestCall.outputs, plan.smallestCall.side})},
-                {"names", text("{0}, {1}, {2}", llvm::json::Value(region.name),
-                               llvm::json::Value(region.signature), llvm::json::Value(region.fingerprint))},
-                {"values", llvm::join(region.contraction->shapeValues, ", ")},
-                {"tolerance", text("{0:E3}", allowedDifference(region))}};
+  return Object{
+      {"precision", traitsOf(plan.setting->precision).enumerator},
+      {"tiles", tileType(first) + (second ? ", " + tileType(*second) : "")},
+      {"small", plan.small ? llvm::json::Value(smallCode(*plan.small)) : false},
+      {"quickestTile",
+       tileType(second && second->rows * second->columns < first.rows * first.columns ? *second : first)},
+      {"launcher", second ? "launchEither" : "launch"},
+      {"cancellation", text("{{::approxcc::matrix::Judge::{0}, {1:E2}f}",
+                            judge == matrix::Judge::Median ? "Median" : "RootMeanSquare", share)},
+      {"packs", plan.setting->packs},
+      {"hasTile", plan.setting->hasTile()},
+      {"leastMerit", text("{0:E6}", plan.leastMerit)},
+      {"checked", std::move(checked)},
+      {"checksNewShapes", plan.checksNewShapes},
+      {"hasSmallest", plan.smallestCall.side > 0},
+      {"smallest", literals({plan.smallestCall.outputs, plan.smallestCall.side})},
+      {"names", text("{0}, {1}, {2}", llvm::json::Value(region.name), llvm::json::Value(region.signature),
+                     llvm::json::Value(region.fingerprint))},
+      {"values", llvm::join(region.contraction->shapeValues, ", ")},
+      {"tolerance", text("{0:E3}", allowedDifference(region))}};
 }
 
 std::string subjectOf(const Region& region) {
@@ -71,8 +86,7 @@ std::string launchMembers(const Region& region, const TiledProduct& product) {
                              {"arguments", arguments},
                              {"runsExactly", !product.setting || product.checksNewShapes},
                              {"canPack", text("{0}", !contraction.fixedTerms.empty())},
-                             {"hasFixedTerms", !contraction.fixedTerms.empty() &&
-                                                   (!product.setting || product.setting->packs)},
+                             {"hasFixedTerms", !contraction.fixedTerms.empty()},
                              {"fixedTerms", contraction.fixedTerms},
                              {"output", contraction.outputArray},
                              {"shapeValues", shapeValues},

@@ -69,7 +69,7 @@ MatrixFit fitTo(const Region& region, const MatrixReports& reports) {
   if (!region.contraction->isStated)
     for (const auto& [precision, error] : llvm::zip_equal(kPrecisions, fit.errors))
       error.choosing = std::max(error.choosing, errorOfFewTerms(precision.precision, metric.metric));
-  fit.choice = chooseMatrixSetting(gpuFor(region), fit, metric.margin * region.budget);
+  fit.choice = chooseMatrixSetting(siteOf(region), fit, metric.margin * region.budget);
   return fit;
 }
 
@@ -107,16 +107,21 @@ public:
     return fit.choice && measures(region) ? tiled(region, *fit.choice) : nullptr;
   }
 
-  [[nodiscard]] SharedApproximation tiled(const Region& region, const MatrixSetting& setting) const {
+  [[nodiscard]] SharedApproximation tiled(const Region& region, const MatrixSetting& setting,
+                                          bool isForced = false) const {
     auto product = std::make_shared<TiledProduct>();
     product->setting = setting;
     product->error = fit.errorOf(setting);
     if (!measures(region)) product->error.choosing = product->error.heldOut = HUGE_VAL;
+    product->tiles = tilesOf(siteOf(region), fit.workloads, setting);
     product->checked = fit.checked;
     product->checksNewShapes = suitsNewShapes(region, setting, product->error);
-    product->cost = tiledMicroseconds(gpuFor(region), fit, setting);
-    if (setting.packs) product->leastMerit = leastMeritOf(gpuFor(region), fit, setting).value_or(1);
-    if (region.contraction->libraryCall) product->smallestCall = smallestToGain(gpuFor(region), fit, setting);
+    product->cost = tiledMicroseconds(siteOf(region), fit, setting);
+    if (setting.packs) product->leastMerit = leastMeritOf(siteOf(region), fit, setting).value_or(1);
+    if (region.contraction->libraryCall)
+      product->smallestCall = smallestToGain(siteOf(region), fit, setting);
+    else if (!isForced && setting.hasTile() && !fit.workloads.empty())
+      product->small = smallLaunchesOf(gpuFor(region), fit);
     product->exactShare = product->error.redone;
     return product;
   }
@@ -124,7 +129,7 @@ public:
   std::vector<SharedApproximation> approximations(const Region& region) const override {
     std::vector<SharedApproximation> all;
     if (fit.contradiction.empty())
-      for (const MatrixSetting& setting : settingsFor(gpuFor(region), fit))
+      for (const MatrixSetting& setting : settingsFor(siteOf(region), fit))
         all.push_back(tiled(region, setting));
     return all;
   }
@@ -152,7 +157,7 @@ public:
                     .reason = text("no precision keeps well within the budget of {0}; the errors are {1}",
                                    describeBudget(region), describePrecisions(region, fit)),
                     .remedy = "raise its error(), or give a relative metric a floor()"};
-    const SharedApproximation chosen = choice(region);
+    const SharedApproximation chosen = tiled(region, fit.choice.value_or(MatrixSetting()), asker.isForced);
     if (chosen->cost < exactCost(region) || asker.isForced) return statusOf({chosen});
     return noGain(text(
         "no gain is expected: the profiled launches ({0}) take {1:f0} us, and tiled an estimated {2:f0} us",

@@ -13,10 +13,7 @@
 
 namespace approxcc {
 
-/// The arguments of the runtime's `matrix::Tile`.
-struct MatrixTile {
-  int rows, columns, depth, warpRows, warpColumns;
-};
+using MatrixTile = matrix::TileSize;
 
 inline constexpr auto kMatrixTiles = std::to_array<MatrixTile>({
     {128, 128, 32, 64, 32},

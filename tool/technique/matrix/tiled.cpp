@@ -18,9 +18,10 @@ using llvm::json::Object;
 std::string asBody(llvm::StringRef code) { return "    " + llvm::join(llvm::split(code, '\n'), "\n    "); }
 
 std::string operandType(const ContractionOperand& operand) {
-  return text("::approxcc::matrix::Operand<{0}, ::approxcc::matrix::Order::{1}, {2}, {3}, {4}>", operand.type,
-              operand.isAlongTerms ? "AlongTerms" : "AlongLines", operand.isStrided, operand.isArithmetic,
-              !operand.takes.empty());
+  return text("::approxcc::matrix::Operand<{0}, ::approxcc::matrix::Order::{1}, {2}, {3}, {4}{5}>",
+              operand.type, operand.isAlongTerms ? "AlongTerms" : "AlongLines", operand.isStrided,
+              operand.isArithmetic, !operand.takes.empty(),
+              !operand.takes.empty() && operand.isBounded ? ", true" : "");
 }
 
 std::string slicesOf(const Contraction& contraction) {

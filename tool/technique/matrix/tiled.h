@@ -1,7 +1,7 @@
 #pragma once
 
 #include "technique/approximation.h"
-#include "technique/matrix/fit.h"
+#include "technique/matrix/tiles.h"
 
 #include <algorithm>
 #include <optional>
@@ -15,6 +15,7 @@ class TiledProduct final : public KernelApproximation {
 public:
   /// Unset for the kernel of a profile, which measures all precisions.
   std::optional<MatrixSetting> setting;
+  MatrixTiles tiles{};
   /// These are the fit's: the precision's error, and the launches for which a stated contraction is known to hold.
   PrecisionError error;
   std::vector<CheckedLaunch> checked;
@@ -24,6 +25,8 @@ public:
   double leastMerit = 1;
   /// A smaller call is left to cuBLAS, which has kernels for every shape.
   Smallest smallestCall;
+  /// For a kernel: tells which launches are left to it. A forced build leaves none.
+  std::optional<matrix::SmallLaunches> small;
 
   const Technique& technique() const override;
   std::string label() const override { return nameOf(*setting); }

@@ -26,7 +26,7 @@ __device__ __forceinline__ void multiplyAdd(double2& sums, double ofRow, double 
 }
 
 template <bool, bool>
-__device__ __forceinline__ void multiplyTile(const Product<double>& product, Point tile) {
+__device__ __forceinline__ void multiplyTile(const Product<double>& product, Point tile, int) {
   const int row = tile.row + warpIndex() / 2 * 32, column = tile.column + warpIndex() % 2 * 32;
   const int line = laneIndex() / 4, quarter = laneIndex() % 4;
   double2 sums[16] = {};

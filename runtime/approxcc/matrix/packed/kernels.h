@@ -6,10 +6,15 @@
 #include "product.h"
 
 #ifdef APPROXCC_FILLS_KERNELS
+#include "../warpgroup.h"
 #include "double_product.h"
-#include "half_product.h"
 #include "patch.h"
 #include "square.h"
+#ifdef APPROXCC_WARPGROUPS
+#include "group_product.h"
+#else
+#include "half_product.h"
+#endif
 #endif
 
 namespace approxcc {
@@ -31,7 +36,7 @@ __global__ void __launch_bounds__(kPackingThreads)
 
 /// The first time, the grid has a block for each patch.
 template <class Problem, class Number>
-__global__ void __launch_bounds__(kPackingThreads)
+__global__ void __launch_bounds__(kPackingThreads, sizeof(Number) == sizeof(double) ? 2 : 3)
     packOperands(const Problem problem, const Operands operands, bool isAgain) {
 #ifdef APPROXCC_FILLS_KERNELS
   if (isAgain && *operands.hasOutlier == 0) return;
@@ -60,23 +65,23 @@ template <int Threads> __global__ void __launch_bounds__(Threads) surveyLines(co
 
 /// The grid's y is the batch. Tiles run down bands of a few rows, so that those that run together share both operands.
 template <class Number, bool IsLeftAlongTerms, bool IsRightAlongTerms>
-__global__ void __launch_bounds__(kProductThreads, 2)
-    multiplyPacked(Product<Number> product, unsigned down, unsigned across) {
+__global__ void __launch_bounds__(OwnTile<Number>::kThreads, OwnTile<Number>::kBlocks)
+    multiplyPacked(Product<Number> product, unsigned down, unsigned across, int stages) {
 #ifdef APPROXCC_FILLS_KERNELS
   constexpr unsigned kBand = 16;
   product.left.isAlongTerms = IsLeftAlongTerms, product.right.isAlongTerms = IsRightAlongTerms;
   const unsigned top = blockIdx.x / (kBand * across) * kBand, height = ::umin(kBand, down - top);
   const unsigned inBand = blockIdx.x - top * across;
   const Point tile = {static_cast<int>(blockIdx.y),
-                      static_cast<int>(top + inBand % height) * sideOfTile<Number>(),
-                      static_cast<int>(inBand / height) * sideOfTile<Number>(), 0};
-  packed::multiplyTile<IsLeftAlongTerms, IsRightAlongTerms>(product, tile);
+                      static_cast<int>(top + inBand % height) * OwnTile<Number>::kRows,
+                      static_cast<int>(inBand / height) * OwnTile<Number>::kColumns, 0};
+  packed::multiplyTile<IsLeftAlongTerms, IsRightAlongTerms>(product, tile, stages);
 #endif
 }
 
 /// A block has 32 rows of kLineMultiple columns. The last sums come first, since they may still be in the cache.
 template <class Problem, class Made, class Sink>
-__global__ void __launch_bounds__(kLineMultiple)
+__global__ void __launch_bounds__(kLineMultiple, sizeof(Made) == sizeof(double) ? 4 : 6)
     finishSums(const Problem problem, const Operands operands, const Slab slab, Sink sink) {
 #ifdef APPROXCC_FILLS_KERNELS
   const int pitch = operands.panels[1].paddedLines, across = pitch / kLineMultiple;

@@ -36,20 +36,19 @@ struct Line {
 
 /// One operand. It keeps its order in memory, so that packing transposes nothing.
 struct Panel {
-  __host__ __device__ int linesOfPatch() const { return isAlongTerms ? kSlowSide : kFastSide; }
-  __host__ __device__ int termsOfPatch() const { return isAlongTerms ? kFastSide : kSlowSide; }
-  __host__ __device__ int piecesOfLine() const { return (paddedTerms + termsOfPatch() - 1) / termsOfPatch(); }
-  __host__ __device__ long long patches() const { return allLines() / linesOfPatch() * piecesOfLine(); }
   __host__ __device__ long long allLines() const { return static_cast<long long>(batches) * paddedLines; }
-  __host__ __device__ long long pitch() const { return isAlongTerms ? paddedTerms : paddedLines; }
-  __host__ __device__ long long offset(long long batch, long long line, long long term) const {
-    return batch * paddedLines * paddedTerms + (isAlongTerms ? line * pitch() + term : term * pitch() + line);
+  __host__ __device__ long long batchSize() const {
+    return static_cast<long long>(paddedLines) * paddedTerms;
   }
   /// In `split`, the low parts follow all high ones.
   __host__ __device__ long long partSize() const { return allLines() * paddedTerms; }
+  __host__ __device__ unsigned patches() const {
+    return static_cast<unsigned>(batches) * bands * piecesOfLine;
+  }
 
-  bool isAlongTerms;
   int batches, lines, paddedLines, paddedTerms;
+  /// A batch's patches, along its lines and along its terms.
+  int bands, piecesOfLine;
   void* numbers;
   /// For each batch.
   int* exponents;

@@ -27,9 +27,25 @@ __device__ __forceinline__ void add(Piece& piece, const Piece& more) {
   piece = {::umax(piece.largest, more.largest), piece.squares + more.squares, piece.hasLoss || more.hasLoss};
 }
 
-__device__ __forceinline__ void add(Piece& piece, float value, float scaled) {
-  add(piece, {sizeBits(value), scaled * scaled, value != 0 && fabsf(scaled) < kSmallestNormalHalf});
-}
+/// One thread's share of a piece. Doubling a float's bits drops its sign.
+class Tracker {
+public:
+  __device__ __forceinline__ void add(float value, float scaled) {
+    const unsigned doubled = __float_as_uint(value) * 2;
+    largest = ::umax(largest, doubled), belowSmallest = ::umin(belowSmallest, doubled - 1);
+    squares = fmaf(scaled, scaled, squares);
+  }
+
+  __device__ __forceinline__ Piece pieceAt(int exponent) const {
+    return {largest / 2, squares,
+            belowSmallest / 2 + 1 < __float_as_uint(kSmallestNormalHalf * powerOfTwo(-exponent))};
+  }
+
+private:
+  /// Zero wraps round, and so is never the smallest.
+  unsigned largest = 0, belowSmallest = ~0u;
+  float squares = 0;
+};
 
 __device__ __forceinline__ Piece ofWarp(const Piece& piece) {
   return {warpMaximum(piece.largest), warpSum(piece.squares), uniform(piece.hasLoss)};
@@ -74,8 +90,8 @@ __device__ __forceinline__ Line lineOf(const Piece& whole, int ofBatch) {
 /// By one warp. `line` counts through the batches.
 __device__ __forceinline__ void surveyLine(const Panel& panel, long long line, unsigned* hasOutlier) {
   Piece whole = {};
-  for (int i = laneIndex(); i < panel.piecesOfLine(); i += 32)
-    add(whole, panel.pieces[line * panel.piecesOfLine() + i]);
+  for (int i = laneIndex(); i < panel.piecesOfLine; i += 32)
+    add(whole, panel.pieces[line * panel.piecesOfLine + i]);
   const int ofBatch = panel.exponents[line / panel.paddedLines];
   const Line facts = lineOf(ofWarp(whole), ofBatch);
   if (laneIndex() != 0) return;

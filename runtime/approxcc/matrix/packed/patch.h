@@ -2,6 +2,7 @@
 #ifndef APPROXCC_MATRIX_PACKED_PATCH_H
 #define APPROXCC_MATRIX_PACKED_PATCH_H
 
+#include "../loader.h"
 #include "lines.h"
 
 namespace approxcc {
@@ -14,24 +15,24 @@ template <class Problem, class Side> class Patch {
   using Source = typename Traits::Source;
   static constexpr bool kIsAlongTerms = Traits::kIsAlongTerms;
   static constexpr int kWarps = kPackingThreads / 32, kRuns = kSlowSide / kWarps;
+  static_assert(kTermMultiple % kSlowSide == 0, "a thread's runs are all padding, or none is");
   static constexpr int kOwnLines = kIsAlongTerms ? kRuns : 4;
 
 public:
   /// Neighbouring patches are neighbours in memory.
   __device__ __forceinline__ Patch(const Problem& problem, const Operands& operands, unsigned number)
       : problem(problem), operands(operands), panel(operands.panels[Side::kIndex]) {
-    const unsigned alongLines = panel.paddedLines / panel.linesOfPatch(), alongTerms = panel.piecesOfLine();
-    const unsigned across = kIsAlongTerms ? alongTerms : alongLines,
-                   down = kIsAlongTerms ? alongLines : alongTerms;
+    const unsigned across = kIsAlongTerms ? panel.piecesOfLine : panel.bands,
+                   down = kIsAlongTerms ? panel.bands : panel.piecesOfLine;
     batch = number / across / down, fastPatch = number % across, slowPatch = number / across % down;
   }
 
   __device__ __forceinline__ void pack(double*, bool) const {
     double values[kRuns][4];
     load(values);
+    if (termOf(0, 0) >= panel.paddedTerms) return;
 #pragma unroll
     for (int i = 0; i < kRuns; ++i) {
-      if (termOf(i, 0) >= panel.paddedTerms) continue;
       double2* const pairs = reinterpret_cast<double2*>(placeOf<double>(i));
       pairs[0] = {values[i][0], values[i][1]}, pairs[1] = {values[i][2], values[i][3]};
     }
@@ -41,30 +42,20 @@ public:
   __device__ __forceinline__ void pack(__half*, bool isAgain) const {
     const int ofBatch = panel.exponents[batch];
     float factors[kOwnLines], values[kRuns][4];
-    bool hasOutlier = false;
 #pragma unroll
-    for (int own = 0; own < kOwnLines; ++own) {
-      const int exponent = isAgain ? panel.facts[numberOf(lineOf(own, own))].exponent : ofBatch;
-      factors[own] = powerOfTwo(exponent), hasOutlier |= exponent != ofBatch;
-    }
-    if (isAgain && !anyInBlock(hasOutlier)) return;
+    for (int own = 0; own < kOwnLines; ++own) factors[own] = powerOfTwo(ofBatch);
+    if (isAgain && !takeOwnFactors(factors)) return;
     load(values);
-    Piece pieces[kOwnLines] = {};
+    Tracker trackers[kOwnLines];
 #pragma unroll
-    for (int i = 0; i < kRuns; ++i) {
-      float scaled[4];
-#pragma unroll
-      for (int j = 0; j < 4; ++j) {
-        scaled[j] = values[i][j] * factors[kIsAlongTerms ? i : j];
-        packed::add(pieces[kIsAlongTerms ? i : j], values[i][j], scaled[j]);
-      }
-      if (termOf(i, 0) >= panel.paddedTerms) continue;
-      uint2 parts[2];
-      Arithmetic<Precision::Split>::round({scaled[0], scaled[1], scaled[2], scaled[3]}, parts);
-      *reinterpret_cast<uint2*>(placeOf<__half>(i)) = parts[0];
-      if (operands.isSplit) *reinterpret_cast<uint2*>(placeOf<__half>(i) + panel.partSize()) = parts[1];
+    for (int i = 0; i < kRuns * 4; ++i) {
+      const int own = kIsAlongTerms ? i / 4 : i % 4;
+      const float value = values[i / 4][i % 4];
+      trackers[own].add(value, values[i / 4][i % 4] *= factors[own]);
     }
-    if (!isAgain) keep(pieces, When<kIsAlongTerms>());
+    if (termOf(0, 0) < panel.paddedTerms)
+      operands.isSplit ? store<Precision::Split>(values) : store<Precision::Fp16>(values);
+    if (!isAgain) keep(trackers, ofBatch, When<kIsAlongTerms>());
   }
 
 private:
@@ -78,7 +69,9 @@ private:
     return static_cast<long long>(batch) * panel.paddedLines + line;
   }
   template <class Number> __device__ __forceinline__ Number* placeOf(int i) const {
-    return static_cast<Number*>(panel.numbers) + panel.offset(batch, lineOf(i, 0), termOf(i, 0));
+    const long long pitch = kIsAlongTerms ? panel.paddedTerms : panel.paddedLines;
+    Number* const first = static_cast<Number*>(panel.numbers) + batch * panel.batchSize();
+    return first + (slowOf(0) * pitch + fastOf(0)) + i * kWarps * pitch;
   }
   __device__ __forceinline__ Source sourceOf(int i, int j) const {
     return problem.approxcc_operand(Side(), Side::at(batch, lineOf(i, j), operands.firstTerm + termOf(i, j)));
@@ -99,52 +92,79 @@ private:
     for (int own = 0; own < kOwnLines; ++own)
       isLive[own] = isRead && lineOf(own, own) < panel.lines &&
                     problem.approxcc_reaches(Side(), Side::at(batch, lineOf(own, own), 0));
+    bool isWhole = termOf(kRuns - 1, 3) < operands.terms;
 #pragma unroll
-    for (int i = 0; i < kRuns; ++i) {
-      bool isWanted[4];
+    for (int own = 0; own < kOwnLines; ++own) isWhole &= isLive[own];
+    if (isWhole && loadFours(values, Source())) return;
 #pragma unroll
-      for (int j = 0; j < 4; ++j)
-        isWanted[j] = isLive[kIsAlongTerms ? i : j] && termOf(i, j) < operands.terms;
-      if (isWanted[0] && isWanted[1] && isWanted[2] && isWanted[3] && loadFour(i, values[i], Source()))
-        continue;
+    for (int i = 0; i < kRuns; ++i)
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
         values[i][j] = 0;
-        if (isWanted[j]) hold(values[i][j], matrix::loaded(sourceOf(i, j)));
+        if (isLive[kIsAlongTerms ? i : j] && termOf(i, j) < operands.terms)
+          hold(values[i][j], matrix::loaded(sourceOf(i, j)));
       }
-    }
   }
 
-  template <class Value, class Other> __device__ __forceinline__ bool loadFour(int, Value*, Other) const {
+  template <class Value, class Other>
+  __device__ __forceinline__ bool loadFours(Value (&)[kRuns][4], Other) const {
     return false;
   }
-  __device__ __forceinline__ bool loadFour(int i, float* values, const float*) const {
+  /// All lines have the same stride, so one run tells whether all are adjacent.
+  __device__ __forceinline__ bool loadFours(float (&values)[kRuns][4], const float*) const {
     if (!Traits::kIsStrided) return false;
-    const float* const first = sourceOf(i, 0);
-    if (reinterpret_cast<size_t>(first) % sizeof(float4) != 0 || sourceOf(i, 1) != first + 1 ||
-        sourceOf(i, 2) != first + 2 || sourceOf(i, 3) != first + 3)
+    const float* firsts[kRuns];
+    size_t addressBits = 0;
+#pragma unroll
+    for (int i = 0; i < kRuns; ++i) addressBits |= reinterpret_cast<size_t>(firsts[i] = sourceOf(i, 0));
+    if (addressBits % sizeof(float4) != 0 || sourceOf(0, 1) != firsts[0] + 1 ||
+        sourceOf(0, 2) != firsts[0] + 2 || sourceOf(0, 3) != firsts[0] + 3)
       return false;
-    const float4 four = *reinterpret_cast<const float4*>(first);
-    values[0] = four.x, values[1] = four.y, values[2] = four.z, values[3] = four.w;
+#pragma unroll
+    for (int i = 0; i < kRuns; ++i) Loader<const float*>::loadFour(firsts[i], values[i]);
     return true;
   }
 
-  __device__ __forceinline__ Piece& pieceOf(int line) const {
-    return panel.pieces[numberOf(line) * panel.piecesOfLine() + (kIsAlongTerms ? fastPatch : slowPatch)];
+  /// A barrier. Returns whether some line of the patch has a scale of its own.
+  __device__ __forceinline__ bool takeOwnFactors(float* factors) const {
+    bool hasOutlier = false;
+#pragma unroll
+    for (int own = 0; own < kOwnLines; ++own) {
+      const float factor = powerOfTwo(panel.facts[numberOf(lineOf(own, own))].exponent);
+      hasOutlier |= factor != factors[own], factors[own] = factor;
+    }
+    return anyInBlock(hasOutlier);
   }
 
-  __device__ __forceinline__ void keep(const Piece* pieces, When<true>) const {
+  template <Precision Rounding> __device__ __forceinline__ void store(const float (&scaled)[kRuns][4]) const {
 #pragma unroll
     for (int i = 0; i < kRuns; ++i) {
-      const Piece whole = ofWarp(pieces[i]);
-      if (laneIndex() == 0) pieceOf(lineOf(i, 0)) = whole;
+      uint2 parts[Arithmetic<Rounding>::kParts];
+      Arithmetic<Rounding>::round({scaled[i][0], scaled[i][1], scaled[i][2], scaled[i][3]}, parts);
+#pragma unroll
+      for (int part = 0; part < Arithmetic<Rounding>::kParts; ++part)
+        *reinterpret_cast<uint2*>(placeOf<__half>(i) + part * panel.partSize()) = parts[part];
     }
   }
 
-  __device__ __forceinline__ void keep(const Piece* pieces, When<false>) const {
+  __device__ __forceinline__ Piece& pieceOf(int line) const {
+    return panel.pieces[numberOf(line) * panel.piecesOfLine + (kIsAlongTerms ? fastPatch : slowPatch)];
+  }
+
+  __device__ __forceinline__ void keep(const Tracker* trackers, int exponent, When<true>) const {
+    Piece own = {};
+#pragma unroll
+    for (int i = 0; i < kRuns; ++i) {
+      const Piece whole = ofWarp(trackers[i].pieceAt(exponent));
+      if (laneIndex() == i) own = whole;
+    }
+    if (laneIndex() < kRuns) pieceOf(lineOf(laneIndex(), 0)) = own;
+  }
+
+  __device__ __forceinline__ void keep(const Tracker* trackers, int exponent, When<false>) const {
     __shared__ Piece ofWarps[kWarps][4][32];
 #pragma unroll
-    for (int j = 0; j < 4; ++j) ofWarps[warpIndex()][j][laneIndex()] = pieces[j];
+    for (int j = 0; j < 4; ++j) ofWarps[warpIndex()][j][laneIndex()] = trackers[j].pieceAt(exponent);
     __syncthreads();
     if (warpIndex() >= 4) return;
     Piece whole = {};

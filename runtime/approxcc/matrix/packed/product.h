@@ -8,14 +8,19 @@ namespace approxcc {
 namespace matrix {
 namespace packed {
 
-/// Four warps of our own kernels make a square tile.
-constexpr int kProductThreads = 128;
-template <class Number> __host__ __device__ constexpr int sideOfTile() {
-  return sizeof(Number) == sizeof(double) ? 64 : kLineMultiple;
-}
+/// What a block of our own kernel computes, and how much shared memory each of its stages takes.
+template <class Number> struct OwnTile {
+  static constexpr int kRows = 64, kColumns = 64, kThreads = 128, kBlocks = 2, kStageBytes = 0;
+};
+/// Smaller tiles would be bound by the L2 cache.
+template <> struct OwnTile<__half> {
+  static constexpr int kRows = kLineMultiple, kColumns = 2 * kLineMultiple, kTerms = 32, kThreads = 256,
+                       kBlocks = 1;
+  static constexpr int kStageBytes = (kRows + kColumns) * kTerms * sizeof(__half);
+};
 
 template <class Number> struct Factor {
-  __device__ __forceinline__ const Number* at(int batch, int line, int term) const {
+  __host__ __device__ __forceinline__ const Number* at(int batch, int line, int term) const {
     return first + batch * batchSize + (isAlongTerms ? line * pitch + term : term * pitch + line);
   }
 
