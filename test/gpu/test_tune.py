@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+import toolkit
 from tuning import PRINTED, Project
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -34,6 +35,7 @@ def test_chooses_a_network_within_the_budget(record):
     assert 1e-4 < choice["error"] < 0.009
     assert 1e-4 < choice["validation_error"] < 0.01
     assert choice["validation_error"] != choice["error"]
+    assert choice["validation_speed_up"] > 1
     assert choice["exact_share"] == 0
 
 
@@ -46,6 +48,7 @@ def test_records_the_exact_program_and_its_gpu(record):
     assert "took # ms" in record["notes"][0]
 
 
+@toolkit.wide
 def test_trials_that_were_judged_on_other_numbers_are_not_reused(project, record, tmp_path):
     fresh = Project(tmp_path, project.device, like=project)
     for more in ([], ["--ignore", "^1[.]9"]):

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cmath>
+
 namespace approxcc::report {
 namespace {
 
@@ -39,6 +41,10 @@ Block kernelsBlock(const tuning::Record& record) {
   KernelRow all{"All of these"};
   for (const KernelRow& row : rows) all.before += row.before, all.after += row.after;
   if (rows.size() > 1) rows.push_back(all);
+  double shortest = HUGE_VAL;
+  for (const KernelRow& row : rows)
+    for (const double seconds : {row.before, row.after})
+      if (seconds > 0) shortest = std::min(shortest, seconds);
 
   Block block{
       .grid = {.columns = {"Kernel", ">Before", ">After", ">Speed-up"}},
@@ -46,8 +52,9 @@ Block kernelsBlock(const tuning::Record& record) {
           "From one run of each build. Copies, and unmarked calls of libraries such as cuBLAS, are not "
           "timed, nor are those of files with no region unless 'approxcc auto' made the choice."};
   const auto cellOf = [&](double seconds) {
-    return seconds > 0 ? Cell{.text = duration(seconds), .meter = seconds / std::max(all.before, all.after)}
-                       : Cell{"not launched", Tone::Muted};
+    return seconds > 0
+               ? Cell{.text = duration(seconds, shortest), .meter = seconds / std::max(all.before, all.after)}
+               : Cell{"not launched", Tone::Muted};
   };
   for (const auto& [name, before, after] : rows)
     block.grid.rows.push_back(

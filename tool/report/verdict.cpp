@@ -39,7 +39,7 @@ Block tunedVerdict(const Tuning& tuning) {
        {factor(record.speedUp(measured))},
        choice.trial == 0 ? text("Exact code is the choice: {0} on {1}", duration(exact.time()), record.gpu)
                          : text("{0} instead of {1}, on {2}", duration(measured.time()),
-                                duration(exact.time()), record.gpu)},
+                                duration(exact.time(), measured.time()), record.gpu)},
       {"Error", errorCell(record.describeError(measured.error), measured.error, choice.budget),
        text("Budget {0}: {1}", record.describeError(choice.budget), record.measure)},
       {"Run exactly",
@@ -66,6 +66,8 @@ Block tunedVerdict(const Tuning& tuning) {
   if (measured.validationError && !choice.vetoed)
     block.facts.emplace_back("Validation",
                              describeValidation(record, choice) + " on a run that the search never saw");
+  if (measured.validationSpeedUp)
+    block.facts.emplace_back("Speed-up on that run", text("{0:f2}, timed once", *measured.validationSpeedUp));
   if (record.isEndToEnd)
     block.facts.emplace_back("Noise", exact.error == 0
                                           ? "two exact runs give the same result"
@@ -220,6 +222,7 @@ Block choicesBlock(const Record& record) {
 }
 
 Block allTrialsBlock(const Record& record) {
+  const double chosenTime = record.trials[record.choices[record.selected].trial].measurement.time();
   Block block{.heading = "All trials",
               .isFolded = true,
               .grid = {.columns = {">Speed-up", ">Median time", ">Runs", ">Error", "Trial", "Failure"},
@@ -234,7 +237,7 @@ Block allTrialsBlock(const Record& record) {
       continue;
     }
     row[0] = {factor(record.speedUp(measured))};
-    row[1] = {duration(measured.time())};
+    row[1] = {duration(measured.time(), chosenTime)};
     row[2] = {grouped(measured.times.size())};
     row[3] = {record.describeError(measured.error)};
   }

@@ -30,9 +30,11 @@ std::string counted(std::uint64_t count, const std::string& noun) {
   return text("{0} {1}{2}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
-std::string duration(double seconds) {
-  if (seconds >= 1) return rounded(seconds) + " s";
-  return seconds >= 1e-3 ? rounded(1e3 * seconds) + " ms" : rounded(1e6 * seconds) + " µs";
+std::string duration(double seconds) { return duration(seconds, seconds); }
+
+std::string duration(double seconds, double scale) {
+  if (scale >= 1) return rounded(seconds) + " s";
+  return scale >= 1e-3 ? rounded(1e3 * seconds) + " ms" : rounded(1e6 * seconds) + " µs";
 }
 
 std::string factor(double ratio) { return rounded(ratio) + "×"; }

@@ -18,6 +18,8 @@ std::string inUnitOf(Metric metric, double error);
 std::string counted(std::uint64_t count, const std::string& noun);
 std::string grouped(std::uint64_t count);
 std::string duration(double seconds);
+/// In the unit that suits `scale`, so that times which stand together share one.
+std::string duration(double seconds, double scale);
 std::string factor(double ratio);
 
 /// `shown`, with a bar for the share of its budget that the error takes.

@@ -47,6 +47,12 @@ TEST(Choice, ASlowerTrialDoesNotWinByItsNoise) {
   EXPECT_EQ(bestTrial(record, 0.01), 1);
 }
 
+TEST(Choice, ADisturbedExactRunHidesNoLargeGain) {
+  Record record = recordOf({{1, 0.001}});
+  record.trials[0].measurement.times = {220, 100};
+  EXPECT_EQ(bestTrial(record, 0.01), 1);
+}
+
 TEST(Choice, ValidationVetoesButNeverPicksAnother) {
   Record record = recordOf({{10, 0.005}, {20, 0.001}});
   record.trials[1].measurement.validationError = 0.0099;

@@ -69,6 +69,7 @@ bool mapMembers(Members& map, Measurement& measurement) {
           map("error", measurement.error, amount) && map.ifPresent("worst_field", measurement.worstField) &&
           map.ifPresent("ignore_flag", measurement.ignoreFlag) &&
           map.ifPresent("validation_error", measurement.validationError, optionalAmount) &&
+          map.ifPresent("validation_speed_up", measurement.validationSpeedUp, optionalAmount) &&
           map.ifPresent("exact_share", measurement.exactShare, optionalAmount) &&
           map.ifPresent("stray_seconds", measurement.strayTime, optionalAmount) &&
           map.ifPresent("kernels", measurement.kernels, readKernels));

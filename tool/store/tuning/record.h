@@ -50,6 +50,8 @@ struct Measurement {
   std::string ignoreFlag;
   /// Set for the trials that were chosen, if there is a --validate command. Infinite if that run failed.
   std::optional<double> validationError;
+  /// From one run of each side, if the result is judged end to end.
+  std::optional<double> validationSpeedUp;
   /// The share of the approximated regions' calls that ran exactly, where an audit counted them.
   std::optional<double> exactShare;
   /// Set for finalists: their seconds when kStrayShare more of the calls run exactly.

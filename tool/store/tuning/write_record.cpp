@@ -32,6 +32,8 @@ void writeChoice(OStream& stream, const Record& record, const Choice& choice) {
   writeAmount(stream, "error", trial.measurement.error);
   writeText(stream, "worst_field", trial.measurement.worstField);
   writeAmount(stream, "validation_error", trial.measurement.validationError);
+  if (const auto& gain = trial.measurement.validationSpeedUp)
+    writeAmount(stream, "validation_speed_up", gain);
   writeAmount(stream, "exact_share", record.exactShare(trial));
   stream.attributeObject("settings", [&] {
     for (const auto& [region, option] : llvm::zip_equal(record.regions, trial.mix))
@@ -110,6 +112,7 @@ void writeMeasurement(OStream& stream, const Measurement& measurement) {
   if (!measurement.worstField.empty()) writeText(stream, "worst_field", measurement.worstField);
   if (!measurement.ignoreFlag.empty()) writeText(stream, "ignore_flag", measurement.ignoreFlag);
   if (measurement.validationError) writeAmount(stream, "validation_error", measurement.validationError);
+  if (const auto& gain = measurement.validationSpeedUp) writeAmount(stream, "validation_speed_up", gain);
   if (measurement.exactShare) writeAmount(stream, "exact_share", measurement.exactShare);
   if (measurement.strayTime) writeAmount(stream, "stray_seconds", measurement.strayTime);
   writeKernels(stream, "kernels", measurement.kernels);

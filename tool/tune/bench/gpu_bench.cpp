@@ -193,15 +193,16 @@ void GpuBench::addOtherRegions(MeasuredMix& trial) {
                        describeMeasurement(parts.record, trial.measurement));
 }
 
-double GpuBench::validate(const Program& program, const Mix& mix) {
+void GpuBench::validate(const Program& program, MeasuredMix& trial) {
   try {
-    if (parts.record.isEndToEnd) return parts.meter.validate(program);
+    if (parts.record.isEndToEnd) return parts.meter.validate(program, trial.measurement);
     RegionErrors errors;
-    learn(audit(program, {parts.meter.validateCommand()}, true, scratch), mix, errors);
-    return regionError(mix, errors);
+    learn(audit(program, {parts.meter.validateCommand()}, true, scratch), trial.mix, errors);
+    trial.measurement.validationError = regionError(trial.mix, errors);
   } catch (const TrialFailure& failure) {
-    llvm::errs() << text("approxcc: warning: with {0}, {1}\n", parts.record.describe(mix), failure.what());
-    return HUGE_VAL;
+    llvm::errs() << text("approxcc: warning: with {0}, {1}\n", parts.record.describe(trial.mix),
+                         failure.what());
+    trial.measurement.validationError = HUGE_VAL;
   }
 }
 
@@ -217,7 +218,7 @@ void GpuBench::examine(const std::vector<MeasuredMix*>& chosen, bool validates) 
     planned.push_back(trial);
   }
   parts.builder.forEach(plans, Deadline(), [&](std::size_t index, const Program& program) {
-    planned[index]->measurement.validationError = validate(program, planned[index]->mix);
+    validate(program, *planned[index]);
   });
 
   planned = chosen;

@@ -54,7 +54,7 @@ private:
   [[nodiscard]] bool needsAudit(const tuning::Mix& mix) const;
   void learn(const Audit& audited, const tuning::Mix& mix, RegionErrors& errors) const;
   [[nodiscard]] double regionError(const tuning::Mix& mix, const RegionErrors& errors) const;
-  double validate(const Program& program, const tuning::Mix& mix);
+  void validate(const Program& program, tuning::MeasuredMix& trial);
   void show(const tuning::MeasuredMix& trial, bool isCached);
 
   Parts parts;

@@ -160,7 +160,7 @@ std::array<double, 2> Meter::calibrate(const Program& exact, Case& input, Calibr
   const Result again = resultOf(exact, second);
   const double noise = noiseOf(again, input);
   if (auto* loss = std::get_if<double>(&input.reference)) *loss = (*loss + std::get<double>(again)) / 2;
-  if (&input == &validation) return {};
+  if (&input == &validation) return {secondsOf(first), secondsOf(second)};
 
   calibration.exact.error = std::max(calibration.exact.error, noise);
   addKernelsOf(second, calibration.exact.kernels);
@@ -180,7 +180,7 @@ Calibration Meter::calibrate(const Program& exact, double budget) {
            llvm::zip_equal(calibration.exact.times, calibrate(exact, input, calibration)))
         sum += time;
     if (!validation.command.script.empty() && arguments.isEndToEnd())
-      calibrate(exact, validation, calibration);
+      exactValidationSeconds = calibrate(exact, validation, calibration).back();
     if (!validation.command.script.empty() && !arguments.isEndToEnd()) runExact(exact, validation);
   } catch (const TrialFailure& failure) {
     fail("with every region exact, {0}", failure.what());
@@ -225,9 +225,12 @@ void Meter::measure(const Program& program, int repetitions, tuning::Measurement
   }
 }
 
-double Meter::validate(const Program& program) {
+void Meter::validate(const Program& program, tuning::Measurement& measurement) {
   checkBuilt(program);
-  return deviationOf(program, run(program, validation), validation).error;
+  const FinishedRun finished = run(program, validation);
+  measurement.validationError = deviationOf(program, finished, validation).error;
+  if (const double seconds = secondsOf(finished); seconds > 0)
+    measurement.validationSpeedUp = exactValidationSeconds / seconds;
 }
 
 } // namespace approxcc

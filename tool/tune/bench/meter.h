@@ -30,8 +30,8 @@ public:
   /// Runs all --run commands `repetitions` times, and judges the results of the first. Throws TrialFailure.
   void measure(const Program& program, int repetitions, tuning::Measurement& measurement);
 
-  /// The error on the --validate run. Throws TrialFailure.
-  double validate(const Program& program);
+  /// Sets the error and the speed-up on the --validate run. Throws TrialFailure.
+  void validate(const Program& program, tuning::Measurement& measurement);
 
   [[nodiscard]] std::vector<UserCommand> runCommands() const;
   [[nodiscard]] const UserCommand& validateCommand() const { return validation.command; }
@@ -62,6 +62,7 @@ private:
   Path scratch;
   std::vector<Case> cases;
   Case validation;
+  double exactValidationSeconds = 0;
   UserCommand quality;
   std::string timingMode;
   /// The date of the --output file before the last run, and whether any run has written it.

@@ -26,6 +26,10 @@ double noiseBetween(const Measurement& one, const Measurement& other) {
 
 bool tiesWith(const MeasuredMix& trial, const Measurement& fastest) {
   const double tie = approximatedCount(trial.mix) == 0 ? kTieWithExact : kTie;
+  // One disturbed run makes the noise as large as the time itself, but explains no gap between all runs.
+  constexpr double kBeyondDisturbance = 1.25;
+  if (std::ranges::min(trial.measurement.times) > kBeyondDisturbance * std::ranges::max(fastest.times))
+    return false;
   return trial.measurement.time() - fastest.time() <=
          std::max(tie * fastest.time(), noiseBetween(trial.measurement, fastest));
 }

@@ -74,6 +74,9 @@ std::string describeChoice(const Record& record, const Choice& choice) {
   lines += "\n";
   for (const auto& [region, option] : llvm::zip_equal(record.regions, trial.mix))
     lines += text("  {0}: {1}\n", region.name, region.options[option].label);
+  if (const std::optional<double> gain = trial.measurement.validationSpeedUp)
+    lines += text("  on the --validate run, timed once: speed-up {0:f2}{1}\n", *gain,
+                  *gain <= 1 ? "; if its inputs lie outside those of --run, make it a --run too" : "");
   if (const std::optional<double> time = trial.measurement.strayTime)
     lines += text("  with {0:P0} of calls out of range: {1}\n", kStrayShare,
                   describeSpeed(record, {.times = {*time}}));
