@@ -146,3 +146,23 @@ def test_a_second_run_leaves_the_pragma_alone(project, applied):
         project.auto("--apply").stdout == "Nothing here is worth it: its costly code has pragmas already.\n"
     )
     assert project.kept_files() == files
+
+
+@toolkit.wide
+def test_a_region_may_call_into_another_file(device, tmp_path):
+    folder = Folder(
+        tmp_path, device, Path(__file__).parent / "auto", ["--approx-technique=table", "-rdc=true"]
+    )
+    folder.edit("waves.cu", "cosf(x * k / 30) / (k * k)", "term(x, k)")
+    folder.edit(
+        "waves.cu", "__global__ void waves", "__device__ float term(float, int);\n__global__ void waves"
+    )
+    (tmp_path / "term.cu").write_text(
+        "__device__ float term(float x, int k) { return cosf(x * k / 30) / (k * k); }\n"
+    )
+    sources, count = [*SOURCES, "term.cu"], device.pick(real=1 << 24, simulated=2048)
+    options = ["--run", f"{{}} {count} 1", "--output", "-", "--error", "0.1%", "--apply", "--json"]
+    done = folder.approxcc("auto", *sources, *options, XDG_CACHE_HOME=str(tmp_path / "caches"))
+    assert json.loads(done.stdout)["record"]["choices"][0]["speed_up"] > 1.5
+    folder.build(*sources, "--approx-strict")
+    assert folder.numbers(count, 3) == pytest.approx(reference(3), rel=BUDGET)

@@ -67,6 +67,18 @@ def test_blocked_code_has_every_cause(kinds):
     ]
 
 
+def test_a_cause_that_spares_an_instantiation_names_the_other(tmp_path):
+    (tmp_path / "a.cu").write_text(
+        "template <bool logs> __device__ float f(float x) {\n"
+        '  for (int k = 0; k < 99; ++k) { x = cosf(x); if constexpr (logs) printf("%f", x); }\n'
+        "  return x;\n}\n"
+        "__global__ void k(float* v) { v[0] = f<false>(v[0]), v[1] = f<true>(v[1]); }\n"
+    )
+    (blocked,) = suggestions(tmp_path, "a.cu", "--", "-include", "cstdio")
+    (cause,) = blocked["blockers"]
+    assert [note["message"] for note in cause["notes"]] == ["only in f<true>(float)"]
+
+
 def test_the_pragmas_are_accepted_when_they_are_pasted(kinds, tmp_path):
     lines = KINDS.read_text().splitlines()
     for each in sorted((kinds[name] for name in READY), key=lambda each: -each["line"]):
@@ -127,6 +139,11 @@ def test_a_function_counts_its_callees_in_other_files(tmp_path):
             "__device__ float f(float x) { return sinf(x); }\n__global__ void k(float* a) { *a = f(*a); }",
             "'f' (a.cu:1), and no gain",
         ),
+        (
+            "__device__ int f(int x, int m) { for (int k = 0; k < 99; ++k) x = x * x % m; return x; }\n"
+            "__global__ void k(int* a) { *a = f(a[0], a[1]); }",
+            "follow the bits of a whole number",
+        ),
     ],
 )
 def test_nothing_is_worth_it_for_a_reason(tmp_path, code, reason):
@@ -149,6 +166,17 @@ def test_nothing_is_worth_it_for_a_reason(tmp_path, code, reason):
 def test_a_wrong_command_names_its_fault(tmp_path, words, status, message):
     (tmp_path / "a.cu").write_text('#include "missing.h"\n')
     assert message in approxcc(tmp_path, *words, status=status).stderr
+
+
+def test_a_pointer_that_a_loop_casts_and_advances_ends_the_analysis(tmp_path):
+    (tmp_path / "a.cu").write_text(
+        "__device__ void f(float* p, int count, int pitch) {\n"
+        "  for (int k = 0; k < count; ++k) { *p = cosf(*p); p = (float*)((char*)p + pitch); }\n}\n"
+        "__global__ void k(float* v, int count, int pitch) { f(v + threadIdx.x, count, pitch); }\n"
+    )
+    (function,) = (each for each in suggestions(tmp_path, "a.cu") if each["kind"] == "function")
+    assert function["blockers"]
+    assert "'f'" in approxcc(tmp_path, "suggest", "a.cu").stdout
 
 
 def test_a_large_file_is_cut_to_its_dearest_code(tmp_path):

@@ -51,17 +51,13 @@ std::size_t varyingInputsOf(const Region& region, const Prospect& prospect) {
   });
 }
 
-void addBlockers(Prospect& prospect, const Region& region) {
+std::vector<Diagnostic> blockersOf(const Region& region) {
   std::vector<Diagnostic> causes = region.furtherCauses;
   if (region.refusal)
     causes.insert(causes.begin(), *region.refusal);
   else if (const auto reason = whyCallersKeepExact(region, /*coversDifferences=*/true))
     causes.push_back({.location = region.location, .message = *reason + "; " + remedyForExactCalls(region)});
-  for (const Diagnostic& cause : causes)
-    if (llvm::none_of(prospect.blockers, [&](const Diagnostic& known) {
-          return known.location == cause.location && known.message == cause.message;
-        }))
-      prospect.blockers.push_back(cause);
+  return causes;
 }
 
 void forecastBlocked(Prospect& prospect) {
@@ -71,14 +67,16 @@ void forecastBlocked(Prospect& prospect) {
   prospect.saving = prospect.gain < kLeastGain ? 0 : prospect.load * (1 - (1 / prospect.gain));
 }
 
-/// As a generator of random numbers does with its seed.
+/// As a generator of random numbers does with its seed, and modular arithmetic with all its inputs.
 bool scramblesInput(const Region& region) {
-  const auto isWhole = [](const Input& input) { return input.type == ScalarType::Integer; };
-  const auto mixesBits = [](const routine::Node& node) {
-    return node.kind == routine::Kind::Operator && node.name == "^";
+  const auto isWhole = [](const Value& value) { return value.type == ScalarType::Integer; };
+  const bool allAreWhole = llvm::all_of(region.inputs, isWhole);
+  const bool mayBeModular = allAreWhole && llvm::all_of(region.outputs, isWhole);
+  const auto mixesBits = [&](const routine::Node& node) {
+    return node.kind == routine::Kind::Operator && (node.name == "^" || (mayBeModular && node.name == "%"));
   };
   return llvm::any_of(region.inputs, isWhole) &&
-         (region.routine ? routine::any(*region.routine, mixesBits) : llvm::all_of(region.inputs, isWhole));
+         (region.routine ? routine::any(*region.routine, mixesBits) : allAreWhole);
 }
 
 void forecast(Prospect& prospect, const Region& region, const Options& options) {
@@ -111,9 +109,30 @@ struct Analysed {
   const Options* options;
 };
 
+/// Each cause once. One that spares some instantiations names the others.
+void addBlockers(Prospect& prospect, const std::vector<Analysed>& regions) {
+  std::set<std::string> all;
+  std::vector<std::pair<Diagnostic, std::set<std::string>>> causes;
+  for (const Analysed& each : regions) {
+    all.insert(each.region->signature);
+    for (const Diagnostic& cause : blockersOf(*each.region)) {
+      auto known = llvm::find_if(causes, [&](const auto& other) {
+        return other.first.location == cause.location && other.first.message == cause.message;
+      });
+      if (known == causes.end()) known = causes.insert(known, {cause, {}});
+      known->second.insert(each.region->signature);
+    }
+  }
+  for (auto& [cause, blocked] : causes) {
+    if (blocked != all)
+      cause.notes.push_back({prospect.location, "only in " + llvm::join(blocked, ", and in ")});
+    prospect.blockers.push_back(cause);
+  }
+}
+
 void weigh(Prospect& prospect, const std::vector<Analysed>& regions) {
   if (prospect.obstacle) prospect.blockers.push_back(*prospect.obstacle);
-  for (const Analysed& each : regions) addBlockers(prospect, *each.region);
+  addBlockers(prospect, regions);
   std::ranges::stable_sort(prospect.blockers, {}, [](const Diagnostic& each) {
     return std::tie(each.location.file, each.location.line);
   });

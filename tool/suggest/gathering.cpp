@@ -15,12 +15,13 @@
 namespace approxcc {
 namespace {
 
-/// In the pass for the newest target.
-Candidates candidatesOf(const nvcc::Build& build, const KernelSurvey& survey) {
+/// In the pass for the newest target. A source whose preprocessed text lacks `needed` has none.
+Candidates candidatesOf(const nvcc::Build& build, const KernelSurvey& survey, llvm::StringRef needed = "") {
   const auto pass = std::ranges::max_element(build.passes, {}, &nvcc::Pass::architecture);
   if (pass == build.passes.end() || pass->isHost()) return {};
   const ProcessResult preprocessed = nvcc::runStep(build, pass->preprocessorCommand);
   if (preprocessed.status != 0) checkPreprocesses(build);
+  if (!llvm::StringRef(preprocessed.output).contains(needed)) return {};
   const ParseRequest request =
       requestFor(build, *pass, nvcc::describePreprocessing(build, *pass, preprocessed.output));
 
@@ -64,8 +65,16 @@ void merge(Outlook& outlook, const Candidates& found, const Source& source) {
 
 } // namespace
 
+std::vector<Lines> findLibraryCalls(const std::vector<Source>& sources) {
+  std::set<Lines> calls;
+  for (const Source& source : sources)
+    for (const CodeCandidate& candidate : candidatesOf(source.build, {}, "cublasHandle_t").dearest)
+      if (candidate.kind == CandidateKind::LibraryCall && !candidate.obstacle) calls.insert(candidate.lines);
+  return {calls.begin(), calls.end()};
+}
+
 Outlook gatherCandidates(const std::vector<Source>& sources, const KernelSurvey& survey, Reporter& reporter) {
-  Outlook outlook{.seconds = survey.seconds.empty() ? std::nullopt : std::optional(survey.total())};
+  Outlook outlook{.seconds = survey.isEmpty() ? std::nullopt : std::optional(survey.total())};
   bool hasReadAny = false;
   CallGraph calls;
   for (const Source& source : sources) {
@@ -80,9 +89,13 @@ Outlook gatherCandidates(const std::vector<Source>& sources, const KernelSurvey&
     fail("none of the files is a CUDA source that approxcc can read; if nvcc rejects them too, mend that "
          "first");
   linkAcrossFiles(outlook, calls);
-  // The survey does not see into cuBLAS. Such a call may well take as long as all that it does see.
-  for (Prospect& prospect : outlook.prospects)
-    if (outlook.seconds && prospect.kind == CandidateKind::LibraryCall) prospect.load = *outlook.seconds;
+  for (Prospect& prospect : outlook.prospects) {
+    if (!outlook.seconds || prospect.kind != CandidateKind::LibraryCall) continue;
+    const auto timed = survey.secondsOfCalls.find(prospect.lines);
+    // A call that cannot be marked is not timed, and may well take as long as all that is.
+    prospect.isTimed = timed != survey.secondsOfCalls.end();
+    prospect.load = prospect.isTimed ? timed->second : *outlook.seconds;
+  }
   return outlook;
 }
 

@@ -5,6 +5,7 @@
 #include "tune/bench/trial_run.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Demangle/Demangle.h>
 
 namespace approxcc {
@@ -41,16 +42,31 @@ void shareOutGraphs(std::map<std::string, double>& seconds) {
     if (own == 0 && graphs) own = graphs.mapped() / static_cast<double>(captured);
 }
 
+/// A trial times a marked call as a kernel whose name ends in its region's.
+std::string labelOfCall(std::size_t index) { return text("approxcc_surveyed_{0}", index); }
+
+void separateCalls(KernelSurvey& survey, const std::vector<Lines>& calls) {
+  for (const auto& [index, call] : llvm::enumerate(calls)) {
+    const auto isOfCall = [&](const auto& kernel) {
+      return tuning::plainKernelName(kernel.first).ends_with(labelOfCall(index));
+    };
+    double& own = survey.secondsOfCalls[call];
+    for (const auto& kernel : llvm::make_filter_range(survey.seconds, isOfCall)) own += kernel.second;
+    std::erase_if(survey.seconds, isOfCall);
+  }
+}
+
 } // namespace
 
 double KernelSurvey::total() const {
   double sum = 0;
   for (const double own : llvm::make_second_range(seconds)) sum += own;
+  for (const double own : llvm::make_second_range(secondsOfCalls)) sum += own;
   return sum;
 }
 
 void KernelSurvey::addTo(Weights& weights) const {
-  if (seconds.empty()) return;
+  if (isEmpty()) return;
   weights.secondsOfKernel = [times = tuning::byPlainName(seconds)](const std::string& kernel) {
     const auto found = times.find(kernel);
     return found == times.end() ? 0 : found->second;
@@ -67,9 +83,15 @@ void KernelSurvey::addTo(Weights& weights) const {
   };
 }
 
-KernelSurvey surveyKernels(const Inputs& inputs, const TuneArguments& arguments, const Source& first) {
+KernelSurvey surveyKernels(const Inputs& inputs, const TuneArguments& arguments, const Source& first,
+                           const std::vector<Lines>& libraryCalls, const Draft& draft) {
   if (first.options.off) fail("nothing can be timed under --approx-off");
   llvm::errs() << "approxcc: timing the program's kernels\n";
+  std::vector<Annotation> marks;
+  for (const auto& [index, call] : llvm::enumerate(libraryCalls))
+    marks.push_back({call, text("matmul name({0})", labelOfCall(index))});
+  draft.propose(marks);
+  const llvm::scope_exit unmark([&] { draft.propose({}); });
   Program program({.purpose = Purpose::Time, .timesEverySource = true});
   if (arguments.build.empty())
     program.path = buildProgram(inputs, first, program.trial);
@@ -85,7 +107,8 @@ KernelSurvey surveyKernels(const Inputs& inputs, const TuneArguments& arguments,
     llvm::errs() << "approxcc: note: naming kernels takes CUDA 12.3, so their shares are estimated\n";
     return {};
   }
-  if (survey.total() > 0) return survey;
+  separateCalls(survey, libraryCalls);
+  if (!survey.isEmpty()) return survey;
   llvm::errs()
       << "approxcc: note: the run reported no kernel's time, so their shares are estimated; it must launch "
          "kernels of its own sources, and return from main or call exit()\n";

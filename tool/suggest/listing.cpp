@@ -31,7 +31,7 @@ std::string placeOf(const Prospect& prospect) {
 }
 
 std::optional<double> shareOf(const Outlook& outlook, const Prospect& prospect) {
-  if (!outlook.seconds || prospect.kind == CandidateKind::LibraryCall) return std::nullopt;
+  if (!outlook.seconds || !prospect.isTimed) return std::nullopt;
   return std::min(prospect.load / *outlook.seconds, 1.0);
 }
 

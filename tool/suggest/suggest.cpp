@@ -52,7 +52,8 @@ void suggest(const Inputs& given, const TuneArguments& arguments, Reporter& repo
   if (!arguments.runs.empty()) {
     const UsersBuild build(arguments.build, sources);
     try {
-      survey = surveyKernels(inputs, {.runs = arguments.runs, .build = build.forTrials()}, sources.front());
+      survey = surveyKernels(inputs, {.runs = arguments.runs, .build = build.forTrials()}, sources.front(),
+                             findLibraryCalls(sources), draft);
     } catch (const Error&) {
       UsersBuild::afterFailure([&] { build.restore(); });
       throw;

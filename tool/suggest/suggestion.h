@@ -17,6 +17,8 @@ struct Prospect : CodeCandidate {
   double gain = 1;
   /// In the unit of `load`, and weighed by the chance that a model meets the budget.
   double saving = 0;
+  /// False if a run has timed the program, but not this code.
+  bool isTimed = true;
   Annotation annotation;
   /// Above that of all that it calls in other files. A pragma there would be in its way, so they are analysed apart.
   std::size_t level = 0;

@@ -13,6 +13,7 @@
 #include "tune/search/summary.h"
 
 #include <approxcc/protocol/timing.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace approxcc {
 namespace {
@@ -43,12 +44,19 @@ std::set<Path> filesOf(const std::vector<Source>& sources, const Outlook& outloo
   return files;
 }
 
-void addOtherKernels(tuning::Record& record, const KernelSurvey& survey) {
+void addOtherKernels(tuning::Record& record, const KernelSurvey& survey, const Outlook& outlook) {
   const tuning::KernelTimes& timed = record.trials.front().measurement.kernels;
   // The survey has shared out the time of graphs, which a trial has not.
   if (timed.empty() || timed.contains(timing::kGraphs)) return;
   record.otherKernels = tuning::byPlainName(survey.seconds);
   std::erase_if(record.otherKernels, [&](const auto& kernel) { return timed.contains(kernel.first); });
+  for (const Prospect& call : outlook.prospects) {
+    const std::string ending = "_in_" + call.name;
+    const auto isOfCall = [&](const auto& kernel) { return kernel.first.ends_with(ending); };
+    if (call.kind == CandidateKind::LibraryCall && call.isTimed && call.load > 0 && outlook.seconds &&
+        llvm::none_of(timed, isOfCall))
+      record.otherKernels["cublas" + ending] = call.load;
+  }
 }
 
 /// Trials time only the kernels of annotated files.
@@ -129,7 +137,8 @@ struct Result {
 /// Returns whether it has written pragmas. The draft is then over.
 bool findAndApply(const Inputs& inputs, const std::vector<Source>& sources, const AutoArguments& arguments,
                   const Deadline& deadline, std::optional<Draft>& draft, Reporter& reporter) {
-  const KernelSurvey survey = surveyKernels(inputs, arguments, sources.front());
+  const KernelSurvey survey =
+      surveyKernels(inputs, arguments, sources.front(), findLibraryCalls(sources), *draft);
   llvm::errs() << "approxcc: looking for costly code\n";
   Outlook outlook = gatherCandidates(sources, survey, reporter);
   appraise(outlook, inputs, clausesFor(arguments), *draft);
@@ -138,7 +147,7 @@ bool findAndApply(const Inputs& inputs, const std::vector<Source>& sources, cons
   if (arguments.onlyPrepares) return false;
   if (findings.record) {
     findings.record->leftExact = findings.leftExact;
-    addOtherKernels(*findings.record, survey);
+    addOtherKernels(*findings.record, survey, outlook);
   }
 
   originals.checkUnchanged();
