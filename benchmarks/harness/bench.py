@@ -17,6 +17,7 @@ from .tools import ROOT, StepError, approxcc_path
 UNTUNED = "untuned"
 COUNTING = " counting"  # After a budget: its build with run-time control.
 RUN_SECONDS = 600
+TUNING_SECONDS = 240
 
 
 @dataclass(frozen=True)

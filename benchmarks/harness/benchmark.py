@@ -48,6 +48,7 @@ class Benchmark(ABC):
     flags: tuple[str, ...] = ()  # nvcc's, besides the optimisation level and the architecture.
     metric: str = "l2"
     budgets: tuple[str, ...] = BUDGETS
+    exact_tolerance: float = 1e-4  # Against the reference: a tenth of the tightest usual budget.
     cases: tuple[Case, ...] = ()
     output_suffix: str = ".npy"
     group: str = SUITE  # `run.py GROUP` runs its members.

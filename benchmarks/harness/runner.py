@@ -10,15 +10,13 @@ from collections.abc import Sequence
 
 import joblib
 
-from .bench import UNTUNED, Bench, Settings
+from .bench import TUNING_SECONDS, UNTUNED, Bench, Settings
 from .benchmark import SUITE, Benchmark
 from .options import add_arch, add_tiny, add_work, positive
 from .results import EXACT, Result, fraction, load_results, save_results
 from .stages import Stages
 from .summary import overview, summary, table_of_builds, write_into
 from .tools import ROOT, TUNED_STORES, WORK
-
-EXACT_TOLERANCE = 1e-4  # Of an exact build against its reference: a tenth of the tightest usual budget.
 
 
 def parser(epilog: str) -> argparse.ArgumentParser:
@@ -46,7 +44,10 @@ def parser(epilog: str) -> argparse.ArgumentParser:
     )
     parser.add_argument("--rounds", type=positive, default=2, help="runs of each build (default: 2)")
     parser.add_argument(
-        "--tuning-seconds", type=positive, default=240, help="limit for each `approxcc tune` (default: 240)"
+        "--tuning-seconds",
+        type=positive,
+        default=TUNING_SECONDS,
+        help="limit for each `approxcc tune` (default: %(default)s)",
     )
     return parser
 
@@ -82,7 +83,10 @@ def check(stages: Stages) -> list[str]:
     stages.measure_exact()
     for name, result in stages.results.items():
         print(f"{name}: the exact build differs from the reference by {result.builds[EXACT].error:.2g}")
-    return [name for name, result in stages.results.items() if not is_within(result, EXACT, EXACT_TOLERANCE)]
+    checked = (bench.benchmark for bench in stages.benches)
+    return [
+        each.name for each in checked if not is_within(stages.results[each.name], EXACT, each.exact_tolerance)
+    ]
 
 
 def untuned(stages: Stages) -> list[str]:

@@ -1,6 +1,7 @@
 """Times large square products beside cuBLAS, after a profile and with no tuning."""
 
 import argparse
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,9 +52,9 @@ def run(options: argparse.Namespace) -> list[str]:
     rows, failures = [], []
     with work_folder() as folder:
         workspaces = [prepare(variant, folder, flags) for variant in VARIANTS]
-        # One at a time, since a profile times the GPU.
-        for workspace in workspaces:
-            workspace.approxcc("profile", "--run", f"{{}} {profiled}")
+        # The runs take turns, since a profile times the GPU.
+        command = f"flock {shlex.quote(str(folder))} {{}} {profiled}"
+        in_parallel(lambda workspace: workspace.approxcc("profile", "--run", command), workspaces)
         in_parallel(lambda workspace: workspace.build("large"), workspaces)
         for variant, workspace in zip(VARIANTS, workspaces, strict=True):
             (region,) = workspace.regions()

@@ -17,7 +17,7 @@ TINY_LAYERS: dict[tuple[str, ...], tuple[str, ...]] = {
 
 
 def milliseconds(build: Measurement, layer: str, variant: str = "") -> float:
-    """`variant` is "", "product", "cublas" or "cublas product"."""
+    """`variant` is "", "cublas" or "cublas-tf32", and may end in "product"."""
     return build.figures[" ".join(filter(None, (layer, variant, "milliseconds")))]
 
 
@@ -76,7 +76,15 @@ BENCHMARKS = (
         over_exact=("0.5%",),
         over_cublas=("0.5%", "0.001%"),
     ),
-    # A region has one tile size, and so few rows want another.
+    Convolutions(
+        name="winograd_halves",
+        title="Winograd 3x3 convolutions with points in fp16, batch 64",
+        flags=("-lcublas", "-DHALVES"),
+        layers=LAYERS_3X3,
+        batch=64,
+        budgets=("0.5%",),
+        exact_tolerance=0.005,
+    ),
     Convolutions(
         name="winograd_one",
         title="Winograd 3x3 convolutions, batch 1",

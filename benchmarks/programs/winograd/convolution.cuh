@@ -33,9 +33,9 @@ public:
     transformTheOutput();
   }
 
-  void run(const harness::Blas& blas) const {
+  void run(const harness::Blas& blas, cublasComputeType_t arithmetic) const {
     transformTheInput();
-    multiply(blas);
+    multiply(blas, arithmetic);
     transformTheOutput();
     if (isWinograd()) return;
     normalise<<<shape.pixels(), kThreads, 0, stream>>>(layer.output, layer.scale, layer.shift,
@@ -56,13 +56,15 @@ public:
                                                     shape.relu);
   }
 
-  void multiply(const harness::Blas& blas) const {
+  void multiply(const harness::Blas& blas, cublasComputeType_t arithmetic) const {
     const int in = shape.inChannels, out = shape.outChannels;
+    harness::Product product{isWinograd() ? tiles : shape.pixels(), out, in, isWinograd() ? kPoints : 1};
+    product.arithmetic = arithmetic;
     if (isWinograd())
-      blas.multiply({tiles, out, in, kPoints}, {inputPoints, in, tiles * in}, {filterPoints, out, in * out},
+      blas.multiply(product, {inputPoints, in, tiles * in}, {filterPoints, out, in * out},
                     {products, out, tiles * out});
     else
-      blas.multiply({shape.pixels(), out, in}, {layer.input, in}, {layer.filters, out}, {layer.output, out});
+      blas.multiply(product, {layer.input, in}, {layer.filters, out}, {layer.output, out});
   }
 
   /// Fills all that a run writes with NaN, so that no variant passes on the results of the one before.
@@ -73,7 +75,7 @@ public:
           cudaMemsetAsync(products, 0xff, sizeof(float) * kPoints * tiles * shape.outChannels, stream));
   }
 
-private:
+protected:
   static constexpr int kThreads = 128;
 
   bool isWinograd() const { return shape.window == 3; }

@@ -3,11 +3,18 @@
 #include "convolution.cuh"
 #include "reference.cuh"
 
+#ifdef HALVES
+#include "halves.cuh"
+using Variant = HalfConvolution;
+#else
+using Variant = Convolution;
+#endif
+
 constexpr const char* kUsage = R"(usage: winograd COMMAND [OPTION VALUE]...
 
   run      runs each layer, for a profile or the tuner
   check    compares each layer, and its cuBLAS variant, with a direct convolution in fp64
-  measure  does the same, and times both
+  measure  does the same with a TF32 variant too, and times all three
 
   --layers LIST    3x3 (the default), 1x1, or a list such as 3x3-64-128-relu,1x1-128-512
   --batch N        images (64)
@@ -18,6 +25,8 @@ constexpr const char* kUsage = R"(usage: winograd COMMAND [OPTION VALUE]...
   --tolerance E    the largest l2 error that passes (0.005)
   --output FILE    NPY: run saves every 13th pixel's outputs, and the others each layer's l2 and each errors
 )";
+
+constexpr double kTf32Tolerance = 0.01;
 
 /// Appends every 13th pixel: that reaches each place in an image and a tile, and keeps the file small.
 void sampleOutput(const Layer& layer, std::vector<double>& sample) {
@@ -30,7 +39,7 @@ void sampleOutput(const Layer& layer, std::vector<double>& sample) {
 std::vector<double> run(const std::vector<Layer>& layers, cudaStream_t stream, int calls) {
   std::vector<double> sample;
   for (const Layer& layer : layers) {
-    const Convolution convolution(layer, stream);
+    const Variant convolution(layer, stream);
     for (int call = 0; call < calls; ++call) convolution.run();
     harness::check(cudaGetLastError());
     sampleOutput(layer, sample);
@@ -45,17 +54,17 @@ std::vector<std::vector<double>> compare(const std::vector<Layer>& layers, cudaS
   std::vector<double> errors, eachErrors;
   float total = 0;
   for (const Layer& layer : layers) {
-    const Convolution convolution(layer, stream);
+    const Variant convolution(layer, stream);
     const Reference reference(layer);
-    const auto report = [&](const std::string& variant, auto whole, auto product) {
+    const auto report = [&](const std::string& variant, double allowed, auto whole, auto product) {
       convolution.forget();
       whole();
-      double error = reference.checkedError(variant, tolerance);
+      double error = reference.checkedError(variant, allowed);
       float milliseconds = 0;
       if (replays > 0) {
         convolution.forget();
         milliseconds = replayedMilliseconds(stream, calls, replays, whole);
-        error = std::max(error, reference.checkedError(variant + ", as timed", tolerance));
+        error = std::max(error, reference.checkedError(variant + ", as timed", allowed));
         std::printf("%s milliseconds: %.5f\n%s product milliseconds: %.5f\n", variant.c_str(), milliseconds,
                     variant.c_str(), replayedMilliseconds(stream, calls, replays, product));
       }
@@ -63,9 +72,15 @@ std::vector<std::vector<double>> compare(const std::vector<Layer>& layers, cudaS
       return std::make_pair(error, milliseconds);
     };
     const std::string name = layer.shape.name();
-    const auto own = report(name, [&] { convolution.run(); }, [&] { convolution.multiply(); });
+    const auto own = report(name, tolerance, [&] { convolution.run(); }, [&] { convolution.multiply(); });
     eachErrors.push_back(reference.eachError());
-    report(name + " cublas", [&] { convolution.run(blas); }, [&] { convolution.multiply(blas); });
+    const auto reportCublas = [&](const char* variant, double allowed, cublasComputeType_t arithmetic) {
+      report(
+          name + variant, allowed, [&] { convolution.run(blas, arithmetic); },
+          [&] { convolution.multiply(blas, arithmetic); });
+    };
+    reportCublas(" cublas", tolerance, CUBLAS_COMPUTE_32F);
+    if (replays > 0) reportCublas(" cublas-tf32", kTf32Tolerance, CUBLAS_COMPUTE_32F_FAST_TF32);
     errors.push_back(own.first);
     total += own.second;
   }
