@@ -55,6 +55,7 @@ endfunction()
 
 find_program(APPROXCC_CCACHE ccache)
 if(APPROXCC_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # In its depend mode, a miss costs no extra run of the preprocessor.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${APPROXCC_CCACHE})
+      ${CMAKE_COMMAND} -E env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros ${APPROXCC_CCACHE})
 endif()

@@ -99,7 +99,7 @@ class Project:
         for file in () if keeps_metrics else folder.glob("*.cuh"):
             file.write_text(re.sub(r"(metric|floor)\(.*?\)", "", file.read_text()))
         (folder / ".approxcc").mkdir()
-        self.flags = [device.arch, "--approx-force", "--approx-control"]
+        self.flags = [device.quick_arch, "--approx-force", "--approx-control"]
         # This creates the regions' files, and fits nothing.
         self.tool("-M", "-x", "cu", "kernels.cuh", *self.flags)
         listed = json.loads(self.command("regions", "kernels.cuh", "--json").stdout)["regions"]

@@ -12,7 +12,7 @@ import toolkit
 
 class Folder:
     def __init__(self, path, device, sources, flags=("--approx-force",)):
-        self.path, self.flags = path, [device.arch, *flags]
+        self.path, self.flags = path, [device.quick_arch, *flags]
         shutil.copytree(sources, path, dirs_exist_ok=True)
         (path / ".approxcc").mkdir(exist_ok=True)
 

@@ -44,6 +44,7 @@ def test_the_compile_says_so_once_for_each_region(built):
     assert "warning" not in built.said
 
 
+@toolkit.wide
 def test_run_time_control_leaves_them_exact(built):
     built.build("program.cu", "--approx-control", "--approx-strict", program="controlled")
     check_errors(built, "controlled")

@@ -136,6 +136,7 @@ def test_a_full_audit_finds_the_true_error_and_changes_no_result(project, defer_
         assert 0.998 * expected <= outputs[output]["error"] <= 1.033 * expected
 
 
+@toolkit.wide
 def test_under_each_the_audit_takes_each_outputs_floor_and_rounding(approxcc, nvcc, device, tmp_path):
     project = Project(approxcc, device, tmp_path, keeps_metrics=False)
     yardsticks = {"sum": (3, 0.002), "answers[i].rare": (0, 0.03)}

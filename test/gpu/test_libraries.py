@@ -34,17 +34,34 @@ REFERENCES = {
     "c10.cu -DSCALAR=c10::BFloat16": lambda x: x / (1 + np.exp(-x)),
 }
 
+# Without a GPU, the others are only analysed.
+ALWAYS_FITTED = ["eigen.cu", "c10.cu -DSCALAR=c10::Half"]
+OTHERS = [case for case in REFERENCES if case not in ALWAYS_FITTED]
 
-@pytest.fixture(scope="module", params=REFERENCES)
-def fitted(request, device, approxcc, tmp_path_factory):
+
+def folder_for(case, device, path):
     assert HEADERS.is_dir(), "run scripts/unpack-libraries"
-    name, *macros = request.param.split()
+    name, *macros = case.split()
     if name == "kokkos.cu" and (HEADERS / "no-kokkos").exists():
         pytest.skip("Kokkos comes only with Debian's packages")
-    folder = Folder(tmp_path_factory.mktemp("libraries"), device, SOURCES, [*FLAGS, *macros])
-    folder.source, folder.reference = name, REFERENCES[request.param]
-    folder.approxcc("fit", name, "--region", "probe")
+    folder = Folder(path, device, SOURCES, [*FLAGS, *macros])
+    folder.source, folder.reference = name, REFERENCES[case]
     return folder
+
+
+@pytest.fixture(scope="module", params=[*ALWAYS_FITTED, *map(toolkit.wide_case, OTHERS)])
+def fitted(request, device, approxcc, tmp_path_factory):
+    folder = folder_for(request.param, device, tmp_path_factory.mktemp("libraries"))
+    folder.approxcc("fit", folder.source, "--region", "probe")
+    return folder
+
+
+@pytest.mark.parametrize("case", OTHERS)
+def test_the_regions_on_a_library_are_accepted(device, approxcc, tmp_path, case):
+    folder = folder_for(case, device, tmp_path)
+    regions = folder.regions(folder.source)
+    assert {region["state"] for region in regions} == {"unfitted"}
+    assert any("matrix" in region for region in regions) == (folder.source == "c10.cu")
 
 
 def test_a_region_on_a_library_is_fitted(fitted):
@@ -64,12 +81,6 @@ def test_it_runs_beside_its_exact_build_and_is_clean(sanitizer, fitted):
     assert found == pytest.approx(exact, rel=0.02)
     assert (found != exact).any()
     toolkit.run_sanitized("memcheck", [fitted.path / "approximate"])
-
-
-def test_a_product_of_16_bit_classes_is_a_matrix_region(device, approxcc, tmp_path):
-    folder = Folder(tmp_path, device, SOURCES, [*FLAGS, "-DSCALAR=c10::BFloat16"])
-    (region,) = (each for each in folder.regions("c10.cu") if "matrix" in each)
-    assert (region["state"], region["causes"]) == ("unfitted", [])
 
 
 def test_a_16_bit_class_in_memory_is_one_input_however_it_is_read(device, approxcc, tmp_path):

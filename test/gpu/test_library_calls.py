@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -88,7 +89,8 @@ class Project(Folder):
     def call(self, job):
         """Returns the call's status, and the memory after it."""
         done = self.run("./forms", *job.words(self.path / "job"), SIMULATOR_SHUFFLE="1")
-        return int(done.stdout), np.fromfile(self.path / "job.out", job.real)
+        # cuBLAS itself prints a line about an argument that it rejects.
+        return int(done.stdout.splitlines()[-1]), np.fromfile(self.path / "job.out", job.real)
 
     def error(self, job):
         status, memory = self.call(job)
@@ -123,13 +125,15 @@ def layer(device, approxcc, nvcc, tmp_path_factory):
 
 def build_in_fp16(project, source, is_served):
     """The served regions get the layer's measurements, since a profile of them all is slow to compile."""
+    # Where the profile saw a gain, even a forced build leaves smaller calls to cuBLAS.
+    unbeaten = [work | {"exact_us": 1} for work in project.fit["workloads"]]
     project.run(toolkit.approxcc_path(), *project.flags, "-M", source)
     for region in project.regions(source):
         file = project.path / region["store_file"]
         contents = json.loads(file.read_text())
         variant = {"fingerprint": region["fingerprint"], "signature": region["signature"]}
         choice = "fp16 16x64x64 packed" if region["name"] == "layer" else "fp16 16x64x64"
-        served = {"matrix": project.fit | {"choice": choice}}
+        served = {"matrix": project.fit | {"choice": choice, "workloads": unbeaten}}
         others = [each for each in contents["variants"] if each["fingerprint"] != region["fingerprint"]]
         contents["variants"] = [
             *others,
@@ -171,6 +175,16 @@ def test_the_budget_chooses_among_the_precisions(layer):
 def test_only_a_call_that_gains_is_approximated(layer):
     """The simulator's cuBLAS is not beaten at its size, unless the time that it takes to load is counted."""
     assert ("no gain is expected" in layer.fitting.stderr) == layer.device.is_simulated
+
+
+def test_suggest_times_a_call_that_has_no_pragma(device, approxcc, nvcc, tmp_path):
+    toolkit.require_cublas()
+    project = Project(tmp_path, device)
+    header = tmp_path / "layer.h"
+    header.write_text(re.sub(r"#pragma approx.*\n", "", header.read_text()))
+    done = project.approxcc("suggest", "layer.cu", "--json", "--run", project.command(large_job(device)))
+    (call,) = json.loads(done.stdout)["suggestions"]
+    assert (call["kind"], call["share"]) == ("call", 1)
 
 
 def test_the_error_is_as_reported(forms):

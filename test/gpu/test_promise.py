@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import toolkit
 from folder import Folder
 
 SOURCES = Path(__file__).parent / "promise"
@@ -130,6 +131,7 @@ def test_calls_off_a_profiled_diagonal_are_right_under_l2_too(program, move):
     assert move != 1 or np.median(errors) > 1e-6
 
 
+@toolkit.wide
 def test_a_loaded_model_has_the_same_guard(program):
     program.build("program.cu", "--approx-control", program="controlled")
     for name, calls in (("spread", close_pairs(0.9, 256)), ("stock", between((0.25, 0.25), (1, 3), 256))):

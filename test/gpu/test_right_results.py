@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import toolkit
 from folder import Folder
 
 SOURCES = Path(__file__).parent / "right"
@@ -42,6 +43,7 @@ def test_a_result_beyond_the_profiles_is_not_clamped(shade):
     assert np.abs(results[:, 2] / results[:, 3] - 1).max() < 0.01
 
 
+@toolkit.wide
 def test_a_refit_learns_nothing_from_an_input_that_was_not_read(shade):
     shade.build("shade.cu", "--approx-control", program="controlled")
     shade.run("./controlled", 0.75, APPROXCC_AUDIT="1", APPROXCC_STATS="today.json")
@@ -54,7 +56,7 @@ def test_a_refit_learns_nothing_from_an_input_that_was_not_read(shade):
 
 @pytest.fixture(scope="module")
 def sums(tmp_path_factory, device):
-    folder = Folder(tmp_path_factory.mktemp("sums"), device, SOURCES)
+    folder = Folder(tmp_path_factory.mktemp("sums"), device, SOURCES, ["--approx-force", *device.hasty])
     folder.approxcc("profile", "sums.cu", "--run", "{} 0 >/dev/null")
     folder.build("sums.cu")
     return folder
@@ -89,7 +91,8 @@ def terms(tmp_path_factory, device):
 
 
 @pytest.mark.parametrize(
-    ("precision", "bias"), [("split", 5e-7), ("tf32", 5e-5), ("fp16", 5e-5), ("bf16", 5e-5)]
+    ("precision", "bias"),
+    [("split", 5e-7), ("fp16", 5e-5), toolkit.wide_case("tf32", 5e-5), toolkit.wide_case("bf16", 5e-5)],
 )
 def test_no_bias_grows_with_the_terms_and_no_operand_vanishes(terms, device, precision, bias):
     (file,) = (terms.path / ".approxcc").glob("*.json")
@@ -99,6 +102,7 @@ def test_no_bias_grows_with_the_terms_and_no_operand_vanishes(terms, device, pre
     assert abs(terms.numbers(256, 1e-41)) < 1e-4
 
 
+@toolkit.wide
 def test_a_precision_is_not_chosen_for_errors_that_average_out(terms):
     terms.edit("terms.cu", "error(1 %)", "error(0.01%)")
     terms.approxcc("profile", "terms.cu", "--run", "{} 1024 1")

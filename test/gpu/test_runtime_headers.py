@@ -22,9 +22,13 @@ HEADERS = (toolkit.RUNTIME / "approxcc").resolve()
 FOR_COMPILER_CACHES = "caches/"
 # It needs Thrust, and test_layouts.py counts its launches.
 FOR_ALGORITHMS = "deferred/algorithm.h"
-# More matrix regions are dear to profile. test_matrix_forms.py, _packed.py and _new_shapes.py run these.
+# More matrix regions are dear to profile. test_matrix.py, _forms.py, _packed.py and _new_shapes.py run these.
 FOR_MATRICES = (
     "matrix/distance.h",
+    "matrix/copies.h",
+    "matrix/parts.h",
+    "matrix/stream.h",
+    "matrix/warpgroup.h",
     "matrix/packed/",
     "matrix_packed.h",
     "matrix/workspace.h",

@@ -10,6 +10,7 @@ from shape_programs import FLAGS, check_agreement, check_audit, results_of
 
 # That one has the call sites of statements.cu, with many more inputs.
 SOURCES = [source for source in shape_programs.SOURCES if source.stem != "windows"]
+WARNINGS = ["-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
 each_shape = pytest.mark.parametrize("shape", [source.stem for source in SOURCES])
 
 # Thrust would be parsed in every pass of every build. test_shapes.py has the real one.
@@ -43,7 +44,8 @@ def joined_source():
 
 class Together:
     def __init__(self, approxcc, device, folder):
-        self.approxcc, self.folder, self.flags = approxcc, folder, [device.arch, *FLAGS, f"-I{folder}"]
+        self.approxcc, self.folder = approxcc, folder
+        self.flags = [device.arch, *device.hasty, *FLAGS, f"-I{folder}"]
         (folder / "thrust").mkdir()
         (folder / "thrust/execution_policy.h").touch()
         (folder / "thrust/transform.h").write_text(THRUST)
@@ -70,7 +72,7 @@ def together(approxcc, device, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def approximate(together):
-    return together.build("approximate", "--approx-strict")
+    return together.build("approximate", "--approx-strict", *WARNINGS)
 
 
 @pytest.fixture(scope="module")
@@ -83,11 +85,19 @@ def test_recording_changes_no_result(together, shape):
     assert (together.folder / f"{shape}.txt").read_text() == toolkit.run([together.exact, shape]).stdout
 
 
+def test_each_region_compiles_for_the_cpu(together):
+    """With a recording at hand, a fit would go on without that."""
+    sources = list(together.folder.glob("store/cache/samplers/*.cpp"))
+    assert len(sources) >= 30
+    assert [source.name for source in sources if not source.with_suffix("").exists()] == []
+
+
 @each_shape
 def test_networks_fitted_to_the_recording_agree_with_the_exact_build(together, approximate, shape):
     check_agreement(results_of(together.exact, shape), results_of(approximate, shape))
 
 
+@toolkit.wide
 @each_shape
 def test_controlled_networks_agree_and_are_audited(together, controlled, shape, tmp_path):
     check_agreement(results_of(together.exact, shape), results_of(controlled, shape))

@@ -49,7 +49,8 @@ def test_every_region_is_accepted_and_can_be_deferred(approxcc, tmp_path):
     assert states == {name: "exact" if name in CHEAP else "unfitted" for name in states}
 
 
-def test_tuned_programs_are_clean_under_the_sanitizer(gpu, sanitizer, approxcc, tmp_path):
+def test_tuned_programs_are_clean_under_the_sanitizer(gpu, sanitizer, approxcc, tmp_path, monkeypatch):
+    monkeypatch.delenv("APPROXCC_TECHNIQUE")
     tuned = [each for each in BENCHMARKS if (TUNED_STORES / each.name).exists()]
     if not tuned:
         pytest.skip("nothing is tuned yet: run benchmarks/run.py")

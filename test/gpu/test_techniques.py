@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -204,6 +205,7 @@ def test_a_copy_that_holds_at_any_scale_needs_no_guard(program):
     assert list(program.results("soften", special_values)[0].astype(str)) == ["nan", "inf"]
 
 
+@toolkit.wide
 def test_fast_math_flags_change_no_budget(program):
     program.build("program.cu", "--use_fast_math", "--approx-strict", program="fast")
     for name in ("ripple", "slope", "blend"):
@@ -221,6 +223,7 @@ def test_regions_and_the_report_say_what_the_others_reached(program):
     assert page.count("<svg") >= 2 * len(program.found)
 
 
+@toolkit.wide
 def test_the_flag_picks_a_technique_and_keeps_the_others(program, tmp_path):
     program = program.copy(tmp_path)
     program.approxcc("fit", "program.cu", "--region", "tail", APPROXCC_TECHNIQUE="math")
@@ -246,6 +249,9 @@ def test_control_audits_both_and_loads_a_table_from_constant_memory(program, tmp
     file.write_text(json.dumps(contents))
     program.approxcc("export", "program.cu", "--region", "gentle", "-o", "raised.model")
     file.write_text(fitted.replace('"global"', '"constant"'))
+    # The other regions would only slow the build.
+    source = program.path / "program.cu"
+    source.write_text(re.sub(r"#pragma approx.*\n(?!.* (ripple|gentle|blend)\()", "", source.read_text()))
     program.build("program.cu", "--approx-control", "--approx-strict", program="controlled")
     for name in ("ripple", "gentle", "blend"):
         _, budget, calls, reference = CASES[name]
@@ -262,7 +268,7 @@ def test_control_audits_both_and_loads_a_table_from_constant_memory(program, tmp
     assert loaded == pytest.approx(CASES["gentle"][3](*calls)[0] + 1, abs=1e-8)
 
 
-@pytest.mark.parametrize("name", ["ripple", "blend"])
+@pytest.mark.parametrize("name", [toolkit.wide_case("ripple"), "blend"])
 def test_a_refit_keeps_the_shape(program, tmp_path, name):
     program = program.copy(tmp_path)
     printed = program.approxcc("fit", "program.cu", "--region", name, "--keep-shape", "--seed", "1").stdout

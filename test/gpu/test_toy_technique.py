@@ -63,6 +63,7 @@ def test_is_reported(project):
     assert "straight line" in project.approxcc("report", "-o", "-").stdout
 
 
+@toolkit.wide
 def test_is_tuned_by_its_audited_error(project):
     (held_out,) = project.region()["model"]["errors"]
     record = project.tune("--run", project.command())

@@ -8,7 +8,7 @@ import trials
 from tuning import SOURCES
 
 
-@pytest.fixture(scope="module", params=["legacy", "per-thread"])
+@pytest.fixture(scope="module", params=["legacy", toolkit.wide_case("per-thread")])
 def program(request, device, approxcc, tmp_path_factory):
     folder = tmp_path_factory.mktemp("clock")
     flags = [

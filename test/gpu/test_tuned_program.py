@@ -63,7 +63,10 @@ def test_comments_layout_and_other_files_change_nothing(tuned):
 
 @pytest.mark.parametrize(
     ("name", "old", "new"),
-    [("report_main.cpp", "results[i])", "results[i] - 10)"), ("scale.h", "OFFSET 10", "OFFSET 0")],
+    [
+        ("report_main.cpp", "results[i])", "results[i] - 10)"),
+        toolkit.wide_case("scale.h", "OFFSET 10", "OFFSET 0"),
+    ],
 )
 def test_a_looser_choice_ends_with_the_programs_code(tuned, name, old, new):
     tuned.edit(name, old, new)
@@ -91,6 +94,7 @@ def test_a_region_that_is_too_cheap_is_not_blamed_on_the_budget(tmp_path, device
     assert "there was no approximation to try\n  ripple: no gain is expected" in summary
 
 
+@toolkit.wide
 def test_under_a_build_every_source_counts_and_regions_of_other_files_add_their_error(
     tuning, tmp_path, simulator
 ):

@@ -24,6 +24,7 @@ def test_own_products_and_cublas_match_fp64_when_timed_too(exact, tmp_path):
     for layer in LAYERS:
         assert 0 < float(printed[f"{layer} error"]) < FP32_ERROR
         assert 0 < float(printed[f"{layer} cublas error"]) < FP32_ERROR
+        assert 0 < float(printed[f"{layer} cublas-tf32 error"]) < 0.005
     assert np.load(output)[:, 0] == pytest.approx(
         [float(printed[f"{each} error"]) for each in LAYERS], rel=1e-2
     )

@@ -14,6 +14,8 @@ from harness import tools
 
 ROOT, RUNTIME = tools.ROOT, tools.RUNTIME
 SIMULATE = ROOT / "build" / "bin" / "simulate"
+# As PTX, which the simulator reads and a GPU's driver compiles.
+WARPGROUPS = "-gencode=arch=compute_90a,code=compute_90a"
 approxcc_path, cuda_tool, in_parallel = tools.approxcc_path, tools.cuda_tool, tools.in_parallel
 
 
@@ -23,6 +25,19 @@ def has_gpu():
         return False
     listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
     return listing.returncode == 0 and "GPU" in listing.stdout
+
+
+def require_hopper(device):
+    if device.arch != "-arch=sm_90":
+        pytest.skip("code for sm_90a runs only on Hopper")
+
+
+# For a case that repeats what a cheaper one shows. It runs wherever the fixture `gpu` does.
+wide = pytest.mark.skipif(not has_gpu() and os.environ.get("SIMULATE_GPU") != "1", reason="no GPU")
+
+
+def wide_case(*values):
+    return pytest.param(*values, marks=wide)
 
 
 def require_cublas():
@@ -43,6 +58,16 @@ class Device:
 
     def pick(self, *, real, simulated):
         return simulated if self.is_simulated else real
+
+    @property
+    def quick_arch(self):
+        """The simulator reads machine code only for its register counts, so this makes none for it."""
+        return self.pick(real=self.arch, simulated="-arch=compute_90")
+
+    @property
+    def hasty(self):
+        """Flags for a large program that runs briefly, where optimising it would take the most time."""
+        return self.pick(real=[], simulated=["-Ofc=mid"])
 
 
 @functools.cache

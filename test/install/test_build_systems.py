@@ -1,4 +1,4 @@
-"""approxcc, as `cmake --install` leaves it, inside other people's builds."""
+"""approxcc, as `cmake --install` leaves it, in CMake's builds. test_examples.py has launchers and make."""
 
 import os
 import shutil
@@ -52,11 +52,10 @@ def check_builds(run, project, *command):
 @pytest.mark.parametrize(
     ("generator", "setting"),
     [
-        ("Unix Makefiles", "-DCMAKE_CUDA_COMPILER_LAUNCHER={prefix}/bin/approxcc"),
         ("Ninja", "-DCMAKE_CUDA_COMPILER={prefix}/bin/approxcc"),
-        ("Ninja", "-DUSE_PACKAGE=ON"),
+        ("Unix Makefiles", "-DUSE_PACKAGE=ON"),
     ],
-    ids=["launcher", "compiler", "package"],
+    ids=["compiler", "package"],
 )
 def test_cmake(run, prefix, project, generator, setting):
     settings = [
@@ -66,7 +65,3 @@ def test_cmake(run, prefix, project, generator, setting):
     ]
     run("cmake", "-S", ".", "-B", "build", "-G", generator, *settings, cwd=project)
     check_builds(run, project, "cmake", "--build", "build")
-
-
-def test_makefile(run, prefix, project):
-    check_builds(run, project, "make", f"NVCC={prefix}/bin/approxcc")

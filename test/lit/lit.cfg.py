@@ -38,6 +38,7 @@ config.environment["HOME"] = config.test_exec_root
 config.environment["APPROXCC_TECHNIQUE"] = "network"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["GLIBC_TUNABLES"] = os.environ.get("GLIBC_TUNABLES", "")
+config.environment["CPLUS_INCLUDE_PATH"] = str(CHECKOUT / "test" / "lean_headers")
 # NVIDIA's PyPI packages keep their libraries where nvcc does not look.
 config.environment["LIBRARY_PATH"] = os.pathsep.join(
     map(str, ENVIRONMENT.glob("lib/python3*/site-packages/nvidia/cu13/lib"))

@@ -11,6 +11,11 @@ sys.path.append(str(Path(__file__).parents[1] / "gpu"))
 import toolkit
 
 
+@pytest.fixture(scope="session", autouse=True)
+def lean_headers():
+    """None here: these tests read the system's headers whole, as a user's compile does."""
+
+
 @pytest.fixture(scope="session")
 def simulator():
     with toolkit.simulated_device() as simulated:

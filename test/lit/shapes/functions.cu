@@ -1,7 +1,5 @@
 // Results, pointer and reference outputs, helpers, overloads, namespaces, default arguments and host callers.
 // RUN: %regions
-// RUN: %compiles
-// BUILD-COUNT-4: is approximated
 #include "Inputs/program.h"
 
 namespace wave::detail {

@@ -1,7 +1,5 @@
 // Extended lambdas as regions and around them, and lambdas inside a region.
 // RUN: %regions
-// RUN: %compiles
-// BUILD-COUNT-3: is approximated
 #include "Inputs/program.h"
 
 template <class Function> __global__ void each(Function function) { function(threadNumber()); }

@@ -1,7 +1,5 @@
 // Constant tables are part of a region. Values in constant or global memory, and thread indices, are inputs.
 // RUN: %regions
-// RUN: %compiles
-// BUILD-COUNT-3: is approximated
 #include "Inputs/program.h"
 
 __device__ const float kWeights[4] = {0.4f, 0.3f, 0.2f, 0.1f};

@@ -1,7 +1,5 @@
 // Blocks and loops in kernels: live locals, updates, stores on some paths, and loads that must stay guarded.
 // RUN: %regions
-// RUN: %compiles
-// BUILD-COUNT-7: is approximated
 #include "Inputs/program.h"
 
 __global__ void relax(const float* load, float* level, float* excess, float stiffness) {

@@ -1,7 +1,5 @@
 // One model for each instantiation, members, and functors that Thrust calls.
 // RUN: %regions
-// RUN: %compiles
-// BUILD-COUNT-7: is approximated
 #include "Inputs/program.h"
 
 #include <thrust/execution_policy.h>

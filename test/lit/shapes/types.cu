@@ -1,7 +1,5 @@
 // 16-bit floats, vectors, nested structs, arrays, flags, and results that are no floats.
 // RUN: %regions
-// RUN: %compiles
-// BUILD-COUNT-5: is approximated
 #include "Inputs/program.h"
 
 #include <cuda_bf16.h>

@@ -1,0 +1,1 @@
+// Leaves the special functions out of <cmath>, as C++14 does. See ../README.md.
