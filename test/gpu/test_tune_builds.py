@@ -112,6 +112,17 @@ def test_profiles_and_holds_a_region_to_its_own_budget(project):
     assert choice["validation_error"] == pytest.approx(choice["error"], rel=0.3)
 
 
+def test_validation_vetoes_a_choice_that_is_slower_there(project):
+    # Once its results differ, the program goes on to far more calls that are out of range.
+    validate = misbehaving(project, f"{{}} {4 * project.count} 1 5 > /dev/null")
+    record = project.tune("--run", project.command(), "--validate", validate, *PRINTED)
+    (choice,) = record["choices"]
+    assert choice["trial"] == 0
+    vetoed = record["trials"][choice["vetoed"]]
+    assert vetoed["validation_error"] < 0.01 and vetoed["validation_speed_up"] < 0.5
+    assert "slower than the exact code on the --validate run" in project.region()["reason"]
+
+
 def test_validation_vetoes_a_loss_that_rises_too_much(project):
     # The loss is `weight` times the first result's distance from its exact value, plus one.
     quality = """[ -e exact$(cat weight) ] || cp out exact$(cat weight)

@@ -50,9 +50,9 @@ Block tunedVerdict(const Tuning& tuning) {
 
   if (!tuning.caveat.empty()) block.warnings.push_back(tuning.caveat);
   if (choice.vetoed)
-    block.warnings.push_back(
-        text("The fastest choice ({0}) did not hold on the validation run (error: {1}), so all stays exact.",
-             record.describe(record.trials[*choice.vetoed].mix), describeValidation(record, choice)));
+    block.warnings.push_back(text(
+        "The fastest choice ({0}) did not hold on the validation run, where its {1}, so all stays exact.",
+        record.describe(record.trials[*choice.vetoed].mix), record.describeVeto(choice)));
   if (!record.isComplete)
     block.warnings.emplace_back("The time limit ended the search, so there may be a faster choice.");
 
@@ -67,7 +67,7 @@ Block tunedVerdict(const Tuning& tuning) {
     block.facts.emplace_back("Validation",
                              describeValidation(record, choice) + " on a run that the search never saw");
   if (measured.validationSpeedUp)
-    block.facts.emplace_back("Speed-up on that run", text("{0:f2}, timed once", *measured.validationSpeedUp));
+    block.facts.emplace_back("Speed-up on that run", factor(*measured.validationSpeedUp));
   if (record.isEndToEnd)
     block.facts.emplace_back("Noise", exact.error == 0
                                           ? "two exact runs give the same result"

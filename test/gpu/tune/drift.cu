@@ -1,5 +1,5 @@
 // One heavy region that is nearly linear, so that it is fitted in a second.
-// Usage: drift COUNT SEED. It prints some of its results and a timing.
+// Usage: drift COUNT SEED [LOW]. Its inputs lie between LOW, or 1, and one more. It prints some of its results and a timing.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -21,12 +21,13 @@ __global__ void driftAll(float* positions, int count) {
   if (i < count) positions[i] = drift(positions[i]);
 }
 
-int main(int, char** arguments) {
+int main(int words, char** arguments) {
   const auto start = std::chrono::steady_clock::now();
   const int count = std::atoi(arguments[1]);
   const unsigned stride = (2 * std::atoi(arguments[2]) + 1) * 40503;
+  const float low = words > 3 ? std::strtof(arguments[3], nullptr) : 1;
   std::vector<float> positions(count);
-  for (int i = 0; i < count; ++i) positions[i] = 1 + static_cast<float>((i + 1) * stride % 65536) / 65536;
+  for (int i = 0; i < count; ++i) positions[i] = low + static_cast<float>((i + 1) * stride % 65536) / 65536;
 
   float* onDevice = nullptr;
   cudaMalloc(&onDevice, count * sizeof(float));

@@ -63,6 +63,20 @@ TEST(Choice, ValidationVetoesButNeverPicksAnother) {
   EXPECT_TRUE(tunedChoice(record, 0, "name").isHeldByBudget);
 }
 
+TEST(Choice, ASlowerValidationVetoesUnlessForced) {
+  Record record = recordOf({{10, 0.005}});
+  record.trials[1].measurement.validationSpeedUp = 0.97;
+  EXPECT_EQ(choose(record, 0.01), (Choice{0.01, 1}));
+  record.trials[1].measurement.validationSpeedUp = 0.85;
+  record.choices = {choose(record, 0.01)};
+  EXPECT_EQ(record.choices[0], (Choice{0.01, 0, 1}));
+  EXPECT_EQ(tunedChoice(record, 0, "name").reason,
+            "the tuner's choice was slower than the exact code on the --validate run");
+  EXPECT_FALSE(tunedChoice(record, 0, "name").isHeldByBudget);
+  record.isForced = true;
+  EXPECT_EQ(choose(record, 0.01), (Choice{0.01, 1}));
+}
+
 TEST(Choice, TellsNoGainFromTooMuchError) {
   const auto exactChoice = [](const std::vector<Truth>& trials) {
     Record record = recordOf(trials);

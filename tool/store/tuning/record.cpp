@@ -1,6 +1,7 @@
 #include "store/tuning/record.h"
 
 #include "ir/measure.h"
+#include "support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -60,5 +61,12 @@ std::string Record::describe(const Mix& mix) const {
 }
 
 std::string Record::describeError(double error) const { return formatQuality(metric, error); }
+
+std::string Record::describeVeto(const Choice& choice) const {
+  const Measurement& vetoed = trials[choice.vetoed.value_or(choice.trial)].measurement;
+  if (vetoed.breaksOnValidation(choice.budget))
+    return "error was " + describeError(vetoed.validationError.value_or(0));
+  return text("speed-up was {0:f2}", vetoed.validationSpeedUp.value_or(1));
+}
 
 } // namespace approxcc::tuning

@@ -50,7 +50,7 @@ struct Measurement {
   std::string ignoreFlag;
   /// Set for the trials that were chosen, if there is a --validate command. Infinite if that run failed.
   std::optional<double> validationError;
-  /// From one run of each side, if the result is judged end to end.
+  /// Set if the result is judged end to end, and that run is long enough to count.
   std::optional<double> validationSpeedUp;
   /// The share of the approximated regions' calls that ran exactly, where an audit counted them.
   std::optional<double> exactShare;
@@ -60,6 +60,7 @@ struct Measurement {
   KernelTimes kernels;
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::Measured; }
+  [[nodiscard]] bool breaksOnValidation(double budget) const { return validationError.value_or(0) > budget; }
   /// The median of `times`.
   [[nodiscard]] double time() const;
   /// The standard error of that median, in seconds.
@@ -78,7 +79,7 @@ struct Choice {
   double budget = 0;
   /// Index into `Record::trials`.
   std::size_t trial = 0;
-  /// The trial that the search preferred, if it broke the budget on the --validate run. `trial` is then 0.
+  /// The trial that the search preferred, if the --validate run broke the budget or was slower. `trial` is then 0.
   std::optional<std::size_t> vetoed;
   bool operator==(const Choice&) const = default;
 };
@@ -130,6 +131,8 @@ struct Record {
   [[nodiscard]] std::string describe(const Mix& mix) const;
   /// `0.12%`, `41.2 dB`, or `0.003` in the output's own unit.
   [[nodiscard]] std::string describeError(double error) const;
+  /// What the vetoed trial did on the --validate run: `error was 2%`, or `speed-up was 0.80`.
+  [[nodiscard]] std::string describeVeto(const Choice& choice) const;
   bool operator==(const Record&) const = default;
 };
 

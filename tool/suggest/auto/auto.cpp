@@ -79,6 +79,9 @@ struct Result {
   [[nodiscard]] std::string whyNoPragma() const {
     if (!findings.kept.empty()) return "";
     if (!findings.record) return whyNothingIsReady(outlook);
+    const tuning::Record& record = *findings.record;
+    if (!record.choices.empty() && record.choices[record.selected].vetoed)
+      return "what paid on the --run inputs did not hold on the --validate run";
     return isCutShort()
                ? "the time limit came first; the same command resumes, and --time-limit gives it longer"
                : "no pragma made the program faster within the budget";

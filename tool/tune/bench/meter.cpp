@@ -3,6 +3,7 @@
 #include "tune/bench/kernel_names.h"
 #include "tune/bench/targets.h"
 #include "tune/quality/loss.h"
+#include "tune/search/choice.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -17,6 +18,10 @@ using tuning::Ending;
 constexpr const char* kNeedsGpu = "tuning needs an NVIDIA GPU";
 constexpr const char* kWithoutGpu = "'approxcc fit' and 'approxcc tune --select' work without one";
 constexpr const char* kOtherClock = "--clock run times the whole command instead";
+/// Of the --run commands' time. What so short a run loses is nothing beside what they gain.
+constexpr double kLeastTimedValidation = 0.01;
+/// The fastest counts, so that no disturbance vetoes a choice.
+constexpr int kRunsOfSlowValidation = 4;
 
 void addKernelsOf(const FinishedRun& finished, tuning::KernelTimes& times) {
   for (const auto& [name, seconds] : tuning::byPlainName(finished.report.kernels)) times[name] += seconds;
@@ -179,8 +184,10 @@ Calibration Meter::calibrate(const Program& exact, double budget) {
       for (const auto& [sum, time] :
            llvm::zip_equal(calibration.exact.times, calibrate(exact, input, calibration)))
         sum += time;
-    if (!validation.command.script.empty() && arguments.isEndToEnd())
-      exactValidationSeconds = calibrate(exact, validation, calibration).back();
+    if (!validation.command.script.empty() && arguments.isEndToEnd()) {
+      const double seconds = std::ranges::min(calibrate(exact, validation, calibration));
+      if (seconds > kLeastTimedValidation * calibration.exact.time()) exactValidationSeconds = seconds;
+    }
     if (!validation.command.script.empty() && !arguments.isEndToEnd()) runExact(exact, validation);
   } catch (const TrialFailure& failure) {
     fail("with every region exact, {0}", failure.what());
@@ -229,8 +236,12 @@ void Meter::validate(const Program& program, tuning::Measurement& measurement) {
   checkBuilt(program);
   const FinishedRun finished = run(program, validation);
   measurement.validationError = deviationOf(program, finished, validation).error;
-  if (const double seconds = secondsOf(finished); seconds > 0)
-    measurement.validationSpeedUp = exactValidationSeconds / seconds;
+  if (!exactValidationSeconds || secondsOf(finished) <= 0) return;
+  measurement.validationSpeedUp = *exactValidationSeconds / secondsOf(finished);
+  for (int again = 0; again < kRunsOfSlowValidation && tuning::isSlowerOnValidation(measurement); ++again)
+    if (const double seconds = secondsOf(run(program, validation)); seconds > 0)
+      measurement.validationSpeedUp =
+          std::max(*measurement.validationSpeedUp, *exactValidationSeconds / seconds);
 }
 
 } // namespace approxcc

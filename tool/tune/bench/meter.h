@@ -62,7 +62,7 @@ private:
   Path scratch;
   std::vector<Case> cases;
   Case validation;
-  double exactValidationSeconds = 0;
+  std::optional<double> exactValidationSeconds;
   UserCommand quality;
   std::string timingMode;
   /// The date of the --output file before the last run, and whether any run has written it.

@@ -16,6 +16,8 @@ constexpr double kTie = 0.01;
 constexpr double kTieWithExact = 0.02;
 /// What a choice may give up on today's data, for the sake of tomorrow's.
 constexpr double kMostGivenUp = 0.05;
+/// The validation is timed less often than a trial, so a smaller loss could be noise.
+constexpr double kLeastValidationSpeedUp = 0.95;
 constexpr std::size_t kMostFinalists = 3;
 /// Standard errors of a difference that count as beyond the noise.
 constexpr double kBeyondNoise = 2.5;
@@ -41,8 +43,11 @@ struct Explanation {
 
 Explanation explainExact(const Record& record, const Choice& choice, std::size_t region) {
   const std::string budget = record.describeError(choice.budget);
-  if (choice.vetoed && record.trials[*choice.vetoed].mix[region] != kExact)
-    return {text("the tuner's choice broke the budget of {0} on the --validate run", budget), true};
+  if (choice.vetoed && record.trials[*choice.vetoed].mix[region] != kExact) {
+    if (record.trials[*choice.vetoed].measurement.breaksOnValidation(choice.budget))
+      return {text("the tuner's choice broke the budget of {0} on the --validate run", budget), true};
+    return {"the tuner's choice was slower than the exact code on the --validate run"};
+  }
   if (!record.regions[region].obstacle.empty()) return {record.regions[region].obstacle};
   const MeasuredMix& chosen = record.trials[choice.trial];
   for (const auto& [outer, option] : llvm::zip_equal(record.regions, chosen.mix))
@@ -155,9 +160,15 @@ bool isUndecided(const Measurement& one, const Measurement& other) {
          noise > kTieWithExact * std::min(one.time(), other.time());
 }
 
+bool isSlowerOnValidation(const Measurement& measurement) {
+  return measurement.validationSpeedUp.value_or(1) < kLeastValidationSpeedUp;
+}
+
 Choice choose(const Record& record, double budget) {
   const std::size_t best = bestTrial(record, budget);
-  if (best != 0 && record.trials[best].measurement.validationError.value_or(0) > budget)
+  const Measurement& measured = record.trials[best].measurement;
+  if (best != 0 &&
+      (measured.breaksOnValidation(budget) || (isSlowerOnValidation(measured) && !record.isForced)))
     return {.budget = budget, .trial = 0, .vetoed = best};
   return {.budget = budget, .trial = best};
 }

@@ -59,10 +59,9 @@ std::string whyNoTrial(const Record& record, const Choice& choice) {
 std::string describeChoice(const Record& record, const Choice& choice) {
   const MeasuredMix& trial = record.trials[choice.trial];
   if (choice.vetoed)
-    return text(
-        "all exact, because the best trial's error was {0} on the --validate run; give that command as a "
-        "--run, and validate on another\n",
-        record.describeError(record.trials[*choice.vetoed].measurement.validationError.value_or(0)));
+    return text("all exact, because the best trial's {0} on the --validate run; give that command as a "
+                "--run, and validate on another\n",
+                record.describeVeto(choice));
   if (eligibleTrials(record, choice.budget).size() == 1)
     return "all exact, because " + whyNoTrial(record, choice);
   if (choice.trial == 0) return "all exact, because no trial within the budget is measurably faster\n";
@@ -75,7 +74,7 @@ std::string describeChoice(const Record& record, const Choice& choice) {
   for (const auto& [region, option] : llvm::zip_equal(record.regions, trial.mix))
     lines += text("  {0}: {1}\n", region.name, region.options[option].label);
   if (const std::optional<double> gain = trial.measurement.validationSpeedUp)
-    lines += text("  on the --validate run, timed once: speed-up {0:f2}{1}\n", *gain,
+    lines += text("  on the --validate run: speed-up {0:f2}{1}\n", *gain,
                   *gain <= 1 ? "; if its inputs lie outside those of --run, make it a --run too" : "");
   if (const std::optional<double> time = trial.measurement.strayTime)
     lines += text("  with {0:P0} of calls out of range: {1}\n", kStrayShare,
