@@ -161,6 +161,14 @@ def pairs(m, n, k):
     )
 
 
+def neighbours(m, n, k):
+    """The first points of both sets are equal, and those that follow ever less near."""
+    x, y, d = normal(1, m, k), normal(2, n, k), np.full((m, n), UNTOUCHED)
+    y[:8] = x[:8] + y[:8] * np.array([0, *np.logspace(-6, 0, 7)], np.float32)[:, None]
+    expected = np.sqrt(((wide(x)[:, None] - y) ** 2).sum(-1))
+    return Case("neighbours", (blocks(n, 32), blocks(m, 8), 1), (16, 8, 1), [x, y, d, m, n, k], d, expected)
+
+
 def misstated(n):
     a, b, c = normal(1, n, n), normal(2, n, n), np.full((n, n), UNTOUCHED)
     return Case("misstated", (blocks(n * n, 128), 1, 1), (128, 1, 1), [a, b, c, n], c, wide(a) @ wide(b).T)

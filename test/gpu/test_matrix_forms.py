@@ -64,6 +64,11 @@ def padded(m, n, k):
     return launch("padded", [a, b, c, m, n, k], c, wide(a) @ wide(b), m, n, (8, 8, 1))
 
 
+def declared_first(m, n, k):
+    a, b, c = normal(1, k, m), normal(2, k, n), np.full((m, n), UNTOUCHED)
+    return launch("declaredFirst", [a, b, c, m, n, k], c, wide(a).T @ wide(b), m, n, (8, 8, 1))
+
+
 def moving(m, n, k):
     a, b, c = normal(1, m, k), normal(2, n, k), np.full((m, n), UNTOUCHED)
     return Case("moving", (n // 8, m // 8, 1), (64, 1, 1), [a, b, c, n, k], c, wide(a) @ wide(b).T)
@@ -78,6 +83,7 @@ def launches(m, n, k):
         parted(m, n, k),
         distances(normal(1, m, k), normal(2, n, k)),
         padded(m, n, k),
+        declared_first(m, n, k),
         moving(m // 8 * 8, n // 8 * 8, k // 8 * 8),
     ]
 

@@ -3,7 +3,7 @@
 import matrix_cases as cases
 import numpy as np
 import pytest
-from matrix_project import Project
+from matrix_project import Project, relative_error
 
 LAUNCHES = {
     "inferred": [
@@ -16,6 +16,7 @@ LAUNCHES = {
     ],
     "stated": [cases.convolve(2, 5, 20, 9, 7, is_flat=True), cases.pairs(70, 77, 40), cases.misstated(40)],
 }
+NEIGHBOURS = cases.neighbours(40, 37, 33)
 # Rounding to bf16 shows in all other errors. One of these has bf16 operands, and one is refused.
 UNCHANGED = ("scores", "misstated")
 
@@ -25,7 +26,7 @@ def projects(approxcc, device, tmp_path_factory):
     projects = {}
     for name, launches in LAUNCHES.items():
         project = projects[name] = Project(approxcc, device, tmp_path_factory.mktemp(name), f"{name}.cu")
-        project.profile(launches)
+        project.profile([*launches, NEIGHBOURS] if name == "stated" else launches)
         project.command("fit")
         project.found = project.regions()
         project.program = project.build("bf16 64x64x32", project.quick_flags)
@@ -48,6 +49,14 @@ def test_the_profile_measures_the_error_that_ships(projects, name, index):
     project, case = projects[name], LAUNCHES[name][index]
     measured = project.fit_of(project.found[case.kernel])["bf16"]["held_out_error"]
     assert measured == pytest.approx(project.error(case), rel=0.15)
+
+
+@pytest.mark.parametrize("case", [NEIGHBOURS, cases.neighbours(70, 21, 48)], ids=["profiled", "new"])
+def test_stated_distances_of_near_points_are_as_accurate_as_far_ones(projects, case):
+    result = projects["stated"].run(case)
+    assert relative_error(result, case.expected) > 5e-5
+    # The root of two roundings to bf16, at their worst.
+    assert (abs(result - case.expected) <= 2**-8 * case.expected).all()
 
 
 def test_only_the_wrong_statement_is_refused(projects):

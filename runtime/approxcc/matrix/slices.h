@@ -46,6 +46,11 @@ __device__ __forceinline__ SumOf<Problem> operandAt(const Problem& problem, Poin
   return static_cast<SumOf<Problem>>(matrix::loaded(problem.approxcc_operand(Side(), at)));
 }
 
+template <class Problem>
+__device__ __forceinline__ SumOf<Problem> exactTerm(SumOf<Problem> left, SumOf<Problem> right) {
+  return FormOf<Problem>::kSummation == Summation::Distances ? (left - right) * (left - right) : left * right;
+}
+
 /// Every `stride`th term of an output that reaches the reduction, in the kernel's own type.
 template <class Problem>
 __device__ __forceinline__ SumOf<Problem> exactSum(const Problem& problem, Point at, int first, int stride) {
@@ -56,8 +61,7 @@ __device__ __forceinline__ SumOf<Problem> exactSum(const Problem& problem, Point
   for (at.term = terms.begin + first; at.term < terms.end; at.term += stride)
     if (matrix::takes<Left>(problem, at) && matrix::takes<Right>(problem, at)) {
       const Sum left = matrix::operandAt<Left>(problem, at), right = matrix::operandAt<Right>(problem, at);
-      sum += FormOf<Problem>::kSummation == Summation::Distances ? (left - right) * (left - right)
-                                                                 : left * right;
+      sum += matrix::exactTerm<Problem>(left, right);
     }
   return sum;
 }

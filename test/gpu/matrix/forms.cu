@@ -136,6 +136,30 @@ __global__ void padded(const float* a, const float* b, float* c, int M, int N, i
   if (row < M && col < N) c[row * N + col] = sum;
 }
 
+/// Its locals are declared first and set later, as in C. The first operand is transposed.
+#pragma approx matmul metric(l2)
+__global__ void declaredFirst(const float* a, const float* b, float* c, int M, int N, int K) {
+  __shared__ float left[kSide][kSide], right[kSide][kSide];
+  int x, y, top, start, t, k;
+  const float* column;
+  float sum;
+  x = threadIdx.x;
+  y = threadIdx.y;
+  top = kSide * blockIdx.y;
+  start = kSide * blockIdx.x;
+  column = b + start + x;
+  const bool isInside = top + x < M;
+  sum = 0;
+  for (t = 0; t < K; t += kSide) {
+    left[y][x] = isInside && t + y < K ? a[(t + y) * M + top + x] : 0;
+    right[y][x] = start + x < N && t + y < K ? column[(t + y) * N] : 0;
+    __syncthreads();
+    for (k = 0; k < kSide; ++k) sum += left[k][y] * right[k][x];
+    __syncthreads();
+  }
+  if (top + y < M && start + x < N) c[(top + y) * N + start + x] = sum;
+}
+
 /// A block is one row of threads. There are no bounds tests, and the second operand is transposed.
 #pragma approx matmul metric(l2)
 template <int Side> __global__ void moving(const float* a, const float* b, float* c, int N, int K) {
@@ -173,6 +197,8 @@ int main(int count, char** words) {
   if (job.name == "several") several<<<grid, block>>>(job[0], job[1], job[2], job[3], job[4], job[5]);
   if (job.name == "parted") parted<<<grid, block>>>(job[0], job[1], job[2], job[3], job[4], job[5]);
   if (job.name == "padded") padded<<<grid, block>>>(job[0], job[1], job[2], job[3], job[4], job[5]);
+  if (job.name == "declaredFirst")
+    declaredFirst<<<grid, block>>>(job[0], job[1], job[2], job[3], job[4], job[5]);
   if (job.name == "moving") moving<kSide><<<grid, block>>>(job[0], job[1], job[2], job[3], job[4]);
 #endif
 }

@@ -41,6 +41,22 @@ __global__ void pairs(Matrix a, Matrix b, Matrix c, float scale) {
     c.elements[row * c.columns + first + i] = scale * sums[i];
 }
 
+/// Two distances a thread, between points that lie a row each.
+#pragma approx metric(l2) error(1 %)                                                                         \
+    matmul(d[m * N + n] = sqrtf(sum((x[m * K + k] - y[n * K + k]) * (x[m * K + k] - y[n * K + k]))), m < M,  \
+           n < N, k < K)
+__global__ void neighbours(const float* x, const float* y, float* d, int M, int N, int K) {
+  const int row = blockIdx.y * blockDim.y + threadIdx.y, first = 2 * (blockIdx.x * blockDim.x + threadIdx.x);
+  for (int col = first; row < M && col < min(first + 2, N); ++col) {
+    float sum = 0;
+    for (int k = 0; k < K; ++k) {
+      const float gap = x[row * K + k] - y[col * K + k];
+      sum += gap * gap;
+    }
+    d[row * N + col] = sqrtf(sum);
+  }
+}
+
 /// The kernel's second operand is transposed, and the statement's is not.
 #pragma approx metric(l2) matmul(c[m * N + n] += a[m * N + k] * b[k * N + n], m < N, n < N, k < N)
 __global__ void misstated(const float* a, const float* b, float* c, int N) {
@@ -59,5 +75,6 @@ int main(int count, char** words) {
   if (job.name == "pairs")
     pairs<<<grid, block>>>({job[0], job[3], job[5]}, {job[1], job[5], job[4]}, {job[2], job[3], job[4]},
                            job[6]);
+  if (job.name == "neighbours") neighbours<<<grid, block>>>(job[0], job[1], job[2], job[3], job[4], job[5]);
   if (job.name == "misstated") misstated<<<grid, block>>>(job[0], job[1], job[2], job[3]);
 }

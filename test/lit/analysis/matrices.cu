@@ -80,16 +80,20 @@ __global__ void tiled(ARGUMENTS) { __shared__ float t[9]; THREAD; SUM; c[m * N +
 #pragma approx matmul // CHECK: :[[@LINE+1]]:{{.*}} has one output a thread; state the contraction
 __global__ void several(ARGUMENTS) { THREAD; SUM; for (int i = 0; i < 2; ++i) c[(m * N + n) * 2 + i] = s; }
 
-// CHECK: :[[@LINE+1]]:{{.*}} squared differences can only be inferred
-#pragma approx matmul(c[m * N + n] += (a[m * K + k] - b[n * K + k]) * (a[m * K + k] - b[n * K + k]), m < M, n < N, k < K)
-__global__ void statedDistances(ARGUMENTS) { THREAD; SUM; c[m * N + n] = s; }
+// CHECK: :[[@LINE+1]]:{{.*}} a stated difference is of two plain elements {{.*}} '2 * b[n * K + k]' is none
+#pragma approx matmul(c[m * N + n] += (a[m * K + k] - 2 * b[n * K + k]) * (a[m * K + k] - 2 * b[n * K + k]), m < M, n < N, k < K)
+__global__ void scaledPoints(ARGUMENTS) { THREAD; SUM; c[m * N + n] = s; }
+
+// CHECK: :[[@LINE+1]]:{{.*}} it subtracts doubles, and adds up their squares in a float
+#pragma approx matmul(c[m * N + n] = sum((x[m * K + k] - x[n * K + k]) * (x[m * K + k] - x[n * K + k])), m < N, n < N, k < K)
+__global__ void widePoints(const double* x, float* c, int N, int K) { c[threadIdx.x] = x[N * K]; }
 
 #pragma approx matmul // CHECK: :[[@LINE+9]]:{{.*}} write the expression of 'isInside' in its place
 __global__ void testInVariable(ARGUMENTS) {
   __shared__ float left[16][16], right[16][16];
   const int x = threadIdx.x, y = threadIdx.y;
   int top;
-  top = 16 * blockIdx.y;
+  if (M > 16) top = 16 * blockIdx.y; else top = 0;
   const bool isInside = top + x < M;
   float s = 0;
   for (int first = 0; first < K; first += 16) {

@@ -188,7 +188,7 @@ private:
     const VarDecl* local = isa<DeclRefExpr>(expression) ? variableNamedBy(expression) : nullptr;
     if (local && local->hasLocalStorage() && kernel.isFixed(local->getNameAsString()) &&
         isIndexTyped(expression))
-      return placeValueOf(local->getInit());
+      return placeValueOf(kernel.firstValueOf(local));
     if (const auto* product = dyn_cast<BinaryOperator>(expression);
         product && product->getOpcode() == BO_Mul) {
       const std::optional<PlaceValue> first = placeValueOf(product->getLHS());
@@ -227,7 +227,7 @@ private:
     const VarDecl* local = isa<DeclRefExpr>(expression) ? variableNamedBy(expression) : nullptr;
     return local && local->hasLocalStorage() && kernel.isFixed(local->getNameAsString()) &&
                    isIndexTyped(expression)
-               ? throughLocals(local->getInit())
+               ? throughLocals(kernel.firstValueOf(local))
                : expression;
   }
 

@@ -40,8 +40,9 @@ Polynomial ofExpanded(const KernelCode& kernel, const Code& expression,
 Code safelyExpanded(const KernelCode& kernel, const Code& piece,
                     llvm::function_ref<bool(const VarDecl*)> expands) {
   return kernel.expanded(piece, [&](const VarDecl* local) {
-    return (!expands || expands(local)) && !anyNode(local->getInit(), [&](const Stmt* node) {
-             return variableNamedBy(node) && kernel.isChanged(variableNamedBy(node));
+    return (!expands || expands(local)) && !anyNode(kernel.firstValueOf(local), [&](const Stmt* node) {
+             const VarDecl* used = variableNamedBy(node);
+             return used && kernel.isChanged(used) && !kernel.isFixed(used->getNameAsString());
            });
   });
 }

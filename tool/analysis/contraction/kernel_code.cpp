@@ -34,6 +34,29 @@ std::optional<CharUnits> offsetOfPointer(const CXXRecordDecl* record) {
   return offsets.size() == 1 ? offsets.front() : std::nullopt;
 }
 
+/// Of `int row; row = ...;`: a statement of the declaration's own block sets it before any other use, and nothing else does.
+const Expr* onlyAssignedValue(const Stmt* block, const VarDecl* local) {
+  if (local->hasInit() || !local->hasLocalStorage() ||
+      !(local->getType()->isIntegerType() || local->getType()->isPointerType()))
+    return nullptr;
+  const auto usesIt = [&](const Stmt* statement) {
+    return anyNode(statement, [&](const Stmt* node) { return variableNamedBy(node) == local; });
+  };
+  const auto statements = cast<CompoundStmt>(block)->body();
+  const auto* first = llvm::find_if(statements, usesIt);
+  if (first == statements.end()) return nullptr;
+  const auto* assignment = dyn_cast<BinaryOperator>(bare(*first));
+  const auto changesIt = [&](const Stmt* statement) {
+    return llvm::is_contained(writesOf(statement).variables, local);
+  };
+  const auto jumpsIn = [](const Stmt* node) { return isa<LabelStmt, SwitchCase>(node); };
+  if (!assignment || assignment->getOpcode() != BO_Assign || variableNamedBy(assignment->getLHS()) != local ||
+      usesIt(assignment->getRHS()) || !writesOf(assignment->getRHS()).empty() ||
+      std::any_of(first + 1, statements.end(), changesIt) || anyNode(block, jumpsIn))
+    return nullptr;
+  return assignment->getRHS();
+}
+
 } // namespace
 
 KernelCode::KernelCode(const Parsed& parsed, const Subject& kernel, Location pragma)
@@ -62,6 +85,10 @@ KernelCode::KernelCode(const Parsed& parsed, const Subject& kernel, Location pra
           variables[local->getNameAsString()].push_back(local);
         if (const auto* type = dyn_cast<TypeDecl>(declaration)) localTypes[type->getNameAsString()] = type;
       }
+    if (isa<CompoundStmt>(node))
+      for (const Stmt* statement : childrenOf(node))
+        for (const VarDecl* local : variablesDeclaredBy(statement))
+          if (const Expr* value = onlyAssignedValue(node, local)) assignedValues[local] = value;
     if (const auto* cast = dyn_cast<ExplicitCastExpr>(node)) noteCastType(cast);
     if (targetOf(node) || isa<UnaryOperator, AsmStmt>(node))
       for (const VarDecl* written : writesOf(node).variables) changed.insert(written);
@@ -203,8 +230,14 @@ const VarDecl* KernelCode::variable(const std::string& name) const {
   return found == variables.end() ? nullptr : found->second.front();
 }
 
+const Expr* KernelCode::firstValueOf(const VarDecl* local) const {
+  const auto assigned = assignedValues.find(local);
+  return assigned == assignedValues.end() ? local->getInit() : assigned->second;
+}
+
 bool KernelCode::isFixed(const std::string& name) const {
   const VarDecl* local = variable(name);
+  if (assignedValues.contains(local)) return variables.at(name).size() == 1;
   return local && variables.at(name).size() == 1 && !isa<ParmVarDecl>(local) && !isChanged(local) &&
          local->hasInit() && local->getInitStyle() == VarDecl::CInit &&
          !isa<InitListExpr>(local->getInit()) &&
@@ -238,7 +271,7 @@ Code KernelCode::expanded(const Code& piece, llvm::function_ref<bool(const VarDe
       const std::string& name = node.token;
       if (node.kind != Kind::Name || !isFixed(name) || (expands && !expands(variable(name))))
         return std::nullopt;
-      const Expr* value = variable(name)->getInit();
+      const Expr* value = firstValueOf(variable(name));
       const QualType type = variable(name)->getType().getUnqualifiedType();
       if (type->isPointerType() ||
           context().hasSameUnqualifiedType(type, value->IgnoreUnlessSpelledInSource()->getType()))
@@ -301,12 +334,13 @@ Code KernelCode::arrayOf(const Code& piece) const {
   if (isa_and_nonnull<ParmVarDecl>(root))
     return !typeOf(piece).isNull() && typeOf(piece)->isObjectPointerType() ? piece : Code();
   // A local that leads to memory, or holds what was loaded from it.
-  if (!root || !root->hasInit() || root->getType()->isIntegerType()) return {};
+  if (!root || !firstValueOf(root) || root->getType()->isIntegerType()) return {};
   const auto isEarlier = [&](const std::string& name) {
-    return !variable(name) ||
-           parsed.sources().isBeforeInTranslationUnit(variable(name)->getLocation(), root->getLocation());
+    return !variable(name) || parsed.sources().isBeforeInTranslationUnit(
+                                  variable(name)->getLocation(),
+                                  root->hasInit() ? root->getLocation() : firstValueOf(root)->getBeginLoc());
   };
-  const Code& value = codeOf(root->getInit());
+  const Code& value = codeOf(firstValueOf(root));
   return llvm::all_of(namesIn(value), isEarlier) ? arrayOf(value) : Code();
 }
 

@@ -74,7 +74,9 @@ public:
 
   /// The parameter or local of that name, the outermost if there are several, or null.
   [[nodiscard]] const VarDecl* variable(const std::string& name) const;
-  /// Whether the name stands for one local alone, which keeps the value that it is declared with.
+  /// What it is declared with, or what its only assignment gives it before any use. It may be null.
+  [[nodiscard]] const Expr* firstValueOf(const VarDecl* local) const;
+  /// Whether the name stands for one local alone, which keeps its first value.
   [[nodiscard]] bool isFixed(const std::string& name) const;
   /// Whether the name stands for a parameter alone, which keeps its value.
   [[nodiscard]] bool isSteadyParameter(const std::string& name) const;
@@ -110,6 +112,7 @@ private:
   std::map<std::string, Code> templateValues;
   std::map<std::string, std::vector<const VarDecl*>> variables;
   std::set<const VarDecl*> changed;
+  std::map<const VarDecl*, const Expr*> assignedValues;
   std::map<std::string, const TypeDecl*> localTypes;
   /// By the position of its first token: where a cast's type ends, and its leaf.
   std::map<std::size_t, std::pair<std::size_t, Code>> castTypes;

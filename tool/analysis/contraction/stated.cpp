@@ -35,12 +35,30 @@ struct StatedReader {
 
   Outline run() {
     outline.contraction.isStated = true;
+    if (statement.isDistance) outline.contraction.summation = Summation::Distances;
     findOutputElement();
     addSteps();
     addRoles();
     checkOutputArray();
     addFinish();
+    if (statement.isDistance)
+      llvm::for_each(statement.factors, [&](const Code& point) { checkSubtracted(point); });
     return std::move(outline);
+  }
+
+  /// Near points differ in their last bits, so each must keep all of them as a number of the sum's type.
+  void checkSubtracted(const Code& point) const {
+    const std::optional<Element> element = kernel.elementOf(withoutParentheses(point));
+    if (!element ||
+        !(element->type->isRealFloatingType() || kernel.context().isPromotableIntegerType(element->type)))
+      kernel.refuse(
+          nullptr,
+          "a stated difference is of two plain elements of float, double, or integers of up to 16 bits, "
+          "and '{0}' is none",
+          spell(point));
+    if (realTypeOf(element->type) == ScalarType::Double && outline.contraction.sumType != "double")
+      kernel.refuse(nullptr,
+                    "it subtracts doubles, and adds up their squares in a float; make the sum a double");
   }
 
   [[nodiscard]] bool namesVariable() const { return statement.target.isLeaf(); }

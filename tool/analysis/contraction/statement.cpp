@@ -57,13 +57,11 @@ struct StatementParser {
           "after `=` the product stands in sum(), as in c[m * N + n] = 2 * sum(a[m * K + k] * b[k * N + n])");
     if (products.size() > 1) reject("it has a second sum()");
     addFactors(products.front());
-    if (statement.factors.size() == 2 && statement.factors.front() == statement.factors.back() &&
-        withoutParentheses(statement.factors.front()).is(Kind::Binary, "-"))
-      kernel.refuse(
-          nullptr,
-          "squared differences can only be inferred; give it a bare matmul, one output a thread, and "
-          "operands in global memory or in the textbook's tiles");
     if (statement.factors.size() < 2) reject("what it adds up is not a product");
+    const Code first = withoutParentheses(statement.factors.front());
+    statement.isDistance = statement.factors.size() == 2 && first.is(Kind::Binary, "-") &&
+                           first == withoutParentheses(statement.factors.back());
+    if (statement.isDistance) statement.factors = {first.operand(0), first.operand(1)};
   }
 
   void addFactors(const Code& product) {

@@ -17,6 +17,8 @@ struct Statement {
   /// For `target = ... sum(product) ...`: that value, with `approxcc_sum` for the sum. Empty for `target += product`.
   Code epilogue;
   std::vector<Code> factors;
+  /// The term is the square of the two factors' difference.
+  bool isDistance = false;
   std::vector<StatedIndex> indices;
   std::vector<Code> conditions;
 };

@@ -53,8 +53,8 @@ __global__ void runStatement(const Guarded problem, Extents extents, Range stand
         const auto left = problem.approxcc_operand(Left(), at);
         const auto right = problem.approxcc_operand(Right(), at);
         ends[1] = ::ullmax(ends[1], matrix::endOf(left)), ends[2] = ::ullmax(ends[2], matrix::endOf(right));
-        sum += static_cast<SumOf<Guarded>>(matrix::loaded(left)) *
-               static_cast<SumOf<Guarded>>(matrix::loaded(right));
+        sum += matrix::exactTerm<Guarded>(static_cast<SumOf<Guarded>>(matrix::loaded(left)),
+                                          static_cast<SumOf<Guarded>>(matrix::loaded(right)));
       }
     }
     Output<StoredOf<Guarded>> result;
