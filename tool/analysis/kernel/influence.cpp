@@ -15,15 +15,10 @@ constexpr std::size_t kMostOrigins = 128;
 constexpr double kNearbyShare = 0.1;
 constexpr double kNearbyDistance = 0.01;
 
-template <class Set> Set united(Set first, const Set& second) {
-  first.insert(second.begin(), second.end());
-  return first;
-}
+Hashes united(const Hashes& first, const Hashes& second) { return first.with(second, kMostOrigins); }
 
-Hashes united(Hashes first, const Hashes& second) {
-  for (auto added = second.begin(); added != second.end() && first.size() < kMostOrigins; ++added)
-    first.insert(*added);
-  return first;
+Way united(const Way& first, const Way& second) {
+  return {first.calls.with(second.calls), first.loops.with(second.loops)};
 }
 
 bool areNested(const Hashes& first, const Hashes& second) {
@@ -82,8 +77,10 @@ Influence impliedPart(const Influence& whole, const PartKey& key) {
                  .shares = whole.shares,
                  .toHold = whole.toHold,
                  .toFail = whole.toFail};
-  for (const Hash origin : whole.origins) part.origins.insert(hashOf(origin, name));
-  part.leading = part.origins;
+  std::vector<Hash> origins;
+  origins.reserve(whole.origins.size());
+  for (const Hash origin : whole.origins) origins.push_back(hashOf(origin, name));
+  part.leading = part.origins = Hashes(std::move(origins));
   for (Share& share : part.shares) share.output = hashOf(share.output, name);
   return part;
 }
@@ -102,31 +99,31 @@ bool areNearbyNumbers(const Influence& first, const Influence& second) {
 
 } // namespace
 
-Ways either(Ways first, const Ways& second) {
-  first.insert(second.begin(), second.end());
-  if (first.size() <= kMostWays) return first;
+Ways either(const Ways& first, const Ways& second) {
+  Ways all = first.with(second);
+  if (all.size() <= kMostWays) return all;
   // Those that need no call may bound a loop, so they stay apart from the others.
-  Ways free;
-  Ways needing;
-  for (const Way& way : first) (way.calls.empty() ? free : needing).insert(way);
-  return {merged(free), merged(needing)};
+  Way free;
+  Way needing;
+  for (const Way& way : all) {
+    Way& kind = way.calls.empty() ? free : needing;
+    kind = united(kind, way);
+  }
+  return {free, needing};
 }
 
 Ways both(const Ways& first, const Ways& second) {
   if (first.empty() || second.empty()) return first.empty() ? second : first;
-  Ways ways;
+  std::vector<Way> ways;
+  ways.reserve(first.size() * second.size());
   for (const Way& one : first)
-    for (const Way& other : second)
-      ways.insert({united(one.calls, other.calls), united(one.loops, other.loops)});
-  return either(std::move(ways), {});
+    for (const Way& other : second) ways.push_back(united(one, other));
+  return either(Ways(std::move(ways)), {});
 }
 
 Way merged(const Ways& ways) {
   Way all;
-  for (const Way& way : ways) {
-    all.calls.insert(way.calls.begin(), way.calls.end());
-    all.loops.insert(way.loops.begin(), way.loops.end());
-  }
+  for (const Way& way : ways) all = united(all, way);
   return all;
 }
 
@@ -170,7 +167,7 @@ Influence join(Influence first, const Influence& second) {
   dropOldest(first.shares);
   first.toHold = either(first.toHold, second.toHold);
   first.toFail = either(first.toFail, second.toFail);
-  first.targets = united(first.targets, second.targets);
+  first.targets.insert(second.targets.begin(), second.targets.end());
   if (!first.function) first.function = second.function;
   return first;
 }
@@ -227,7 +224,7 @@ Influence mixed(Hash operation, std::vector<Influence> operands) {
   for (Influence& operand : operands)
     operand.forEachPart([&](const Influence& part, Hash /*path*/) {
       result.identity = hashOf(result.identity, part.identity);
-      result.origins = united(std::move(result.origins), part.origins);
+      result.origins = united(result.origins, part.origins);
       ways = both(ways, part.ways());
       for (const Share& share : part.shares) {
         Hash& shape = shapes[{share.call, share.output, share.instance}];

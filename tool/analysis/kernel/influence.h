@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/frontend/syntax.h"
+#include "support/shared_set.h"
 
 #include <compare>
 #include <map>
@@ -11,7 +12,7 @@
 namespace approxcc {
 
 using Hash = std::uint64_t;
-using Hashes = std::set<Hash>;
+using Hashes = SharedSet<Hash>;
 
 /// Never 0.
 Hash hashOf(const auto&... parts) { return static_cast<Hash>(llvm::hash_combine(parts...)) | 1U; }
@@ -39,17 +40,17 @@ struct Share {
 /// One way for a condition to come about.
 struct Way {
   /// It needs the right results from these.
-  std::set<std::size_t> calls;
+  SharedSet<std::size_t> calls;
   /// It depends on what changes from round to round of these.
-  std::set<Hash> loops;
+  Hashes loops;
 
   auto operator<=>(const Way&) const = default;
 };
 
 /// Any one of them will do. With none, nothing that the walk follows brings it about.
-using Ways = std::set<Way>;
+using Ways = SharedSet<Way>;
 
-Ways either(Ways first, const Ways& second);
+Ways either(const Ways& first, const Ways& second);
 Ways both(const Ways& first, const Ways& second);
 /// One way that needs all that any of them does.
 Way merged(const Ways& ways);

@@ -89,9 +89,11 @@ Influence InfluenceWalk::readChosen(const Expr* expression, std::size_t firstGua
   const Ways chosen = guardsFrom(firstGuard);
   value.setWays(chosen);
   // Leaving a flag as it was takes the same calls, but a counter that sets it does not clear it.
-  if (expression->getType()->isBooleanType())
-    std::erase_if(*value.scale != 0 ? value.toFail : value.toHold,
-                  [](const Way& way) { return way.calls.empty(); });
+  if (expression->getType()->isBooleanType()) {
+    std::vector<Way> needing(chosen.begin(), chosen.end());
+    std::erase_if(needing, [](const Way& way) { return way.calls.empty(); });
+    (*value.scale != 0 ? value.toFail : value.toHold) = Ways(std::move(needing));
+  }
   return value;
 }
 
@@ -292,7 +294,7 @@ void InfluenceWalk::store(const Influence& address, const Influence& value, cons
 Ways InfluenceWalk::changingIn(Hash object) const {
   Way way;
   for (const Block& block : blocks)
-    if (block.loop != 0 && isOlder(object, block.firstObject)) way.loops.insert(block.loop);
+    if (block.loop != 0 && isOlder(object, block.firstObject)) way.loops = way.loops.with({block.loop});
   return way.loops.empty() ? Ways() : Ways{way};
 }
 

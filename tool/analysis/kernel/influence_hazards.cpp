@@ -69,10 +69,10 @@ void InfluenceWalk::markOutput(Influence& value, std::size_t call, Hash output) 
   value.forEachPart([&](Influence& part, Hash path) {
     if (!part.targets.empty()) return;
     Way way = merged(either(part.ways(), all.ways()));
-    way.calls.insert(call);
+    way.calls = way.calls.with({call});
     part.setWays({way});
     part.identity = hashOf(part.identity, call);
-    part.origins.insert(all.origins.begin(), all.origins.end());
+    part.origins = part.origins.with(all.origins);
     part.hasBothSigns = false;
     part.makeVarying();
     std::erase_if(part.shares, [&](const Share& share) { return share.call == call; });
@@ -133,7 +133,7 @@ void InfluenceWalk::findDifferences(Influence& left, Influence& right, const Exp
 void InfluenceWalk::checkExits(const Block& block, std::size_t firstCall, const Stmt* code) {
   std::set<std::size_t> deciding;
   for (const Way& way : block.exits) {
-    const auto inLoop = way.calls.lower_bound(firstCall);
+    const auto* inLoop = std::ranges::lower_bound(way.calls, firstCall);
     if (inLoop == way.calls.end() && way.loops.contains(block.loop)) return;
     deciding.insert(inLoop, way.calls.end());
   }

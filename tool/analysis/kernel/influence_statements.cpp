@@ -153,12 +153,12 @@ void InfluenceWalk::repeat(const Stmt* code, const Loop& loop) {
       Block{.loop = hashOf(code, steps), .firstObject = nextObject, .firstGuard = guards.size()});
   for (std::size_t round = 0; state && round < roundsToRun(); ++round) {
     // Only a round that follows others shows what the exits depend on.
-    block.exits.clear();
+    block.exits = {};
     if (!loop.testsLast) test(loop);
     statement(loop.element);
     statement(loop.body);
     merge(state, std::exchange(block.continued, {}));
-    block.notSkipped.clear();
+    block.notSkipped = {};
     statement(loop.increment);
     if (loop.testsLast) test(loop);
   }
