@@ -79,6 +79,22 @@ def test_a_cause_that_spares_an_instantiation_names_the_other(tmp_path):
     assert [note["message"] for note in cause["notes"]] == ["only in f<true>(float)"]
 
 
+def test_functors_go_by_their_classes(tmp_path):
+    functor = (
+        "struct {} {{\n  __device__ float operator()(float x) const {{\n"
+        "    for (int k = 0; k < 99; ++k) x = {}(x);\n    return x;\n  }}\n}};\n"
+    )
+    (tmp_path / "a.cu").write_text(
+        functor.format("Damp", "cosf")
+        + functor.format("Swing", "sinf")
+        + "__global__ void k(float* v) {\n  v[0] = Damp()(v[0]);\n  __syncthreads();\n"
+        + "  v[1] = Swing()(v[1]);\n}\n"
+    )
+    pragmas = {each["name"]: each["pragma"] for each in suggestions(tmp_path, "a.cu")}
+    assert set(pragmas) == {"Damp", "Swing"}
+    assert all(f"name({name})" in pragma for name, pragma in pragmas.items())
+
+
 def test_the_pragmas_are_accepted_when_they_are_pasted(kinds, tmp_path):
     lines = KINDS.read_text().splitlines()
     for each in sorted((kinds[name] for name in READY), key=lambda each: -each["line"]):

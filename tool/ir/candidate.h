@@ -16,8 +16,9 @@ enum class CandidateKind : std::uint8_t { Function, Lambda, Loop, Block, Product
 /// Costly code that has no pragma.
 struct CodeCandidate {
   CandidateKind kind = CandidateKind::Function;
-  /// The function that it is, or lies in.
+  /// The function that it is, or lies in. An `operator()` goes by its class.
   std::string function;
+  bool isOfFunctor = false;
   /// Where its pragma would stand.
   Location location;
   Lines lines;

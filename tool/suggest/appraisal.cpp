@@ -32,10 +32,12 @@ std::string clausesOf(const Prospect& prospect, const std::string& name, const s
 
 /// Empty if its function's own name serves.
 std::string newNameFor(const Prospect& prospect, std::set<std::string>& taken) {
-  if (prospect.kind == CandidateKind::Function || prospect.kind == CandidateKind::Product) return "";
+  const bool isWhole = prospect.kind == CandidateKind::Function || prospect.kind == CandidateKind::Product;
+  if (isWhole && !prospect.isOfFunctor) return "";
   std::string stem = prospect.function;
   std::erase_if(stem, std::not_fn(isWordCharacter));
-  stem += prospect.kind == CandidateKind::Loop          ? "_loop"
+  stem += isWhole                                       ? ""
+          : prospect.kind == CandidateKind::Loop        ? "_loop"
           : prospect.kind == CandidateKind::Block       ? "_block"
           : prospect.kind == CandidateKind::LibraryCall ? "_product"
                                                         : "_lambda";
@@ -109,7 +111,7 @@ struct Analysed {
   const Options* options;
 };
 
-/// Each cause once. One that spares some instantiations names the others.
+/// Each cause once. One that spares some instantiations names one of the others.
 void addBlockers(Prospect& prospect, const std::vector<Analysed>& regions) {
   std::set<std::string> all;
   std::vector<std::pair<Diagnostic, std::set<std::string>>> causes;
@@ -125,7 +127,10 @@ void addBlockers(Prospect& prospect, const std::vector<Analysed>& regions) {
   }
   for (auto& [cause, blocked] : causes) {
     if (blocked != all)
-      cause.notes.push_back({prospect.location, "only in " + llvm::join(blocked, ", and in ")});
+      cause.notes.push_back(
+          {prospect.location,
+           text("only in {0}{1}", *blocked.begin(),
+                blocked.size() > 1 ? ", and in " + countOf(blocked.size() - 1, "other instantiation") : "")});
     prospect.blockers.push_back(cause);
   }
 }

@@ -120,8 +120,13 @@ private:
   [[nodiscard]] CodeCandidate describe(const Written& each) const {
     const Piece& piece = each.piece();
     const FunctionDecl* named = wholeOf(piece.function).namedFunction();
+    const bool isOfFunctor = named && named->getOverloadedOperator() == OO_Call &&
+                             cast<CXXMethodDecl>(named)->getParent()->getIdentifier();
+    const NamedDecl* namesake = named;
+    if (isOfFunctor) namesake = cast<CXXMethodDecl>(named)->getParent();
     CodeCandidate candidate{.kind = piece.kind,
-                            .function = named ? named->getNameAsString() : "lambda",
+                            .function = namesake ? namesake->getNameAsString() : "lambda",
+                            .isOfFunctor = isOfFunctor,
                             .obstacle = piece.obstacle,
                             .cost = each.load / each.calls,
                             .load = each.load};
