@@ -75,6 +75,30 @@ void launch(float* x) { film<<<1, 32>>>(Lens(), x); }""",
     assert "optics.template zoom<3>" in folder.approxcc("rewrite", "a.cu", *FLAGS).stdout
 
 
+@pytest.mark.parametrize(
+    "owner", ["Scale<T, (2 > 1)>", "optics::Scale<Same<Same<T>>, true>", "::optics::Scale<T, true>"]
+)
+def test_that_word_is_supplied_after_a_qualifier(new_folder, owner):
+    folder = new_folder()
+    folder.write(
+        "a.cu",
+        """
+namespace optics {
+template <class T> using Same = T;
+template <class T, bool> struct Scale { template <int By> static __device__ T of(T x) { return By * cosf(x); } };
+}
+using namespace optics;
+#pragma approx range(x, 0.1, 1)
+template <class T, int By> __device__ T shoot(T x) {
+  for (int k = 0; k < 999; ++k) x += 1e-4f * OWNER::of<By>(x);
+  return x;
+}
+__global__ void film(float* x) { *x = shoot<float, 2>(*x); }""".replace("OWNER", owner),
+    )
+    (region,) = folder.regions("a.cu", *FLAGS)
+    assert region["state"] == "unfitted", region["reason"]
+
+
 def test_functions_that_are_kept_from_inlining_are_not_copied_into_one(new_folder):
     folder = new_folder()
     levels = [

@@ -40,11 +40,37 @@ private:
   }
 };
 
+/// After the `>` that closes the template arguments at `position`, or `position` itself if there are none.
+std::size_t endOfArguments(const TokenStream& tokens, std::size_t position) {
+  if (!tokens.is(position, tok::less)) return position;
+  int angles = 0, parentheses = 0;
+  for (std::size_t at = position; at < tokens.size() && !tokens.is(at, tok::semi) && parentheses >= 0; ++at) {
+    const auto count = [&](tok::TokenKind kind) { return tokens.is(at, kind) ? 1 : 0; };
+    parentheses += count(tok::l_paren) - count(tok::r_paren);
+    if (parentheses == 0) angles += count(tok::less) - count(tok::greater) - 2 * count(tok::greatergreater);
+    if (angles <= 0) return at + 1;
+  }
+  return position;
+}
+
+/// In `Cast<From, To>::apply<4>`, Clang points at the first name, and the word belongs before the last.
+std::size_t lastNameOf(const TokenStream& tokens, std::size_t position) {
+  const std::size_t end =
+      tokens.is(position, tok::coloncolon) ? position : endOfArguments(tokens, position + 1);
+  return tokens.is(end, tok::coloncolon) ? lastNameOf(tokens, end + 1) : position;
+}
+
 void add(Repairs& repairs, const Parsed& parsed, SourceLocation before, Word word) {
-  const std::size_t position = parsed.tokens.positionOf(before);
-  if (word == Word::Template && !parsed.tokens.is(position + 1, tok::less)) return;
-  if (position < parsed.tokens.size() && parsed.tokens.locationOf(position) == before)
-    repairs.insert({parsed.tokens.countBefore(position), word});
+  const TokenStream& tokens = parsed.tokens;
+  std::size_t position = tokens.positionOf(before);
+  if (position >= tokens.size() || tokens.locationOf(position) != before) return;
+  if (word == Word::Template) {
+    const bool isMember = tokens.is(position - 1, tok::period) || tokens.is(position - 1, tok::arrow) ||
+                          tokens.is(position - 1, tok::coloncolon);
+    if (!isMember || tokens.is(position + 1, tok::coloncolon)) position = lastNameOf(tokens, position);
+    if (!tokens.is(position + 1, tok::less)) return;
+  }
+  repairs.insert({tokens.countBefore(position), word});
 }
 
 } // namespace
