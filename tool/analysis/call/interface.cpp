@@ -3,8 +3,6 @@
 #include "analysis/call/earlier_accesses.h"
 #include "analysis/call/variables.h"
 
-#include <llvm/Support/Regex.h>
-
 namespace approxcc {
 namespace {
 
@@ -272,15 +270,25 @@ struct Inference {
     if (object.isVariable)
       return object.root &&
              (object.root->hasAttr<CUDASharedAttr>() || object.root->hasAttr<CUDAConstantAttr>());
-    static const llvm::Regex kReachesBack("(\\[| )- ?[0-9]");
     const auto isOfObject = [&](const Slot& slot) {
       return outside.objects[slot.object].origin == object.origin;
     };
     return llvm::any_of(result.inputSlots,
                         [&](std::size_t other) { return isOfObject(outside.slots[other]); }) &&
            llvm::any_of(outside.slots, [&](const Slot& slot) {
-             return isOfObject(slot) && kReachesBack.match(slot.term.code.text);
+             return isOfObject(slot) && reachesBack(slot.term.code.text);
            });
+  }
+
+  /// As `in[i - 1]` and `in[-1]` do.
+  static bool reachesBack(llvm::StringRef element) {
+    for (std::size_t at = element.find('-', 1); at != llvm::StringRef::npos; at = element.find('-', at + 1)) {
+      llvm::StringRef rest = element.drop_front(at + 1);
+      rest.consume_front(" ");
+      if ((element[at - 1] == '[' || element[at - 1] == ' ') && !rest.empty() && llvm::isDigit(rest.front()))
+        return true;
+    }
+    return false;
   }
 
   void addInput(std::size_t number) {

@@ -43,6 +43,16 @@ Code asOperand(const Code& piece) {
                                                                                     : piece;
 }
 
+/// No sum holds its own square.
+bool mayBeTerm(const Expansion& value) {
+  std::size_t tokens = 0;
+  for (const Product& product : value.products) {
+    if (llvm::count_if(product.factors, std::mem_fn(&Factor::isCarried)) > 1) return false;
+    for (const Factor& factor : product.factors) tokens += factor.code.leaves().size() + 1;
+  }
+  return value.products.size() <= kMostProducts && tokens <= kMostTokensOfValue;
+}
+
 /// `type` is that of the result's parts.
 MaybeParts combined(OverloadedOperatorKind operation, MaybeParts left, MaybeParts right, QualType type) {
   if (!left || !right) return std::nullopt;
@@ -70,10 +80,7 @@ MaybeParts combined(OverloadedOperatorKind operation, MaybeParts left, MaybePart
     return std::nullopt;
   }
   result.resize(count);
-  const auto isTooLarge = [](const Expansion& part) {
-    return part.products.size() > kMostProducts || part.asFactor().code.leaves().size() > kMostTokensOfValue;
-  };
-  return llvm::any_of(result, isTooLarge) ? std::nullopt : MaybeParts(result);
+  return llvm::all_of(result, mayBeTerm) ? MaybeParts(std::move(result)) : std::nullopt;
 }
 
 /// The variables of the kernel's term, or of one call. Only in the kernel can a value be spelt that is not followed.
