@@ -85,7 +85,9 @@ def test_that_word_is_supplied_after_a_qualifier(new_folder, owner):
         """
 namespace optics {
 template <class T> using Same = T;
-template <class T, bool> struct Scale { template <int By> static __device__ T of(T x) { return By * cosf(x); } };
+template <class T, bool> struct Scale {
+  template <int By> static __device__ T of(T x) { return By * cosf(x); }
+};
 }
 using namespace optics;
 #pragma approx range(x, 0.1, 1)
