@@ -37,4 +37,7 @@ inline bool isInstantiation(const Region& region) {
          (libraryCallOf(region) && libraryCallOf(region)->hasOtherCases);
 }
 
+/// A trial times a marked call as a kernel, whose name is the function's and then this. `region` is an identifier.
+inline std::string timedCallEnding(const std::string& region) { return "_in_" + region; }
+
 } // namespace approxcc

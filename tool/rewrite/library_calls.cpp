@@ -76,8 +76,8 @@ private:
         json::Object{{"name", name},
                      {"region", first.name},
                      {"function", call.function},
-                     {"label", text("{0}_in_{1}", llvm::StringRef(call.function).split('_').first,
-                                    identifierOf(first))},
+                     {"label", llvm::StringRef(call.function).split('_').first.str() +
+                                   timedCallEnding(identifierOf(first))},
                      {"isTimed", isTimed},
                      {"hasInstances", !tests.empty()},
                      {"problems", problems},

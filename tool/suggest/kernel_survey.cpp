@@ -1,5 +1,6 @@
 #include "suggest/kernel_survey.h"
 
+#include "ir/library_call.h"
 #include "program/commands.h"
 #include "tune/bench/kernel_names.h"
 #include "tune/bench/trial_run.h"
@@ -42,13 +43,12 @@ void shareOutGraphs(std::map<std::string, double>& seconds) {
     if (own == 0 && graphs) own = graphs.mapped() / static_cast<double>(captured);
 }
 
-/// A trial times a marked call as a kernel whose name ends in its region's.
 std::string labelOfCall(std::size_t index) { return text("approxcc_surveyed_{0}", index); }
 
 void separateCalls(KernelSurvey& survey, const std::vector<Lines>& calls) {
   for (const auto& [index, call] : llvm::enumerate(calls)) {
     const auto isOfCall = [&](const auto& kernel) {
-      return tuning::plainKernelName(kernel.first).ends_with(labelOfCall(index));
+      return tuning::plainKernelName(kernel.first).ends_with(timedCallEnding(labelOfCall(index)));
     };
     double& own = survey.secondsOfCalls[call];
     for (const auto& kernel : llvm::make_filter_range(survey.seconds, isOfCall)) own += kernel.second;

@@ -27,6 +27,10 @@ using Replacements = std::map<const Stmt*, Code>;
 inline constexpr const char* kStateIt =
     "state the contraction, as in matmul(c[m * N + n] += a[m * K + k] * b[k * N + n], m < M, n < N, k < K)";
 
+/// Near points would lose the bits in which they differ.
+inline constexpr const char* kSubtractsDoubles =
+    "it subtracts doubles, and adds up their squares in a float; make the sum a double";
+
 /// An access that is nothing but an element of an array in global memory.
 struct Element {
   QualType type;

@@ -123,8 +123,7 @@ struct OperandFinder {
         refuseSides();
       const Difference difference = *factors[0].difference;
       if (difference.isDouble && realTypeOf(term.type) != ScalarType::Double)
-        kernel.refuse(statement,
-                      "it subtracts doubles, and adds up their squares in a float; make the sum a double");
+        kernel.refuse(statement, kSubtractsDoubles);
       product.factors = {{difference.minuend}, {difference.subtrahend}};
     }
     outline.contraction.summation = Summation::Distances;

@@ -57,8 +57,7 @@ struct StatedReader {
           "and '{0}' is none",
           spell(point));
     if (realTypeOf(element->type) == ScalarType::Double && outline.contraction.sumType != "double")
-      kernel.refuse(nullptr,
-                    "it subtracts doubles, and adds up their squares in a float; make the sum a double");
+      kernel.refuse(nullptr, kSubtractsDoubles);
   }
 
   [[nodiscard]] bool namesVariable() const { return statement.target.isLeaf(); }

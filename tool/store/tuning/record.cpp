@@ -21,6 +21,12 @@ constexpr double kDeviationToError = 2;
 
 } // namespace
 
+bool Measurement::isSlowerOnValidation() const {
+  // That run is timed less often than a trial, so a smaller loss could be noise.
+  constexpr double kLeastSpeedUp = 0.95;
+  return validationSpeedUp.value_or(1) < kLeastSpeedUp;
+}
+
 double Measurement::time() const {
   if (times.empty()) return 0;
   std::vector<double> sorted = times;

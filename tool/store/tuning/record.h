@@ -61,6 +61,7 @@ struct Measurement {
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::Measured; }
   [[nodiscard]] bool breaksOnValidation(double budget) const { return validationError.value_or(0) > budget; }
+  [[nodiscard]] bool isSlowerOnValidation() const;
   /// The median of `times`.
   [[nodiscard]] double time() const;
   /// The standard error of that median, in seconds.

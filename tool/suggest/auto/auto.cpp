@@ -1,5 +1,6 @@
 #include "suggest/auto/auto.h"
 
+#include "ir/library_call.h"
 #include "suggest/appraisal.h"
 #include "suggest/auto/applying.h"
 #include "suggest/auto/rounds.h"
@@ -51,7 +52,7 @@ void addOtherKernels(tuning::Record& record, const KernelSurvey& survey, const O
   record.otherKernels = tuning::byPlainName(survey.seconds);
   std::erase_if(record.otherKernels, [&](const auto& kernel) { return timed.contains(kernel.first); });
   for (const Prospect& call : outlook.prospects) {
-    const std::string ending = "_in_" + call.name;
+    const std::string ending = timedCallEnding(call.name);
     const auto isOfCall = [&](const auto& kernel) { return kernel.first.ends_with(ending); };
     if (call.kind == CandidateKind::LibraryCall && call.isTimed && call.load > 0 && outlook.seconds &&
         llvm::none_of(timed, isOfCall))

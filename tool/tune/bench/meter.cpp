@@ -3,7 +3,6 @@
 #include "tune/bench/kernel_names.h"
 #include "tune/bench/targets.h"
 #include "tune/quality/loss.h"
-#include "tune/search/choice.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -236,12 +235,16 @@ void Meter::validate(const Program& program, tuning::Measurement& measurement) {
   checkBuilt(program);
   const FinishedRun finished = run(program, validation);
   measurement.validationError = deviationOf(program, finished, validation).error;
-  if (!exactValidationSeconds || secondsOf(finished) <= 0) return;
-  measurement.validationSpeedUp = *exactValidationSeconds / secondsOf(finished);
-  for (int again = 0; again < kRunsOfSlowValidation && tuning::isSlowerOnValidation(measurement); ++again)
-    if (const double seconds = secondsOf(run(program, validation)); seconds > 0)
+  if (!exactValidationSeconds) return;
+  const auto keepIfFaster = [&](const FinishedRun& timed) {
+    if (const double seconds = secondsOf(timed); seconds > 0)
       measurement.validationSpeedUp =
-          std::max(*measurement.validationSpeedUp, *exactValidationSeconds / seconds);
+          std::max(measurement.validationSpeedUp.value_or(0), *exactValidationSeconds / seconds);
+  };
+  measurement.validationSpeedUp.reset();
+  keepIfFaster(finished);
+  for (int again = 0; again < kRunsOfSlowValidation && measurement.isSlowerOnValidation(); ++again)
+    keepIfFaster(run(program, validation));
 }
 
 } // namespace approxcc

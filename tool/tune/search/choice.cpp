@@ -16,8 +16,6 @@ constexpr double kTie = 0.01;
 constexpr double kTieWithExact = 0.02;
 /// What a choice may give up on today's data, for the sake of tomorrow's.
 constexpr double kMostGivenUp = 0.05;
-/// The validation is timed less often than a trial, so a smaller loss could be noise.
-constexpr double kLeastValidationSpeedUp = 0.95;
 constexpr std::size_t kMostFinalists = 3;
 /// Standard errors of a difference that count as beyond the noise.
 constexpr double kBeyondNoise = 2.5;
@@ -160,15 +158,11 @@ bool isUndecided(const Measurement& one, const Measurement& other) {
          noise > kTieWithExact * std::min(one.time(), other.time());
 }
 
-bool isSlowerOnValidation(const Measurement& measurement) {
-  return measurement.validationSpeedUp.value_or(1) < kLeastValidationSpeedUp;
-}
-
 Choice choose(const Record& record, double budget) {
   const std::size_t best = bestTrial(record, budget);
   const Measurement& measured = record.trials[best].measurement;
   if (best != 0 &&
-      (measured.breaksOnValidation(budget) || (isSlowerOnValidation(measured) && !record.isForced)))
+      (measured.breaksOnValidation(budget) || (measured.isSlowerOnValidation() && !record.isForced)))
     return {.budget = budget, .trial = 0, .vetoed = best};
   return {.budget = budget, .trial = best};
 }

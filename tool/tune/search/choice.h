@@ -17,8 +17,6 @@ std::vector<std::size_t> finalistsOf(const Record& record, double budget);
 /// Whether more runs could still tell which of the two is faster by an amount that matters.
 bool isUndecided(const Measurement& one, const Measurement& other);
 
-bool isSlowerOnValidation(const Measurement& measurement);
-
 /// The best trial, unless the --validate run broke the budget or was slower. That run never picks another.
 Choice choose(const Record& record, double budget);
 
