@@ -208,3 +208,25 @@ def test_a_large_file_is_cut_to_its_dearest_code(tmp_path):
 def test_the_code_that_had_a_benchmarks_pragma_comes_first(tmp_path, name):
     bare, line = without_pragmas.stripped(next(each for each in BENCHMARKS if each.name == name), tmp_path)
     assert without_pragmas.first_suggestion(bare, "sm_90")["line"] == line
+
+
+def test_a_few_dear_instructions_are_offered_only_where_no_load_hides_them(tmp_path):
+    term = "float t = 1 / powf(x * x + y, p);\nsum += t;\n"
+    head = "__global__ void k(const float* a, float* v, float p, int n) {\nconst int i = threadIdx.x;\n"
+    (tmp_path / "looped.cu").write_text(
+        head + "float x = v[i], sum = 0;\nfor (int j = 0; j < n; ++j) {\nconst float y = a[j];\n"
+        f"{term}}}\nv[i] = sum;\n}}\n"
+    )
+    (tmp_path / "once.cu").write_text(
+        head + f"float x = v[i], y = a[i], sum = v[i + n];\n{term}v[i] = sum;\n}}\n"
+    )
+    assert suggestions(tmp_path, "looped.cu")[0]["technique"] == "math"
+    assert not suggestions(tmp_path, "once.cu")
+
+
+def test_a_leaf_is_found_under_many_blocked_callers(tmp_path):
+    text = "__device__ double f0(double x) { return pow(x, 1.3) * exp(-x) + log(x); }\n"
+    for level in range(1, 61):
+        text += f'__device__ double f{level}(double x) {{ printf("."); return 1 + f{level - 1}(x); }}\n'
+    (tmp_path / "a.cu").write_text(text + "__global__ void k(double* v) { *v = f60(*v); }\n")
+    assert suggestions(tmp_path, "a.cu")[0]["name"] == "f0"

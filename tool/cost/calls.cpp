@@ -48,21 +48,22 @@ std::string describeCost(const Region& region, double cost) {
   return text("{0:f1} ps", gpuFor(region).onTarget(cost));
 }
 
+double costOfMoving(const Region& region) { return gpuFor(region).costOfMoving(bytesMoved(region)); }
+
 std::optional<std::string> whyNoGain(const Region& region, double cheapest, std::string_view what) {
-  const unsigned bytes = bytesMoved(region);
   const Gpu& gpu = gpuFor(region);
-  const double memoryFloor = gpu.costOfMoving(bytes);
+  const double memoryFloor = costOfMoving(region);
   if (region.exactCost > std::max(cheapest, kHiddenByMemory * memoryFloor)) return std::nullopt;
   return text("no gain is expected: the exact code takes an estimated {0} a call, and {1} on the {2}",
               describeCost(region, region.exactCost),
               memoryFloor > cheapest
-                  ? text("moving its {0} bytes takes {1:f0} ps", bytes, gpu.onTarget(memoryFloor))
+                  ? text("moving its {0} bytes takes {1:f0} ps", bytesMoved(region), gpu.onTarget(memoryFloor))
                   : text("the cheapest {0} takes about {1:f0} ps", what, gpu.onTarget(cheapest)),
               gpu.name);
 }
 
 double timeLeftAt(const Region& region, double cost) {
-  const double moving = gpuFor(region).costOfMoving(bytesMoved(region));
+  const double moving = costOfMoving(region);
   const auto withMemory = [&](double computing) {
     return std::max(computing, moving) + ((1 - kHiddenByMemory) * std::min(computing, moving));
   };

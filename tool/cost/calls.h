@@ -20,6 +20,9 @@ double divergence(const Region& region);
 /// `9.8 ps`, on the region's target.
 std::string describeCost(const Region& region, double cost);
 
+/// What a call's loads and stores take.
+double costOfMoving(const Region& region);
+
 /// Why nothing that takes `cheapest` picoseconds a call can make the region faster. `what` names that thing.
 std::optional<std::string> whyNoGain(const Region& region, double cheapest, std::string_view what);
 

@@ -35,8 +35,7 @@ constexpr double picosecondsPerSlot(const Gpu& gpu) {
 // Fitted to the studies of networks, deferred launches and matrix products.
 const Gpu::Calls Gpu::kCalls = {.cheapestNetwork = 10,
                                 .cheapestTable = 4,
-                                .leastModel = 2,
-                                .leastWorthTuning = 3,
+                                .leastModel = 1.5,
                                 .threadBase = 6,
                                 .perWeight = 0.24,
                                 .perSplitWeight = 0.34,

@@ -28,12 +28,10 @@ struct Gpu {
   struct Calls {
     /// The cheapest useful network, with the loads and stores of a small call.
     double cheapestNetwork;
-    /// The same for a table, and for a few operations of arithmetic.
+    /// The same for a table.
     double cheapestTable;
-    /// No model takes less.
+    /// A guard and a few operations of arithmetic, which in a loop may need no load. No model takes less.
     double leastModel;
-    /// Exact code that takes less is not worth a trial.
-    double leastWorthTuning;
     /// A network that one thread runs alone.
     double threadBase, perWeight, perSplitWeight;
     /// For each tile of weights on Volta. Not measured: 80 cycles of shared memory for a warp.

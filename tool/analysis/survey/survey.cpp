@@ -6,10 +6,14 @@
 #include "analysis/survey/call_counts.h"
 #include "analysis/survey/pieces.h"
 
+#include <ranges>
+
 namespace approxcc {
 namespace {
 
 constexpr std::size_t kMostCandidates = 48;
+/// In a deep tree of calls, the callers take all those places, and may all be blocked.
+constexpr std::size_t kMostByOwnWork = 12;
 constexpr std::size_t kMostOfFunction = 10;
 /// The statements that the analysis of all candidates may take, and the most that it spends on one.
 constexpr double kMostSteps = 2e6;
@@ -21,6 +25,8 @@ constexpr double kPriorityOfParts = 0.5;
 struct Written {
   std::vector<Piece> pieces;
   double load = 0;
+  /// Without the functions that it calls.
+  double ownLoad = 0;
   double calls = 0;
 
   [[nodiscard]] const Piece& piece() const { return pieces.front(); }
@@ -91,30 +97,44 @@ private:
       Written& same = written[{range.getBegin(), range.getEnd()}];
       same.calls += count * piece.times;
       same.load += count * piece.times * weights.costOf(piece.work);
+      same.ownLoad += count * piece.times * ownCostOf(piece);
       same.pieces.push_back(std::move(piece));
     }
+  }
+
+  double ownCostOf(const Piece& piece) {
+    double cost = weights.costOf(piece.work);
+    for (const Stmt* statement : piece.statements)
+      costs.forEachCall(statement, 1, [&](const FunctionDecl* callee, double times) {
+        if (isEditable(callee, parsed)) cost -= times * weights.costOf(costs.of(callee).work);
+      });
+    return std::max(cost, 0.0);
   }
 
   void choose() {
     std::vector<const Written*> all;
     for (const Written& each : llvm::make_second_range(written)) all.push_back(&each);
     std::ranges::stable_sort(all, std::greater(), &Written::priority);
-    llvm::DenseMap<const FunctionDecl*, std::size_t> taken;
-    double steps = 0;
     for (const Written* each : all) {
-      std::size_t& ofFunction = taken[patternOf(each->piece().function)];
-      if (chosen.size() == kMostCandidates || ofFunction == kMostOfFunction ||
-          (steps + each->steps() > kMostSteps && !chosen.empty()))
-        continue;
-      CodeCandidate candidate = describe(*each);
-      if (llvm::any_of(found.dearest, [&](const CodeCandidate& other) { return clash(candidate, other); }))
-        continue;
-      ++ofFunction;
-      steps += candidate.obstacle ? 0 : each->steps();
-      chosen.push_back(each);
-      found.dearest.push_back(std::move(candidate));
+      taken.try_emplace(patternOf(each->piece().function));
+      if (chosen.size() < kMostCandidates) consider(*each, kMostSteps);
     }
+    std::ranges::stable_sort(all, std::greater(), &Written::ownLoad);
+    for (const Written* each : all | std::views::take(kMostByOwnWork))
+      if (!llvm::is_contained(chosen, each)) consider(*each, kMostSteps + kMostStepsOfOne);
     found.functionsLeftOut = llvm::count(llvm::make_second_range(taken), 0U);
+  }
+
+  void consider(const Written& each, double mostSteps) {
+    std::size_t& ofFunction = taken[patternOf(each.piece().function)];
+    if (ofFunction == kMostOfFunction || (steps + each.steps() > mostSteps && !chosen.empty())) return;
+    CodeCandidate candidate = describe(each);
+    if (llvm::any_of(found.dearest, [&](const CodeCandidate& other) { return clash(candidate, other); }))
+      return;
+    ++ofFunction;
+    steps += candidate.obstacle ? 0 : each.steps();
+    chosen.push_back(&each);
+    found.dearest.push_back(std::move(candidate));
   }
 
   [[nodiscard]] CodeCandidate describe(const Written& each) const {
@@ -165,6 +185,9 @@ private:
   RoughCosts costs;
   std::map<std::pair<SourceLocation, SourceLocation>, Written> written;
   std::vector<const Written*> chosen;
+  /// Of the chosen: how many each function has, and what their analysis takes.
+  llvm::DenseMap<const FunctionDecl*, std::size_t> taken;
+  double steps = 0;
   Candidates found;
 };
 

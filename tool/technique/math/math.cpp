@@ -1,6 +1,7 @@
 #include "technique/math/math.h"
 
 #include "cost/routine/validate.h"
+#include "ir/scalar.h"
 #include "support/installation.h"
 #include "technique/math/copy.h"
 #include "technique/math/decisions.h"
@@ -45,6 +46,15 @@ double arithmeticLeft(const Region& region) {
   return written > 0 ? cheapest / written : 1;
 }
 
+/// Two tests of each input and output.
+double guardSlots(const Region& region) {
+  const auto slotsOf = [](const Value& value) { return isWide(value.type) ? 2 * Work::kSlotsOfDouble : 2.0; };
+  double slots = 0;
+  for (const Value& input : region.inputs) slots += slotsOf(input);
+  for (const Value& output : region.outputs) slots += slotsOf(output);
+  return slots;
+}
+
 class MathTechnique final : public ModelTechnique {
 public:
   MathTechnique() : ModelTechnique({.name = "math"}) {}
@@ -66,11 +76,13 @@ public:
   }
 
   std::optional<std::string> whyNoGain(const Region& region) const override {
-    return approxcc::whyNoGain(region, Gpu::kCalls.cheapestTable, "copy");
+    const double cheapest = Gpu::kCalls.leastModel + costOfMoving(region);
+    return approxcc::whyNoGain(region, std::min(cheapest, Gpu::kCalls.cheapestTable), "copy");
   }
 
   Forecast forecast(const Region& region, std::size_t /*varyingInputs*/) const override {
-    return {timeLeftAt(region, region.exactCost * arithmeticLeft(region)), 0.95};
+    const double guard = gpuFor(region).costOf({guardSlots(region)});
+    return {timeLeftAt(region, guard + (region.exactCost * arithmeticLeft(region))), 0.95};
   }
 
   FitResult fitSamples(const Region& region, const SampleSet& samples,

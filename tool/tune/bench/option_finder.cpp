@@ -48,7 +48,7 @@ std::vector<const Technique*> techniquesOf(const Tunable& subject) {
 
 bool isFitted(const Tunable& subject) {
   return !isMeasured(subject) && !isHeldByCallers(subject) &&
-         (isForced(subject) || subject.region().exactCost >= Gpu::kCalls.leastWorthTuning);
+         (isForced(subject) || subject.region().exactCost > Gpu::kCalls.leastModel);
 }
 
 std::optional<double> costLimit(const Tunable& subject) {
