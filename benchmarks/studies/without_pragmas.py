@@ -10,8 +10,10 @@ import json
 import re
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,7 @@ from harness.options import add_arch, add_work, positive
 from harness.results import EXACT
 from harness.tables import print_table, show
 from harness.timing import time_in_turns, usage_of
-from harness.tools import TUNED_STORES, approxcc_path, in_parallel, nvcc
+from harness.tools import TUNED_STORES, StepError, approxcc_path, in_parallel, nvcc
 from harness.tools import run as run_command
 from harness.workspace import work_folder
 from programs.suite import BENCHMARKS
@@ -109,33 +111,57 @@ def show_scaling(folder: Path, arch: str, repeats: int) -> list[str]:
     return []
 
 
-def show_auto(benchmarks: list[Benchmark], folder: Path, options: argparse.Namespace) -> list[str]:
-    settings = Settings(folder, folder / "stores", options.arch, options.tiny, options.time_limit)
-    failures = []
+class Contest:
+    """A benchmark with its tuned pragma, and with what `auto` finds."""
 
-    def row(benchmark: Benchmark) -> list[str]:
-        marked = Bench(benchmark, replace(settings, stores=TUNED_STORES))
-        bare = Bench(stripped(benchmark, folder)[0], settings)
+    def __init__(self, benchmark: Benchmark, settings: Settings) -> None:
+        self._marked = Bench(benchmark, replace(settings, stores=TUNED_STORES))
+        self._bare = Bench(stripped(benchmark, settings.work)[0], settings)
+        self.failure = ""
+
+    def build(self) -> None:
+        marked, bare = self._marked, self._bare
         for bench in (marked, bare):
             bench.prepare()
         start = time.monotonic()
         pragmas = json.loads(bare.tune("--apply", "--json", subcommand=AUTO))["pragmas"]
-        seconds = time.monotonic() - start
+        self._seconds = time.monotonic() - start
+        self._names = ", ".join(each["name"] for each in pragmas) or "none"
         builds = [partial(bare.build_exact, EXACT), partial(bare.build_as_stored, AUTO)]
         in_parallel(lambda build: build(), [*builds, partial(marked.build_at, BUDGET)])
-        runs = {build: partial(bare.run, build) for build in (EXACT, AUTO)}
-        result = time_in_turns(runs | {BUDGET: partial(marked.run, BUDGET)}, options.repeats)
-        error = bare.benchmark.errors({build: bare.measured_run(build) for build in runs})[AUTO].own
-        if error > BUDGET_SHARE:
-            failures.append(f"{benchmark.name}: the error is {error:.3%}")
-        own, annotated = result.speed_up(AUTO), result.speed_up(BUDGET)
-        names = ", ".join(each["name"] for each in pragmas) or "none"
-        figures = [show(own, "x"), show(annotated, "x"), f"{own / annotated:.0%}", f"{error:.3%}"]
-        return [benchmark.name, names, *figures, f"{seconds:.0f}", result.gpu]
 
+    def measure(self, repeats: int) -> None:
+        runs = {build: partial(self._bare.run, build) for build in (EXACT, AUTO)}
+        self._result = time_in_turns(runs | {BUDGET: partial(self._marked.run, BUDGET)}, repeats)
+
+    def row(self) -> list[str]:
+        name, bare, result = self._marked.benchmark.name, self._bare, self._result
+        error = bare.benchmark.errors({build: bare.measured_run(build) for build in (EXACT, AUTO)})[AUTO].own
+        if error > BUDGET_SHARE:
+            self.failure = f"{name}: the error is {error:.3%}"
+        own, annotated = result.speed_up(AUTO), result.speed_up(BUDGET)
+        figures = [show(own, "x"), show(annotated, "x"), f"{own / annotated:.0%}", f"{error:.3%}"]
+        return [name, self._names, *figures, f"{self._seconds:.0f}", result.gpu]
+
+
+def show_auto(benchmarks: list[Benchmark], folder: Path, options: argparse.Namespace) -> list[str]:
+    settings = Settings(folder, folder / "stores", options.arch, options.tiny, options.time_limit)
+    contests = [Contest(each, settings) for each in benchmarks]
+
+    def is_built(contest: Contest) -> bool:
+        try:
+            contest.build()
+        except StepError as error:
+            contest.failure = str(error)
+        return not contest.failure
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        built = list(compress(contests, list(pool.map(is_built, contests))))
+    for contest in built:
+        contest.measure(options.repeats)
     titles = ["Program", "Pragmas", "auto", "Annotated", "Reached", "Error", "Seconds", "GPU"]
-    print_table(f"At {BUDGET}", titles, map(row, benchmarks))
-    return failures
+    print_table(f"At {BUDGET}", titles, in_parallel(Contest.row, built))
+    return [each.failure for each in contests if each.failure]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -143,6 +169,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", nargs="+", choices=[each.name for each in BENCHMARKS], metavar="PROGRAM")
     parser.add_argument("--repeats", type=positive, default=3, help="timed runs of each side (default: 3)")
     parser.add_argument("--time-limit", type=positive, default=300, help="seconds for each program")
+    parser.add_argument("--jobs", type=positive, default=1, help="programs that `auto` tunes side by side")
     parser.add_argument("--tiny", action="store_true", help="the smallest sizes, whose times mean nothing")
     add_arch(parser, "sm_90")
     add_work(parser, "the programs and their logs")
