@@ -50,7 +50,8 @@ static bool launchPasses(const Items& items, void (*first)(Marks, Parameters...)
   const unsigned vectorCount = static_cast<unsigned>((items.count() + kItemsPerVector - 1) / kItemsPerVector);
   Scratch scratch(launch.stream, replay.device, kFlagWords * sizeof(unsigned) + vectorCount * sizeof(uint4),
                   items.inGraphs);
-  if (!scratch) return false;
+  CrowdingReport report = {};
+  if (!scratch || !scratch.admits(items, reinterpret_cast<const void*>(first), report)) return false;
 #ifdef APPROXCC_LAUNCH_HOOKS_H
   const launches::Scope asOneLaunch(launch.stream);
 #endif
@@ -61,7 +62,7 @@ static bool launchPasses(const Items& items, void (*first)(Marks, Parameters...)
   const unsigned blocks = vectorCount < replay.residentBlocks ? vectorCount : replay.residentBlocks;
   // Should this fail, the program finds the error where it would find the original launch's.
   second<<<blocks, replay.threads, 0, launch.stream>>>(
-      MarkedLaunch{marks, vectorCount, launch.grid, launch.block}, arguments...);
+      MarkedLaunch{marks, vectorCount, launch.grid, launch.block, report}, arguments...);
   if (cudaPeekAtLastError() == cudaSuccess) scratch.noteReplayed();
   return true;
 }

@@ -10,7 +10,7 @@ import toolkit
 
 FOLDER = Path(__file__).parent / "deferred"
 SOURCE = FOLDER / "main.cu"
-PARTS = ["kernels", "aliases", "launches", "streams", "graph", "devices"]
+PARTS = ["kernels", "aliases", "launches", "streams", "graph", "devices", "crowded"]
 STRICT = ["-std=c++14", "-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
 VARIANTS = {
     "relocatable": ["-rdc=true"],
@@ -89,6 +89,13 @@ def test_each_call_is_made_once(workspace, part, deferred):
     first_passes = workspace.run(part)
     if workspace.device.is_simulated:
         assert set(first_passes) == deferred
+
+
+def test_crowded_launches_leave_out_their_passes_until_there_is_room(workspace):
+    first_passes = workspace.run("crowded")
+    if workspace.device.is_simulated:
+        # Deferred are those up to the first report, each 32nd after it, and all after one that finds room.
+        assert first_passes == {"plain": 3 + 1 + 14, "strided": 1 + 1 + 16, "twoRegions": 80}
 
 
 def test_a_reset_gives_back_its_share_of_the_scratch(simulated):

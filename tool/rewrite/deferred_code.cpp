@@ -50,6 +50,9 @@ public:
       if (ownSaving <= 0 && favoursDeferring(unit, unit.regions[region], model)) continue;
       deferred.push_back(&unit.regions[region]);
       saving = std::max(saving, ownSaving);
+      // Control and a share of warps go by a thread's index, and a library fills its warps in its own way.
+      isSameInPlace = callsOfItem(unit, kernel) <= 1 && !isControlled && model.exactWarps == 0 &&
+                      !(kernel.isFunctor && model.surchargeInPartialWarp(unit.regions[region]) != 0);
     }
   }
 
@@ -131,18 +134,22 @@ private:
     return renderTemplate("deferred_launch", std::move(values));
   }
 
-  /// The last two arguments of the runtime's `Items`.
+  /// The last three arguments of the runtime's `Items`.
   [[nodiscard]] std::string limits() const {
     const double fewest = fewestDeferredItems(gpuFor(*deferred.front()), saving);
     // A power of two, so that architectures whose estimates differ a little still agree on the launcher.
-    return text("{0}, ::approxcc::deferred::InGraphs::{1}", llvm::bit_ceil(static_cast<unsigned>(fewest)),
-                deferral.usesAtomics || kernel.mayBeEditedInGraph ? "Original" : "Deferred");
+    return text("{0}, ::approxcc::deferred::InGraphs::{1}, ::approxcc::deferred::IfCrowded::{2}",
+                llvm::bit_ceil(static_cast<unsigned>(fewest)),
+                deferral.usesAtomics || kernel.mayBeEditedInGraph ? "Original" : "Deferred",
+                isSameInPlace ? "Original" : "Deferred");
   }
 
   const Kernel& kernel;
   const Deferral& deferral;
   std::vector<const Region*> deferred;
   double saving = 0;
+  /// Whether each call gets the same answer from the original kernel.
+  bool isSameInPlace = false;
 };
 
 } // namespace

@@ -76,6 +76,8 @@ public:
   [[nodiscard]] virtual bool gainsByMixing() const { return false; }
   /// On the region's target, in warps as full as its own. `cost` is for an H100, and for whole warps.
   [[nodiscard]] double expectedCost(const Region& region) const final;
+  /// What it costs more in a warp that lacks some lanes.
+  [[nodiscard]] virtual double surchargeInPartialWarp(const Region& /*region*/) const { return 0; }
   /// Whether it takes the region's own branches, and so is dear in the same calls.
   [[nodiscard]] virtual bool followsBranches() const { return false; }
   /// Copies that compute the same at another speed, each with words for how it differs.
@@ -115,8 +117,6 @@ protected:
   [[nodiscard]] virtual double doubleInstructions(const Region& region) const;
   /// What it costs more where the target runs it in another way than an H100.
   [[nodiscard]] virtual double surchargeOnTarget(const Region& /*region*/) const { return 0; }
-  /// What it costs more in a warp that lacks some lanes.
-  [[nodiscard]] virtual double surchargeInPartialWarp(const Region& /*region*/) const { return 0; }
 
 private:
   /// For calls that the guard lets in.

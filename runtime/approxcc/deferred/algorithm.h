@@ -69,15 +69,15 @@ static bool launchOver(const Items& items, unsigned count, const Functor& functo
 
 /// False if nothing was launched, and no error left: the caller then calls the algorithm.
 template <class Functor, class... Iterators>
-static bool applyToEach(long long fewest, InGraphs inGraphs, cudaStream_t stream, long long count,
-                        const Functor& functor, Iterators... iterators) {
+static bool applyToEach(long long fewest, InGraphs inGraphs, IfCrowded ifCrowded, cudaStream_t stream,
+                        long long count, const Functor& functor, Iterators... iterators) {
   constexpr unsigned kThreads = 256;
   if (count <= 0 || count > 1ll << 31 || cudaPeekAtLastError() != cudaSuccess) return false;
   const Launch launch = {dim3(static_cast<unsigned>((count + kThreads - 1) / kThreads)), dim3(kThreads), 0,
                          namedStream(stream)};
   return mayBeRewritten(launch) &&
-         deferred::launchOver(Items(launch, fewest, inGraphs), static_cast<unsigned>(count), functor,
-                              deferred::unwrapped(iterators, 0)...);
+         deferred::launchOver(Items(launch, fewest, inGraphs, ifCrowded), static_cast<unsigned>(count),
+                              functor, deferred::unwrapped(iterators, 0)...);
 }
 
 } // namespace deferred

@@ -20,6 +20,13 @@ struct Marks {
   unsigned ticket;
 };
 
+/// Where a second pass tells the host that nearly all items were marked. It writes only a change, which delays its end.
+struct CrowdingReport {
+  /// Null if none is wanted.
+  volatile unsigned* isCrowded;
+  bool wasCrowded;
+};
+
 struct Item {
   uint3 threadIdx, blockIdx;
   dim3 blockDim, gridDim;

@@ -3,6 +3,7 @@
 #define APPROXCC_DEFERRED_ITEMS_H
 
 #include "../launch.h"
+#include "crowding.h"
 #include "system.h"
 
 #pragma GCC visibility push(hidden)
@@ -29,8 +30,8 @@ struct Footprint {
 class Items {
 public:
   /// Fewer than `fewest` items do not repay a second kernel.
-  Items(const Launch& launch, long long fewest, InGraphs inGraphs)
-      : original(launch), inGraphs(inGraphs), spread(launch), fewest(fewest),
+  Items(const Launch& launch, long long fewest, InGraphs inGraphs, IfCrowded ifCrowded)
+      : original(launch), inGraphs(inGraphs), ifCrowded(ifCrowded), spread(launch), fewest(fewest),
         counts{1.0 * launch.block.x, 1.0 * launch.block.y, 1.0 * launch.block.z,
                1.0 * launch.grid.x,  1.0 * launch.grid.y,  1.0 * launch.grid.z} {
     static const long long kAskedFor = setting("APPROXCC_DEFER_FROM");
@@ -69,10 +70,12 @@ public:
   /// The first pass's.
   const Launch& launch() const { return spread; }
   unsigned threadsOfBlock() const { return spread.block.x * spread.block.y * spread.block.z; }
+  double relativeSize() const { return threadCount() / static_cast<double>(fewest > 0 ? fewest : 1); }
   size_t count() const { return static_cast<size_t>(threadCount()); }
 
   const Launch original;
   const InGraphs inGraphs;
+  const IfCrowded ifCrowded;
 
 private:
   static constexpr double kMostItems = 2147483648.0;

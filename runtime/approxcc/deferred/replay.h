@@ -17,6 +17,7 @@ struct MarkedLaunch {
   unsigned vectorCount;
   /// Of the first pass.
   dim3 grid, block;
+  CrowdingReport report;
 };
 
 class Replay {
@@ -26,6 +27,7 @@ public:
         *reinterpret_cast<const uint2*>(launch.marks.words + threadIdx.x % kLanes * kFlagSpacing);
     const bool hasSparse = __any_sync(kAllLanes, flags.x == launch.marks.ticket);
     const bool hasDense = __any_sync(kAllLanes, flags.y == launch.marks.ticket);
+    if (blockIdx.x == 0 && launch.report.isCrowded != nullptr) report(hasDense);
     if (!hasSparse && !hasDense) asm volatile("exit;");
     state().pending[threadIdx.x] = uint4{};
     state().nextDeal[threadIdx.x] = hasSparse ? threadIdx.x : launch.vectorCount / gridDim.x + 1;
@@ -84,6 +86,17 @@ private:
   static __device__ __forceinline__ unsigned vectorOf(unsigned deal) {
     const unsigned turn = blockIdx.x + __umulhi(deal * 0x9e3779b1U, gridDim.x);
     return deal * gridDim.x + (turn < gridDim.x ? turn : turn - gridDim.x);
+  }
+
+  /// By a word for each lane, from all over the launch. They are this block's, so no other clears them meanwhile.
+  __device__ __forceinline__ void report(bool hasDense) const {
+    constexpr int kCrowdedWords = 30;
+    const unsigned lane = threadIdx.x % kLanes, deal = launch.vectorCount / gridDim.x * lane / kLanes;
+    const unsigned word = vectorOf(deal) * kWordsPerVector + lane % kWordsPerVector;
+    const bool isDense = hasDense && __popc(launch.marks.words[kFlagWords + word]) >= kDenseMarks;
+    const bool isCrowded = __popc(__ballot_sync(kAllLanes, isDense)) >= kCrowdedWords;
+    if (threadIdx.x == 0 && isCrowded != launch.report.wasCrowded) *launch.report.isCrowded = isCrowded;
+    if (hasDense) __syncthreads();
   }
 
   /// Neighbouring words go to different warps.

@@ -30,6 +30,7 @@ struct Buffer {
   /// That launch leaves no mark.
   bool isClean;
   unsigned launches;
+  Crowding crowding;
 
   bool take() { return !__atomic_test_and_set(&isTaken, __ATOMIC_ACQUIRE); }
   void release() { __atomic_clear(&isTaken, __ATOMIC_RELEASE); }
@@ -104,6 +105,7 @@ struct Buffers {
       if (succeeded(cudaMalloc(&memory, bytes))) {
         buffer->memory = memory, buffer->bytes = bytes, buffer->device = device;
         buffer->context = context, buffer->allocation = identifyAllocation(memory), buffer->isClean = false;
+        buffer->crowding = Crowding();
         return buffer;
       }
       succeeded(cudaEventDestroy(buffer->done));
@@ -160,6 +162,12 @@ public:
   explicit operator bool() const { return buffer != nullptr; }
   unsigned* words() const { return static_cast<unsigned*>(buffer->memory); }
   unsigned ticket() const { return 2 * buffer->launches + 1; }
+
+  /// False if the original kernel should run, since its launches have lately been crowded.
+  bool admits(const Items& items, const void* kernel, CrowdingReport& report) {
+    return isCaptured || items.ifCrowded == IfCrowded::Deferred ||
+           buffer->crowding.admits(kernel, items.relativeSize(), report);
+  }
 
   /// Clears the marks, unless the last launch has. A graph clears them in every replay.
   bool prepare() {

@@ -26,7 +26,7 @@ inline void checkFootprints() {
     const Footprint a = draw();
     Footprint b = draw();
     if (trial % 2 == 0) b = a, b.first += between(-2, 2);
-    Items items(approxcc::Launch{1, 1, 0, nullptr}, 0, InGraphs::Deferred);
+    Items items(approxcc::Launch{1, 1, 0, nullptr}, 0, InGraphs::Deferred, IfCrowded::Deferred);
     items.spreadLoop(0, 0, width, 1), items.spreadLoop(1, 0, height, 1);
     items.requireOwn(a, b);
     if (!items.areDeferrable()) continue;

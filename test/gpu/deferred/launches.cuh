@@ -124,3 +124,16 @@ inline void checkEachDevice(int count, int rounds) {
       if (round > 0) CUDA(cudaDeviceReset());
     }
 }
+
+/// Launches whose calls are nearly all out of range, and then as many whose calls are in range. Either schedule must give the same bits.
+template <class Launch> void checkCrowding(int count, Launch launch) {
+  for (const double outside : {0.99, 0.01}) {
+    std::vector<float> first;
+    for (int round = 0; round < 40; ++round) {
+      const Calls<> calls(count / 128 * 128, outside);
+      launch(calls);
+      if (round == 0) first = calls.out.values();
+      REQUIRE(calls.out.values() == first);
+    }
+  }
+}

@@ -15,6 +15,14 @@ int main(int argc, char** argv) {
     checkFootprints();
   } else if (part == "launches") {
     checkArguments(count), checkErrors(count);
+  } else if (part == "crowded") {
+    checkCrowding(count,
+                  [](const Calls<>& calls) { LAUNCH(plain, calls.count, calls.in.data, calls.out.data); });
+    checkCrowding(count, launchStrided<float>);
+    checkCrowding(count, [](const Calls<>& calls) {
+      const Calls<> more(calls.count, 0);
+      LAUNCH(twoRegions, calls.count, calls.in.data, calls.out.data, more.in.data, more.out.data);
+    });
   } else if (part == "streams") {
     checkStreams(count);
   } else if (part == "graph" || part == "graph without scratch") {
