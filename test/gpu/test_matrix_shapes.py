@@ -42,6 +42,8 @@ def stated_cases(device):
 
 
 CASES = {"core": core_cases, "inferred": inferred_cases, "stated": stated_cases}
+# Its budget is looser than the others'.
+NEIGHBOURS = cases.neighbours(70, 77, 43)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +52,7 @@ def projects(approxcc, gpu, tmp_path_factory):
         name, folder = named
         project = Project(approxcc, gpu, folder, f"{name}.cu")
         project.cases = CASES[name](gpu)
-        project.profile(project.cases)
+        project.profile([*project.cases, NEIGHBOURS] if name == "stated" else project.cases)
         project.build()
         return name, project
 
@@ -134,7 +136,7 @@ def test_compute_sanitizer_finds_nothing(sanitizer, projects, tool):
     a = cases.normal(1, 70, 64)
     a[3, 5], a[9] = np.nan, 1e-20 * a[9]
     runs = [(project, case) for project in projects.values() for case in project.cases]
-    runs.append((projects["core"], cases.gemm_of(a, cases.normal(2, 64, 70))))
+    runs += [(projects["core"], cases.gemm_of(a, cases.normal(2, 64, 70))), (projects["stated"], NEIGHBOURS)]
     results = toolkit.in_parallel(lambda run: run[0].run(run[1], sanitizer=tool), runs)
-    for (_, case), result in zip(runs[:-1], results, strict=False):
+    for (_, case), result in zip(runs[:-2], results, strict=False):
         assert relative_error(result, case.expected) < 1e-3
