@@ -97,7 +97,12 @@ def untuned(stages: Stages) -> list[str]:
                 [(bench.benchmark, stages.results[bench.benchmark.name]) for bench in stages.benches]
             )
         )
-    return [name for name, result in stages.results.items() if not is_within(result, UNTUNED, budgets[name])]
+    # A pragma's budget is against the exact code, which has an error of its own.
+    return [
+        name
+        for name, result in stages.results.items()
+        if not is_within(result, UNTUNED, budgets[name] + (result.builds[EXACT].error or 0))
+    ]
 
 
 def tuned(stages: Stages, retune: bool) -> list[str]:
