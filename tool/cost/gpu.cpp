@@ -36,6 +36,7 @@ constexpr double picosecondsPerSlot(const Gpu& gpu) {
 const Gpu::Calls Gpu::kCalls = {.cheapestNetwork = 10,
                                 .cheapestTable = 4,
                                 .leastModel = 1.5,
+                                .leastInDoubt = 3,
                                 .threadBase = 6,
                                 .perWeight = 0.24,
                                 .perSplitWeight = 0.34,

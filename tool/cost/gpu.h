@@ -32,6 +32,8 @@ struct Gpu {
     double cheapestTable;
     /// A guard and a few operations of arithmetic, which in a loop may need no load. No model takes less.
     double leastModel;
+    /// Exact code that takes less gets a trial only where a gain is expected.
+    double leastInDoubt;
     /// A network that one thread runs alone.
     double threadBase, perWeight, perSplitWeight;
     /// For each tile of weights on Volta. Not measured: 80 cycles of shared memory for a warp.

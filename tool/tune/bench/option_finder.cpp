@@ -39,16 +39,20 @@ bool isHeldByCallers(const Tunable& subject) {
   return !subject.coverage.withoutDifferences && !subject.coverage.withDifferences;
 }
 
+bool triesEveryTechnique(const Tunable& subject) {
+  return isForced(subject) || isMeasured(subject) || subject.region().exactCost >= Gpu::kCalls.leastInDoubt;
+}
+
 std::vector<const Technique*> techniquesOf(const Tunable& subject) {
-  auto techniques =
-      promisingTechniques(subject.region(), subject.found().source->options.technique, /*isForced=*/true);
+  auto techniques = promisingTechniques(subject.region(), subject.found().source->options.technique,
+                                        triesEveryTechnique(subject));
   std::erase_if(techniques, [&](const Technique* one) { return one->whyNotOnTarget(subject.region()); });
   return techniques;
 }
 
 bool isFitted(const Tunable& subject) {
   return !isMeasured(subject) && !isHeldByCallers(subject) &&
-         (isForced(subject) || subject.region().exactCost > Gpu::kCalls.leastModel);
+         (triesEveryTechnique(subject) || !techniquesOf(subject).empty());
 }
 
 std::optional<double> costLimit(const Tunable& subject) {
