@@ -20,8 +20,12 @@ std::vector<Compared> compare(const Region& region, const Model& model, const Ta
       if (isUnwritten(exact)) continue;
       const std::optional<std::size_t> base = model.baseOf(index);
       const double start = base ? inputs[*base] : 0;
+      const double given = results ? (*results)[index] : exact;
+      // The measure forgives a step of the change alone.
+      const bool isStepOfSum = base && region.outputs[index].metric == Metric::Each &&
+                               std::abs(given - exact) <= model.errors[index].step.relative * std::abs(exact);
       output.exact.push_back(exact - start);
-      output.given.push_back((results ? (*results)[index] : exact) - start);
+      output.given.push_back((isStepOfSum ? exact : given) - start);
     }
   }
   for (const auto& [compared, output, error] : llvm::zip_equal(outputs, region.outputs, model.errors)) {

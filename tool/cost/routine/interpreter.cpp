@@ -77,7 +77,7 @@ bool Interpreter::run(Row call) {
   return isTrusted;
 }
 
-double Interpreter::bound(std::size_t index, double weight) {
+Tape::Spread Interpreter::spread(std::size_t index, double weight) {
   return tape.sweep(outputs[index].entry, weight, tally.findings);
 }
 

@@ -26,7 +26,7 @@ public:
   bool run(Row call);
   [[nodiscard]] double output(std::size_t index) const { return outputs[index].real; }
   /// How far a GPU's result may lie from that. `weight` is for the blame.
-  double bound(std::size_t index, double weight);
+  Tape::Spread spread(std::size_t index, double weight);
 
   Tally tally;
   /// If it is given a place for each step, it counts how often each is run.

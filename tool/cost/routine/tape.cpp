@@ -14,9 +14,9 @@ void Tape::noteSum(int operand) {
   if (operand != kExact) entries[operand].bound += std::exchange(entries[operand].fusable, 0);
 }
 
-double Tape::sweep(int last, double weight, Findings& findings) {
+Tape::Spread Tape::sweep(int last, double weight, Findings& findings) {
   constexpr double kNegligible = 0x1p-20;
-  if (last == kExact) return 0;
+  if (last == kExact) return {};
   slopes.assign(last + 1, 0);
   slopes[last] = 1;
   double bound = 0, noise = 0;
@@ -33,7 +33,7 @@ double Tape::sweep(int last, double weight, Findings& findings) {
       findings.blame[entry.site] += part;
     if (weight * slope * entry.tiny > kNegligible) findings.isAtRisk[entry.site] = 1;
   }
-  return bound + std::sqrt(noise);
+  return {bound, std::sqrt(noise)};
 }
 
 } // namespace approxcc::math

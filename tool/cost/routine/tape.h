@@ -36,12 +36,17 @@ public:
     std::vector<char> isAtRisk;
   };
 
+  /// How far a GPU's output may lie from the emulated one: through the changed operations, and the others' rounding.
+  struct Spread {
+    double bound = 0, noise = 0;
+  };
+
   int add(const Entry& entry);
   void noteSum(int operand);
   void clear() { entries.clear(); }
 
-  /// How far the GPU's output may lie from the one whose entry is `last`. `weight` is 1 over the error allowed.
-  double sweep(int last, double weight, Findings& findings);
+  /// Of the output whose entry is `last`. `weight` is 1 over the error allowed.
+  Spread sweep(int last, double weight, Findings& findings);
 
 private:
   std::vector<Entry> entries;

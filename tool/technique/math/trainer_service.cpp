@@ -20,7 +20,7 @@ struct Question {
   Node routine;
   std::size_t inputs = 0, outputs = 0, sites = 0;
   std::int64_t mostTurns = kMaxTurns;
-  /// Each row then also has a weight for each output, and gets a bound for each.
+  /// Each row then also has a weight for each output, and gets the two parts of its spread.
   bool isTrial = false;
 };
 
@@ -47,7 +47,10 @@ void answer(const Question& question, Interpreter& interpreter, Row asked, std::
   if (!interpreter.run(asked)) return;
   for (std::size_t i = 0; i < question.outputs; ++i) {
     answered[i] = interpreter.output(i);
-    if (question.isTrial) answered[question.outputs + i] = interpreter.bound(i, asked[question.inputs + i]);
+    if (!question.isTrial) continue;
+    const auto [bound, noise] = interpreter.spread(i, asked[question.inputs + i]);
+    answered[question.outputs + i] = bound;
+    answered[(2 * question.outputs) + i] = noise;
   }
   for (const auto& [total, own] : llvm::zip_equal(blame, interpreter.tally.findings.blame))
     total += std::pow(std::min(std::exchange(own, 0), 1e30), 4);
@@ -71,16 +74,16 @@ void serveTrainer(std::span<const std::string> arguments) {
   std::vector<double> asked(bytes.size() / sizeof(double));
   std::memcpy(asked.data(), bytes.data(), asked.size() * sizeof(double));
   const std::size_t extra = question.isTrial ? question.outputs : 0, width = question.inputs + extra,
-                    rows = asked.size() / width;
+                    rows = asked.size() / width, answers = question.outputs + (2 * extra);
 
-  std::vector<double> answered(rows * (question.outputs + extra));
+  std::vector<double> answered(rows * answers);
   std::vector<Interpreter::Tally> tallies(kParts);
   inParallel(kParts, [&](std::size_t part) {
     Interpreter interpreter(steps, question.outputs, question.sites, question.mostTurns);
     std::vector<double> blame(question.sites);
     for (std::size_t row = rows * part / kParts; row < rows * (part + 1) / kParts; ++row)
       answer(question, interpreter, Row(asked).subspan(row * width, width),
-             std::span(answered).subspan(row * (question.outputs + extra), question.outputs + extra), blame);
+             std::span(answered).subspan(row * answers, answers), blame);
     tallies[part] = interpreter.tally;
     tallies[part].findings.blame = blame;
   });

@@ -202,8 +202,9 @@ std::string OptionFinder::obstacleOf(std::size_t region) const {
   if (const auto reason = first.whyNotOnTarget(subject.region())) return *reason;
   if (!isMeasured(subject) && !isFitted(subject))
     return first.whyNoGain(subject.region()).value_or("no gain is expected");
+  const std::vector<const Technique*> tried = techniquesOf(subject);
   for (const Job& job : llvm::reverse(done)) {
-    if (job.region != region || job.technique != &first) continue;
+    if (job.region != region || job.technique != tried.front()) continue;
     if (!job.fit) return "cannot fit it: " + job.failure;
     const std::string reason = job.fit->whyNoChoice();
     return text("no {0} is cheap and accurate enough{1}{2}", job.technique->names.name,

@@ -15,6 +15,7 @@ from ..samples import Rows
 from ..values import Array
 
 MAX_TURNS = 1 << 20
+ROUNDINGS_OF_SUM = 2  # In steps of the sum. It covers four terms in one call.
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,15 @@ class Copy:
         ]
         command = [*self.routine["interpreter"], self.modes, str(self.most_turns)]
         try:
-            answers, printed = exchange(command, np.vstack([rows.inputs, *weights]), 2 * len(job.outputs))
+            answers, printed = exchange(command, np.vstack([rows.inputs, *weights]), 3 * len(job.outputs))
         except OracleError as error:
             raise JobError(f"cannot run its copy: {error}") from error
-        values, bounds = np.split(answers.copy(), 2)
-        values = as_fitted(job, replace(rows, outputs=values)).outputs
+        totals, bounds, noise = np.split(answers.copy(), 3)
+        values = as_fitted(job, replace(rows, outputs=totals)).outputs
+        steps = self._steps_of_sums(totals)
+        with np.errstate(invalid="ignore"):
+            values = np.where(np.abs(values - rows.outputs) <= steps, rows.outputs, values)
+            bounds = bounds + np.maximum(noise - ROUNDINGS_OF_SUM * steps, 0)
         furthest = values + np.copysign(
             np.minimum(np.nan_to_num(bounds, nan=np.inf), 1e30), np.nan_to_num(values - rows.outputs)
         )
@@ -78,6 +83,16 @@ class Copy:
             is_at_risk > 0,
             failures,
         )
+
+    def _steps_of_sums(self, totals: Array) -> Array:
+        """A running sum's last place may be far larger than a term. It is rounded as the original's is, and
+        the bounds hold all that the copy does to the term, unless that had an operation in double."""
+        steps = np.zeros_like(totals)
+        if not any("f" in letters for letters in self.routine["sites"]):
+            for output, total, step in zip(self.job.outputs, totals, steps, strict=True):
+                if output.change_of is not None and output.metric == "each":
+                    np.multiply(output.step[0], np.abs(total), out=step, where=np.isfinite(total))
+        return steps
 
     def _finished(self, values: Array) -> Array:
         parts = zip(self.limits, self.job.outputs, values, strict=True)
