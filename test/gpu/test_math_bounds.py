@@ -13,7 +13,8 @@ QUICK = {
     "pow": (POSITIVE, (-4, 4)),
     **dict.fromkeys(("sqrt", "rsqrt", "log", "log2", "log10"), (POSITIVE,)),
     **dict.fromkeys(("exp", "exp2", "exp10", "tanh"), (WIDE,)),
-    **dict.fromkeys(("sin", "cos", "tan"), ((-300, 300),)),
+    **dict.fromkeys(("sin", "cos"), ((-65536, 65536),)),
+    "tan": ((-1000, 1000),),
     **dict.fromkeys(("erf", "erfc", "normcdf"), ((-15, 15),)),
 }
 PLAIN = {
@@ -78,7 +79,7 @@ def emulated(approxcc, folder, name, mode, calls):
     )
     np.column_stack([calls, np.ones(len(calls))]).tofile(folder / "in")
     toolkit.run([approxcc, "--for-trainer", "math", "routine", mode, "0", "in", "out"], cwd=folder)
-    return np.fromfile(folder / "out").reshape(-1, 2).T
+    return np.fromfile(folder / "out").reshape(-1, 3).T[:2]
 
 
 @pytest.mark.parametrize("flags", [[], ["--use_fast_math"]], ids=["plain", "fast_math"])

@@ -16,10 +16,12 @@ template <int Ulps> double relative(X /*operands*/, double y) { return Ulps * kU
 /// The hardware's logarithm has an absolute error near 1.
 double ofLogarithm(X /*operands*/, double y) { return 0x1p-21 + (3 * kUlp * std::abs(y)); }
 
-/// Nothing is documented beyond 100π. Below, an H200's cosine passes the documented bound by 2%, so these are wider.
+/// An H200's cosine passes the documented bound by 2%, so these are wider. None is documented beyond 100π. There the error
+/// is that of the product with 1/2π, from which the hardware starts, and so grows as the argument does.
 double ofSine(X x, double /*y*/) {
   const double size = std::abs(x[0]);
-  return kUlp + (size <= 2 * pi ? std::exp2(-20.5) : size <= 100 * pi ? 0x1p-14 : 2);
+  if (size > 0x1p16) return 2;
+  return kUlp + (size <= 2 * pi ? std::exp2(-20.5) : 0x1p-14 * std::max(size / (100 * pi), 1.0));
 }
 
 double ofPower(X x, double y) {

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..allowance import Allowance
 from ..gauges import as_fitted
-from ..job import Job, JobError
+from ..job import Job, JobError, Output
 from ..limits import Limits
 from ..model import Json
 from ..oracle import OracleError, exchange
@@ -60,10 +60,13 @@ class Copy:
             raise JobError(f"cannot run its copy: {error}") from error
         totals, bounds, noise = np.split(answers.copy(), 3)
         values = as_fitted(job, replace(rows, outputs=totals)).outputs
-        steps = self._steps_of_sums(totals)
         with np.errstate(invalid="ignore"):
-            values = np.where(np.abs(values - rows.outputs) <= steps, rows.outputs, values)
-            bounds = bounds + np.maximum(noise - ROUNDINGS_OF_SUM * steps, 0)
+            for index in self._running_sums():
+                own = (each[index] for each in (totals, rows.outputs, values, bounds, noise))
+                values[index], bounds[index], noise[index] = _without_rounding_of_sum(
+                    job.outputs[index], *own
+                )
+            bounds += noise
         furthest = values + np.copysign(
             np.minimum(np.nan_to_num(bounds, nan=np.inf), 1e30), np.nan_to_num(values - rows.outputs)
         )
@@ -84,15 +87,12 @@ class Copy:
             failures,
         )
 
-    def _steps_of_sums(self, totals: Array) -> Array:
-        """A running sum's last place may be far larger than a term. It is rounded as the original's is, and
-        the bounds hold all that the copy does to the term, unless that had an operation in double."""
-        steps = np.zeros_like(totals)
-        if not any("f" in letters for letters in self.routine["sites"]):
-            for output, total, step in zip(self.job.outputs, totals, steps, strict=True):
-                if output.change_of is not None and output.metric == "each":
-                    np.multiply(output.step[0], np.abs(total), out=step, where=np.isfinite(total))
-        return steps
+    def _running_sums(self) -> list[int]:
+        """The bounds hold all that a copy does to their terms, unless it has an operation in double."""
+        if any("f" in letters for letters in self.routine["sites"]):
+            return []
+        outputs = enumerate(self.job.outputs)
+        return [index for index, each in outputs if each.change_of is not None and each.metric == "each"]
 
     def _finished(self, values: Array) -> Array:
         parts = zip(self.limits, self.job.outputs, values, strict=True)
@@ -110,3 +110,18 @@ class Copy:
             "most_turns": self.most_turns,
             "limits": limits,
         }
+
+
+def _without_rounding_of_sum(
+    output: Output, total: Array, exact: Array, change: Array, bound: Array, noise: Array
+) -> tuple[Array, Array, Array]:
+    """A sum's last place may be far larger than a term, and the copy rounds to it as the original does."""
+    step = np.nan_to_num(output.step[0] * np.abs(total), posinf=0)
+    size = np.maximum(np.abs(exact), output.own_floor)
+    # A term that the sum swallowed was not 0, and its error is a share of what it was.
+    share = np.divide(size, step / 2, out=np.ones_like(step), where=size < step / 2)
+    return (
+        np.where(np.abs(change - exact) <= step, exact, change),
+        bound * share,
+        np.maximum(noise - ROUNDINGS_OF_SUM * step, 0),
+    )

@@ -24,6 +24,8 @@ from .reach import free_inputs, holds_at_any_scale, without_tiny_inputs
 from .stretch import stretch
 
 WORTHWHILE_COST = 0.92  # Both sides are counted in the same way, so a small gain is believed.
+# Not where the guard is this share of the copy: the time of such code has been twice its count.
+HEAVY_GUARD, WORTHWHILE_WITH_HEAVY_GUARD = 1 / 3, 0.5
 COSTED_CALLS = 64
 WORK = 6e7  # Slots, for one run over a part of the samples.
 CALLS = (1024, 32768)
@@ -159,4 +161,5 @@ class _Search:
                 "high": LARGEST_FLOAT,
                 "any": True,
             }
-        return judged(job, dataset, described, model_load(job, dataset, copy), "copy", WORTHWHILE_COST)
+        share = WORTHWHILE_WITH_HEAVY_GUARD if guard > HEAVY_GUARD * slots else WORTHWHILE_COST
+        return judged(job, dataset, described, model_load(job, dataset, copy), "copy", share)

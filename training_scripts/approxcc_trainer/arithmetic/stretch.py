@@ -1,8 +1,10 @@
 """A copy is the code itself, so it often holds well beyond its samples: for other sizes, steps and seeds."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -18,7 +20,10 @@ from ..values import LARGEST_FLOAT, is_whole, round_to_type
 from .copy import Copy
 from .reach import without_tiny_inputs
 
-FACTORS = (4, 1.25)
+# For an end, and for one near zero: the least of many numbers from 0 up is often far under a profile's.
+FACTORS = ((4, 4096), (4, 4), (1.25, 1.25))
+NEAR_ZERO = 0.01  # Of the other end.
+MOST_INPUTS_APART = 16  # With no more, each end may get the widest factor by itself.
 
 
 @dataclass(frozen=True)
@@ -33,31 +38,50 @@ def stretch(job: Job, dataset: Dataset, copy: Copy, random: np.random.Generator)
     if not (job.oracle and job.recorded and job.bounds_every_call) or dataset.has_voids:
         return None
     job = replace(job, budget=min(job.budget, copy.routine["stated_budget"]))
-    for factor in FACTORS:
-        domain = stretched(dataset.domain, declared_domain(job), factor)
-        if domain == dataset.domain:
-            break
+
+    def on_new_calls(domain: Domain) -> Stretch | None:
         with suppress(OracleError):  # The code may fail out there.
             wide = replace(dataset, domain=domain, sampled_box=dataset.domain, cover=None)
             wide = covered(job, without_tiny_inputs(job, wide, random)[0])
             freed = replace(copy, limits=limits_of(job, wide))
-            if not wide.cover or model_load(job, wide, freed) > 1:
-                continue
-            if (catch := hunt(job, wide, freed, random)).load <= 1:
-                return Stretch(freed, wide, catch.worst)
+            if wide.cover and model_load(job, wide, freed) <= 1:
+                return Stretch(freed, wide, ())
+        return None
+
+    def domains() -> Iterator[Domain]:
+        widest, wide, modest = (stretched(dataset.domain, declared_domain(job), *each) for each in FACTORS)
+        yield from (widest, wide)
+        if len(modest) <= MOST_INPUTS_APART and on_new_calls(modest):
+            mixed = modest
+            for index, end in product(range(len(widest)), ("low", "high")):
+                span = replace(mixed[index], **{end: getattr(widest[index], end)})
+                wider = (*mixed[:index], span, *mixed[index + 1 :])
+                mixed = wider if wider != mixed and on_new_calls(wider) else mixed
+            yield mixed
+        yield modest
+
+    tried = [dataset.domain]
+    for domain in domains():
+        found = None if domain in tried else on_new_calls(domain)
+        tried.append(domain)
+        with suppress(OracleError):
+            if found and (catch := hunt(job, found.dataset, found.copy, random)).load <= 1:
+                return replace(found, worst=catch.worst)
     return None
 
 
-def stretched(domain: Domain, declared: Domain, factor: float) -> Domain:
-    """Each end moves outwards by that factor, so no input changes its sign."""
-    return tuple(_stretched(*spans, factor) for spans in zip(domain, declared, strict=True))
+def stretched(domain: Domain, declared: Domain, factor: float, towards_zero: float) -> Domain:
+    """Each end moves outwards by a factor, so no input changes its sign."""
+    return tuple(_stretched(*spans, factor, towards_zero) for spans in zip(domain, declared, strict=True))
 
 
-def _stretched(span: Interval, declared: Interval, factor: float) -> Interval:
+def _stretched(span: Interval, declared: Interval, factor: float, towards_zero: float) -> Interval:
     if span.unread or span.input.type == "bool":
         return span
-    low = max(min(span.low * factor, span.low / factor), declared.low, -LARGEST_FLOAT)
-    high = min(max(span.high * factor, span.high / factor), declared.high, LARGEST_FLOAT)
+    least, most = sorted((abs(span.low), abs(span.high)))
+    divisor = towards_zero if least < NEAR_ZERO * most else factor
+    low = max(min(span.low * factor, span.low / divisor), declared.low, -LARGEST_FLOAT)
+    high = min(max(span.high * factor, span.high / divisor), declared.high, LARGEST_FLOAT)
     if is_whole(span.input.type):
         low, high = math.ceil(low), math.floor(high)
     low, high = round_to_type(np.array([low, high], float), span.input.type).tolist()

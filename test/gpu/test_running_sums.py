@@ -1,0 +1,45 @@
+"""Copies of the short terms of long sums, fitted to one run and used in another."""
+
+import copy
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from folder import Folder
+
+PLACES = np.arange(64)[:, None] * 16 + 0.5
+POINTS = 512
+
+
+def points(seed):
+    return np.random.default_rng(seed).uniform(0, (1000, 1), (POINTS, 2)).astype(np.float32).astype(float)
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory, device):
+    program = Folder(tmp_path_factory.mktemp("sums"), device, Path(__file__).parent / "sums")
+    np.savetxt(program.path / "profiled.txt", points(1))
+    program.approxcc("profile", "program.cu", "--run", "{} profiled.txt")
+    program.build("program.cu", "--approx-control")
+    return program
+
+
+def test_another_run_is_right_and_approximated_even_far_nearer_zero(program):
+    other = points(2)
+    other[:2] = points(1).min(axis=0) / 500, points(1).max(axis=0) * 1.1
+    np.savetxt(program.path / "other.txt", other)
+    printed = program.run("./program", "other.txt", APPROXCC_STATS="stats.json").stdout
+    pull, wave = np.array(printed.split(), float).reshape(-1, 2).T
+    at, load = other.T
+    assert pull == pytest.approx((load / ((PLACES - at) ** 2 + 0.01) ** 1.7).sum(axis=1), rel=1e-4)
+    assert wave == pytest.approx((load * np.cos(0.001 * PLACES * at)).sum(axis=1), abs=0.01)
+    regions = json.loads((program.path / "stats.json").read_text())["regions"]
+    assert [each["calls"]["network"] for each in regions] == [len(PLACES) * POINTS] * 2
+
+
+def test_code_so_short_needs_a_measurement(program):
+    unforced = copy.copy(program)
+    unforced.flags = program.flags[:1]
+    regions = unforced.regions("program.cu")
+    assert [(each["state"], "approxcc tune" in each["remedy"]) for each in regions] == [("exact", True)] * 2
