@@ -220,7 +220,7 @@ def test_a_few_dear_instructions_are_offered_only_where_no_load_hides_them(tmp_p
     (tmp_path / "once.cu").write_text(
         head + f"float x = v[i], y = a[i], sum = v[i + n];\n{term}v[i] = sum;\n}}\n"
     )
-    assert suggestions(tmp_path, "looped.cu")[0]["technique"] == "math"
+    assert "by math, once 'approxcc tune'" in approxcc(tmp_path, "suggest", "looped.cu").stdout
     assert not suggestions(tmp_path, "once.cu")
 
 

@@ -32,7 +32,7 @@ struct Gpu {
     double cheapestTable;
     /// A guard and a few operations of arithmetic, which in a loop may need no load. No model takes less.
     double leastModel;
-    /// Exact code that takes less gets a trial only where a gain is expected.
+    /// Exact code that takes less gets trials only of the techniques that see some hope.
     double leastInDoubt;
     /// A network that one thread runs alone.
     double threadBase, perWeight, perSplitWeight;

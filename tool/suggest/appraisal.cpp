@@ -89,7 +89,7 @@ void forecast(Prospect& prospect, const Region& region, const Options& options) 
   }
   Forecast best;
   const Technique* likeliest = nullptr;
-  for (const Technique* technique : promisingTechniques(region, options.technique, /*isForced=*/false))
+  for (const Technique* technique : techniquesWorthATrial(region, options.technique))
     if (const Forecast own = technique->forecast(region, varyingInputsOf(region, prospect));
         own.timeLeft * kLeastGain <= 1 && own.saving() > best.saving())
       best = own, likeliest = technique;
@@ -97,6 +97,7 @@ void forecast(Prospect& prospect, const Region& region, const Options& options) 
     if (prospect.kind == CandidateKind::LibraryCall)
       best.timeLeft = std::max(best.timeLeft, 1 / kMostGainOverLibrary);
     prospect.technique = likeliest->names.name;
+    prospect.needsTuning = likeliest->whyNoGain(region).has_value();
     prospect.gain = 1 / best.timeLeft;
     prospect.saving = prospect.load * best.saving();
   } else {

@@ -47,11 +47,12 @@ std::string headingOf(const Outlook& outlook, const Prospect& prospect, std::siz
 
 std::string describeReady(const Prospect& prospect) {
   const Lines& lines = prospect.lines;
-  return text(
-      "   may get {0} faster, by {1}\n   {2}:\n   {3}\n", describeGain(prospect.gain), prospect.technique,
-      lines.needBraces ? text("put lines {0} to {1} in braces, and before them", lines.first, lines.last)
-                       : "before that line, add",
-      prospect.annotation.pragma());
+  return text("   may get {0} faster, by {1}{2}\n   {3}:\n   {4}\n", describeGain(prospect.gain),
+              prospect.technique, prospect.needsTuning ? ", once 'approxcc tune' or 'auto' has timed it" : "",
+              lines.needBraces
+                  ? text("put lines {0} to {1} in braces, and before them", lines.first, lines.last)
+                  : "before that line, add",
+              prospect.annotation.pragma());
 }
 
 /// A cause that recurs in one file is told once.

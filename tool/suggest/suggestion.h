@@ -13,6 +13,8 @@ struct Prospect : CodeCandidate {
   /// The likeliest to serve it. Empty if it is blocked, or if `whyNoGain` is not.
   std::string technique;
   std::string whyNoGain;
+  /// Whether its gain is so doubtful that an untuned build would leave it exact.
+  bool needsTuning = false;
   /// How many times faster it may get. For blocked code, once nothing blocks it.
   double gain = 1;
   /// In the unit of `load`, and weighed by the chance that a model meets the budget.

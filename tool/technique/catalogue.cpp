@@ -57,4 +57,10 @@ std::vector<const Technique*> promisingTechniques(const Region& region, std::str
   return promising;
 }
 
+std::vector<const Technique*> techniquesWorthATrial(const Region& region, std::string_view ofBuild) {
+  std::vector<const Technique*> worth = promisingTechniques(region, ofBuild, /*isForced=*/true);
+  std::erase_if(worth, [&](const Technique* technique) { return !technique->isWorthATrial(region); });
+  return worth;
+}
+
 } // namespace approxcc

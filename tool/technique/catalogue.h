@@ -26,5 +26,7 @@ inline const Technique& firstTechniqueFor(const Region& region) { return *techni
 /// Those of them that are worth a fit.
 std::vector<const Technique*> promisingTechniques(const Region& region, std::string_view ofBuild,
                                                   bool isForced);
+/// Those that are worth a fit if it is then timed.
+std::vector<const Technique*> techniquesWorthATrial(const Region& region, std::string_view ofBuild);
 
 } // namespace approxcc

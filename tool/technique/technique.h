@@ -138,6 +138,9 @@ public:
     return std::nullopt;
   }
 
+  /// Whether a measurement may show a gain, even one that is too doubtful for `whyNoGain`.
+  [[nodiscard]] virtual bool isWorthATrial(const Region& region) const { return !whyNoGain(region); }
+
   /// For a region that it suits. `varyingInputs` leaves out flags, and inputs that all threads share.
   [[nodiscard]] virtual Forecast forecast(const Region& /*region*/, std::size_t /*varyingInputs*/) const {
     return {};

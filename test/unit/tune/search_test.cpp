@@ -118,6 +118,22 @@ TEST(Search, GivesUpALittleForDataThatLeavesTheDomainAndNoMore) {
   EXPECT_EQ(chosenWith(10.4, 20), 1);
 }
 
+TEST(Search, KeepsCallsInPlaceWhereDeferringThemIsNoFasterAndFragile) {
+  Space space(2, regionWith(10, {{5, 0.001}}, {"in place", "deferred"}));
+  for (RegionSpace& region : space) {
+    region.options[2].setting = region.options[1].setting;
+    region.options[1].setting.isDeferred = false;
+    region.options[2].setting.isDeferred = true;
+    region.options[2].cost = region.options[1].cost + 0.5;
+  }
+  // In place, they fall short of their estimates, which makes deferring look promising.
+  const auto truth = [](const Mix& mix) {
+    const double time = 20 - (4 * static_cast<double>(approximatedCount(mix)));
+    return Truth{.time = time, .error = 0.001, .strayTime = llvm::is_contained(mix, 2) ? 24 : time + 2};
+  };
+  EXPECT_EQ(chosenMix(TableBench(truth).tune({.regions = space}, {.budgets = {0.01}})), (Mix{1, 1}));
+}
+
 TEST(Search, TriesAnotherTechniqueWhenTheCheapestFallsShortOfItsEstimate) {
   Space space = {regionWith(100, {{3, 0.001}, {30, 0.001}})};
   space[0].options[2].setting = {std::make_shared<table::Grid>()};

@@ -76,8 +76,12 @@ public:
   }
 
   std::optional<std::string> whyNoGain(const Region& region) const override {
-    const double cheapest = Gpu::kCalls.leastModel + costOfMoving(region);
-    return approxcc::whyNoGain(region, std::min(cheapest, Gpu::kCalls.cheapestTable), "copy");
+    return approxcc::whyNoGain(region, Gpu::kCalls.cheapestTable, "copy");
+  }
+
+  /// In a loop, a short copy gains or loses by how the compiler lays out its guard.
+  bool isWorthATrial(const Region& region) const override {
+    return !whyNoGain(region) || region.exactCost > Gpu::kCalls.leastModel + costOfMoving(region);
   }
 
   Forecast forecast(const Region& region, std::size_t /*varyingInputs*/) const override {

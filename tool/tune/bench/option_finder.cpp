@@ -44,8 +44,10 @@ bool triesEveryTechnique(const Tunable& subject) {
 }
 
 std::vector<const Technique*> techniquesOf(const Tunable& subject) {
-  auto techniques = promisingTechniques(subject.region(), subject.found().source->options.technique,
-                                        triesEveryTechnique(subject));
+  const std::string& asked = subject.found().source->options.technique;
+  auto techniques = triesEveryTechnique(subject)
+                        ? promisingTechniques(subject.region(), asked, /*isForced=*/true)
+                        : techniquesWorthATrial(subject.region(), asked);
   std::erase_if(techniques, [&](const Technique* one) { return one->whyNotOnTarget(subject.region()); });
   return techniques;
 }

@@ -192,19 +192,24 @@ std::vector<Mix> Proposals::neighbours() const {
   return mixes;
 }
 
+Mix Proposals::rescheduled(Mix mix, bool isDeferred) const {
+  for (const auto& [space, chosen] : llvm::zip_equal(record.regions, mix)) {
+    const Option& own = space.options[chosen];
+    const auto other = llvm::find_if(space.options, [&](const Option& option) {
+      return option.setting.approximation == own.setting.approximation &&
+             option.setting.coversDifferences == own.setting.coversDifferences &&
+             option.setting.isDeferred == isDeferred && (isDeferred || option.cost <= own.cost);
+    });
+    if (other != space.options.end()) chosen = other - space.options.begin();
+  }
+  return mix;
+}
+
 std::vector<Mix> Proposals::deferrals() const {
   std::vector<Mix> mixes;
-  for (const double budget : goal.budgets) {
-    Mix& mix = mixes.emplace_back(record.trials[bestTrial(record, budget)].mix);
-    for (const auto& [space, chosen] : llvm::zip_equal(record.regions, mix)) {
-      const Setting& own = space.options[chosen].setting;
-      const auto deferred = llvm::find_if(space.options, [&](const Option& option) {
-        return option.setting.approximation == own.approximation &&
-               option.setting.coversDifferences == own.coversDifferences && option.setting.isDeferred == true;
-      });
-      if (deferred != space.options.end()) chosen = deferred - space.options.begin();
-    }
-  }
+  for (const double budget : goal.budgets)
+    for (const bool isDeferred : {true, false})
+      mixes.push_back(rescheduled(record.trials[bestTrial(record, budget)].mix, isDeferred));
   return mixes;
 }
 

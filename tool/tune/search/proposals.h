@@ -30,12 +30,14 @@ public:
   /// The mix with the region's other schedules that have never run, cheapest first.
   [[nodiscard]] std::vector<Mix> otherSchedules(const Mix& mix, std::size_t region) const;
 
-  /// The best trials with all their exact calls deferred, which suffers least from data that leaves the domains.
+  /// The best trials with all their exact calls deferred, which suffers least from data that leaves the domains. And with
+  /// them in place where that should cost no more, since one such call defers all those of its item.
   [[nodiscard]] std::vector<Mix> deferrals() const;
   /// The best trials with a fixed share of warps in the place of doubt.
   [[nodiscard]] std::vector<Mix> baselines() const;
 
 private:
+  [[nodiscard]] Mix rescheduled(Mix mix, bool isDeferred) const;
   [[nodiscard]] Mix alone(std::size_t region, std::size_t option) const;
   [[nodiscard]] bool gains(std::size_t region) const;
   /// The mix with the region's cheapest option in the same schedule, unless such a one has run. A far slower schedule
