@@ -43,3 +43,17 @@ def test_code_so_short_needs_a_measurement(program):
     unforced.flags = program.flags[:1]
     regions = unforced.regions("program.cu")
     assert [(each["state"], "approxcc tune" in each["remedy"]) for each in regions] == [("exact", True)] * 2
+
+
+def test_one_outlying_term_leaves_the_others_held_to_the_budget(program):
+    places = np.random.default_rng(3).uniform(0, 6, 2000).astype(np.float32).astype(float)
+    np.savetxt(program.path / "usual.txt", places)
+    np.savetxt(program.path / "outlying.txt", np.insert(places, 1000, 9))
+    program.approxcc("profile", "outlier.cu", "--run", "{} outlying.txt")
+    program.build("outlier.cu", program="outlier")
+    (region,) = program.regions("outlier.cu")
+    assert (region["state"], region["model"]["errors"][0]["change_of"]) == ("approximated", "sum")
+    x = places + np.arange(64)[:, None] * 1e-3
+    assert program.numbers("usual.txt", program="outlier") == pytest.approx(
+        (2 + np.sin(3 * x)).sum(axis=1) * 1e-3, rel=0.01
+    )

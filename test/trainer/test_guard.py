@@ -1,14 +1,16 @@
 """What the guard admits when the region cannot be run, and what is said when no network will do."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from fitting import chosen, fit, make_job, uniform, wave
 
-from approxcc_trainer.dataset import divide
+from approxcc_trainer.acceptance import load
+from approxcc_trainer.dataset import HeldOut, divide
 from approxcc_trainer.formula import BINARY, UNARY, absent_from, evaluate, holds, may_hold
-from approxcc_trainer.gauges import default_floor, gauged
+from approxcc_trainer.gauges import as_fitted, as_judged, default_floor, gauged
 from approxcc_trainer.job import Input, Range
 from approxcc_trainer.metrics import call_errors, measure
 from approxcc_trainer.samples import read_samples
@@ -131,6 +133,34 @@ def test_an_input_plus_a_small_change_is_held_to_the_change(tmp_path, metric, si
     x = uniform(2, ROWS)
     job = make_job(tmp_path, x, x[1] + size * np.sin(2 * x[0]), metric=metric)
     assert gauged(job, read_samples(job)).outputs[0].change_of == base
+
+
+def updating_second_input(job):
+    return replace(job, outputs=(replace(job.outputs[0], name=job.inputs[1].name),))
+
+
+@pytest.mark.parametrize("metric", ["each", "mean_rel", "l2"])
+def test_an_outlying_term_leaves_a_sum_held_to_its_terms(tmp_path, metric):
+    x = uniform(2, ROWS)
+    term = 1e-3 * np.sin(2 * x[0])
+    term[7] = -1.01 * x[1, 7] - np.sign(x[1, 7]) * 5
+    job = updating_second_input(make_job(tmp_path, x, x[1] + term, metric=metric))
+    assert gauged(job, read_samples(job)).outputs[0].change_of == 1
+
+
+def test_a_change_that_cancels_its_input_is_held_to_what_is_left(tmp_path):
+    x = uniform(2, ROWS) * [[1], [0.5]] + [[0], [1.5]]
+    decayed = x[1] * (0.95 - 0.94 * np.exp(-((8 * x[0]) ** 2)))
+    job = make_job(tmp_path, x, decayed, 0.01, "each")
+    job = gauged(job, samples := read_samples(job))
+    changes = as_fitted(job, samples)
+    off = changes.outputs * 1.001
+    stated = job.outputs[0].errors(changes.outputs[0], as_judged(job, changes, off)[0])
+    given, exact = samples.inputs[1] + off[0], samples.outputs[0]
+    assert job.outputs[0].change_of == 1
+    assert stated.max() == pytest.approx(np.abs(given / exact - 1).max(), rel=1e-3)
+    assert stated.max() > 0.09
+    assert load(job, HeldOut(changes), off) > 1
 
 
 def test_a_miss_says_where_and_offers_clauses_that_are_then_met(tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 from .candidate import Candidate
 from .dataset import Dataset, HeldOut
 from .doubt import MAX_EXACT_SHARE, thresholds
+from .gauges import as_judged
 from .job import Job, Output
 from .metrics import FRESH_CALLS, METRICS, Signs, each_bound, measure, upper_bound
 from .model import Model
@@ -26,7 +27,7 @@ class Verdict:
 
 def load(job: Job, held_out: HeldOut, approximate: Array, jumps: dict[int, float] | None = None) -> float:
     """The largest share of its allowance that an output's error may take. 1 or less is acceptable."""
-    loads = [1 / UNBOUNDED]
+    loads, approximate = [1 / UNBOUNDED], as_judged(job, held_out.rows, approximate)
     for index, (output, values) in enumerate(zip(job.outputs, approximate, strict=True)):
         exact, counted = held_out.rows.outputs[index], held_out.counted(output.metric, index)
         bound = _bound(output, held_out, exact, values, counted, (jumps or {}).get(index, 0.0))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .job import Job, Output
+from .metrics import METRICS
 from .samples import Rows
 from .values import Array, is_whole, is_written, rounding_step
 
@@ -49,11 +50,13 @@ def _gauged(job: Job, index: int, rows: Rows) -> Output:
     )
     if base is None or len(rows) == 0:
         return output
-    # No more than any output's own denominator, so that what holds for the change holds for the sum.
+    # No more than any output's own denominator, so that what holds for a small change holds for the sum.
     floor = min(
-        _median_size((exact - rows.inputs[base])[rows.typical]), max(np.abs(exact).min(), output.each_floor)
+        _median_size((exact - rows.inputs[base])[rows.typical]),
+        max(float(np.abs(exact).min()), output.each_floor),
     )
-    return replace(output, change_of=base, floor=float(floor), each_floor=float(floor))
+    whole_floor = max(floor, output.each_floor)
+    return replace(output, change_of=base, floor=floor, each_floor=floor, whole_floor=whole_floor)
 
 
 def _base_of(job: Job, output: Output, rows: Rows, exact: Array) -> int | None:
@@ -66,11 +69,35 @@ def _base_of(job: Job, output: Output, rows: Rows, exact: Array) -> int | None:
     for index, (given, column) in enumerate(zip(job.inputs, rows.inputs, strict=True)):
         change = np.abs(exact - column)
         is_state = output.metric == "each" or given.name == output.name
-        if is_state and given.type in ("float", output.type) and change.any() and np.all(change <= sizes):
+        if is_state and given.type in ("float", output.type) and _can_stand_for(output, change, exact, rows):
             small = SMALL_UPDATE if given.name == output.name else SMALL_CHANGE
             shares[index] = np.median((change / sizes)[rows.typical & (change > 0)]) / small
     base = min(shares, key=lambda index: shares[index], default=None)
     return base if base is not None and shares[base] < 1 else None
+
+
+def _can_stand_for(output: Output, change: Array, exact: Array, rows: Rows) -> bool:
+    """A norm must be the smaller one. A relative metric is kept for both, call by call, by `as_judged`."""
+    metric, change, exact = METRICS[output.metric], change[rows.typical], exact[rows.typical]
+    unit = change.max()
+    return bool(
+        unit > 0
+        and (
+            metric.relative
+            or np.linalg.norm(change / unit, metric.power) <= np.linalg.norm(exact / unit, metric.power)
+        )
+    )
+
+
+def as_judged(job: Job, rows: Rows, approximate: Array) -> Array:
+    """Where a change cancels most of its input, with its error as large as it is beside what is left."""
+    judged = approximate.copy()
+    for output, change, values in zip(job.outputs, rows.outputs, judged, strict=True):
+        if output.change_of is not None and METRICS[output.metric].relative:
+            left = np.maximum(np.abs(change + rows.inputs[output.change_of]), output.whole_floor)
+            gain = np.maximum(np.abs(change), output.own_floor) / left
+            np.copyto(values, change + (values - change) * gain, where=(gain > 1) & (values != change))
+    return judged
 
 
 def as_fitted(job: Job, rows: Rows) -> Rows:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .dataset import Dataset
+from .gauges import as_judged
 from .job import Job
 from .metrics import METRICS, call_errors
 from .model import Model
@@ -43,7 +44,7 @@ class Catch:
 def severities(job: Job, dataset: Dataset, model: Model, rows: Rows) -> Array:
     """Each call's error, over the most that one call may have."""
     found = np.zeros(len(rows))
-    pairs = zip(rows.outputs, model.outputs(rows)[0], strict=True)
+    pairs = zip(rows.outputs, as_judged(job, rows, model.outputs(rows)[0]), strict=True)
     for output, size, (exact, values) in zip(job.outputs, dataset.output_sizes, pairs, strict=True):
         metric = METRICS[output.metric]
         if metric.worst_case:
@@ -79,7 +80,7 @@ def hunt(job: Job, dataset: Dataset, model: Model, random: np.random.Generator) 
         fresh.append(tried)
     caught = join(*fresh)
     caught = replace(caught, typical=np.zeros(len(caught), bool))
-    pairs = zip(job.outputs, caught.outputs, model.outputs(caught)[0], strict=True)
+    pairs = zip(job.outputs, caught.outputs, as_judged(job, caught, model.outputs(caught)[0]), strict=True)
     worst = tuple(float(output.errors(exact, values).max()) for output, exact, values in pairs)
     return Catch(caught, severities(job, dataset, model, caught), worst)
 

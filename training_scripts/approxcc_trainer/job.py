@@ -43,6 +43,7 @@ class Output:
     each_floor: float = 0.0
     step: tuple[float, float] = (0.0, 0.0)  # Its own rounding, which `each` leaves out.
     change_of: int | None = None  # The input that is taken off it before it is fitted or measured.
+    whole_floor: float = 0.0  # With `change_of`, the floor of the output itself.
 
     @property
     def own_floor(self) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from .breakdown import breakdowns
 from .cost import fallback_cost, guard_cost
 from .dataset import Dataset, HeldOut
+from .gauges import as_judged
 from .job import Job, Output
 from .metrics import EACH_WORST, METRICS, measure, tail
 from .model import Json, Model
@@ -37,6 +38,7 @@ def measurements(
     """Nothing else reads the reporting samples' outputs. Charts show the `logarithmic` inputs so."""
     rows, changes = dataset.report.rows, [output.change_of for output in job.outputs]
     approximate, declined = model.outputs(rows)
+    judged = as_judged(job, rows, approximate)
     share = float(declined[rows.typical].mean())
     beyond = _quantiles_beyond(job, dataset, model)
     return {
@@ -53,9 +55,9 @@ def measurements(
         "cost": round(guarded_cost(replace(job, deferred=False), dataset, own_cost, share), 2),
         "held_out_samples": int(np.count_nonzero(rows.typical)),
         "errors": [
-            _errors(job, dataset.report, index, approximate[index], worst_found, beyond[index])
+            _errors(job, dataset.report, index, approximate[index], judged[index], worst_found, beyond[index])
             | {"breakdown": breakdown}
-            for index, breakdown in enumerate(breakdowns(job, dataset, logarithmic, approximate))
+            for index, breakdown in enumerate(breakdowns(job, dataset, logarithmic, judged))
         ],
     }
 
@@ -74,22 +76,29 @@ def _quantiles_beyond(job: Job, dataset: Dataset, model: Model) -> list[float]:
     if not (dataset.sampled_box and dataset.cover):
         return [0.0] * len(job.outputs)
     rows = dataset.cover.rows
+    judged = as_judged(job, rows, model.outputs(rows)[0])
     return [
         tail(replace(output, metric="each").errors(exact, values), rows.typical)[0]
-        for output, exact, values in zip(job.outputs, rows.outputs, model.outputs(rows)[0], strict=True)
+        for output, exact, values in zip(job.outputs, rows.outputs, judged, strict=True)
     ]
 
 
 def _errors(
-    job: Job, report: HeldOut, index: int, approximate: Array, worst_found: tuple[float, ...], beyond: float
+    job: Job,
+    report: HeldOut,
+    index: int,
+    approximate: Array,
+    judged: Array,
+    worst_found: tuple[float, ...],
+    beyond: float,
 ) -> dict[str, Any]:
     output, exact = job.outputs[index], report.rows.outputs[index]
     figures = {}
     for metric in METRICS:
         counted = report.counted(metric, index)
-        figures[metric] = measure(metric, exact[counted], approximate[counted], output.floor)
+        figures[metric] = measure(metric, exact[counted], judged[counted], output.floor)
     written = report.counted("each", index)
-    each = replace(output, metric="each").errors(exact, approximate)
+    each = replace(output, metric="each").errors(exact, judged)
     quantile, largest = tail(each[written], report.rows.typical[written])
     quantile, largest = max(quantile, beyond), max(largest, beyond)
     if worst_found and output.metric == "each":
@@ -97,7 +106,7 @@ def _errors(
     elif worst_found and METRICS[output.metric].worst_case:
         figures[output.metric] = max(figures[output.metric], worst_found[index])
     figures["each"] = max(quantile, largest / EACH_WORST)
-    errors = np.where(report.counted(output.metric, index), output.errors(exact, approximate), -1)
+    errors = np.where(report.counted(output.metric, index), output.errors(exact, judged), -1)
     distinct = np.unique(report.groups, return_index=True)[1]
     worst = [
         {

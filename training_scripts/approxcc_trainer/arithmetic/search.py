@@ -10,6 +10,7 @@ from ..allowance import Allowance
 from ..coverage import covered
 from ..dataset import Dataset, divide, thinned
 from ..examination import hunt_with_holes
+from ..gauges import as_judged
 from ..job import Job
 from ..limits import Limits, limits_of
 from ..measurements import measurements
@@ -83,7 +84,8 @@ class _Search:
         if load(job, replace(dataset.choose, rows=rows), written.outputs) > 1:
             return result(
                 "over-budget",
-                "even with no operation changed, its copy is not within the budget of the samples",
+                "rounding alone can take even an unchanged copy over the budget, as where nearly equal "
+                "numbers are subtracted; raise error() or floor(), or move that step out of the region",
                 [],
             )
 
@@ -139,7 +141,7 @@ class _Search:
         return verdict if wider["choice"] is None else wider
 
     def _worst_of(self, copy: Copy, rows: Rows) -> Rows:
-        errors = np.abs(copy.outputs(rows)[0] - rows.outputs)
+        errors = np.abs(as_judged(self._job, rows, copy.outputs(rows)[0]) - rows.outputs)
         shares = np.nan_to_num(
             [each / copy.allowance.of(index, rows.outputs[index]) for index, each in enumerate(errors)]
         )

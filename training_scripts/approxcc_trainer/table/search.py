@@ -9,6 +9,7 @@ from ..acceptance import model_load
 from ..allowance import Allowance
 from ..coverage import covered
 from ..dataset import Dataset, divide
+from ..gauges import as_judged
 from ..hunt import hunt
 from ..job import Job, JobError
 from ..limits import limits_of
@@ -193,7 +194,7 @@ class _Search:
 
     def _mark(self, table: Table, rows: Rows) -> bool:
         """Gives up the cells in which one of these calls has too large an error. True if there are any."""
-        is_bad = self._fitter.loads(rows.outputs, table.outputs(rows)[0]) > (
+        is_bad = self._fitter.loads(rows.outputs, as_judged(self._job, rows, table.outputs(rows)[0])) > (
             1.25 if self._job.bounds_every_call else 4
         )
         table.is_exact[table.layout.locate(rows.inputs[:, is_bad])[0]] = True
