@@ -136,11 +136,11 @@ __global__ void padded(const float* a, const float* b, float* c, int M, int N, i
   if (row < M && col < N) c[row * N + col] = sum;
 }
 
-/// Its locals are declared first and set later, as in C. The first operand is transposed.
+/// Its locals are declared first and set later, as in C, and one serves twice. The first operand is transposed.
 #pragma approx matmul metric(l2)
 __global__ void declaredFirst(const float* a, const float* b, float* c, int M, int N, int K) {
   __shared__ float left[kSide][kSide], right[kSide][kSide];
-  int x, y, top, start, t, k;
+  int x, y, top, start, t, k, at = 0;
   const float* column;
   float sum;
   x = threadIdx.x;
@@ -151,13 +151,15 @@ __global__ void declaredFirst(const float* a, const float* b, float* c, int M, i
   const bool isInside = top + x < M;
   sum = 0;
   for (t = 0; t < K; t += kSide) {
-    left[y][x] = isInside && t + y < K ? a[(t + y) * M + top + x] : 0;
+    at = (t + y) * M + top + x;
+    left[y][x] = isInside && t + y < K ? a[at] : 0;
     right[y][x] = start + x < N && t + y < K ? column[(t + y) * N] : 0;
     __syncthreads();
     for (k = 0; k < kSide; ++k) sum += left[k][y] * right[k][x];
     __syncthreads();
   }
-  if (top + y < M && start + x < N) c[(top + y) * N + start + x] = sum;
+  at = (top + y) * N + start + x;
+  if (top + y < M && start + x < N) c[at] = sum;
 }
 
 /// A block is one row of threads. There are no bounds tests, and the second operand is transposed.

@@ -51,6 +51,27 @@ __global__ void qualified(ARGUMENTS) {
   c[m * N + n] = s;
 }
 
+// CHECK-LABEL: counterSetAgain: unfitted
+#pragma approx matmul metric(l2)
+__global__ void counterSetAgain(ARGUMENTS) {
+  THREAD;
+  int k;
+  for (k = 0; k < N; ++k) s += a[m * N + k] * b[k * N + n];
+  k = m * N + n;
+  c[k] = s;
+}
+
+// CHECK-LABEL: counterSetAtTimes: refused
+// CHECK-NEXT: it uses 'k' after the loop has changed it
+#pragma approx matmul metric(l2)
+__global__ void counterSetAtTimes(ARGUMENTS) {
+  THREAD;
+  int k;
+  for (k = 0; k < N; ++k) s += a[m * N + k] * b[k * N + n];
+  if (m > 3) k = 0;
+  c[m * N + n] = s + k;
+}
+
 void launch(ARGUMENTS) {
   templateInIndex<<<1, 1>>>(a, b, c, N);
   templateInFactor<<<1, 1>>>(a, b, c, N);

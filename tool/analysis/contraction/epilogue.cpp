@@ -108,6 +108,7 @@ struct EpilogueWriter {
     const auto isGiven = [&](const VarDecl* variable) {
       return request.known.contains(variable->getNameAsString());
     };
+    forgetOldValue(statement);
     if (!isKnown(piece.code) || llvm::any_of(writes.variables, isGiven))
       return leaveOut(statement, piece.code);
     checkMovable(kernel, statement);
@@ -116,10 +117,24 @@ struct EpilogueWriter {
     pieces.push_back(piece);
   }
 
+  /// `index = row * width + column;` does not need what the loop left there.
+  void forgetOldValue(const Stmt* statement) {
+    const auto* assignment = dyn_cast<BinaryOperator>(statement);
+    if (request.isStated || !assignment || assignment->getOpcode() != BO_Assign) return;
+    const auto* target = dyn_cast<DeclRefExpr>(assignment->getLHS());
+    const auto* variable = target ? dyn_cast<VarDecl>(target->getDecl()) : nullptr;
+    if (variable && variable->hasLocalStorage() && variable->getType()->isArithmeticType() &&
+        !isShared(variable) && isKnown(kernel.codeOf(assignment->getRHS())))
+      unknown.erase(variable->getNameAsString());
+  }
+
+  /// What it overwrites is known to its own end only, since it may not run.
   void addBlock(const Stmt* statement) {
+    const Names unknownBefore = unknown;
     pieces.push_back({code("{")});
     for (const Stmt* child : isa<CompoundStmt>(statement) ? childrenOf(statement) : std::vector{statement})
       add(child);
+    unknown.insert(unknownBefore.begin(), unknownBefore.end());
     pieces.push_back({code("}")});
   }
 
