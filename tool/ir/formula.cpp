@@ -1,6 +1,7 @@
 #include "ir/formula.h"
 
 #include <bit>
+#include <set>
 
 namespace approxcc {
 namespace {
@@ -61,9 +62,23 @@ std::string unwrapped(const std::string& phrase) {
   return phrase.front() == '(' && phrase.back() == ')' ? phrase.substr(1, phrase.size() - 2) : phrase;
 }
 
-Phrase phraseOf(const Formula& formula, std::span<const std::string> inputs) {
+/// So many that no two of its constants look alike.
+int digitsFor(const Formula& formula) {
+  constexpr int kUsualDigits = 6, kAllDigits = 17;
+  std::set<double> constants;
+  for (const Formula::Step& step : formula.steps)
+    if (step.operation == kConstant) constants.insert(step.number);
+  for (int digits = kUsualDigits; digits < kAllDigits; ++digits) {
+    std::set<std::string> shown;
+    for (const double constant : constants) shown.insert(withDigits(constant, digits));
+    if (shown.size() == constants.size()) return digits;
+  }
+  return kAllDigits;
+}
+
+Phrase phraseOf(const Formula& formula, std::span<const std::string> inputs, int digits) {
   const Formula::Step& last = formula.steps.back();
-  if (last.operation == kConstant) return {withDigits(last.number, 6)};
+  if (last.operation == kConstant) return {withDigits(last.number, digits)};
   if (last.operation == kInput) return {inputs[static_cast<std::size_t>(last.number)]};
   if (last.operation == kIsAbsent) {
     llvm::SmallVector<std::string> names;
@@ -74,7 +89,7 @@ Phrase phraseOf(const Formula& formula, std::span<const std::string> inputs) {
     return {text("no sample is near in {0}", llvm::join(names, ", ")), true};
   }
   std::vector<Phrase> parts;
-  for (const Formula& operand : formula.operands()) parts.push_back(phraseOf(operand, inputs));
+  for (const Formula& operand : formula.operands()) parts.push_back(phraseOf(operand, inputs, digits));
   if ((last.operation == kMin || last.operation == kMax) && parts[0].isCondition && parts[1].isCondition) {
     const auto bare = [](const Phrase& part) {
       return llvm::StringRef(part.text).contains(" or ") ? part.text : unwrapped(part.text);
@@ -154,7 +169,7 @@ Formula anyOf(std::span<const Formula> conditions) {
 }
 
 std::string describeFormula(const Formula& formula, std::span<const std::string> inputs) {
-  return unwrapped(phraseOf(formula, inputs).text);
+  return unwrapped(phraseOf(formula, inputs, digitsFor(formula)).text);
 }
 
 json::Value toJSON(const Formula& formula) {

@@ -101,7 +101,10 @@ void forecast(Prospect& prospect, const Region& region, const Options& options) 
     prospect.gain = 1 / best.timeLeft;
     prospect.saving = prospect.load * best.saving();
   } else {
-    prospect.whyNoGain = firstTechniqueFor(region).whyNoGain(region).value_or(text(
+    // The last that suits it asks for the least.
+    const auto suited = promisingTechniques(region, options.technique, /*isForced=*/true);
+    const Technique& humblest = suited.empty() ? firstTechniqueFor(region) : *suited.back();
+    prospect.whyNoGain = humblest.whyNoGain(region).value_or(text(
         "no gain is expected: the exact code takes an estimated {0} a call, too little for a model of {1}",
         describeCost(region, region.exactCost), countOf(region.inputs.size(), "input")));
   }

@@ -78,6 +78,8 @@ def _base_of(job: Job, output: Output, rows: Rows, exact: Array) -> int | None:
 
 def _can_stand_for(output: Output, change: Array, exact: Array, rows: Rows) -> bool:
     """A norm must be the smaller one. A relative metric is kept for both, call by call, by `as_judged`."""
+    if not np.isfinite(change).all():
+        return False
     metric, change, exact = METRICS[output.metric], change[rows.typical], exact[rows.typical]
     unit = change.max()
     return bool(

@@ -28,6 +28,8 @@ TEST(Formula, ReadsWell) {
   const std::vector<std::string> names = {"x", "y"};
   EXPECT_EQ(describeFormula(parsed(R"([1, "in0", "<", "in0", "in1", "-", 2, "<=", "minf"])"), names),
             "1 < x and (x - y) <= 2");
+  EXPECT_EQ(describeFormula(parsed(R"([301.56211, "in0", "<", "in0", 301.56239, "<", "minf"])"), names),
+            "301.5621 < x and x < 301.5624");
 }
 
 TEST(Formula, RandomTokensAreRefusedOrRunWithinTheirWords) {

@@ -92,17 +92,22 @@ struct Result {
     return findings.record && (findings.isLate || !findings.record->isComplete);
   }
 
-  [[nodiscard]] std::string withoutPragma() const {
+  /// Empty unless that flag does better than the choice.
+  [[nodiscard]] std::string onFastMath() const {
     constexpr double kWorthAWord = 1.05;
-    std::string lines = text(
-        "{0}: {1}.\n", isCutShort() ? "No pragma was found yet" : "Nothing here is worth it", whyNoPragma());
     const auto& record = findings.record;
-    if (record && record->fastMath && record->fastMath->succeeded() && !record->choices.empty() &&
-        record->fastMath->error <= record->choices[record->selected].budget &&
-        record->speedUp(*record->fastMath) > kWorthAWord)
-      lines += text("But nvcc's --use_fast_math alone made it {0:f2} times as fast, within the budget.\n",
-                    record->speedUp(*record->fastMath));
-    return lines;
+    if (!record || !record->fastMath || !record->fastMath->succeeded() || record->choices.empty()) return "";
+    const auto& choice = record->choices[record->selected];
+    const double gain = record->speedUp(*record->fastMath);
+    const double chosen =
+        findings.kept.empty() ? 1 : record->speedUp(record->trials[choice.trial].measurement);
+    if (!(record->fastMath->error <= choice.budget && gain > kWorthAWord * chosen)) return "";
+    return text("But nvcc's --use_fast_math alone made it {0:f2} times as fast, within the budget.\n", gain);
+  }
+
+  [[nodiscard]] std::string withoutPragma() const {
+    return text("{0}: {1}.\n", isCutShort() ? "No pragma was found yet" : "Nothing here is worth it",
+                whyNoPragma());
   }
 
   [[nodiscard]] std::string asText() const {
@@ -111,8 +116,8 @@ struct Result {
     if (!findings.kept.empty()) lines += describeAllKernels(*findings.record);
     for (const auto& [name, place, reason] : findings.leftExact)
       lines += text("left exact: '{0}' ({1}): {2}\n", name, place, reason);
-    if (findings.kept.empty()) return lines + withoutPragma();
-    return lines +
+    if (findings.kept.empty()) return lines + withoutPragma() + onFastMath();
+    return lines + onFastMath() +
            (isApplied ? "These pragmas were added. Commit them with the store.\n"
                       : "Nothing was changed. The same command with --apply adds these pragmas, and stores "
                         "their models.\n") +

@@ -209,7 +209,7 @@ std::string OptionFinder::obstacleOf(std::size_t region) const {
     if (job.region != region || job.technique != tried.front()) continue;
     if (!job.fit) return "cannot fit it: " + job.failure;
     const std::string reason = job.fit->whyNoChoice();
-    return text("no {0} is cheap and accurate enough{1}{2}", job.technique->names.name,
+    return text("technique({0}) has nothing cheap and accurate enough{1}{2}", job.technique->names.name,
                 reason.empty() ? "" : ": ", reason);
   }
   return firstTechniqueFor(subject.region()).whyUnprofiled();
