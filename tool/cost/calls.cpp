@@ -54,12 +54,13 @@ std::optional<std::string> whyNoGain(const Region& region, double cheapest, std:
   const Gpu& gpu = gpuFor(region);
   const double memoryFloor = costOfMoving(region);
   if (region.exactCost > std::max(cheapest, kHiddenByMemory * memoryFloor)) return std::nullopt;
-  return text("no gain is expected: the exact code takes an estimated {0} a call, and {1} on the {2}",
-              describeCost(region, region.exactCost),
-              memoryFloor > cheapest
-                  ? text("moving its {0} bytes takes {1:f0} ps", bytesMoved(region), gpu.onTarget(memoryFloor))
-                  : text("the cheapest {0} takes about {1:f0} ps", what, gpu.onTarget(cheapest)),
-              gpu.name);
+  return text(
+      "no gain is expected: the exact code takes an estimated {0} a call, and {1} on the {2}",
+      describeCost(region, region.exactCost),
+      memoryFloor > cheapest
+          ? text("moving its {0} bytes takes {1:f0} ps", bytesMoved(region), gpu.onTarget(memoryFloor))
+          : text("the cheapest {0} takes about {1:f0} ps", what, gpu.onTarget(cheapest)),
+      gpu.name);
 }
 
 double timeLeftAt(const Region& region, double cost) {

@@ -52,7 +52,7 @@ public:
       saving = std::max(saving, ownSaving);
       // Control and a share of warps go by a thread's index, and a library fills its warps in its own way.
       isSameInPlace = callsOfItem(unit, kernel) <= 1 && !isControlled && model.exactWarps == 0 &&
-                      !(kernel.isFunctor && model.surchargeInPartialWarp(unit.regions[region]) != 0);
+                      (!kernel.isFunctor || model.surchargeInPartialWarp(unit.regions[region]) == 0);
     }
   }
 

@@ -101,7 +101,8 @@ struct Result {
     const double gain = record->speedUp(*record->fastMath);
     const double chosen =
         findings.kept.empty() ? 1 : record->speedUp(record->trials[choice.trial].measurement);
-    if (!(record->fastMath->error <= choice.budget && gain > kWorthAWord * chosen)) return "";
+    const bool doesBetter = record->fastMath->error <= choice.budget && gain > kWorthAWord * chosen;
+    if (!doesBetter) return "";
     return text("But nvcc's --use_fast_math alone made it {0:f2} times as fast, within the budget.\n", gain);
   }
 
