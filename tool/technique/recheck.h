@@ -12,8 +12,10 @@ struct Compared {
   std::vector<double> given;
   /// The region's, with the floor and the rounding that the model was held to.
   Measure measure;
+  /// With changes, the error of the output itself. It is the larger one where a change cancels its input.
+  double errorOfSums = 0;
 
-  [[nodiscard]] double error() const { return measureError(measure, exact, given); }
+  [[nodiscard]] double error() const { return std::max(measureError(measure, exact, given), errorOfSums); }
 };
 
 /// Runs a model on the CPU, on the rows from `first` to before `last`. One for each output.

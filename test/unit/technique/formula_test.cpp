@@ -89,5 +89,21 @@ TEST(Change, IsAddedToItsInputAndMeasuredAlone) {
   EXPECT_DOUBLE_EQ(compare(region, change, calls, 0, 1).front().error(), 0.5);
 }
 
+TEST(Change, ThatCancelsItsInputIsMeasuredAgainstWhatIsLeft) {
+  Candidate change = lineCandidate();
+  change.changeOf = {0};
+  Region region = regionFor(change);
+  // The model adds 3/8 and leaves 1/16. That is 1/128 too little: 2% of the change, and a ninth of the sum.
+  Table calls({"x0", "y"});
+  calls.append(std::array{-5.0 / 16, 9.0 / 128});
+  for (const Metric metric : {Metric::Each, Metric::MaxRel, Metric::L2}) {
+    region.outputs.front().metric = metric;
+    EXPECT_NEAR(compare(region, change, calls, 0, 1).front().error(), 1.0 / 9, 1e-5) << nameOf(metric);
+  }
+  region.outputs.front().metric = Metric::MaxRel;
+  region.floor = 0.25;
+  EXPECT_NEAR(compare(region, change, calls, 0, 1).front().error(), 1.0 / 32, 1e-5);
+}
+
 } // namespace
 } // namespace approxcc
