@@ -237,7 +237,7 @@ def test_the_oracle_is_asked_about_the_places_where_the_error_is_worst(tmp_path)
     command = (sys.executable, "-c", ORACLE, str(log))
     assert chosen(fit(make_job(tmp_path, x, np.sqrt(np.hypot(*x)) + 1, 0.04, "max_abs", oracle=command)))
     asked = np.fromfile(log).reshape(-1, 2).T
-    assert np.abs(asked).max() <= 1
+    assert np.abs(asked).max() <= 1.01
     assert np.mean(np.hypot(*asked) < 0.2) > 3 * np.mean(np.hypot(*uniform(2, ROWS)) < 0.2)
 
 

@@ -8,6 +8,7 @@ from .arithmetic.search import fit_copy
 from .domain import contains, declared_domain
 from .gauges import as_fitted, gauged
 from .job import Job
+from .margins import with_margins
 from .model import Json
 from .networks import fit_network
 from .oracle import OracleError
@@ -29,7 +30,7 @@ def train(job: Job, workers: Workers, progress: Progress) -> Json:
         elif job.routine and not job.oracle:
             job = replace(job, oracle=tuple(job.routine["interpreter"]))
         try:
-            return _fit(job, samples, workers, progress)
+            return _fit(job, with_margins(job, samples), workers, progress)
         except OracleError as error:
             # The guard was as wide as more samples would have justified, so all starts again.
             progress.note(f"going on without more samples, since running the region failed: {error}")

@@ -29,6 +29,9 @@ TIGHTEST_IN_FLOAT = 3e-7
 FLOAT_IS_AMPLE = 1e-3
 REFINEMENTS = 4
 TIGHTENINGS = 4
+LOOSENINGS = 2
+WASTEFUL_LOAD, AIMED_LOAD = 0.3, 0.7
+MOST_SLACK = 8.0
 HUNTS = 6
 MAX_VARIED_OUTPUTS = 4
 
@@ -66,25 +69,45 @@ def _may_gain_by_double(verdict: Json) -> bool:
 
 
 def _fit_in(job: Job, dataset: Dataset, axes: list[list[Axis]], is_double: bool) -> Json:
-    search = _Search(job, dataset)
+    """Cells are sized by their worst calls, which can leave an average far under its budget."""
+    slack = 1.0
+    verdict, load = _fit_with_slack(job, dataset, axes, is_double, slack)
+    for _ in range(0 if job.bounds_every_call or job.kept else LOOSENINGS):
+        if load > WASTEFUL_LOAD or slack == MOST_SLACK:
+            break
+        slack = min(slack * AIMED_LOAD / load, MOST_SLACK)
+        coarser, load = _fit_with_slack(job, dataset, axes, is_double, slack)
+        if load > 1 or _rank(coarser) >= _rank(verdict):
+            break
+        verdict = coarser
+    return verdict
+
+
+def _fit_with_slack(
+    job: Job, dataset: Dataset, axes: list[list[Axis]], is_double: bool, slack: float
+) -> tuple[Json, float]:
+    """Also gives the table's load."""
+    search = _Search(job, dataset, slack)
     layout = search.kept_layout(axes) if job.kept else search.best_layout(axes, is_double)
     if layout.size > MAX_COEFFICIENTS:
-        return result("over-budget", f"its table would have more than {MAX_COEFFICIENTS:,} coefficients", [])
+        reason = f"its table would have more than {MAX_COEFFICIENTS:,} coefficients"
+        return result("over-budget", reason, []), math.inf
     if layout.cost() > job.max_cost:
-        return too_dear(job, "its table", layout.cost())
+        return too_dear(job, "its table", layout.cost()), math.inf
     table, load, worst = search.build(layout)
     if (share := search.exact_share(table)) > MOST_EXACT:
         reason = f"{share:.1%} of the calls lie in cells that miss the budget, even in the best table"
-        return result("over-budget", reason, [])
+        return result("over-budget", reason, []), math.inf
     logarithmic = {axis.input for axis in table.layout.axes if axis.transform == "log"}
     described = measurements(job, dataset, table, table.layout.cost(), worst, logarithmic) | table.described()
-    return judged(job, dataset, described, load, "table")
+    return judged(job, dataset, described, load, "table"), load
 
 
 class _Search:
-    def __init__(self, job: Job, dataset: Dataset) -> None:
+    def __init__(self, job: Job, dataset: Dataset, slack: float) -> None:
         self._job, self._dataset = job, dataset
         self._allowance = Allowance(job, dataset)
+        self._allowance.slack = slack
         self._fitter = CellFitter(job, dataset, self._allowance)
         self._sizer = Sizer(self._fitter)
         self._columns = tuple(map(Column, job.outputs, limits_of(job, dataset)))
