@@ -248,7 +248,7 @@ Section trialSection(const Record& record) {
   const auto failed =
       llvm::count_if(record.trials, [](const MeasuredMix& trial) { return !trial.measurement.succeeded(); });
   return {.title = "Speed against error",
-          .subtitle = counted(record.trials.size(), "trial") +
+          .subtitle = counted(record.trials.size() - 1, "trial") +
                       (failed > 0 ? text(", of which {0} failed", failed) : ""),
           .blocks = {{.charts = {trialChart(record)}}, choicesBlock(record), allTrialsBlock(record)}};
 }

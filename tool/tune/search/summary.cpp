@@ -103,7 +103,7 @@ std::string summarise(const Record& record, std::string_view fate) {
   const Measurement& exact = record.trials.front().measurement;
   const auto failures =
       llvm::count_if(record.trials, [](const MeasuredMix& trial) { return !trial.measurement.succeeded(); });
-  std::string lines = text("{0} on {1}{2}{3}; errors are {4}\n", countOf(record.trials.size(), "trial"),
+  std::string lines = text("{0} on {1}{2}{3}; errors are {4}\n", countOf(record.trials.size() - 1, "trial"),
                            record.gpu, failures == 0 ? "" : text(", of which {0} failed", failures),
                            record.isComplete ? "" : ", until the time limit", record.measure);
   lines += text("exact: {0}{1}\n", describeTime(exact.time()),
