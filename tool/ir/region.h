@@ -16,8 +16,10 @@
 
 namespace approxcc {
 
-/// The most inputs, and the most outputs, of one region.
+/// The most outputs of one region, and the most inputs of a network.
 inline constexpr std::size_t kMaxValues = 64;
+/// A profile keeps two whole calls for each input, so its memory grows with the square of this.
+inline constexpr std::size_t kMaxInputs = 128;
 
 /// Generated code carries an Integer (enums too) as `long long`, and the 16-bit types as `float`.
 enum class ScalarType : std::uint8_t { Bool, Integer, Half, BFloat16, Float, Double };

@@ -19,6 +19,8 @@ std::string equalsCode(const std::string& x, double value, ScalarType type) {
 std::string guardCode(const InputDomain& domain, const std::string& x, ScalarType type) {
   if (domain.isAny) return "inside &= true";
   if (domain.low == domain.high) return "inside &= " + equalsCode(x, domain.low, type);
+  if (domain.values.empty() && domain.low == -domain.high && !isWide(type))
+    return text("inside = rt::stillSmall(inside, {0}, {1})", x, literal(domain.high, type));
   if (domain.values.empty())
     return text("inside = rt::stillWithin(inside, {0}, {1}, {2})", x, literal(domain.low, type),
                 literal(domain.high, type));

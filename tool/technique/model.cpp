@@ -56,7 +56,7 @@ Emulator Model::emulator(const Region& region) const {
           excluded = anyOf(exclusions).words(), changeOf = changeOf,
           run = unguardedEmulator(region)](Row call) -> Emulator::result_type {
     if (call.size() != domain.size()) fail("the model takes {0} inputs, not {1}", domain.size(), call.size());
-    std::array<double, kMaxValues> rounded{};
+    std::array<double, kMaxInputs> rounded{};
     for (std::size_t i = 0; i < call.size(); ++i) {
       const ScalarType type = inputs[i].type;
       // Rounding would make 2 or infinity a valid bool.
@@ -97,7 +97,7 @@ bool Model::mapMeasurements(Members& map) {
          map.require(llvm::all_of(changeOf, isInput), "change_of", "expected indices into domain") &&
          map("exact_share", exactShare, amount) && map.ifPresent("exact_warps", exactWarps, amount) &&
          map("cost", cost, amount) && map("held_out_samples", heldOutSamples) && map("errors", errors) &&
-         map.require(domain.size() <= kMaxValues, "domain", "more inputs than a region can have") &&
+         map.require(domain.size() <= kMaxInputs, "domain", "more inputs than a region can have") &&
          map.require(exactShare <= 1, "exact_share", "expected no more than 1") &&
          map.require(exactWarps <= 1, "exact_warps", "expected no more than 1") &&
          map.require(std::isfinite(cost), "cost", "expected a finite number") &&

@@ -38,6 +38,11 @@ class Interval:
         return arithmetic_of(self.input.type) is np.float32
 
     @property
+    def is_even(self) -> bool:
+        """Whether the guard needs only one test, of the input's size."""
+        return self.is_narrow and not self.values and self.low == -self.high != 0
+
+    @property
     def is_wide_and_positive(self) -> bool:
         return not self.values and 1e-37 < self.low < self.high / WIDE_RATIO and self.high < 1e37
 

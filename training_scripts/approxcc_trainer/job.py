@@ -11,7 +11,8 @@ from .metrics import METRICS, call_errors
 from .values import TYPES, Array
 
 FORMAT_VERSION = 1
-MAX_VALUES = 64
+MAX_VALUES = 64  # Outputs, and a network's inputs.
+MAX_INPUTS = 128
 
 
 class JobError(Exception):
@@ -103,7 +104,8 @@ class Job:
         return any(METRICS[output.metric].worst_case for output in self.outputs)
 
     def __post_init__(self) -> None:
-        _require(0 < len(self.inputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} inputs")
+        most_inputs = MAX_VALUES if self.technique == "network" else MAX_INPUTS
+        _require(0 < len(self.inputs) <= most_inputs, f"a job needs 1 to {most_inputs} inputs")
         _require(0 < len(self.outputs) <= MAX_VALUES, f"a job needs 1 to {MAX_VALUES} outputs")
         _require(0 < self.budget < math.inf, f"the budget must be above 0, but is {self.budget}")
         _require(0 <= (self.floor or 0) < math.inf, f"the floor must be 0 or more, but is {self.floor}")

@@ -26,7 +26,7 @@ __device__ __forceinline__ bool stillWithin(bool holdsSoFar, float x, float low,
   return holds != 0;
 }
 
-/// In one instruction, for an input whose feature is that small just where the input is in its range.
+/// In one instruction, for an input or its feature that is that small just where the input is in its range.
 __device__ __forceinline__ bool stillSmall(bool holdsSoFar, float feature, float largest) {
   unsigned holds = holdsSoFar;
   asm("{.reg .pred p; .reg .f32 size; setp.ne.u32 p, %0, 0; abs.f32 size, %1; setp.le.and.f32 p, size, %2, "

@@ -17,7 +17,7 @@ constexpr unsigned kMaxTapes = 512;
 constexpr unsigned kMaxShards = 32;
 constexpr unsigned kMaxRows = 1 << 18;
 /// Room for the extremes of the widest region, and for a hundred of its rows.
-constexpr unsigned kMinShardWords = 1 << 15;
+constexpr unsigned kMinShardWords = 72 << 10;
 /// The words of one cache line.
 constexpr unsigned kLineWords = 16;
 
@@ -78,8 +78,8 @@ struct ShardLayout {
 
 /// The device state of one translation unit. Its own small arena takes the calls of launches that no hook saw.
 struct UnitState {
-  static constexpr Word kWords = 1 << 18;
   static constexpr Word kTapes = 4;
+  static constexpr Word kWords = kTapes * kMinShardWords;
 
   /// The GPU's large arena, from the first hooked launch on.
   Arena* shared;

@@ -96,10 +96,10 @@ __device__ float anyLength(const float* v, int n) {
   return sum;
 }
 
-#pragma approx // CHECK: :[[@LINE+3]]:{{.*}} it has 65 inputs, and 64 is the most
+#pragma approx // CHECK: :[[@LINE+3]]:{{.*}} it has 129 inputs, and 128 is the most
 __device__ float manyInputs(const float* v) {
   float sum = 0;
-  for (int k = 0; k < 65; ++k) sum += v[k];
+  for (int k = 0; k < 129; ++k) sum += v[k];
   return sum;
 }
 

@@ -74,7 +74,7 @@ TEST(RunProfiled, RefusesAnotherTrialAndAFailedCommand) {
 }
 
 TEST(Geometry, TheWidestRegionFitsInEveryShard) {
-  const ShardLayout widest{kMaxValues, 2 * kMaxValues};
+  const ShardLayout widest{kMaxInputs, kMaxInputs + kMaxValues};
   for (const Word words : {Word{kMinShardWords}, UnitState::kWords, Word{29'000'001}}) {
     for (const Word tapes : {1, 6, 7, 100, 100000}) {
       const Geometry geometry = geometryFor(words, tapes);

@@ -355,13 +355,13 @@ struct Inference {
         if (result.inputs.empty())
           trace.refuse("it has no input, so its result is a constant; compute that once");
       });
-    if (result.inputs.size() > kMaxValues)
+    if (result.inputs.size() > kMaxInputs)
       trace.attempt([&] {
         refuseAt(
-            outside.slots[result.inputSlots[kMaxValues]].firstRead,
+            outside.slots[result.inputSlots[kMaxInputs]].firstRead,
             "it has {0} inputs, and {1} is the most; annotate a smaller part, or make a table that never "
             "changes constexpr",
-            result.inputs.size(), kMaxValues);
+            result.inputs.size(), kMaxInputs);
       });
     if (result.outputs.size() > kMaxValues)
       trace.attempt([&] {

@@ -216,9 +216,9 @@ std::optional<Outside::Located> Outside::locateIn(const Place& place,
 std::size_t Outside::addSlot(Slot slot) {
   if (slots.size() == kMaxSources)
     trace.refuse(
-        "it touches hundreds of values in '{0}', and a region has at most {1} inputs and {1} outputs; "
+        "it touches hundreds of values in '{0}', and a region has at most {1} inputs and {2} outputs; "
         "if that is a table that never changes, make it constexpr",
-        nameOf(Place{.object = slot.object}), kMaxValues);
+        nameOf(Place{.object = slot.object}), kMaxInputs, kMaxValues);
   if (!objects[slot.object].root && slot.term.code.text.starts_with("threadIdx."))
     ofThreadIndex.set(slots.size());
   slotNumbers[{slot.object, slot.offset, slot.isNullTest}] = slots.size();

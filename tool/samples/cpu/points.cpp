@@ -59,10 +59,14 @@ std::vector<double> valuesAt(Point point, const std::vector<Axis>& axes) {
 /// Each odd corner lies opposite the one before it. Past ten dimensions there are too many to visit all.
 Point corner(std::size_t index, std::size_t dimensions, Random& random) {
   constexpr std::size_t kMostEnumerated = 10;
-  std::uint64_t sides = dimensions <= kMostEnumerated || index < 2 ? index / 2 : random.next();
-  if (index % 2 == 1) sides = ~sides;
+  constexpr std::size_t kBits = 64;
+  const bool isEnumerated = dimensions <= kMostEnumerated || index < 2;
+  std::uint64_t sides = 0;
   Point point(dimensions);
-  for (std::size_t i = 0; i < dimensions; ++i) point[i] = static_cast<double>(sides >> i & 1);
+  for (std::size_t i = 0; i < dimensions; ++i) {
+    if (i % kBits == 0) sides = isEnumerated ? index / 2 : random.next();
+    point[i] = static_cast<double>(((sides >> i % kBits) + index) % 2);
+  }
   return point;
 }
 

@@ -92,7 +92,7 @@ bool mapMembers(Members& map, Statistics& region) {
          map("signature", region.signature) && map("fingerprint", region.fingerprint) &&
          map("code", region.code) && map("calls", region.calls) && map("inputs", region.inputs) &&
          map("outputs", region.outputs) &&
-         map.require(region.inputs.size() <= kMaxValues, "inputs", "more values than a region can have") &&
+         map.require(region.inputs.size() <= kMaxInputs, "inputs", "more values than a region can have") &&
          map.require(region.outputs.size() <= kMaxValues, "outputs", "more values than a region can have") &&
          map("audited_calls", region.auditedCalls, calls()) &&
          map("outside_calls", region.outsideCalls, calls());

@@ -27,6 +27,11 @@ public:
                                    : "a kernel with dynamic shared memory, or under -rdc, may not have left");
   }
 
+  std::optional<std::string> whyUnsuited(const Region& region) const override {
+    if (region.inputs.size() <= kMaxValues) return std::nullopt;
+    return text("it has {0} inputs, and a network takes up to {1}", region.inputs.size(), kMaxValues);
+  }
+
   std::optional<std::string> whyNoGain(const Region& region) const override {
     return approxcc::whyNoGain(region, Gpu::kCalls.cheapestNetwork, names.name);
   }

@@ -151,9 +151,8 @@ class _Search:
         job, dataset = self._job, self._dataset
         if set(copy.modes) == {"w"}:
             return result("over-budget", "each of its operations needs the arithmetic that it has", [])
-        guard = sum(
-            2 if span.is_narrow else 4 for index, span in enumerate(dataset.domain) if index not in free
-        )
+        guarded = [span for index, span in enumerate(dataset.domain) if index not in free]
+        guard = sum(1 if span.is_even else 2 if span.is_narrow else 4 for span in guarded)
         slots = copy.run(rows[rows.typical]).slots + guard
         described = measurements(job, dataset, copy, slots * self._slot_cost, worst) | copy.described()
         for index in free:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from .reach import without_tiny_inputs
 # For an end, and for one near zero: the least of many numbers from 0 up is often far under a profile's.
 FACTORS = ((4, 4096), (4, 4), (1.25, 1.25))
 NEAR_ZERO = 0.01  # Of the other end.
+ALIKE = 0.25  # Ends of unlike sign that are so near in size get the same, for which one test is enough.
 MOST_INPUTS_APART = 16  # With no more, each end may get the widest factor by itself.
 
 
@@ -53,10 +53,11 @@ def stretch(job: Job, dataset: Dataset, copy: Copy, random: np.random.Generator)
         yield from (widest, wide)
         if len(modest) <= MOST_INPUTS_APART and on_new_calls(modest):
             mixed = modest
-            for index, end in product(range(len(widest)), ("low", "high")):
-                span = replace(mixed[index], **{end: getattr(widest[index], end)})
-                wider = (*mixed[:index], span, *mixed[index + 1 :])
-                mixed = wider if wider != mixed and on_new_calls(wider) else mixed
+            for index, goal in enumerate(widest):
+                for ends in [("low", "high")] if goal.is_even else [("low",), ("high",)]:
+                    span = replace(mixed[index], **{end: getattr(goal, end) for end in ends})
+                    wider = (*mixed[:index], span, *mixed[index + 1 :])
+                    mixed = wider if wider != mixed and on_new_calls(wider) else mixed
             yield mixed
         yield modest
 
@@ -80,8 +81,10 @@ def _stretched(span: Interval, declared: Interval, factor: float, towards_zero: 
         return span
     least, most = sorted((abs(span.low), abs(span.high)))
     divisor = towards_zero if least < NEAR_ZERO * most else factor
-    low = max(min(span.low * factor, span.low / divisor), declared.low, -LARGEST_FLOAT)
-    high = min(max(span.high * factor, span.high / divisor), declared.high, LARGEST_FLOAT)
+    is_even = span.is_narrow and span.low < 0 < span.high and least >= ALIKE * most
+    low, high = (-most, most) if is_even else (span.low, span.high)
+    low = max(min(low * factor, low / divisor), declared.low, -LARGEST_FLOAT)
+    high = min(max(high * factor, high / divisor), declared.high, LARGEST_FLOAT)
     if is_whole(span.input.type):
         low, high = math.ceil(low), math.floor(high)
     low, high = round_to_type(np.array([low, high], float), span.input.type).tolist()
