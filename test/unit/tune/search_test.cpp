@@ -1,6 +1,7 @@
 #include "support/error.h"
 #include "technique/table/grid.h"
 #include "tune/random_program.h"
+#include "tune/search/proposals.h"
 
 #include <gtest/gtest.h>
 
@@ -218,6 +219,19 @@ TEST(Search, MeasuresAFixedShareOfWarpsBesideDoubt) {
   const Record record = TableBench(asEstimated(space)).tune({.regions = space}, {.budgets = {0.01}});
   EXPECT_EQ(chosenMix(record), Mix{1});
   EXPECT_EQ(record.trials.back().mix, Mix{2});
+}
+
+TEST(Search, AddsNoExactWarpsToWhatMeetsTheBudget) {
+  Space space = {regionWith(1800, {{4.7, 0.005}, {4.1, 0.012}, {1370, 0.0025}})};
+  space[0].options[3].baselineOf = space[0].options[1].arithmetic;
+  space[0].options[3].exactShare = 0.75;
+  // The cheaper network turns out far slower, which shakes every estimate.
+  const std::vector<Truth> truths = {{534, 0}, {2.7, 0.005}, {9.1, 0.012}, {444, 0.0025}};
+  const Record record = TableBench([&](const Mix& mix) {
+                          return truths[mix[0]];
+                        }).tune({.regions = space}, {.budgets = {0.01, 0.02}});
+  EXPECT_EQ(chosenMix(record), Mix{1});
+  EXPECT_FALSE(isTried(record, {3}));
 }
 
 TEST(Search, KeepsTheBestSoFarWhenTimeRunsOut) {

@@ -21,6 +21,7 @@ constexpr std::size_t kPatience = 2;
 constexpr std::size_t kMaxMisses = 5;
 constexpr double kCautionPerMiss = 0.02;
 constexpr std::size_t kMaxPartialMixes = 1000;
+constexpr double kFarDearer = 2;
 
 /// Options for the first regions, with their forecast.
 struct Partial {
@@ -47,6 +48,19 @@ bool isDoomed(const Record& record, const Mix& mix, double budget) {
            llvm::all_of(llvm::zip_equal(record.regions, trial.mix, mix), [](const auto& each) {
              const auto& [region, tried, wanted] = each;
              return tried == kExact || region.options[tried].arithmetic == region.options[wanted].arithmetic;
+           });
+  });
+}
+
+/// Whether the mix only adds dear exact warps to a trial that met the budget without them.
+bool isDiluted(const Record& record, const Mix& mix, double budget) {
+  return llvm::any_of(llvm::drop_begin(record.trials), [&](const MeasuredMix& trial) {
+    return trial.measurement.succeeded() && trial.measurement.error <= record.margin * budget &&
+           llvm::all_of(llvm::zip_equal(record.regions, trial.mix, mix), [](const auto& each) {
+             const auto& [region, tried, wanted] = each;
+             const Option &plain = region.options[tried], &mixed = region.options[wanted];
+             return tried == wanted ||
+                    (mixed.baselineOf == plain.arithmetic && mixed.cost > kFarDearer * plain.cost);
            });
   });
 }
@@ -112,7 +126,9 @@ struct Prospect {
     std::optional<Mix> winner;
     std::size_t judged = 0;
     for (const Partial& partial : mixesWithin(caution)) {
-      if (isTried(record, partial.mix) || isDoomed(record, partial.mix, budget)) continue;
+      if (isTried(record, partial.mix) || isDoomed(record, partial.mix, budget) ||
+          isDiluted(record, partial.mix, budget))
+        continue;
       const auto [change, noise] = times.effect(best.mix, partial.mix);
       const double added = static_cast<double>(approximatedCount(partial.mix)) -
                            static_cast<double>(approximatedCount(best.mix));
