@@ -74,7 +74,8 @@ std::vector<Lines> findLibraryCalls(const std::vector<Source>& sources) {
 }
 
 Outlook gatherCandidates(const std::vector<Source>& sources, const KernelSurvey& survey, Reporter& reporter) {
-  Outlook outlook{.seconds = survey.isEmpty() ? std::nullopt : std::optional(survey.total())};
+  Outlook outlook{.seconds = survey.isEmpty() ? std::nullopt : std::optional(survey.total()),
+                  .launches = survey.launches};
   bool hasReadAny = false;
   CallGraph calls;
   for (const Source& source : sources) {

@@ -99,9 +99,11 @@ KernelSurvey surveyKernels(const Inputs& inputs, const TuneArguments& arguments,
     runBuildCommand(arguments.build, program.trial.environment());
 
   KernelSurvey survey;
-  for (const std::string& script : arguments.runs)
-    for (const auto& [kernel, seconds] : timedRun(program, script, timing::kLater).kernels)
-      survey.seconds[kernel] += seconds;
+  for (const std::string& script : arguments.runs) {
+    const tuning::RunReport report = timedRun(program, script, timing::kLater);
+    for (const auto& [kernel, seconds] : report.kernels) survey.seconds[kernel] += seconds;
+    survey.launches += report.totals.timed;
+  }
   shareOutGraphs(survey.seconds);
   if (survey.seconds.contains(timing::kUnnamed)) {
     llvm::errs() << "approxcc: note: naming kernels takes CUDA 12.3, so their shares are estimated\n";

@@ -15,6 +15,8 @@ struct KernelSurvey {
   /// By mangled name. Empty if the toolkit cannot name kernels.
   std::map<std::string, double> seconds;
   std::map<Lines, double> secondsOfCalls;
+  /// A graph counts as one.
+  std::uint64_t launches = 0;
 
   [[nodiscard]] double total() const;
   [[nodiscard]] bool isEmpty() const { return total() == 0; }

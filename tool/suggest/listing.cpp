@@ -136,6 +136,12 @@ std::string whyNothingIsReady(const Outlook& outlook) {
               outlook.seconds ? " that the run reaches" : "");
 }
 
+std::string onShortLaunches(const Outlook& outlook) {
+  if (!outlook.isBoundByLaunches()) return "";
+  return text("; its launches take {0:f1} us on average, which is mostly launching, so give each more work",
+              *outlook.seconds * 1e6 / static_cast<double>(outlook.launches));
+}
+
 std::string listAsText(const Outlook& outlook) {
   const std::vector<std::size_t> ready = readyProspects(outlook);
   std::vector<std::string> paragraphs;
@@ -158,7 +164,8 @@ std::string listAsText(const Outlook& outlook) {
     paragraphs.push_back(
         text("Gains are estimates{0}.\nA pragma also needs its inputs' ranges, or a profile. 'approxcc auto' "
              "makes one, and measures gain and error.\n",
-             outlook.seconds ? "" : ", and the order takes each kernel to run equally often"));
+             outlook.seconds ? onShortLaunches(outlook)
+                             : ", and the order takes each kernel to run equally often"));
   return llvm::join(paragraphs, "\n");
 }
 

@@ -14,6 +14,9 @@ std::string listAsJson(const Outlook& outlook);
 /// Why no prospect is ready and worth a pragma.
 std::string whyNothingIsReady(const Outlook& outlook);
 
+/// A clause to add to a sentence, or nothing.
+std::string onShortLaunches(const Outlook& outlook);
+
 /// The members that say where its pragma goes.
 void writePlacement(json::OStream& stream, const Prospect& prospect);
 

@@ -34,9 +34,17 @@ struct Outlook {
   std::vector<Prospect> prospects;
   /// The seconds of all kernels of a run, if `load` is in seconds.
   std::optional<double> seconds;
+  std::uint64_t launches = 0;
   std::size_t functionsLeftOut = 0;
   std::size_t deviceFunctions = 0;
   std::size_t pragmas = 0;
+
+  /// An empty kernel takes over half as long between its events. A few launches tell nothing, as the first is slow.
+  [[nodiscard]] bool isBoundByLaunches() const {
+    constexpr double kShortLaunch = 10e-6;
+    constexpr std::uint64_t kFew = 10;
+    return seconds && launches >= kFew && *seconds < kShortLaunch * static_cast<double>(launches);
+  }
 };
 
 } // namespace approxcc

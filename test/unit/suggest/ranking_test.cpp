@@ -1,3 +1,4 @@
+#include "suggest/listing.h"
 #include "suggest/ranking.h"
 
 #include <gtest/gtest.h>
@@ -43,6 +44,12 @@ TEST(Ranking, PrefersAFunctionToAStatementThatSavesHardlyMore) {
 
 TEST(Ranking, LeavesOutWhatARunHardlyFeels) {
   EXPECT_EQ(readyProspects({.prospects = {ready(0.001), ready(0.1)}, .seconds = 1}), Indices{1});
+}
+
+TEST(Ranking, SaysWhenLaunchingTakesMostOfTheTime) {
+  EXPECT_NE(onShortLaunches({.seconds = 140e-6, .launches = 20}).find("7.0 us"), std::string::npos);
+  EXPECT_EQ(onShortLaunches({.seconds = 1400e-6, .launches = 20}), "");
+  EXPECT_EQ(onShortLaunches({.seconds = 7e-6, .launches = 1}), "");
 }
 
 TEST(Ranking, ListsBlockedCodeOnlyWhereAnEditWouldPay) {

@@ -83,9 +83,9 @@ struct Result {
     const tuning::Record& record = *findings.record;
     if (!record.choices.empty() && record.choices[record.selected].vetoed)
       return "what paid on the --run inputs did not hold on the --validate run";
-    return isCutShort()
-               ? "the time limit came first; the same command resumes, and --time-limit gives it longer"
-               : "no pragma made the program faster within the budget";
+    if (isCutShort())
+      return "the time limit came first; the same command resumes, and --time-limit gives it longer";
+    return "no pragma made the program faster within the budget" + onShortLaunches(outlook);
   }
 
   [[nodiscard]] bool isCutShort() const {

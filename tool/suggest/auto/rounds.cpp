@@ -55,6 +55,7 @@ public:
 
 private:
   [[nodiscard]] bool promisesMore(const std::vector<std::size_t>& proposed) const {
+    if (outlook.isBoundByLaunches()) return false;
     double saving = 0, left = outlook.seconds.value_or(0);
     for (const std::size_t index : proposed)
       if (!reasons.contains(index)) saving += outlook.prospects[index].saving;
