@@ -90,6 +90,7 @@ def test_a_c_function_that_two_files_declare_differently_names_that_cause(projec
         'extern "C" __device__ double base(double*);\n__device__ double shape(double x) { return base(&x); }',
     )
     project.write("c.cu", 'extern "C" __device__ double base(const double* x) { return exp(*x); }')
-    assert "declare what both files use in one header" in refusal(project, "b.cu", "c.cu")
+    cause = "b.cu:1 declares as 'double (double *)', but c.cu:1 defines as 'double (const double *)'"
+    assert cause in refusal(project, "b.cu", "c.cu")
     project.write("c.cu", 'extern "C" __device__ double base(double* x) { return exp(*x); }')
     assert refusal(project, "b.cu", "c.cu") == ""

@@ -67,9 +67,24 @@ private:
   const SourceManager& sources;
 };
 
+struct Declared {
+  explicit Declared(const FunctionDecl* function)
+      : name(function->getNameAsString()),
+        type(function->getType().getCanonicalType().getAsString(plainPolicy(function->getASTContext()))) {
+    const PresumedLoc at =
+        function->getASTContext().getSourceManager().getPresumedLoc(function->getLocation());
+    if (at.isValid()) place = text("{0}:{1}", displayPath(at.getFilename()).string(), at.getLine());
+  }
+
+  std::string name, type, place;
+};
+
+/// By their identities.
+using WantedFunctions = std::map<std::string, Declared>;
+
 /// All that a function reaches, as text. Adds the functions that it reaches and that have no body to `undefined`.
 std::set<std::string> meaningOf(const Parsed& parsed, const FunctionDecl* function,
-                                std::map<std::string, std::string>& undefined) {
+                                WantedFunctions& undefined) {
   const Subject whole = wholeOf(function);
   const Reach reach(whole);
   std::set<std::string> meaning;
@@ -86,7 +101,7 @@ std::set<std::string> meaningOf(const Parsed& parsed, const FunctionDecl* functi
                         (enumerator ? llvm::toString(enumerator->getInitVal(), 10) : "")));
     if (const auto* callee = dyn_cast<FunctionDecl>(value);
         callee && effectOfEntering(callee).effect == Effect::HiddenBody)
-      undefined[identityOf(callee)] = callee->getNameAsString();
+      undefined.try_emplace(identityOf(callee), callee);
   }
   return meaning;
 }
@@ -97,12 +112,13 @@ struct LinkedSource {
   std::vector<std::string> ownMacros;
 };
 
+} // namespace
+
 /// The sources that one region needs.
-struct Search {
+struct CalleeSearch {
   const ParseRequest& request;
-  const Location& where;
-  /// The names of functions, by their identities.
-  std::map<std::string, std::string> wanted;
+  Location where;
+  WantedFunctions wanted;
   std::map<std::string, LinkedSource> sources;
 
   struct Callee {
@@ -116,9 +132,9 @@ struct Search {
     for (std::size_t known = 0; known != wanted.size();) {
       known = wanted.size();
       std::map<std::string, ParseRequest> candidates;
-      for (const auto& [identity, name] : wanted)
+      for (const auto& [identity, declared] : wanted)
         if (searched.insert(identity).second)
-          for (ParseRequest& other : request.sourcesNaming(name))
+          for (ParseRequest& other : request.sourcesNaming(declared.name))
             candidates.try_emplace(other.file, std::move(other));
       for (const ParseRequest& other : llvm::make_second_range(candidates))
         parse(other, {}, [&](const Parsed& parsed) { takeFrom(other, parsed); });
@@ -132,11 +148,17 @@ struct Search {
       known = wanted.size();
       for (const auto& [identity, function] : defined.functions) {
         if (!wanted.contains(identity) || !isDeviceCode(function) || !taken.insert(identity).second) continue;
+        // A C function has no overloads, so its definition is found though the types may differ.
+        if (const Declared given(function), &asked = wanted.at(identity); given.type != asked.type)
+          refuseAt(where,
+                   "it calls '{0}', which {1} declares as '{2}', but {3} defines as '{4}'; declare it in one "
+                   "header",
+                   asked.name, asked.place, asked.type, given.place, given.type);
         Callee found{other.file, meaningOf(parsed, function, wanted)};
         const Callee& first = callees.try_emplace(identity, found).first->second;
         if (first.meaning != found.meaning)
           refuseAt(where, "it calls '{0}', which both {1} and {2} define; define that in a header",
-                   wanted[identity], first.file, other.file);
+                   wanted.at(identity).name, first.file, other.file);
         if (first.file == other.file)
           sources.try_emplace(other.file, other, defined.names, defined.ownNames, parsed.ownMacros);
       }
@@ -144,8 +166,10 @@ struct Search {
   }
 };
 
+namespace {
+
 /// Includes each linked source, with its own macros and none of the source's before it.
-std::string appendixOf(const Search& search, const Parsed& parsed) {
+std::string appendixOf(const CalleeSearch& search, const Parsed& parsed) {
   std::string appendix;
   std::set<std::string> taken = Definitions(parsed).names;
   std::vector<std::string> macros = commandLineMacros(search.request);
@@ -158,7 +182,8 @@ std::string appendixOf(const Search& search, const Parsed& parsed) {
       appendix += text("#define {0} {1}\n", definition.split('=').first,
                        definition.contains('=') ? definition.split('=').second : "1");
     for (const std::string& name : source.ownNames) {
-      if (!taken.contains(name) || llvm::is_contained(llvm::make_second_range(search.wanted), name)) continue;
+      const auto isNamed = [&](const auto& function) { return function.second.name == name; };
+      if (!taken.contains(name) || llvm::any_of(search.wanted, isNamed)) continue;
       appendix += text("#define {0} {1}\n", name, text(kRenamed, number, name));
       macros.push_back(name);
     }
@@ -168,7 +193,7 @@ std::string appendixOf(const Search& search, const Parsed& parsed) {
   return appendix;
 }
 
-ParseRequest joinedRequest(const Search& search) {
+ParseRequest joinedRequest(const CalleeSearch& search) {
   ParseRequest joined = search.request;
   for (const LinkedSource& source : llvm::make_second_range(search.sources)) {
     llvm::append_range(joined.preprocessorFlags, includeFlags(source.request));
@@ -178,17 +203,17 @@ ParseRequest joinedRequest(const Search& search) {
   return joined;
 }
 
-[[noreturn]] void refuseOtherMeaning(const Search& search, const std::string& identity) {
+[[noreturn]] void refuseOtherMeaning(const CalleeSearch& search, const std::string& identity) {
   refuseAt(
       search.where,
       "it calls '{0}', and {1}, which defines that, gives some name another meaning than this file does; "
       "declare what both files use in one header",
-      search.wanted.at(identity), search.callees.at(identity).file);
+      search.wanted.at(identity).name, search.callees.at(identity).file);
 }
 
-void checkMeaningIsKept(const Search& search, const Parsed& joined) {
+void checkMeaningIsKept(const CalleeSearch& search, const Parsed& joined) {
   const Definitions defined(joined);
-  std::map<std::string, std::string> undefined;
+  WantedFunctions undefined;
   for (const auto& [identity, callee] : search.callees)
     if (const auto found = defined.functions.find(identity);
         found == defined.functions.end() ||
@@ -196,13 +221,13 @@ void checkMeaningIsKept(const Search& search, const Parsed& joined) {
       refuseOtherMeaning(search, identity);
 }
 
-Region describeJoined(const Search& search, const Parsed& joined, const Region& alone, const Clauses& clauses,
-                      std::size_t ownPragmas) {
+Region describeJoined(const CalleeSearch& search, const Parsed& joined, const Region& alone,
+                      const Clauses& clauses, std::size_t ownPragmas) {
   const Marks marks = findMarks(joined);
   for (const Subject& subject : marks.byPragma[alone.site.pragma].subjects) {
     if (signatureOf(subject) != alone.signature) continue;
     Description description = describeRegion(joined, marks, alone.site.pragma, subject, clauses);
-    // A C function has no overloads, so its definition was found though its types may differ.
+    // Two declarations of a C function may still differ.
     for (const FunctionDecl* callee : description.undefinedCallees)
       if (search.callees.contains(identityOf(callee))) refuseOtherMeaning(search, identityOf(callee));
     Region region = std::move(description.region);
@@ -220,15 +245,21 @@ Region describeJoined(const Search& search, const Parsed& joined, const Region& 
 
 } // namespace
 
-Region Linker::complete(Description description, const Clauses& clauses) const {
+Region Linker::complete(Description description, const Clauses& clauses) {
   Region& region = description.region;
   if (description.undefinedCallees.empty() || !request.sourcesNaming) return region;
-  const Location where = region.location;
-  Search search{request, where};
-  for (const FunctionDecl* callee : description.undefinedCallees)
-    search.wanted[identityOf(callee)] = callee->getNameAsString();
+  std::set<std::string> identities;
+  for (const FunctionDecl* callee : description.undefinedCallees) identities.insert(identityOf(callee));
+  std::shared_ptr<const CalleeSearch>& earlier = searches[identities];
+  CalleeSearch search = earlier ? *earlier : CalleeSearch{request};
+  search.where = region.location;
   try {
-    search.run();
+    if (!earlier) {
+      for (const FunctionDecl* callee : description.undefinedCallees)
+        search.wanted.try_emplace(identityOf(callee), callee);
+      search.run();
+      earlier = std::make_shared<CalleeSearch>(search);
+    }
     if (search.sources.empty()) return region;
     parse(joinedRequest(search), {reading.conditions, reading.repairs, appendixOf(search, parsed)},
           [&](const Parsed& joined) {

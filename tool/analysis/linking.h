@@ -4,6 +4,8 @@
 
 namespace approxcc {
 
+struct CalleeSearch;
+
 /// Follows a region's calls into the program's other sources.
 ///
 /// Clang reads the source again, with those that define the callees after it as if they were headers. That could change
@@ -15,12 +17,14 @@ public:
       : request(request), reading(reading), parsed(parsed) {}
 
   /// The region as it is with its callees, or as it was described if no other source defines one.
-  [[nodiscard]] Region complete(Description description, const Clauses& clauses) const;
+  [[nodiscard]] Region complete(Description description, const Clauses& clauses);
 
 private:
   const ParseRequest& request;
   const Reading& reading;
   const Parsed& parsed;
+  /// By the identities of a region's undefined callees, which many regions share.
+  std::map<std::set<std::string>, std::shared_ptr<const CalleeSearch>> searches;
 };
 
 } // namespace approxcc

@@ -4,6 +4,7 @@
 #include "nvcc/preprocessor.h"
 #include "nvcc/toolkit.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -125,7 +126,7 @@ std::vector<Source> describeSources(const Inputs& inputs) {
 
 std::vector<Source> analyseSources(const Inputs& inputs, Reporter& reporter) {
   std::vector<Source> sources = describeSources(inputs);
-  for (Source& source : sources) addAnalysis(source, inputs);
+  inParallel(sources.size(), [&](std::size_t index) { addAnalysis(sources[index], inputs); });
   std::erase_if(sources, [](const Source& source) { return source.isIncluded && !hasRegions(source); });
   for (const std::string& file : inputs.files)
     if (isAnalysed(file) && std::ranges::count(sources, file, &Source::file) == 0)
