@@ -57,3 +57,17 @@ def test_one_outlying_term_leaves_the_others_held_to_the_budget(program):
     assert program.numbers("usual.txt", program="outlier") == pytest.approx(
         (2 + np.sin(3 * x)).sum(axis=1) * 1e-3, rel=0.01
     )
+
+
+def test_a_call_may_add_many_terms_that_the_sum_swallows(program):
+    levels = np.random.default_rng(4).uniform(0, 10, 128).astype(np.float32).astype(float)
+    np.savetxt(program.path / "levels.txt", levels)
+    program.approxcc("profile", "window.cu", "--run", "{} levels.txt")
+    program.build("window.cu", program="window")
+    (region,) = program.regions("window.cu")
+    assert (region["state"], region["technique"]) == ("approximated", "math")
+    centres = np.arange(64)[:, None, None] / 8
+    weights = np.exp(-((levels[:, None] + np.arange(16) / 16 - centres) ** 2) * 4)
+    assert program.numbers("levels.txt", program="window") == pytest.approx(
+        weights.sum(axis=(1, 2)), rel=1e-4
+    )

@@ -54,7 +54,8 @@ def explain_miss(job: Job, dataset: Dataset, best: Fit, reported: dict[str, Any]
     chance = f" (on other calls it may be {bound})" if error <= job.budget else ""
     what = f"'{output.name}'"
     if output.change_of is not None:
-        what = f"the change from '{job.inputs[output.change_of].name}' to {what}"
+        base = job.inputs[output.change_of].name
+        what = f"the change in {what}" if base == output.name else f"the change from '{base}' to {what}"
     miss = Miss(job, dataset, best)
     return (
         f"the best error ({output.metric}) of {what} is {format_error(output.metric, error)}{chance}, "

@@ -16,6 +16,9 @@ from ..values import Array
 
 MAX_TURNS = 1 << 20
 ROUNDINGS_OF_SUM = 2  # In steps of the sum. It covers four terms in one call.
+ROUNDINGS_OF_LONG_SUM = 8  # And this covers 64.
+# Terms that are off by less than a step over this round two additions otherwise in under 0.06% of calls.
+RARELY_TWICE = 30
 
 
 @dataclass(frozen=True)
@@ -120,8 +123,11 @@ def _without_rounding_of_sum(
     size = np.maximum(np.abs(exact), output.own_floor)
     # A term that the sum swallowed was not 0, and its error is a share of what it was.
     share = np.divide(size, step / 2, out=np.ones_like(step), where=size < step / 2)
+    beyond_short, beyond_long = (
+        np.maximum(noise - steps * step, 0) for steps in (ROUNDINGS_OF_SUM, ROUNDINGS_OF_LONG_SUM)
+    )
     return (
         np.where(np.abs(change - exact) <= step, exact, change),
         bound * share,
-        np.maximum(noise - ROUNDINGS_OF_SUM * step, 0),
+        np.clip(RARELY_TWICE * bound, beyond_long, beyond_short),
     )
