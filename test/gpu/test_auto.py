@@ -148,8 +148,7 @@ def test_a_second_run_leaves_the_pragma_alone(project, applied):
     assert project.kept_files() == files
 
 
-@toolkit.wide
-def test_a_region_may_call_into_another_file(device, tmp_path):
+def project_with_callee_elsewhere(device, tmp_path):
     folder = Folder(
         tmp_path, device, Path(__file__).parent / "auto", ["--approx-technique=table", "-rdc=true"]
     )
@@ -160,9 +159,38 @@ def test_a_region_may_call_into_another_file(device, tmp_path):
     (tmp_path / "term.cu").write_text(
         "__device__ float term(float x, int k) { return cosf(x * k / 30) / (k * k); }\n"
     )
+    return folder
+
+
+@toolkit.wide
+def test_a_region_may_call_into_another_file(device, tmp_path):
+    folder = project_with_callee_elsewhere(device, tmp_path)
     sources, count = [*SOURCES, "term.cu"], device.pick(real=1 << 24, simulated=2048)
     options = ["--run", f"{{}} {count} 1", "--output", "-", "--error", "0.1%", "--apply", "--json"]
     done = folder.approxcc("auto", *sources, *options, XDG_CACHE_HOME=str(tmp_path / "caches"))
     assert json.loads(done.stdout)["record"]["choices"][0]["speed_up"] > 1.5
     folder.build(*sources, "--approx-strict")
     assert folder.numbers(count, 3) == pytest.approx(reference(3), rel=BUDGET)
+
+
+@toolkit.wide
+def test_a_build_that_hides_the_other_file_is_named_as_the_cause(device, tmp_path):
+    folder = project_with_callee_elsewhere(device, tmp_path)
+    folder.edit("Makefile", "waves.o", "waves.o term.o")
+    make = shlex.join(["make", "-j2", f"NVCC={shlex.join([str(toolkit.approxcc_path()), *folder.flags])}"])
+    options = ["--build", make, "--run", "./program 2048 1", "--output", "-"]
+    done = folder.approxcc("auto", *SOURCES, "term.cu", *options, XDG_CACHE_HOME=str(tmp_path / "caches"))
+    assert "which a compile of one file does not see" in done.stdout
+
+
+def test_a_resumed_run_tries_the_same_code_whatever_its_profile_shows(device, tmp_path):
+    folder = Folder(tmp_path, device, Path(__file__).parent / "auto", ["--approx-technique=table"])
+    # The code looks dear, but no call enters its loop.
+    folder.edit("waves.cu", "k <= 60", "k <= 60 && x > 2")
+    folder.edit("waves.cu", "damped + logf(sum)", "sum + x")
+    folder.edit("waves.cu", "const float damped = sum * expf(-x) + sinf(sum) * cosf(x) / 8;", "")
+    options = ["auto", *SOURCES, "--run", "{} 2048 1", "--output", "-", "--prepare"]
+    first, again = (folder.approxcc(*options, XDG_CACHE_HOME=str(tmp_path / "caches")).stderr for _ in "12")
+    assert "profiling" in first
+    (tried,) = (line for line in first.splitlines() if "trying" in line)
+    assert tried in again.splitlines()

@@ -4,6 +4,7 @@
 #include "support/json.h"
 #include "support/process.h"
 
+#include <atomic>
 #include <cstdlib>
 
 namespace approxcc {
@@ -13,7 +14,13 @@ constexpr const char* kVariable = "APPROXCC_DRAFT";
 constexpr const char* kWithoutCcache = "CCACHE_DISABLE";
 constexpr const char* kAnnotations = "annotations.json";
 constexpr const char* kStores = "stores";
+constexpr const char* kEmptyStores = "empty";
 constexpr int kVersion = 1;
+
+std::atomic<bool>& isAsAtFirst() {
+  static std::atomic<bool> flag;
+  return flag;
+}
 
 } // namespace
 
@@ -56,6 +63,10 @@ void Draft::propose(const std::vector<Annotation>& annotations) const {
             }));
 }
 
+Draft::AsAtFirst::AsAtFirst() { isAsAtFirst() = true; }
+
+Draft::AsAtFirst::~AsAtFirst() { isAsAtFirst() = false; }
+
 std::vector<Annotation> draftedAnnotations() {
   std::vector<Annotation> annotations;
   const auto folder = environmentVariable(kVariable);
@@ -70,7 +81,8 @@ std::vector<Annotation> draftedAnnotations() {
 
 Path draftedStore(const Path& store) {
   const auto folder = environmentVariable(kVariable);
-  return folder ? Path(*folder) / kStores / shortHash(store.string()) : store;
+  return folder ? Path(*folder) / (isAsAtFirst() ? kEmptyStores : kStores) / shortHash(store.string())
+                : store;
 }
 
 } // namespace approxcc

@@ -22,6 +22,16 @@ public:
   /// They replace the earlier ones.
   void propose(const std::vector<Annotation>& annotations) const;
 
+  /// While one lives, this process does not see the samples that the draft has gathered. They would change the costs
+  /// that an analysis finds, and so what a resumed run tries.
+  class AsAtFirst {
+  public:
+    AsAtFirst();
+    ~AsAtFirst();
+    AsAtFirst(const AsAtFirst&) = delete;
+    AsAtFirst& operator=(const AsAtFirst&) = delete;
+  };
+
 private:
   Path directory;
   bool usedCcache;

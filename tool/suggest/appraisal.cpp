@@ -150,6 +150,7 @@ void weigh(Prospect& prospect, const std::vector<Analysed>& regions) {
   const Analysed dearest = std::ranges::max(regions, {}, [](const Analysed& each) {
     return std::pair(each.region->origin.architecture, each.region->exactCost);
   });
+  prospect.callsOtherSources = !dearest.region->origin.linkedSources.empty();
   forecast(prospect, *dearest.region, *dearest.options);
 }
 
@@ -160,6 +161,7 @@ std::set<std::string> weighLevel(Outlook& outlook, std::size_t level, const Inpu
   for (const auto& [index, prospect] : llvm::enumerate(outlook.prospects))
     if (prospect.level == level && !prospect.obstacle)
       annotations.push_back({prospect.lines, clausesOf(prospect, labelOf(index), clauses)});
+  if (level > 0) llvm::errs() << text("approxcc: following calls into other files, {0} deep\n", level);
   draft.propose(annotations);
   // Warnings about pragmas that the user has not written would only confuse.
   std::string said;
@@ -189,6 +191,7 @@ std::set<std::string> weighLevel(Outlook& outlook, std::size_t level, const Inpu
 } // namespace
 
 void appraise(Outlook& outlook, const Inputs& inputs, const std::string& clauses, const Draft& draft) {
+  const Draft::AsAtFirst unprofiled;
   std::set<std::size_t> levels;
   for (const Prospect& prospect : outlook.prospects) levels.insert(prospect.level);
   std::set<std::string> taken;

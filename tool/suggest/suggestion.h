@@ -21,6 +21,7 @@ struct Prospect : CodeCandidate {
   double saving = 0;
   /// False if a run has timed the program, but not this code.
   bool isTimed = true;
+  bool callsOtherSources = false;
   Annotation annotation;
   /// Above that of all that it calls in other files. A pragma there would be in its way, so they are analysed apart.
   std::size_t level = 0;

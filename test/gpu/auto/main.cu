@@ -18,5 +18,5 @@ int main(int, char** arguments) {
   fill<<<(count + 127) / 128, 128>>>(values, count, seed);
   launchWaves(values, count);
   if (cudaMemcpy(first, values, sizeof first, cudaMemcpyDeviceToHost) != cudaSuccess) return 1;
-  for (const float value : first) std::printf("%.7g\n", value);
+  for (const float value : first) std::printf("%.9g\n", value);
 }

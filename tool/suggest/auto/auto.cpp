@@ -7,6 +7,7 @@
 #include "suggest/auto/workspace.h"
 #include "suggest/gathering.h"
 #include "suggest/listing.h"
+#include "suggest/ranking.h"
 #include "suggest/suggest.h"
 #include "suggest/users_build.h"
 #include "tune/bench/kernel_names.h"
@@ -79,7 +80,9 @@ struct Result {
 
   [[nodiscard]] std::string whyNoPragma() const {
     if (!findings.kept.empty()) return "";
-    if (!findings.record) return whyNothingIsReady(outlook);
+    if (!findings.record)
+      return readyProspects(outlook).empty() ? whyNothingIsReady(outlook)
+                                             : "the build cannot compile its costly code as a region";
     const tuning::Record& record = *findings.record;
     if (!record.choices.empty() && record.choices[record.selected].vetoed)
       return "what paid on the --run inputs did not hold on the --validate run";
@@ -88,9 +91,7 @@ struct Result {
     return "no pragma made the program faster within the budget" + onShortLaunches(outlook);
   }
 
-  [[nodiscard]] bool isCutShort() const {
-    return findings.record && (findings.isLate || !findings.record->isComplete);
-  }
+  [[nodiscard]] bool isCutShort() const { return findings.record && findings.isLate; }
 
   /// Empty unless that flag does better than the choice.
   [[nodiscard]] std::string onFastMath() const {

@@ -37,11 +37,16 @@ public:
         reporter(reporter) {}
 
   Findings run() {
-    for (int round = 0; round < kMostRounds && (round == 0 || !deadline.hasPassed()); ++round) {
+    for (int round = 0; round < kMostRounds && (round == 0 || !deadline.hasPassed());) {
       std::vector<std::size_t> proposed = readyProspects(outlook, failed);
       proposed.resize(std::min(proposed.size(), kMostProposed));
       if (proposed.empty() || (round > 0 && !promisesMore(proposed))) break;
-      tryTogether(proposed);
+      try {
+        tryTogether(proposed);
+        ++round;
+      } catch (const CalleesUnseen&) {
+        if (!giveUpOtherSources(proposed)) throw;
+      }
       if (arguments.onlyPrepares) return {};
     }
     for (const auto& [index, reason] : reasons)
@@ -49,7 +54,7 @@ public:
         best.leftExact.push_back(leftExact(outlook.prospects[index], reason));
     const auto tried = llvm::make_first_range(reasons);
     llvm::append_range(best.leftExact, untried(outlook, {tried.begin(), tried.end()}));
-    best.isLate = deadline.hasPassed();
+    best.isLate = wasCutShort || deadline.hasPassed();
     return std::move(best);
   }
 
@@ -64,6 +69,21 @@ private:
     return saving > kWorthARound * std::max(left, 0.0);
   }
 
+  /// False if none of these calls into another, so that the user's own region does.
+  bool giveUpOtherSources(const std::vector<std::size_t>& proposed) {
+    for (const auto& [index, prospect] : llvm::enumerate(outlook.prospects))
+      if (prospect.callsOtherSources) failed.insert(index);
+    const auto linked =
+        llvm::filter_to_vector(proposed, [&](std::size_t index) { return failed.contains(index); });
+    for (const std::size_t index : linked) reasons[index] = CalleesUnseen::kReason;
+    return !linked.empty();
+  }
+
+  [[nodiscard]] std::vector<Source> analysedAsAtFirst() const {
+    const Draft::AsAtFirst unprofiled;
+    return analyseSources(inputs, reporter);
+  }
+
   void tryTogether(const std::vector<std::size_t>& proposed) {
     llvm::errs() << text("approxcc: trying {0}\n",
                          llvm::join(llvm::map_to_vector(proposed,
@@ -72,11 +92,12 @@ private:
                                                         }),
                                     ", "));
     draft.propose(annotationsFor(outlook, proposed));
-    const std::vector<Source> sources = analyseSources(inputs, reporter);
+    const std::vector<Source> sources = analysedAsAtFirst();
     const std::vector<Tunable> subjects = subjectsOf(sources, /*isEndToEnd=*/true, reporter);
     if (reporter.hasErrors()) fail("the annotations have errors");
     if (arguments.onlyPrepares) return prepareTuning(inputs, arguments, deadline, subjects, reporter);
     const Record record = measureTuning(inputs, arguments, deadline, subjects, reporter);
+    wasCutShort |= !record.isComplete;
 
     Findings found;
     std::set<std::size_t> dropped;
@@ -116,6 +137,7 @@ private:
   const Draft& draft;
   Reporter& reporter;
   Findings best;
+  bool wasCutShort = false;
   std::set<std::size_t> failed;
   /// For each prospect that was tried, why it is exact unless it is among the best.
   std::map<std::size_t, std::string> reasons;

@@ -13,7 +13,7 @@ struct Findings {
   /// Of those and of the user's own regions, or of all that were tried together if none is kept.
   std::optional<tuning::Record> record;
   std::vector<tuning::LeftExact> leftExact;
-  /// The time limit has passed, so some code may not have had its chance.
+  /// The time limit has kept some code from its chance.
   bool isLate = false;
 };
 

@@ -200,19 +200,22 @@ std::string OptionFinder::obstacleOf(std::size_t region) const {
   if (isHeldByCallers(subject)) return *whyCallersKeepExact(subject.region(), /*coversDifferences=*/false);
   const Technique& first =
       *techniquesFor(subject.region(), subject.found().source->options.technique).front();
-  if (const auto reason = first.whyUnsuited(subject.region())) return *reason;
-  if (const auto reason = first.whyNotOnTarget(subject.region())) return *reason;
-  if (!isMeasured(subject) && !isFitted(subject))
+  if (techniquesOf(subject).empty()) {
+    if (const auto reason = first.whyUnsuited(subject.region())) return *reason;
+    if (const auto reason = first.whyNotOnTarget(subject.region())) return *reason;
     return first.whyNoGain(subject.region()).value_or("no gain is expected");
-  const std::vector<const Technique*> tried = techniquesOf(subject);
-  for (const Job& job : llvm::reverse(done)) {
-    if (job.region != region || job.technique != tried.front()) continue;
-    if (!job.fit) return "cannot fit it: " + job.failure;
-    const std::string reason = job.fit->whyNoChoice();
-    return text("technique({0}) has nothing cheap and accurate enough{1}{2}", job.technique->names.name,
-                reason.empty() ? "" : ": ", reason);
   }
-  return firstTechniqueFor(subject.region()).whyUnprofiled();
+  std::vector<std::string> reasons;
+  for (const Technique* technique : techniquesOf(subject)) {
+    const auto last = std::find_if(done.rbegin(), done.rend(), [&](const Job& job) {
+      return job.region == region && job.technique == technique;
+    });
+    if (last == done.rend()) continue;
+    if (!last->fit) return "cannot fit it: " + last->failure;
+    reasons.push_back(text("{0}: {1}", technique->names.name, last->fit->whyNoChoice()));
+  }
+  if (reasons.empty()) return firstTechniqueFor(subject.region()).whyUnprofiled();
+  return "nothing is cheap and accurate enough. " + llvm::join(reasons, ". ");
 }
 
 void OptionFinder::extend(tuning::Space& space, const std::vector<tuning::OptionRequest>& requests) {

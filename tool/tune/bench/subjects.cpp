@@ -66,13 +66,18 @@ void keepBuilt(std::vector<Tunable>& subjects, const std::set<std::string>& buil
   for (const Tunable& subject : subjects)
     if (built.contains(subject.key))
       for (const FoundRegion& place : subject.places) files.insert(place.entry().file());
-  for (const Tunable& subject : subjects)
-    if (!files.contains(subject.found().entry().file()))
-      fail("no --run command ran a build of '{0}' ({1}) that was made for this trial; make the build a full "
-           "rebuild, "
-           "give tune the build's flags after '--' or with -p BUILD_DIR, or leave out files that are not in "
-           "the program",
-           displayName(subject.region()), describe(subject.region().location));
+  for (const Tunable& subject : subjects) {
+    if (files.contains(subject.found().entry().file())) continue;
+    const Region& region = subject.region();
+    if (!region.origin.linkedSources.empty())
+      throw CalleesUnseen(text("the program lacks '{0}' ({1}): {2}", displayName(region),
+                               describe(region.location), CalleesUnseen::kReason));
+    fail(
+        "no --run command ran a build of '{0}' ({1}) that was made for this trial; make the build a full "
+        "rebuild, give the build's flags after '--' or with -p BUILD_DIR, or leave out files that are not in "
+        "the program",
+        displayName(region), describe(region.location));
+  }
   std::erase_if(subjects, [&](const Tunable& subject) { return !built.contains(subject.key); });
 }
 

@@ -2,6 +2,7 @@
 
 #include "program/selection.h"
 #include "store/tuning/record.h"
+#include "support/error.h"
 #include "tune/search/options.h"
 
 #include <set>
@@ -25,6 +26,16 @@ struct Tunable {
 /// All regions that are not refused, and a warning for each that is. Throws Error if there is none.
 /// Only trials that are judged by the program's result, `isEndToEnd`, may approximate differences.
 std::vector<Tunable> subjectsOf(const std::vector<Source>& sources, bool isEndToEnd, Reporter& reporter);
+
+/// The user's build left out a region whose callees lie in other sources.
+class CalleesUnseen : public Error {
+public:
+  using Error::Error;
+  static constexpr const char* kReason =
+      "it calls code of another source, which a compile of one file does not see; compile them in one "
+      "command, "
+      "give the build a compile_commands.json and depfiles, or move that code to a header";
+};
 
 /// Drops the variants that the program does not hold, such as those of other targets.
 /// Throws Error if it holds no variant of some region.

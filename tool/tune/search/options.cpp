@@ -15,6 +15,8 @@ namespace {
 
 /// For a model that is nearly accurate enough.
 constexpr std::array kFixedShares = {0.25, 0.5, 0.75};
+/// A model that is off by so many times the result is not worth a trial.
+constexpr double kHopelessError = 10;
 /// Shares within this factor compete with each other.
 constexpr double kLikeShares = 1.4;
 /// The share of calls that are not differenced, in a region that has both kinds, until trials tell.
@@ -28,8 +30,9 @@ public:
   }
 
   void add(std::vector<const Model*> models, std::optional<double> maxCost) {
+    const double hopeless = traitsOf(metricOf(region)).hasUnit ? HUGE_VAL : kHopelessError;
     std::erase_if(models, [&](const Model* model) {
-      return !std::isfinite(error(*model)) || cost(*model) > maxCost.value_or(HUGE_VAL);
+      return !(error(*model) < hopeless) || cost(*model) > maxCost.value_or(HUGE_VAL);
     });
     std::ranges::stable_sort(models, {},
                              [&](const Model* model) { return std::pair(cost(*model), error(*model)); });
