@@ -67,7 +67,7 @@ def test_a_call_may_add_many_terms_that_the_sum_swallows(program):
     (region,) = program.regions("window.cu")
     assert (region["state"], region["technique"]) == ("approximated", "math")
     centres = np.arange(64)[:, None, None] / 8
-    weights = np.exp(-((levels[:, None] + np.arange(16) / 16 - centres) ** 2) * 4)
+    weights = np.exp(-((levels[:, None] + np.arange(16) / 16 - centres) ** 2) / 2)
     assert program.numbers("levels.txt", program="window") == pytest.approx(
         weights.sum(axis=(1, 2)), rel=1e-4
     )

@@ -10,7 +10,7 @@ __global__ void gather(const float* places, int count, float* sums) {
   for (int i = 0; i < count; ++i) {
     const float offset = places[i] - centre;
 #pragma approx name(row) error(0.1 %) technique(math)
-    for (int k = 0; k < 16; ++k) sum += expf(-4 * (offset + k / 16.f) * (offset + k / 16.f));
+    for (int k = 0; k < 16; ++k) sum += expf(-0.5f * (offset + k / 16.f) * (offset + k / 16.f));
   }
   sums[threadIdx.x] = sum;
 }

@@ -129,5 +129,5 @@ def _without_rounding_of_sum(
     return (
         np.where(np.abs(change - exact) <= step, exact, change),
         bound * share,
-        np.clip(RARELY_TWICE * bound, beyond_long, beyond_short),
+        np.clip(RARELY_TWICE * bound * share, beyond_long, beyond_short),
     )
