@@ -102,3 +102,15 @@ def test_no_bound_understates(approxcc, nvcc, device, tmp_path, flags):
         if not (distances <= bounds[counted]).all():
             understated[form] = float(np.max(distances / (bounds[counted] + 1e-300)))
     assert understated == {}
+
+
+def test_the_tangent_is_bounded_as_a_quotient_even_beside_a_pole(approxcc, tmp_path):
+    x = np.float32(100.5 * np.pi) + np.float32(2.0**-15) * np.arange(-40, 41, dtype=np.float32)
+    calls, x = np.column_stack([x, x]), x.astype(float)
+    off = emulated(approxcc, tmp_path, "cos", "q", calls)[1]
+    values, bounds = emulated(approxcc, tmp_path, "tan", "q", calls)
+    may_be_zero = np.abs(np.cos(x)) <= off
+    assert may_be_zero.any()
+    assert np.isinf(bounds[may_be_zero]).all()
+    furthest = np.sin(x) / (np.cos(x) - np.copysign(off, np.cos(x)))
+    assert (np.abs(furthest - values) <= bounds).all()

@@ -24,6 +24,12 @@ double ofSine(X x, double /*y*/) {
   return kUlp + (size <= 2 * pi ? std::exp2(-20.5) : 0x1p-14 * std::max(size / (100 * pi), 1.0));
 }
 
+/// It is the fast sine over the fast cosine, which beside a pole may be 0.
+double ofTangent(X x, double y) {
+  const double ofEach = ofSine(x, y), leastCosine = std::abs(std::cos(x[0])) - ofEach;
+  return leastCosine > 0 ? (ofEach * (1 + std::abs(y)) / leastCosine) + relative<2>(x, y) : HUGE_VAL;
+}
+
 double ofPower(X x, double y) {
   if (y == 0) return 0;
   return std::abs(y) * ((2 * kUlp) + (std::numbers::ln2 * std::abs(x[1]) *
@@ -92,11 +98,7 @@ constexpr auto kFunctions = std::to_array<Function>({
      [](X x, double y) { return x[1] / 2 * kUlp * std::abs(y); }, 2},
     {"sin", 1, [](X x) { return std::sin(x[0]); }, 2, 26, 64, ofSine},
     {"cos", 1, [](X x) { return std::cos(x[0]); }, 2, 26, 64, ofSine},
-    {"tan", 1, [](X x) { return std::tan(x[0]); }, 4, 36, 110,
-     [](X x, double y) {
-       return (ofSine(x, y) * (1 + std::abs(y)) / std::abs(std::cos(x[0]))) + relative<2>(x, y);
-     },
-     14},
+    {"tan", 1, [](X x) { return std::tan(x[0]); }, 4, 36, 110, ofTangent, 14},
     {"sinpi", 1, [](X x) { return std::sin(pi * std::remainder(x[0], 2)); }, 1, 22, 56},
     {"cospi", 1, [](X x) { return std::cos(pi * std::remainder(x[0], 2)); }, 1, 22, 56},
     {"asin", 1, [](X x) { return std::asin(x[0]); }, 2, 24, 80},
