@@ -87,7 +87,8 @@ struct Result {
     if (!record.choices.empty() && record.choices[record.selected].vetoed)
       return "what paid on the --run inputs did not hold on the --validate run";
     if (isCutShort())
-      return "the time limit came first; the same command resumes, and --time-limit gives it longer";
+      return "the time limit came first; the same command resumes, and --time-limit gives it longer" +
+             onShortLaunches(outlook);
     return "no pragma made the program faster within the budget" + onShortLaunches(outlook);
   }
 
