@@ -207,10 +207,10 @@ std::string OptionFinder::obstacleOf(std::size_t region) const {
   }
   std::vector<std::string> reasons;
   for (const Technique* technique : techniquesOf(subject)) {
-    const auto last = std::find_if(done.rbegin(), done.rend(), [&](const Job& job) {
-      return job.region == region && job.technique == technique;
-    });
-    if (last == done.rend()) continue;
+    const auto newestFirst = llvm::reverse(done);
+    const auto last = llvm::find_if(
+        newestFirst, [&](const Job& job) { return job.region == region && job.technique == technique; });
+    if (last == newestFirst.end()) continue;
     if (!last->fit) return "cannot fit it: " + last->failure;
     reasons.push_back(text("{0}: {1}", technique->names.name, last->fit->whyNoChoice()));
   }
