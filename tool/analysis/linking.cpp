@@ -11,14 +11,17 @@ namespace {
 /// Of the names that two sources both define.
 constexpr const char* kRenamed = "approxcc_linked{0}_{1}";
 
+std::string plainTypeOf(const ValueDecl* value) {
+  return value->getType().getCanonicalType().getAsString(plainPolicy(value->getASTContext()));
+}
+
 /// The same in each source that declares the function.
 std::string identityOf(const FunctionDecl* function) {
   if (function->isExternC()) return function->getNameAsString();
-  const PrintingPolicy policy = plainPolicy(function->getASTContext());
   std::string identity;
   llvm::raw_string_ostream stream(identity);
-  function->getNameForDiagnostic(stream, policy, /*Qualified=*/true);
-  return identity + " " + function->getType().getCanonicalType().getAsString(policy);
+  function->getNameForDiagnostic(stream, plainPolicy(function->getASTContext()), /*Qualified=*/true);
+  return identity + " " + plainTypeOf(function);
 }
 
 std::string withoutRenaming(std::string code) {
@@ -69,11 +72,9 @@ private:
 
 struct Declared {
   explicit Declared(const FunctionDecl* function)
-      : name(function->getNameAsString()),
-        type(function->getType().getCanonicalType().getAsString(plainPolicy(function->getASTContext()))) {
-    const PresumedLoc at =
-        function->getASTContext().getSourceManager().getPresumedLoc(function->getLocation());
-    if (at.isValid()) place = text("{0}:{1}", displayPath(at.getFilename()).string(), at.getLine());
+      : name(function->getNameAsString()), type(plainTypeOf(function)) {
+    const Location at = locate(function->getASTContext().getSourceManager(), function->getLocation());
+    place = text("{0}:{1}", displayPath(at.file).string(), at.line);
   }
 
   std::string name, type, place;
@@ -95,10 +96,9 @@ std::set<std::string> meaningOf(const Parsed& parsed, const FunctionDecl* functi
     const auto* value = dyn_cast<ValueDecl>(declaration);
     if (!value) continue;
     const auto* enumerator = dyn_cast<EnumConstantDecl>(value);
-    meaning.insert(
-        withoutRenaming(value->getNameAsString() + (isLibrary(value) ? " of a library " : " ") +
-                        value->getType().getCanonicalType().getAsString(plainPolicy(*parsed.context)) +
-                        (enumerator ? llvm::toString(enumerator->getInitVal(), 10) : "")));
+    meaning.insert(withoutRenaming(value->getNameAsString() + (isLibrary(value) ? " of a library " : " ") +
+                                   plainTypeOf(value) +
+                                   (enumerator ? llvm::toString(enumerator->getInitVal(), 10) : "")));
     if (const auto* callee = dyn_cast<FunctionDecl>(value);
         callee && effectOfEntering(callee).effect == Effect::HiddenBody)
       undefined.try_emplace(identityOf(callee), callee);

@@ -33,8 +33,7 @@ public:
   using Error::Error;
   static constexpr const char* kReason =
       "it calls code of another source, which a compile of one file does not see; compile them in one "
-      "command, "
-      "give the build a compile_commands.json and depfiles, or move that code to a header";
+      "command, give the build a compile_commands.json and depfiles, or move that code to a header";
 };
 
 /// Drops the variants that the program does not hold, such as those of other targets.
