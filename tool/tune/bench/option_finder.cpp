@@ -212,7 +212,10 @@ std::string OptionFinder::obstacleOf(std::size_t region) const {
         newestFirst, [&](const Job& job) { return job.region == region && job.technique == technique; });
     if (last == newestFirst.end()) continue;
     if (!last->fit) return "cannot fit it: " + last->failure;
-    reasons.push_back(text("{0}: {1}", technique->names.name, last->fit->whyNoChoice()));
+    // A fit that made a choice has no reason, though the tuner may have found that choice too dear.
+    const std::string reason = last->fit->whyNoChoice();
+    reasons.push_back(
+        text("{0}: {1}", technique->names.name, reason.empty() ? "its model is too dear" : reason));
   }
   if (reasons.empty()) return firstTechniqueFor(subject.region()).whyUnprofiled();
   return "nothing is cheap and accurate enough. " + llvm::join(reasons, ". ");
