@@ -235,9 +235,11 @@ with open(sys.argv[1], "ab") as log:
 def test_the_oracle_is_asked_about_the_places_where_the_error_is_worst(tmp_path):
     x, log = uniform(2, ROWS), tmp_path / "questions"
     command = (sys.executable, "-c", ORACLE, str(log))
-    assert chosen(fit(make_job(tmp_path, x, np.sqrt(np.hypot(*x)) + 1, 0.04, "max_abs", oracle=command)))
+    inputs = (Input("a", range=Range(-1, 1)), Input("b", range=Range(-1, 1)))
+    y = np.sqrt(np.hypot(*x)) + 1
+    assert chosen(fit(make_job(tmp_path, x, y, 0.04, "max_abs", inputs=inputs, oracle=command)))
     asked = np.fromfile(log).reshape(-1, 2).T
-    assert np.abs(asked).max() <= 1.01
+    assert np.abs(asked).max() <= 1
     assert np.mean(np.hypot(*asked) < 0.2) > 3 * np.mean(np.hypot(*uniform(2, ROWS)) < 0.2)
 
 
